@@ -1,0 +1,97 @@
+// Package host speaks the hook protocols of coding agents. An adapter turns its
+// host's payload into an [agent.Event], and an [agent.Verdict] into its reply.
+package host
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/guardian/guardian/internal/agent"
+)
+
+// maxPayload is far above what a model can write in one call.
+const maxPayload = 64 << 20
+
+// Adapter is one host's protocol.
+type Adapter interface {
+	// Decode reads a payload. With an error it still returns what it learnt of
+	// the event, Kind and Name above all, so that the reply has the right shape.
+	Decode(payload []byte) (agent.Event, error)
+	// Reply returns the value to print as JSON, or nil to print nothing. An event
+	// of kind Unknown is answered like one of kind BeforeTool.
+	Reply(event agent.Event, verdict agent.Verdict) any
+}
+
+var adapters = map[string]Adapter{
+	"claude": claude{},
+}
+
+// Names lists the hosts in alphabetical order.
+func Names() []string {
+	return slices.Sorted(maps.Keys(adapters))
+}
+
+// Lookup returns the adapter of the named host.
+func Lookup(name string) (Adapter, error) {
+	adapter, ok := adapters[name]
+	if !ok {
+		return nil, fmt.Errorf("unknown host %q; pass --host with one of %s", name, strings.Join(Names(), ", "))
+	}
+	return adapter, nil
+}
+
+// Judge decides on events.
+type Judge interface {
+	Decide(ctx context.Context, event agent.Event) agent.Verdict
+	// Failed gives the verdict on an event that could not be judged.
+	Failed(event agent.Event, err error) agent.Verdict
+}
+
+// Serve answers the one event on in. Whatever is wrong with the event becomes a
+// reply, because hosts let a call run when its hook merely fails.
+func Serve(ctx context.Context, adapter Adapter, judge Judge, in io.Reader, out io.Writer) error {
+	var verdict agent.Verdict
+	event, err := receive(adapter, in)
+	if err != nil {
+		verdict = judge.Failed(event, err)
+	} else {
+		verdict = judge.Decide(ctx, event)
+	}
+	reply := adapter.Reply(event, verdict)
+	if reply == nil {
+		return nil
+	}
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(reply)
+}
+
+func receive(adapter Adapter, in io.Reader) (event agent.Event, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("internal error while reading the hook payload: %v", cause)
+		}
+	}()
+	payload, err := io.ReadAll(io.LimitReader(in, maxPayload+1))
+	if err != nil {
+		return event, fmt.Errorf("read the hook payload: %w", err)
+	}
+	if len(payload) > maxPayload {
+		return event, fmt.Errorf("the hook payload is over the limit of %d MiB", maxPayload>>20)
+	}
+	event, err = adapter.Decode(bytes.TrimPrefix(payload, []byte("\uFEFF")))
+	if err != nil {
+		return event, fmt.Errorf("broken hook payload: %w", err)
+	}
+	if event.Dir == "" {
+		event.Dir, err = os.Getwd()
+	}
+	return event, err
+}
