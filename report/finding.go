@@ -1,0 +1,67 @@
+package report
+
+import "cmp"
+
+// Severity says whether a finding fails a run. Only Error does.
+type Severity string
+
+// The severities, gravest first.
+const (
+	Error      Severity = "error"
+	Warning    Severity = "warning"
+	Suggestion Severity = "suggestion"
+)
+
+// Check names the stage that made a finding.
+type Check string
+
+// The stages of a run.
+const (
+	CheckStatic   Check = "static"
+	CheckMutation Check = "mutation"
+	CheckFuzz     Check = "fuzz"
+)
+
+// Finding is one problem or suggestion. File is empty and Line is 0 where it has no one place.
+type Finding struct {
+	Check    Check    `json:"check"`
+	Rule     string   `json:"rule"`
+	Severity Severity `json:"severity"`
+	File     string   `json:"file"`
+	Line     int      `json:"line"`
+	Message  string   `json:"message"`
+	Fix      string   `json:"fix"`
+	// Before and After quote the source that was compared.
+	Before string `json:"before,omitempty"`
+	After  string `json:"after,omitempty"`
+	// Tests lists the test or testdata files whose change caused a finding that stands in another file.
+	Tests []string `json:"tests,omitempty"`
+	// Mutant is the id of the mutant that the finding is about.
+	Mutant string `json:"mutant,omitempty"`
+	// Approved is the reason given by the approval that turned this error into a warning.
+	Approved string `json:"approved,omitempty"`
+}
+
+func (s Severity) rank() int {
+	switch s {
+	case Error:
+		return 0
+	case Warning:
+		return 1
+	default:
+		return 2
+	}
+}
+
+func compareFindings(a, b Finding) int {
+	return cmp.Or(
+		cmp.Compare(a.Severity.rank(), b.Severity.rank()),
+		cmp.Compare(a.File, b.File),
+		cmp.Compare(a.Line, b.Line),
+		cmp.Compare(a.Rule, b.Rule),
+		cmp.Compare(a.Message, b.Message),
+		cmp.Compare(a.Mutant, b.Mutant),
+		cmp.Compare(a.Before, b.Before),
+		cmp.Compare(a.After, b.After),
+	)
+}

@@ -1,0 +1,71 @@
+package report
+
+import "cmp"
+
+// Status is the verdict on a mutant.
+type Status string
+
+// The verdicts. Timeout covers a hang and runaway memory; Invalid means that it does not compile.
+const (
+	Killed    Status = "killed"
+	Timeout   Status = "timeout"
+	Lived     Status = "lived"
+	Uncovered Status = "uncovered"
+	Invalid   Status = "invalid"
+	Ignored   Status = "ignored"
+	NotRun    Status = "not-run"
+)
+
+// Caught reports whether the tests noticed the mutant.
+func (s Status) Caught() bool { return s == Killed || s == Timeout }
+
+// Survived reports whether the mutant got past the tests.
+func (s Status) Survived() bool { return s == Lived || s == Uncovered }
+
+// Mutation is the outcome of mutation testing.
+type Mutation struct {
+	// Score is the percentage of judged mutants on changed lines that were caught; nil when there are none.
+	Score   *float64 `json:"score"`
+	Sampled bool     `json:"sampled"`
+	Mutants []Mutant `json:"mutants"`
+	// MinScore is the gate that Score is held to.
+	MinScore float64 `json:"min_score"`
+}
+
+// Mutant is one small change to the code. Writing Replacement over Original at Line and Column
+// (bytes, from 1) reproduces it.
+type Mutant struct {
+	ID          string `json:"id"`
+	File        string `json:"file"`
+	Line        int    `json:"line"`
+	Column      int    `json:"column"`
+	Function    string `json:"function"`
+	Operator    string `json:"operator"`
+	Original    string `json:"original"`
+	Replacement string `json:"replacement"`
+	Status      Status `json:"status"`
+	KilledBy    string `json:"killed_by"`
+	// BaseStatus is the verdict of the old tests, where they ran too.
+	BaseStatus   Status `json:"base_status,omitempty"`
+	BaseKilledBy string `json:"base_killed_by,omitempty"`
+	// Changed is set on a changed line. The others were mutated only because changed tests reach them.
+	Changed bool `json:"changed"`
+	// Description is the change in plain words.
+	Description string `json:"description"`
+	// CoveredBy names the tests that ran a survivor.
+	CoveredBy []string `json:"covered_by,omitempty"`
+	// Hint says what a test needs in order to kill a survivor.
+	Hint string `json:"hint,omitempty"`
+	// Reason explains an ignored, invalid or not-run status.
+	Reason string `json:"reason,omitempty"`
+}
+
+func compareMutants(a, b Mutant) int {
+	return cmp.Or(
+		cmp.Compare(a.File, b.File),
+		cmp.Compare(a.Line, b.Line),
+		cmp.Compare(a.Column, b.Column),
+		cmp.Compare(a.Operator, b.Operator),
+		cmp.Compare(a.ID, b.ID),
+	)
+}
