@@ -1,0 +1,33 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/guardian/guardian/internal/guard"
+	"github.com/guardian/guardian/internal/host"
+)
+
+func newHookCommand() *cobra.Command {
+	var name string
+	cmd := &cobra.Command{
+		Use:   "hook",
+		Short: "Judge one event of a coding agent",
+		Long: `Read one hook event of a coding agent from standard input, and print the reply that
+the agent's host expects. With no objection, print nothing.
+
+The host runs this command; ` + "`guardian init`" + ` sets that up.`,
+		Example: "  guardian hook --host claude < event.json",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			adapter, err := host.Lookup(name)
+			if err != nil {
+				return err
+			}
+			return host.Serve(cmd.Context(), adapter, guard.Guard{}, cmd.InOrStdin(), cmd.OutOrStdout())
+		},
+	}
+	cmd.Flags().StringVar(&name, "host", "claude", "the agent that sends the event: "+strings.Join(host.Names(), ", "))
+	return cmd
+}

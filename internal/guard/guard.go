@@ -1,0 +1,109 @@
+// Package guard is the policy for a coding agent's actions. It decides on the
+// neutral events of package agent, and knows no host's protocol.
+package guard
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/guardian/guardian/internal/agent"
+)
+
+// deadline bounds the work on one event. It is below the timeout that the hooks
+// are installed with, because a host lets a call run when its hook times out.
+const deadline = 15 * time.Second
+
+// Guard decides on events. Its zero value is ready to use.
+type Guard struct{}
+
+// Decide judges one event. A panic or an overrun becomes a verdict like any other.
+func (g Guard) Decide(ctx context.Context, event agent.Event) agent.Verdict {
+	verdict, err := within(ctx, deadline, func(ctx context.Context) agent.Verdict {
+		r := &request{event: event}
+		defer r.close()
+		return r.conclude(r.decide(ctx))
+	})
+	if err != nil {
+		return g.Failed(event, err)
+	}
+	return verdict
+}
+
+// Failed refuses a call that could not be judged. Any other event goes ahead, so
+// that a fault cannot trap the agent in its turn, and the person is told.
+func (Guard) Failed(event agent.Event, err error) agent.Verdict {
+	if event.Kind != agent.BeforeTool && event.Kind != agent.Unknown {
+		return agent.Verdict{Notice: fmt.Sprintf("Guardian could not check this step: %v.", err)}
+	}
+	return agent.Verdict{Decision: agent.Deny, Reason: fmt.Sprintf(
+		"Guardian refused this call because it could not judge it: %v.\n\n"+
+			"Try once more. If that fails too, stop and tell the user, who can run `guardian doctor`.", err)}
+}
+
+// within runs decide apart from the caller, since a parser cannot be interrupted.
+func within(ctx context.Context, limit time.Duration, decide func(context.Context) agent.Verdict) (agent.Verdict, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("it ran past its own deadline of %v", limit))
+	defer cancel()
+	verdicts, failures := make(chan agent.Verdict, 1), make(chan error, 1)
+	go func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				failures <- fmt.Errorf("internal error: %v", cause)
+			}
+		}()
+		verdicts <- decide(ctx)
+	}()
+	select {
+	case verdict := <-verdicts:
+		return verdict, nil
+	case err := <-failures:
+		return agent.Verdict{}, err
+	case <-ctx.Done():
+		return agent.Verdict{}, context.Cause(ctx)
+	}
+}
+
+// request is the work on one event.
+type request struct {
+	event      agent.Event
+	workspaces []*workspace
+	notices    []string
+}
+
+func (r *request) decide(ctx context.Context) agent.Verdict {
+	switch {
+	case r.event.Kind != agent.BeforeTool:
+		return agent.Verdict{}
+	case r.event.Call.Command != nil:
+		return r.beforeCommand(ctx)
+	}
+	return r.beforeEdits(ctx)
+}
+
+// notify tells the person something, whatever the verdict is.
+func (r *request) notify(format string, args ...any) {
+	if notice := fmt.Sprintf(format, args...); !slices.Contains(r.notices, notice) {
+		r.notices = append(r.notices, notice)
+	}
+}
+
+// conclude stores what the request changed, and adds its notices to the verdict.
+func (r *request) conclude(verdict agent.Verdict) agent.Verdict {
+	for _, w := range r.workspaces {
+		w.commit()
+	}
+	if verdict.Notice != "" {
+		r.notify("%s", verdict.Notice)
+	}
+	verdict.Notice = strings.Join(r.notices, "\n")
+	return verdict
+}
+
+func (r *request) close() {
+	for _, w := range r.workspaces {
+		w.release()
+	}
+}

@@ -1,0 +1,84 @@
+package state
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/guardian/guardian/internal/textfile"
+	"github.com/guardian/guardian/report"
+)
+
+// Refusal is a call that the guard objected to.
+type Refusal struct {
+	Time    time.Time `json:"time"`
+	Session string    `json:"session"`
+	Tool    string    `json:"tool"`
+	// CallID is the host's name for this one attempt, and Digest identifies any repeat of it.
+	CallID   string           `json:"call_id,omitempty"`
+	Digest   string           `json:"digest,omitempty"`
+	Command  string           `json:"command,omitempty"`
+	Files    []FileChange     `json:"files,omitempty"`
+	Findings []report.Finding `json:"findings,omitempty"`
+}
+
+// FileChange is what a call does to one file.
+type FileChange struct {
+	Path   string `json:"path"`
+	Before Blob   `json:"before,omitempty"`
+	After  Blob   `json:"after,omitempty"`
+}
+
+// ErrNoRefusedEdit is returned by RefusedEdit when there is none.
+var ErrNoRefusedEdit = errors.New("no refused edit is pending; `guardian status` shows what is")
+
+// RefusedEdit returns the would-be content of the files of the latest refused
+// edit, by path from the root. Nil content is a deletion.
+func (s Store) RefusedEdit() (map[string][]byte, error) {
+	state, err := s.Read()
+	if err != nil {
+		return nil, err
+	}
+	if state.Refusal == nil || state.Refusal.Command != "" || len(state.Refusal.Files) == 0 {
+		return nil, ErrNoRefusedEdit
+	}
+	files := map[string][]byte{}
+	for _, file := range state.Refusal.Files {
+		if files[file.Path], err = s.Content(file.After); err != nil {
+			return nil, fmt.Errorf("read the refused edit of %s: %w; have the agent try it again", file.Path, err)
+		}
+	}
+	return files, nil
+}
+
+// Approval is one content of one file that the person allowed.
+type Approval struct {
+	Path string `json:"path"`
+	Sum  string `json:"sum"`
+}
+
+// approvalOf ignores line ends and encoding, which hosts and git convert at will.
+func approvalOf(path string, content []byte) Approval {
+	if content == nil {
+		return Approval{path, "deleted"}
+	}
+	sum := sha256.Sum256(textfile.Decode(content))
+	return Approval{path, hex.EncodeToString(sum[:])}
+}
+
+// Allowed reports whether the person allowed the file at path, from the root, to
+// have this content. Nil content asks about its deletion.
+func (s *State) Allowed(path string, content []byte) bool {
+	concerned := slices.ContainsFunc(s.Approvals, func(a Approval) bool { return a.Path == path })
+	return concerned && slices.Contains(s.Approvals, approvalOf(path, content))
+}
+
+// Approve remembers that the person allowed this content.
+func (s *State) Approve(path string, content []byte) {
+	if !s.Allowed(path, content) {
+		s.Approvals = append(s.Approvals, approvalOf(path, content))
+	}
+}
