@@ -38,6 +38,7 @@ func TestScripts(t *testing.T) {
 			return errors.Join(os.MkdirAll(home, 0o755), os.WriteFile(filepath.Join(home, "..", ".gitignore"), []byte("*\n"), 0o644))
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"agent":   playAgent,
 			"commit":  commitAll,
 			"exits":   exitsWith,
 			"replace": replaceInFile,

@@ -64,9 +64,5 @@ func (w *workspace) compare(before, after map[string][]byte) []report.Finding {
 	if err != nil {
 		return []report.Finding{unjudged(changed[0], err)}
 	}
-	// A person is at hand, so nothing is excused unless the config says so.
-	for i := range result.Findings {
-		result.Findings[i].Severity = report.Error
-	}
 	return w.cfg.Apply(result.Findings)
 }
