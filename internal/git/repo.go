@@ -100,11 +100,21 @@ func (r Repo) RunInput(ctx context.Context, input io.Reader, args ...string) ([]
 	case err == nil:
 		return stdout.Bytes(), nil
 	case ctx.Err() != nil:
-		return nil, fmt.Errorf("git %s: %w", args[0], ctx.Err())
+		return nil, fmt.Errorf("git %s: %w", subcommand(args), ctx.Err())
 	case exited:
-		return nil, &Error{args[0], exit.ExitCode(), strings.TrimSpace(stderr.String())}
+		return nil, &Error{subcommand(args), exit.ExitCode(), strings.TrimSpace(stderr.String())}
 	}
 	return nil, fmt.Errorf("cannot start git: %w; install it and put it on PATH", err)
+}
+
+// subcommand skips git's own options and their key=value arguments.
+func subcommand(args []string) string {
+	for _, arg := range args {
+		if !strings.HasPrefix(arg, "-") && !strings.Contains(arg, "=") {
+			return arg
+		}
+	}
+	return ""
 }
 
 func (r Repo) command(ctx context.Context, args ...string) *exec.Cmd {
