@@ -65,3 +65,11 @@ func compareFindings(a, b Finding) int {
 		cmp.Compare(a.After, b.After),
 	)
 }
+
+// Causes lists the files whose change is behind the finding. Approving any of them lifts it.
+func (f Finding) Causes() []string {
+	if len(f.Tests) > 0 || f.File == "" {
+		return f.Tests
+	}
+	return []string{f.File}
+}

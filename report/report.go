@@ -59,6 +59,8 @@ type Shard struct {
 	Count int `json:"count"`
 	// Run identifies the change and the options; only shards that agree on it can be merged.
 	Run string `json:"run"`
+	// ScoreGate is the severity that the merge gives a low score; empty when the rule is off.
+	ScoreGate Severity `json:"score_gate,omitempty"`
 }
 
 // Approval is a person's consent to the change of one file.

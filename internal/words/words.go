@@ -1,0 +1,35 @@
+// Package words makes the small pieces of English that messages share.
+package words
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Count gives n with a noun whose plural ends in s.
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Inert spells out the characters that a terminal would obey, or that reorder the text around
+// them. Tabs and newlines stay.
+func Inert(text string) string {
+	var out strings.Builder
+	for _, r := range strings.ToValidUTF8(text, string(utf8.RuneError)) {
+		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
+// Line is Inert for text that must stay on one line.
+func Line(text string) string { return strings.ReplaceAll(Inert(text), "\n", `\n`) }

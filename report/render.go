@@ -1,0 +1,84 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+)
+
+// Format names a rendering.
+type Format string
+
+// The formats.
+const (
+	Text Format = "text"
+	JSON Format = "json"
+)
+
+// Style holds the choices of a rendering that depend on where it goes.
+type Style struct {
+	// Color lets the text format use terminal colours.
+	Color bool
+}
+
+// writer writes one format. Exactly one of its functions is set.
+type writer struct {
+	format Format
+	// each writes a report that others may follow.
+	each func(io.Writer, Report, Style) error
+	// only writes a document that holds one report.
+	only func(io.Writer, Report) error
+}
+
+func writers() []writer {
+	return []writer{
+		{format: Text, each: writeText},
+		{format: JSON, only: writeJSON},
+	}
+}
+
+// Formats lists the formats.
+func Formats() []Format {
+	var formats []Format
+	for _, r := range writers() {
+		formats = append(formats, r.format)
+	}
+	return formats
+}
+
+// ParseFormat returns the format of that name.
+func ParseFormat(name string) (Format, error) {
+	r, err := writerFor(Format(name))
+	return r.format, err
+}
+
+func writerFor(format Format) (writer, error) {
+	var names []string
+	for _, r := range writers() {
+		if r.format == format {
+			return r, nil
+		}
+		names = append(names, string(r.format))
+	}
+	return writer{}, fmt.Errorf("unknown format %q; choose from %s", format, strings.Join(names, ", "))
+}
+
+// Render writes settled reports, oldest first. Most formats that are one document take one report.
+func Render(w io.Writer, format Format, style Style, reports ...Report) error {
+	r, err := writerFor(format)
+	if err != nil {
+		return err
+	}
+	if r.only != nil {
+		if len(reports) != 1 {
+			return fmt.Errorf("the %s format holds one run, and these are %d; pass one report, or the shards of one run", format, len(reports))
+		}
+		return r.only(w, reports[0])
+	}
+	for _, one := range reports {
+		if err := r.each(w, one, style); err != nil {
+			return err
+		}
+	}
+	return nil
+}
