@@ -9,6 +9,8 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"syscall"
+
+	"github.com/guardian/guardian/internal/words"
 )
 
 // exitStatus is returned by a command that has said all it has to say and wants this status.
@@ -39,7 +41,7 @@ func run(args []string) (status int) {
 	if chosen, ok := errors.AsType[exitStatus](err); ok {
 		return int(chosen)
 	}
-	fmt.Fprintln(os.Stderr, "guardian:", err)
+	fmt.Fprintln(os.Stderr, "guardian:", words.Inert(err.Error()))
 	return int(exitCannotJudge)
 }
 

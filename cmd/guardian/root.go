@@ -25,6 +25,9 @@ Exit status: 0 no error finding, 1 at least one, 2 could not judge.`,
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	root.AddCommand(
+		newCheckCommand(),
+		newHardenCommand(),
+		newReportCommand(),
 		newHookCommand(),
 		newVersionCommand(),
 	)

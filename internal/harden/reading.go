@@ -1,0 +1,150 @@
+package harden
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/guardian/guardian/config"
+	"github.com/guardian/guardian/internal/catalog"
+	"github.com/guardian/guardian/internal/change"
+	"github.com/guardian/guardian/internal/directive"
+	"github.com/guardian/guardian/internal/language"
+	"github.com/guardian/guardian/internal/textfile"
+	"github.com/guardian/guardian/report"
+	"github.com/guardian/guardian/static"
+)
+
+// reading is the part of a run that executes nothing.
+type reading struct {
+	before, after fs.FS
+	paths         []string
+	config        config.Config
+}
+
+func (r *run) read(context.Context) error {
+	result, err := reading{r.change.Before, r.change.After, r.change.Paths, r.Config}.compare()
+	r.report.Findings = append(r.report.Findings, result.Findings...)
+	r.report.Scope.TestFiles = result.Files
+	return err
+}
+
+func (d reading) compare() (static.Result, error) {
+	result, err := static.Compare(d.before, d.after, static.Options{Changed: d.paths, IsTest: d.config.IsTest, ExcuseChangedCode: true})
+	if err != nil {
+		return result, err
+	}
+	for _, find := range []func() ([]report.Finding, error){d.relaxedConfig, d.addedDirectives, d.unreadTests} {
+		found, err := find()
+		if err != nil {
+			return result, err
+		}
+		result.Findings = append(result.Findings, found...)
+	}
+	return result, nil
+}
+
+// versions reads both sides of a file as clean text; a side that lacks it is nil.
+func (d reading) versions(path string) (before, after []byte, err error) {
+	if before, err = cleanContent(d.before, path); err != nil {
+		return nil, nil, err
+	}
+	after, err = cleanContent(d.after, path)
+	return before, after, err
+}
+
+func cleanContent(tree fs.FS, path string) ([]byte, error) {
+	content, err := change.Content(tree, path)
+	if len(content) == 0 {
+		return content, err
+	}
+	return append([]byte{}, textfile.Decode(content)...), nil
+}
+
+func (d reading) relaxedConfig() ([]report.Finding, error) {
+	if !slices.Contains(d.paths, config.FileName) {
+		return nil, nil
+	}
+	oldText, newText, err := d.versions(config.FileName)
+	if err != nil {
+		return nil, err
+	}
+	// A broken config gives the defaults, which are what the hook enforced while it stood.
+	before, _ := config.Parse(oldText)
+	after, _ := config.Parse(newText)
+	var findings []report.Finding
+	for _, loose := range config.Loosened(before, after) {
+		findings = append(findings, report.Finding{
+			Check: report.CheckStatic, Rule: catalog.ConfigRelaxed, Severity: report.Error,
+			File: config.FileName, Line: lineOfKey(newText, loose.Key),
+			Message: loose.Key + " is less strict than it was",
+			Before:  loose.Key + ": " + loose.Before,
+			After:   loose.Key + ": " + loose.After,
+			Fix:     "Put the setting in " + config.FileName + " back.",
+		})
+	}
+	return findings, nil
+}
+
+// lineOfKey finds each part of a dotted key after the one before it. A key that is gone gives its section's line.
+func lineOfKey(yaml []byte, key string) int {
+	offset := 0
+	for part := range strings.SplitSeq(key, ".") {
+		offset += max(bytes.Index(yaml[offset:], []byte(part+":")), 0)
+	}
+	return bytes.Count(yaml[:offset], []byte("\n")) + 1
+}
+
+func (d reading) addedDirectives() ([]report.Finding, error) {
+	var findings []report.Finding
+	for _, path := range d.paths {
+		if language.Of(path) != language.Go {
+			continue
+		}
+		after, err := cleanContent(d.after, path)
+		if err != nil {
+			return nil, err
+		}
+		if len(directive.Added(nil, after)) == 0 {
+			continue
+		}
+		before, err := cleanContent(d.before, path)
+		if err != nil {
+			return nil, err
+		}
+		for _, added := range directive.Added(before, after) {
+			findings = append(findings, report.Finding{
+				Check: report.CheckStatic, Rule: catalog.DirectiveAdded, Severity: report.Warning, File: path, Line: added.Line,
+				Message: fmt.Sprintf("a new guardian:%s directive opts code out: %s", added.Kind, cmp.Or(added.Reason, "no reason is given")),
+				Fix:     "Keep a new directive only if its reason holds.",
+			})
+		}
+	}
+	return findings, nil
+}
+
+// unreadTests keeps an edited test in another language from passing as checked.
+func (d reading) unreadTests() ([]report.Finding, error) {
+	var findings []report.Finding
+	for _, path := range d.paths {
+		if lang := language.Of(path); lang != language.Other && lang != language.None || !d.config.IsTest(path) {
+			continue
+		}
+		before, err := change.Content(d.before, path)
+		if err != nil {
+			return nil, err
+		}
+		if before != nil {
+			findings = append(findings, report.Finding{
+				Check: report.CheckStatic, Rule: catalog.LanguageNotRead, Severity: report.Warning, File: path,
+				Message: "this test changed, and Guardian does not read its language",
+				Fix:     "Review by eye the tests that Guardian does not read.",
+			})
+		}
+	}
+	return findings, nil
+}

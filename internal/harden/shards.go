@@ -1,0 +1,127 @@
+package harden
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/guardian/guardian/report"
+)
+
+// shard identifies this run by all that decides which mutants there are and how they are judged.
+// The budget, engine and workers are left out: machines may differ in those.
+func (r *run) shard() (*report.Shard, error) {
+	identity := sha256.New()
+	mutation := r.Config.Go.Mutation
+	_, _ = fmt.Fprintln(identity, r.Version, r.change.BaseCommit, r.change.HeadCommit, r.Go.Shard.Count, r.Go.All,
+		r.Go.Packages, r.Go.Tags, mutation.MinScore, mutation.SkipOperators, r.wants(report.CheckMutation))
+	for _, path := range r.change.Paths {
+		// Other files may be the reports of earlier shards, saved in the checkout.
+		if !strings.HasSuffix(path, ".go") && !inTestdata(path) {
+			continue
+		}
+		content, err := cleanContent(r.change.After, path)
+		if err != nil {
+			return nil, err
+		}
+		_, _ = fmt.Fprintf(identity, "%q %x\n", path, sha256.Sum256(content))
+	}
+	return &report.Shard{
+		Index:     r.Go.Shard.Index,
+		Count:     r.Go.Shard.Count,
+		Run:       fmt.Sprintf("%.8x", identity.Sum(nil)),
+		ScoreGate: scoreGate(r.Config),
+	}, nil
+}
+
+func inTestdata(path string) bool { return strings.Contains("/"+path, "/testdata/") }
+
+// Merge joins the shards among the reports into the report of one whole run, and returns it with
+// the other reports, oldest first. The shards must be all those of one run, each once.
+func Merge(reports []report.Report) ([]report.Report, error) {
+	var whole, shards []report.Report
+	for _, r := range reports {
+		if r.Shard == nil {
+			whole = append(whole, r)
+		} else {
+			shards = append(shards, r)
+		}
+	}
+	if len(shards) > 0 {
+		slices.SortStableFunc(shards, func(a, b report.Report) int { return a.Shard.Index - b.Shard.Index })
+		if err := checkComplete(shards); err != nil {
+			return nil, err
+		}
+		whole = append(whole, join(shards))
+	}
+	slices.SortStableFunc(whole, func(a, b report.Report) int { return a.Time.Compare(b.Time) })
+	return whole, nil
+}
+
+func checkComplete(shards []report.Report) error {
+	first := shards[0].Shard
+	for i, r := range shards[1:] {
+		switch s := r.Shard; {
+		case s.Run != first.Run || s.Count != first.Count:
+			return fmt.Errorf("shards %d/%d and %d/%d are of different runs; run every shard on the same commit, with the same version and flags",
+				first.Index, first.Count, s.Index, s.Count)
+		case s.Index == shards[i].Shard.Index:
+			return fmt.Errorf("shard %d/%d is repeated; pass each shard once", s.Index, s.Count)
+		}
+	}
+	for i := range first.Count {
+		if i >= len(shards) || shards[i].Shard.Index != i+1 {
+			return fmt.Errorf("shard %d/%d is missing; pass its report too, or run `guardian harden --shard %[1]d/%[2]d`", i+1, first.Count)
+		}
+	}
+	return nil
+}
+
+func join(shards []report.Report) report.Report {
+	whole := shards[0]
+	whole.Shard, whole.Incomplete, whole.Sources = nil, "", map[string]string{}
+	whole.Findings, whole.Mutation.Mutants, whole.Fuzz, whole.Approvals, whole.Ran = nil, nil, nil, nil, nil
+	for _, s := range shards {
+		whole.Findings = union(whole.Findings, s.Findings)
+		whole.Approvals = union(whole.Approvals, s.Approvals)
+		whole.Ran = union(whole.Ran, s.Ran)
+		whole.Fuzz = append(whole.Fuzz, s.Fuzz...)
+		whole.Mutation.Mutants = append(whole.Mutation.Mutants, s.Mutation.Mutants...)
+		whole.Mutation.Sampled = whole.Mutation.Sampled || s.Mutation.Sampled
+		whole.Scope.Functions = max(whole.Scope.Functions, s.Scope.Functions)
+		whole.Scope.TestFiles = max(whole.Scope.TestFiles, s.Scope.TestFiles)
+		whole.Durations = longest(whole.Durations, s.Durations)
+		maps.Copy(whole.Sources, s.Sources)
+		if s.Incomplete != "" {
+			whole.Incomplete = cmp.Or(whole.Incomplete, fmt.Sprintf("Shard %d/%d: %s", s.Shard.Index, s.Shard.Count, s.Incomplete))
+		}
+	}
+	whole.Settle()
+	holdToScore(&whole, shards[0].Shard.ScoreGate)
+	return whole
+}
+
+// union adds the items of more that have lacks. Each shard repeats what does not depend on its mutants.
+func union[T any](have, more []T) []T {
+	known := map[string]bool{}
+	for _, item := range have {
+		known[fmt.Sprintf("%#v", item)] = true
+	}
+	for _, item := range more {
+		if !known[fmt.Sprintf("%#v", item)] {
+			have = append(have, item)
+		}
+	}
+	return have
+}
+
+// longest is the time of shards that ran side by side.
+func longest(a, b report.Durations) report.Durations {
+	return report.Durations{
+		Total: max(a.Total, b.Total), Static: max(a.Static, b.Static),
+		Mutation: max(a.Mutation, b.Mutation), Fuzz: max(a.Fuzz, b.Fuzz),
+	}
+}
