@@ -1,0 +1,41 @@
+package directive
+
+import (
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+func TestParse(t *testing.T) {
+	for comment, want := range map[string]Directive{
+		"// guardian:nofuzz  our own input": {Kind: NoFuzz, Reason: "our own input"},
+		"//guardian:hot":                    {Kind: Hot},
+		"// guardian:nomutate x\r":          {Kind: NoMutate, Reason: "x"},
+		"// see guardian:nobench":           {},
+		"// guardian:nofuzzing":             {},
+		"/* guardian:nofuzz x */":           {},
+		"// guardian:":                      {},
+	} {
+		if got, ok := Parse(comment); got != want || ok != (want.Kind != "") {
+			t.Errorf("Parse(%q) = %v, %v", comment, got, ok)
+		}
+	}
+}
+
+func TestAdded(t *testing.T) {
+	const before = "// guardian:nofuzz a\nfunc (t T) A() {\n x++ // guardian:nomutate b\n}\nfunc B() {}\n"
+	for name, tc := range map[string]struct {
+		after string
+		want  []Directive
+	}{
+		"reworded and reordered": {"func B() {}\n// guardian:nofuzz why\nfunc (t T) A() {\n y++ // guardian:nomutate c\n}\n", nil},
+		"in a string, or hot":    {"// guardian:hot\nfunc B() { _ = `\n// guardian:nofuzz x` }", nil},
+		"moved to another":       {"func (t T) A() {}\n// guardian:nofuzz a\nfunc B() {}\n", []Directive{{NoFuzz, "a", 2}}},
+		"widened to a function":  {"// guardian:nomutate b\nfunc (t T) A() {}\n", []Directive{{NoMutate, "b", 1}}},
+		"one more, half written": {"func (t T) A() {\n// guardian:nomutate b\n// guardian:nomutate\nif {", []Directive{{NoMutate, "", 3}}},
+	} {
+		if diff := cmp.Diff(tc.want, Added([]byte(before), []byte(tc.after))); diff != "" {
+			t.Errorf("%s: %s", name, diff)
+		}
+	}
+}
