@@ -31,7 +31,10 @@ func Parse(data []byte) (Report, error) {
 	if err := r.validate(); err != nil {
 		return Report{}, fmt.Errorf("not a valid Guardian report (%w); %s", err, saveAgain)
 	}
-	r.Settle()
+	savedOK := r.OK
+	if r.Settle(); r.OK && !savedOK {
+		return Report{}, fmt.Errorf("not a valid Guardian report (it failed, and holds no error); %s", saveAgain)
+	}
 	return r, nil
 }
 
@@ -74,4 +77,11 @@ func (r Report) validate() error {
 		return fmt.Errorf("shard %d of %d", s.Index, s.Count)
 	}
 	return nil
+}
+
+// UnmarshalJSON counts a mutant toward the score unless the JSON says that its line did not change.
+func (m *Mutant) UnmarshalJSON(data []byte) error {
+	type fields Mutant
+	m.Changed = true
+	return json.Unmarshal(data, (*fields)(m))
 }
