@@ -1,0 +1,32 @@
+package instrument
+
+// This file is also compiled into the test binary, so that both sides agree on the control file.
+// That file is an array of 32-bit words in the machine's byte order: a header, then one record a slot.
+
+// ControlEnv names the control file. A test that starts its own binary with a clean environment
+// loses the variable, so on Unix the file is also inherited, as descriptor ControlFD.
+const (
+	ControlEnv = "GUARDIAN_SWITCH"
+	ControlFD  = 60
+)
+
+// RunawayExit is the exit code of a test binary whose mutant was reached more often than allowed.
+const RunawayExit = 113
+
+const magic = 0x47524431
+
+// The words of the header. While the active slot is 0, every slot is recorded.
+const (
+	magicWord = iota
+	activeWord
+	hitLimitWord
+	slotsWord
+	headerWords
+)
+
+// The words of a record. The doubt word counts the hits that were not shown to equal the original.
+const (
+	hitsWord = iota
+	doubtWord
+	recordWords
+)

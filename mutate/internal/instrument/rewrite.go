@@ -1,0 +1,151 @@
+// Package instrument puts mutants behind a run-time switch, and speaks to the binaries that result.
+package instrument
+
+import (
+	"cmp"
+	"fmt"
+	"go/parser"
+	"go/token"
+	"slices"
+	"strings"
+
+	"github.com/guardian/guardian/mutate/internal/mutant"
+)
+
+// Site is one switchable mutant of a file.
+type Site struct {
+	Slot Slot
+	mutant.Switch
+}
+
+// Rewrite returns source with every site behind the switch. It keeps types, the order of evaluation
+// and line numbers. runtimePath is the import path of RuntimePackage.
+func Rewrite(source []byte, sites []Site, runtimePath string) ([]byte, error) {
+	clause, err := parser.ParseFile(token.NewFileSet(), "", source, parser.PackageClauseOnly)
+	if err != nil {
+		return nil, err
+	}
+	afterName := int(clause.Name.End() - clause.FileStart)
+	edits := []edit{{at: afterName, text: fmt.Sprintf("; import %s %q", alias, runtimePath)}}
+	for depth, w := range wrappers(sites) {
+		edits = append(edits,
+			edit{at: w.Node.Start, phase: opening, rank: depth, text: " " + w.open},
+			edit{at: w.Node.End, phase: closing, rank: -depth, text: w.close})
+		if w.Op != token.ILLEGAL && w.Form != mutant.Invert {
+			edits = append(edits, edit{at: w.OpAt, phase: replacing, drop: len(w.Op.String()), text: w.operator})
+		}
+	}
+	return apply(source, edits), nil
+}
+
+// The order of edits at one offset.
+const (
+	closing = iota
+	opening
+	replacing
+)
+
+type edit struct {
+	at, phase, rank int
+	drop            int
+	text            string
+}
+
+func apply(source []byte, edits []edit) []byte {
+	slices.SortFunc(edits, func(a, b edit) int {
+		return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(a.phase, b.phase), cmp.Compare(a.rank, b.rank))
+	})
+	var out []byte
+	copied := 0
+	for _, e := range edits {
+		out = append(append(out, source[copied:e.at]...), e.text...)
+		copied = e.at + e.drop
+	}
+	return append(out, source[copied:]...)
+}
+
+// wrapper is the text that goes around a site's node, and over its operator.
+type wrapper struct {
+	Site
+	open, operator, close string
+}
+
+// wrappers returns the wrappers of sites, outer ones first.
+func wrappers(sites []Site) []wrapper {
+	sites = slices.SortedFunc(slices.Values(sites), func(a, b Site) int {
+		return cmp.Or(cmp.Compare(a.Node.Start, b.Node.Start), cmp.Compare(b.Node.End, a.Node.End),
+			cmp.Compare(a.Form, b.Form), cmp.Compare(a.Slot, b.Slot))
+	})
+	var all []wrapper
+	for i := 0; i < len(sites); i++ {
+		site := sites[i]
+		switch {
+		case site.Form == mutant.Opposite:
+			all = append(all, comparison(site, 0, site.Slot))
+		case site.Form != mutant.Boundary:
+			all = append(all, wrap(site))
+		case i+1 < len(sites) && sites[i+1].Node == site.Node:
+			// The two mutants of one comparison share a call, so that its operands are evaluated once.
+			i++
+			all = append(all, comparison(site, site.Slot, sites[i].Slot))
+		default:
+			all = append(all, comparison(site, site.Slot, 0))
+		}
+	}
+	return all
+}
+
+const alias = "_guardian"
+
+var functions = map[token.Token]string{
+	token.LSS: "Less", token.LEQ: "LessEqual", token.GTR: "Greater", token.GEQ: "GreaterEqual",
+	token.ADD: "Add", token.SUB: "Subtract", token.MUL: "Multiply", token.QUO: "Divide",
+}
+
+// comparison ends in == so that, like the original, it is untyped and fits a named bool.
+func comparison(site Site, boundary, opposite Slot) wrapper {
+	open := fmt.Sprintf("(%s.%s(%d, %d, ", alias, functions[site.Op], boundary, opposite)
+	return wrapper{site, open, ",", ") == " + alias + ".True)"}
+}
+
+func wrap(site Site) wrapper {
+	instance := ""
+	if site.Type != "" {
+		instance = "[" + site.Type + "]"
+	}
+	fill := strings.NewReplacer("@", alias+".", "#", fmt.Sprint(site.Slot), "TEXT", site.Text, "SAME", site.Same,
+		"[T]", instance, "TYPE", site.Type, "FUNC", functions[site.Op], "OP", site.Op.String()).Replace
+	open, operator, closer := template(site.Switch)
+	return wrapper{site, fill(open), fill(operator), fill(closer)}
+}
+
+// template gives the shape of each form. @ stands for the runtime package and # for the slot.
+func template(s mutant.Switch) (open, operator, closer string) {
+	switch {
+	case s.Form == mutant.Statement && s.Same != "":
+		return "if @Try(#) { TEXT } else { @Same(#, SAME); ", "", " }"
+	case s.Form == mutant.Statement:
+		return "if @On(#) { TEXT } else { ", "", " }"
+	case s.Form == mutant.SimpleStatement:
+		return "func() { if @On(#) { TEXT } else { ", "", " } }()"
+	case s.Form == mutant.ForceTrue && s.Pure:
+		return "(@Try(#) || @Saw(#, @True, @Bool(", "", ")))"
+	case s.Form == mutant.ForceTrue:
+		return "(@On(#) || @Bool(", "", "))"
+	case s.Form == mutant.ForceFalse && s.Pure:
+		return "(!@Try(#) && @Saw(#, !@True, @Bool(", "", ")))"
+	case s.Form == mutant.ForceFalse:
+		return "(!@On(#) && @Bool(", "", "))"
+	case s.Form == mutant.Constant:
+		return "@Pick[T](#, TEXT, ", "", ")"
+	case s.Form == mutant.Invert:
+		return "TYPE(@Bool(", "", ") != @On(#))"
+	case s.Form == mutant.Logical:
+		// By De Morgan's laws, negating both operands and the result swaps the operator and still short-circuits.
+		return "TYPE((@Bool(", ") != @On(#) OP @Bool(", ") != @Is(#)) != @Is(#))"
+	case s.Form == mutant.Minus:
+		return "@Minus[T](#, ", "", ")"
+	default:
+		return "@FUNC[T](#, ", ",", ")"
+	}
+}

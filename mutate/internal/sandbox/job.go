@@ -1,0 +1,138 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/guardian/guardian/internal/proc"
+	"github.com/guardian/guardian/mutate/internal/instrument"
+)
+
+// Binary is a package's compiled tests, with the surroundings that they run in.
+type Binary struct {
+	Path string
+	// Dir is the package's folder, relative to the repository root.
+	Dir string
+	// Edits holds the files that differ from the checkout; nil content deletes one.
+	Edits map[string][]byte
+	// GoRoot is the toolchain that tests find first on PATH, as under `go test`.
+	GoRoot string
+	// Slots is the last slot that the binary can record.
+	Slots instrument.Slot
+}
+
+// Job is one run of a test binary.
+type Job struct {
+	Binary
+	// Only names the tests to run; nil runs all but Skip.
+	Only, Skip []string
+	// Active is the mutant to turn on. Record, in its place, asks for the reach.
+	Active instrument.Slot
+	Record bool
+	// KeepGoing runs the remaining tests after one fails.
+	KeepGoing bool
+
+	Timeout   time.Duration
+	MemoryCap int64
+	HitLimit  uint32
+}
+
+// End is how a run ended.
+type End int
+
+// The ends of a run. All but the first two are runs that would not have ended by themselves.
+const (
+	Passed End = iota
+	Failed
+	Hung
+	OutOfMemory
+)
+
+// Outcome is the result of a job.
+type Outcome struct {
+	End End
+	// Failed names the top-level tests that reported a failure. A crash may name none.
+	Failed  []string
+	Output  string
+	Elapsed time.Duration
+	Reach   instrument.Reach
+}
+
+func (job Job) arguments() []string {
+	args := []string{"-test.short", "-test.paniconexit0"}
+	if !job.KeepGoing {
+		args = append(args, "-test.failfast")
+	}
+	if job.Only != nil {
+		args = append(args, "-test.run=^("+strings.Join(job.Only, "|")+")$")
+	} else if len(job.Skip) > 0 {
+		args = append(args, "-test.skip=^("+strings.Join(job.Skip, "|")+")$")
+	}
+	return args
+}
+
+func (job Job) control() []byte {
+	switch {
+	case job.Record:
+		return instrument.Record(job.Slots)
+	case job.Active != 0:
+		return instrument.Activate(job.Active, job.HitLimit)
+	}
+	return instrument.Deactivate()
+}
+
+func (w *worker) run(ctx context.Context, job Job) (Outcome, error) {
+	control := job.control()
+	if _, err := w.control.WriteAt(control, 0); err != nil {
+		return Outcome{}, err
+	}
+	limited, cancel := context.WithTimeout(ctx, job.Timeout)
+	defer cancel()
+	var output transcript
+	cmd := w.command(limited, job)
+	cmd.Stdout, cmd.Stderr = &output, &output
+
+	start := time.Now()
+	err := proc.Run(cmd, job.MemoryCap)
+	outcome := Outcome{Elapsed: time.Since(start), Failed: output.failed, Output: output.text()}
+	exit, exited := errors.AsType[*exec.ExitError](err)
+	switch {
+	case ctx.Err() != nil:
+		return Outcome{}, ctx.Err()
+	case err == nil:
+	case errors.Is(err, proc.ErrMemory):
+		outcome.End = OutOfMemory
+	case limited.Err() != nil, exited && (exit.ExitCode() == instrument.RunawayExit || output.stuck):
+		outcome.End = Hung
+	case exited:
+		outcome.End = Failed
+	default:
+		return Outcome{}, err
+	}
+	if job.Record {
+		if _, err := w.control.ReadAt(control, 0); err != nil {
+			return Outcome{}, err
+		}
+		outcome.Reach = instrument.ReadReach(control)
+	}
+	return outcome, nil
+}
+
+func (w *worker) command(ctx context.Context, job Job) *exec.Cmd {
+	cmd := proc.Command(ctx, job.Path, job.arguments()...)
+	cmd.Dir = filepath.Join(w.mirror.Dir, filepath.FromSlash(job.Dir))
+	path := filepath.Join(job.GoRoot, "bin") + string(os.PathListSeparator) + os.Getenv("PATH")
+	cmd.Env = slices.Concat(w.env, []string{"PWD=" + cmd.Dir, "PATH=" + path})
+	if runtime.GOOS != "windows" {
+		const firstExtra = 3
+		cmd.ExtraFiles = append(make([]*os.File, instrument.ControlFD-firstExtra), w.control)
+	}
+	return cmd
+}

@@ -1,0 +1,112 @@
+// Package sandbox runs test binaries, each in a clean mirror of the repository.
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/guardian/guardian/internal/mirror"
+	"github.com/guardian/guardian/mutate/internal/instrument"
+)
+
+// Pool is a fixed number of workers, each of which runs one binary at a time.
+type Pool struct {
+	tree    *mirror.Tree
+	name    string
+	scratch string
+	permits chan struct{}
+
+	mu   sync.Mutex
+	idle []*worker
+	made int
+}
+
+// NewPool prepares workers under scratch. A worker's mirror, which bears the given name, is made on first use.
+func NewPool(tree *mirror.Tree, name, scratch string, workers int) *Pool {
+	return &Pool{tree: tree, name: name, scratch: scratch, permits: make(chan struct{}, workers)}
+}
+
+// Close releases the workers, once all runs have ended.
+func (p *Pool) Close() {
+	for _, w := range p.idle {
+		w.mirror.Close()
+		_ = w.control.Close() // It holds nothing of value.
+	}
+}
+
+// Run runs a job on the next free worker. Failing tests are an Outcome, not an error.
+func (p *Pool) Run(ctx context.Context, job Job) (Outcome, error) {
+	select {
+	case p.permits <- struct{}{}:
+		defer func() { <-p.permits }()
+	case <-ctx.Done():
+		return Outcome{}, ctx.Err()
+	}
+	w, err := p.take()
+	if err != nil {
+		return Outcome{}, err
+	}
+	defer p.giveBack(w)
+	if err := errors.Join(w.mirror.Reset(job.Edits), emptyFolder(w.temp)); err != nil {
+		return Outcome{}, err
+	}
+	return w.run(ctx, job)
+}
+
+type worker struct {
+	mirror  *mirror.Mirror
+	temp    string
+	control *os.File
+	env     []string
+}
+
+func (p *Pool) take() (*worker, error) {
+	p.mu.Lock()
+	if last := len(p.idle) - 1; last >= 0 {
+		defer p.mu.Unlock()
+		w := p.idle[last]
+		p.idle = p.idle[:last]
+		return w, nil
+	}
+	p.made++
+	home := filepath.Join(p.scratch, strconv.Itoa(p.made))
+	p.mu.Unlock()
+	return p.newWorker(home)
+}
+
+func (p *Pool) giveBack(w *worker) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.idle = append(p.idle, w)
+}
+
+// newWorker nests its folders, so that a mutant that removes a parent of one harms no other worker.
+// The names are short because tests put sockets there, whose paths have a limit.
+func (p *Pool) newWorker(home string) (*worker, error) {
+	copied, err := p.tree.Copy(filepath.Join(home, "m", p.name))
+	if err != nil {
+		return nil, err
+	}
+	control, err := os.Create(home + ".control")
+	if err != nil {
+		copied.Close()
+		return nil, err
+	}
+	temp := filepath.Join(home, "t")
+	env := slices.Concat(os.Environ(), []string{
+		instrument.ControlEnv + "=" + control.Name(), "TMPDIR=" + temp, "TMP=" + temp, "TEMP=" + temp, "GOTMPDIR=" + temp,
+	})
+	return &worker{mirror: copied, temp: temp, control: control, env: env}, nil
+}
+
+func emptyFolder(dir string) error {
+	if left, err := os.ReadDir(dir); err == nil && len(left) == 0 {
+		return nil
+	}
+	return errors.Join(mirror.RemoveAll(dir), os.MkdirAll(dir, 0o700))
+}
