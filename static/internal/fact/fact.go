@@ -1,0 +1,174 @@
+// Package fact holds what a test file checks, in terms that no language or framework shows through.
+package fact
+
+import (
+	"strings"
+
+	"github.com/guardian/guardian/static/internal/syntax"
+	"github.com/guardian/guardian/static/internal/term"
+)
+
+// File is everything that one test file does when it is run.
+type File struct {
+	Path   string
+	Syntax *syntax.File
+	Cases  []*Case
+	Checks []*Check
+	// Focus lists the marks that limit a run to some cases.
+	Focus []Site
+	// Bypass is set if the file takes over the run and may hide its result.
+	Bypass *Bypass
+	// Imports lists the modules that the file imports, as written.
+	Imports []string
+}
+
+// Bypass is a way in which a file keeps failures from ending a run.
+type Bypass struct {
+	Site    Site
+	Problem string
+}
+
+// Site is a place in a source file.
+type Site struct {
+	Path string
+	File *syntax.File
+	Node *syntax.Node
+}
+
+// IsZero reports whether there is no place.
+func (s Site) IsZero() bool { return s.Node == nil }
+
+// Line returns the line on which the site starts.
+func (s Site) Line() int {
+	if s.IsZero() {
+		return 0
+	}
+	return s.File.Line(s.Node.Start)
+}
+
+// Text returns the source at the site.
+func (s Site) Text() string {
+	if s.IsZero() {
+		return ""
+	}
+	return strings.TrimSpace(s.File.Text(s.Node))
+}
+
+// Case is one test, with all its rows and subtests.
+type Case struct {
+	Name string
+	File *File
+	Site Site
+	// Skip is where the case, or part of it, is switched off whatever the conditions.
+	Skip   Site
+	Checks []*Check
+	// Traces holds the last step of each run of the case.
+	Traces []*Step
+}
+
+// State says whether a check can fail its test, and if not, why.
+type State uint8
+
+// The states of a check.
+const (
+	Live        State = iota
+	Skipped           // in a case that is skipped or expected to fail
+	Unreachable       // in code that never runs
+	Swallowed         // its failure is caught and dropped
+	Unawaited         // its failure comes after the test has ended
+	Constant          // true whatever the code under test does
+)
+
+// Check is one statement that a test makes about the code under test.
+type Check struct {
+	// Claim is a Relation, or any value that must count as true; or the negation of either.
+	Claim *term.Term
+	// Given lists the conditions under which the claim is made.
+	Given []Guard
+	State State
+	// Cause is where the check loses its power, if that is not the check itself.
+	Cause Site
+	// Setup is the last step taken before the check.
+	Setup *Step
+	Case  *Case
+	// Site is the assertion. Call is the statement of the test that leads there through helpers,
+	// and Row the row of a table that it is made for.
+	Site, Call, Row Site
+	// Implied marks what a test requires without asserting it, such as that an unpacked value has
+	// as many items as there are names. It can stand in for a check, but is not missed.
+	Implied bool
+	// Blatant marks a check that is hollow as it is written, whatever values reach it.
+	Blatant bool
+}
+
+// Guard is a condition that must hold for a check to be made.
+type Guard struct {
+	Condition *term.Term
+	Site      Site
+	// Skip is set where the test is skipped otherwise.
+	Skip bool
+}
+
+// Atom is a claim taken apart.
+type Atom struct {
+	Verb              term.Verb
+	Not               bool
+	Subject, Expected *term.Term
+	// Term is the claim without its negation.
+	Term *term.Term
+}
+
+// AtomOf takes a claim apart.
+func AtomOf(claim *term.Term) Atom {
+	a := Atom{Verb: term.Truthy, Expected: term.Nil}
+	if claim.Is(term.OpNot) {
+		a.Not, claim = true, claim.Kids[0]
+	}
+	a.Term, a.Subject = claim, claim
+	if claim.Kind == term.Relation {
+		a.Verb, a.Subject, a.Expected = term.Verb(claim.Text), claim.Kids[0], claim.Kids[1]
+	}
+	return a
+}
+
+// Role is what a step does for the checks after it.
+type Role uint8
+
+// The roles of a step.
+const (
+	Query  Role = iota // a call whose result is used
+	Action             // a call made for its effect
+	Tamper             // an action that edits its first operand, such as sorting or clearing it
+	Store              // an assignment; the term's operands are the place and the value
+	Mock               // replaces the function that Target names
+)
+
+// Step is a call or assignment in a test. Steps link backwards, so checks share them.
+type Step struct {
+	Term   *term.Term
+	Role   Role
+	Target string
+	Site   Site
+	Before *Step
+	// Hash covers this step and all before it. Effects does too, but leaves out queries.
+	Hash, Effects uint64
+}
+
+// Then returns the history that ends with next. The receiver may be nil.
+func (s *Step) Then(next Step) *Step {
+	next.Before = s
+	next.Hash, next.Effects = s.Hashes()
+	next.Hash = term.Mix(next.Hash, next.Term.Hash)
+	if next.Role != Query {
+		next.Effects = term.Mix(next.Effects, next.Term.Hash)
+	}
+	return &next
+}
+
+// Hashes returns Hash and Effects of a step that may be nil.
+func (s *Step) Hashes() (all, effects uint64) {
+	if s == nil {
+		return 0, 0
+	}
+	return s.Hash, s.Effects
+}

@@ -1,0 +1,323 @@
+package term
+
+import (
+	"math"
+	"slices"
+	"unicode/utf8"
+)
+
+// longestText bounds folded strings, which a few lines can double many times over.
+const longestText = 1 << 16
+
+// MemberOf reads a member, giving its value where the owner is written out.
+func MemberOf(owner *Term, name string) *Term {
+	switch owner.Kind {
+	case Name:
+		return Named(owner.Path+"."+name, owner.Flags&^Bare)
+	case Map, Record:
+		if value := owner.inherit(owner.Field(name)); value != nil {
+			return value
+		}
+	}
+	t := New(Member, name, owner)
+	t.Flags |= owner.Flags & Double
+	return t
+}
+
+// inherit returns an item as it is read from its container. Of an open container only items that
+// say something are kept: the empty ones are there to be filled.
+func (t *Term) inherit(item *Term) *Term {
+	if item == nil || !t.Has(Open) {
+		return item
+	}
+	if item.IsZero() || item.IsContainer() && len(item.Kids) == 0 {
+		return nil
+	}
+	return item.Opened()
+}
+
+// IndexOf reads an item, giving its value where the collection is written out.
+func IndexOf(collection, key *Term) *Term {
+	if key.Is(OpKey) && Same(key.Kids[0], collection) {
+		return New(Op, OpEach, collection)
+	}
+	var item *Term
+	if i, ok := key.Int(); ok && collection.Kind == List && collection.Sized() {
+		if i < 0 {
+			i += len(collection.Kids)
+		}
+		if i >= 0 && i < len(collection.Kids) {
+			item = collection.Kids[i]
+		}
+	} else if collection.Kind == Map && !key.Has(Open) {
+		item = collection.Lookup(key)
+	}
+	if item = collection.inherit(item); item != nil {
+		return item
+	}
+	return New(Index, "", collection, key)
+}
+
+// Apply applies an operator, folding what is constant.
+func Apply(operator string, operands ...*Term) *Term {
+	var folded *Term
+	switch {
+	case operator == OpAnd || operator == OpOr:
+		return connect(operator, operands)
+	case operator == OpConcat:
+		return concat(operands)
+	case len(operands) == 1:
+		folded = unary(operator, operands[0])
+	case len(operands) == 2:
+		folded = binary(operator, operands[0], operands[1])
+	case operator == OpChoice && len(operands) == 3:
+		folded = choose(operands[0], operands[1], operands[2])
+	case operator == OpSlice && len(operands) == 4:
+		folded = slice(operands[0], operands[1], operands[2], operands[3])
+	}
+	if folded != nil {
+		return folded
+	}
+	return New(Op, operator, operands...)
+}
+
+func unary(operator string, x *Term) *Term {
+	f, isNumber := x.Float()
+	isNumber = isNumber && x.Has(Fixed)
+	switch {
+	case operator == OpNot:
+		return Not(x)
+	case operator == "+":
+		return x
+	case operator == "-" && isNumber:
+		return negative(x, f)
+	case operator == OpAbs && isNumber:
+		return Float(math.Abs(f))
+	case operator == OpAwait && (x.IsScalar() || x.IsContainer() || x.Is(OpAwait)):
+		return x
+	case operator != OpLen || x.Has(Open):
+		return nil
+	case x.Sized() || x.Kind == Null:
+		return Int(len(x.Kids))
+	case x.Kind == String && utf8.RuneCountInString(x.Text) == len(x.Text):
+		// Languages count other text differently.
+		return Int(len(x.Text))
+	}
+	return nil
+}
+
+// negative keeps every digit of an integer too long for a float.
+func negative(x *Term, f float64) *Term {
+	if f > 0 {
+		return New(Number, "-"+x.Text)
+	}
+	return Float(-f)
+}
+
+func binary(operator string, x, y *Term) *Term {
+	switch {
+	case operator == "+" && (x.Kind == String || y.Kind == String || x.Is(OpConcat) || y.Is(OpConcat)):
+		return concat([]*Term{x, y})
+	case operator == "+" && x.Kind == List && y.Kind == List && len(x.Kids)+len(y.Kids) < longestText:
+		return New(List, x.Text, slices.Concat(x.Kids, y.Kids)...)
+	case operator == "??" && x.Has(Fixed):
+		if x.Kind == Null {
+			return y
+		}
+		return x
+	}
+	a, okA := x.Float()
+	b, okB := y.Float()
+	if !okA || !okB || !x.Has(Fixed) || !y.Has(Fixed) {
+		if (operator == "*" || operator == "+") && x.Hash > y.Hash && (okA || okB) {
+			return New(Op, operator, y, x)
+		}
+		return nil
+	}
+	const exact = 1 << 53
+	if result, ok := arithmetic(operator, a, b); ok && max(math.Abs(a), math.Abs(b), math.Abs(result)) < exact {
+		return Float(result)
+	}
+	return nil
+}
+
+func arithmetic(operator string, a, b float64) (float64, bool) {
+	switch operator {
+	case "+":
+		return a + b, true
+	case "-":
+		return a - b, true
+	case "*":
+		return a * b, true
+	case "/":
+		// Some languages round a quotient of integers down, and some do not.
+		return a / b, b != 0 && (math.Mod(a, b) == 0 || a != math.Trunc(a) || b != math.Trunc(b))
+	case "%":
+		return math.Mod(a, b), a >= 0 && b > 0
+	case "**":
+		return math.Pow(a, b), a > 0
+	case "<<":
+		return a * math.Pow(2, b), b >= 0
+	}
+	return 0, false
+}
+
+// concat joins text, so that "a" + x, a template and a format give one term.
+func concat(parts []*Term) *Term {
+	var joined []*Term
+	for _, part := range parts {
+		pieces := []*Term{part}
+		if part.Is(OpConcat) && len(part.Kids) < reach {
+			pieces = part.Kids
+		}
+		for _, piece := range pieces {
+			last := len(joined) - 1
+			switch {
+			case !piece.Has(Fixed) || piece.Kind != String && piece.Kind != Number:
+				joined = append(joined, piece)
+			case last >= 0 && joined[last].Kind == String && joined[last].Has(Fixed) && len(joined[last].Text) < longestText:
+				joined[last] = Text(joined[last].Text + piece.Text)
+			case piece.Text != "":
+				joined = append(joined, Text(piece.Text))
+			}
+		}
+	}
+	if len(joined) == 0 {
+		return Text("")
+	}
+	if len(joined) == 1 && joined[0].Kind == String {
+		return joined[0]
+	}
+	return New(Op, OpConcat, joined...)
+}
+
+func slice(x, low, high, step *Term) *Term {
+	if low.IsZero() && high.Kind == Null && step.Kind == Null {
+		return x
+	}
+	if n, ok := high.Int(); ok && n == 0 && step.Kind == Null {
+		return New(List, "")
+	}
+	from, okFrom := bound(low, 0, len(x.Kids))
+	to, okTo := bound(high, len(x.Kids), len(x.Kids))
+	stride, okStride := bound(step, 1, math.MaxInt32)
+	if x.Kind != List || !x.Sized() || x.Has(Open) || !okFrom || !okTo || !okStride || stride == 0 || stride > len(x.Kids)+1 {
+		return nil
+	}
+	var items []*Term
+	for i := from; i < to; i += stride {
+		items = append(items, x.Kids[i])
+	}
+	return New(List, "", items...)
+}
+
+func bound(t *Term, absent, length int) (int, bool) {
+	if t.Kind == Null {
+		return absent, true
+	}
+	n, ok := t.Int()
+	if n < 0 {
+		n += length
+	}
+	return max(0, min(n, length)), ok
+}
+
+func choose(condition, then, otherwise *Term) *Term {
+	if holds, known := condition.Truth(); known {
+		if holds {
+			return then
+		}
+		return otherwise
+	}
+	switch {
+	case Same(then, otherwise) && then.Flags == otherwise.Flags:
+		return then
+	case then.Kind == Bool && then.Has(Fixed) && (otherwise.Kind == Bool || otherwise.IsCondition()):
+		if then.IsZero() {
+			return Apply(OpAnd, Not(condition), otherwise)
+		}
+		return Apply(OpOr, condition, otherwise)
+	case condition.Is(OpNot):
+		return Apply(OpChoice, condition.Kids[0], otherwise, then)
+	}
+	return nil
+}
+
+// Truth returns whether a term counts as true, if that is certain in every language.
+func (t *Term) Truth() (holds, known bool) {
+	switch {
+	case t.Has(Open):
+		return false, false
+	case t.IsScalar():
+		return !t.IsZero(), true
+	case t.Kind == Func:
+		return true, true
+	case t.Is(OpConcat):
+		return true, slices.ContainsFunc(t.Kids, func(part *Term) bool { return part.Kind == String && part.Text != "" })
+	}
+	return len(t.Kids) > 0, t.Sized()
+}
+
+// IsCondition reports whether a term is a relation, or is built from conditions.
+func (t *Term) IsCondition() bool {
+	return t.Kind == Relation || t.Is(OpNot) || (t.Is(OpAnd) || t.Is(OpOr)) && t.Kids[len(t.Kids)-1].IsCondition()
+}
+
+// Not negates a condition. Negations are pushed inwards, so that equal conditions get equal terms.
+func Not(t *Term) *Term {
+	if holds, known := t.Truth(); known {
+		return Boolean(!holds)
+	}
+	switch {
+	case t.Is(OpNot):
+		return t.Kids[0]
+	case (t.Is(OpAnd) || t.Is(OpOr)) && t.shallow(negationDepth):
+		negated := make([]*Term, len(t.Kids))
+		for i, kid := range t.Kids {
+			negated[i] = Not(kid)
+		}
+		if t.Is(OpAnd) {
+			return connect(OpOr, negated)
+		}
+		return connect(OpAnd, negated)
+	}
+	return New(Op, OpNot, t)
+}
+
+const (
+	negationDepth = 3
+	widestJoin    = 24
+)
+
+// shallow reports whether && and || are nested at most depth deep.
+func (t *Term) shallow(depth int) bool {
+	if !t.Is(OpAnd) && !t.Is(OpOr) {
+		return true
+	}
+	return depth > 0 && !slices.ContainsFunc(t.Kids, func(kid *Term) bool { return !kid.shallow(depth - 1) })
+}
+
+// connect joins operands with && or ||. As in most languages, the result may be an operand itself.
+func connect(operator string, operands []*Term) *Term {
+	decisive := operator == OpOr
+	var kept []*Term
+	for i, operand := range operands {
+		holds, known := operand.Truth()
+		switch {
+		case known && holds == decisive && (len(kept) == 0 || operand.Kind == Bool):
+			return operand
+		case known && holds != decisive && (i < len(operands)-1 || len(kept) > 0 && operand.Kind == Bool):
+		case operand.Is(operator) && len(operand.Kids) < widestJoin:
+			kept = append(kept, operand.Kids...)
+		case !slices.ContainsFunc(kept, func(t *Term) bool { return Same(t, operand) && t.Object == operand.Object }):
+			kept = append(kept, operand)
+		}
+	}
+	switch len(kept) {
+	case 0:
+		return Boolean(!decisive)
+	case 1:
+		return kept[0]
+	}
+	return New(Op, operator, kept...)
+}

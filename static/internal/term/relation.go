@@ -1,0 +1,253 @@
+package term
+
+import (
+	"math"
+	"slices"
+	"strings"
+)
+
+// Verb is what a Relation says about its subject.
+type Verb string
+
+// The verbs. The first four are equalities, strictest first.
+const (
+	Identical Verb = "identical" // the same object
+	Strict    Verb = "strict"    // equal, and of the same types throughout
+	Equal     Verb = "equal"
+	Loose     Verb = "loose"     // equal once types are converted
+	Near      Verb = "near"      // within the absolute margin Kids[2], or the relative one Kids[3]
+	Less      Verb = "less"      // the other bounds are Greater and the negations of both
+	Greater   Verb = "greater"   //
+	SameItems Verb = "sameItems" // the same items in any order
+	Subset    Verb = "subset"    // has at least the expected fields or items
+	Contains  Verb = "contains"  // has the expected item, key or substring
+	Prefix    Verb = "prefix"
+	Suffix    Verb = "suffix"
+	Matches   Verb = "matches" // has a match of the expected regular expression
+	IsA       Verb = "isa"
+	Throws    Verb = "throws" // raises the expected type, or any error if that is nil
+	Truthy    Verb = "truthy"
+	Runs      Verb = "runs"    // is called and does not raise
+	Unknown   Verb = "unknown" // passes the assertion that is the subject, whatever that does
+)
+
+// Strictness orders the equalities. It is zero for other verbs.
+func (v Verb) Strictness() int {
+	return slices.Index([]Verb{Loose, Equal, Strict, Identical}, v) + 1
+}
+
+// Relate states a relation in its normal form, or gives its truth where that is certain.
+// The operands are the subject, the expected value and, for Near, two margins.
+func Relate(verb Verb, operands ...*Term) *Term {
+	subject, expected := operands[0], Nil
+	if len(operands) > 1 {
+		expected = operands[1]
+	}
+	switch {
+	case verb.Strictness() > 0:
+		return equality(verb, subject, expected)
+	case verb == Less || verb == Greater:
+		return inequality(verb, subject, expected)
+	case verb == Near:
+		return near(append(operands, Nil, Nil, Nil)[:4])
+	case verb == Truthy:
+		return subject
+	case verb == Matches:
+		if plain := plainPattern(subject, expected); plain != nil {
+			return plain
+		}
+	case verb == SameItems && expected.Kind == List:
+		expected = New(List, "set", expected.Kids...)
+	case verb == Contains && subject.Kind == List && subject.Sized() && !subject.Has(Open) && len(subject.Kids) < widestJoin:
+		options := make([]*Term, len(subject.Kids))
+		for i, option := range subject.Kids {
+			options[i] = equality(Equal, expected, option)
+		}
+		return connect(OpOr, options)
+	case verb == IsA && expected.Kind == List && expected.Sized():
+		options := make([]*Term, len(expected.Kids))
+		for i, option := range expected.Kids {
+			options[i] = Relate(IsA, subject, option)
+		}
+		return connect(OpOr, options)
+	}
+	if holds, known := decide(verb, subject, expected); known {
+		return Boolean(holds)
+	}
+	return New(Relation, string(verb), subject, expected)
+}
+
+// Certainty ranks how much a term looks like an expected value, as against a subject.
+func (t *Term) Certainty() int {
+	switch {
+	case t.Has(Fixed) || t.Kind == Pattern:
+		return 5
+	case t.Has(Literal) && !t.IsZero() && (t.IsScalar() || len(t.Kids) > 0):
+		return 4
+	case t.IsContainer() && !t.Has(Open), t.Is(OpConcat):
+		return 3
+	case t.Kind == Name:
+		return 2
+	}
+	return 1
+}
+
+func equality(verb Verb, subject, expected *Term) *Term {
+	if subject.Certainty() > expected.Certainty() {
+		subject, expected = expected, subject
+	}
+	if expected.IsScalar() && verb != Loose {
+		verb = Equal
+	}
+	if holds, known := equal(subject, expected); known && (holds || verb != Loose) {
+		return Boolean(holds)
+	}
+	switch {
+	case expected.Kind == Pattern:
+		return expected.Kids[0].Replace(Hole, subject)
+	case expected.Kind == Bool && expected.Has(Fixed) && subject.IsCondition():
+		if expected.IsZero() {
+			return Not(subject)
+		}
+		return subject
+	case (subject.Is(OpDiff) || subject.Is(OpOrder)) && expected.IsZero():
+		return equality(Equal, subject.Kids[0], subject.Kids[1])
+	case subject.Is(OpLen) && subject.Kids[0].Is(OpDiff) && expected.IsZero():
+		return equality(Equal, subject.Kids[0], expected)
+	case pairwise(subject, expected):
+		items := make([]*Term, len(subject.Kids))
+		for i, item := range subject.Kids {
+			items[i] = equality(verb, item, expected.Kids[i])
+		}
+		return connect(OpAnd, items)
+	}
+	return New(Relation, string(verb), subject, expected)
+}
+
+// pairwise reports whether two lists only group values that are compared one by one.
+func pairwise(a, b *Term) bool {
+	return a.Kind == List && b.Kind == List && a.Text == "" && !a.Has(Open) && !b.Has(Open) &&
+		len(a.Kids) == len(b.Kids) && len(a.Kids) < widestJoin && a.Sized() && b.Sized()
+}
+
+func equal(a, b *Term) (holds, known bool) {
+	switch {
+	case a.Has(Fixed) && b.Has(Fixed):
+		return a.Hash == b.Hash, true
+	case b.Kind == Null && b.Has(Fixed):
+		// A list or record that is written out is not nil, and neither is a function.
+		return false, a.Kind == Func || a.IsContainer() && (!a.Has(Open) || len(a.Kids) > 0)
+	}
+	return false, false
+}
+
+func inequality(verb Verb, subject, bound *Term) *Term {
+	if subject.Certainty() > bound.Certainty() || subject.Certainty() == bound.Certainty() && verb == Greater && !subject.Is(OpAbs) || bound.Is(OpAbs) && !subject.Is(OpAbs) {
+		subject, bound, verb = bound, subject, map[Verb]Verb{Less: Greater, Greater: Less}[verb]
+	}
+	a, okA := subject.Float()
+	b, okB := bound.Float()
+	okB = okB && bound.Has(Fixed)
+	switch {
+	case okA && okB && subject.Has(Fixed):
+		return Boolean(verb == Less && a < b || verb == Greater && a > b)
+	case subject.Is(OpAbs) && subject.Kids[0].Is("-") && len(subject.Kids[0].Kids) == 2:
+		within := near([]*Term{subject.Kids[0].Kids[0], subject.Kids[0].Kids[1], bound, Nil})
+		if verb == Greater {
+			return Not(within)
+		}
+		return within
+	case subject.Is(OpLen) && okB:
+		if folded := lengthBound(verb, subject, b); folded != nil {
+			return folded
+		}
+	}
+	return New(Relation, string(verb), subject, bound)
+}
+
+// lengthBound uses that a length is never negative: len < 1 says len == 0, and len >= 0 says nothing.
+func lengthBound(verb Verb, length *Term, bound float64) *Term {
+	switch {
+	case verb == Less && bound <= 0:
+		return False
+	case verb == Greater && bound < 0:
+		return True
+	case verb == Less && bound == 1:
+		return equality(Equal, length, Int(0))
+	case verb == Greater && bound == 0:
+		return Not(equality(Equal, length, Int(0)))
+	}
+	return nil
+}
+
+func near(operands []*Term) *Term {
+	subject, expected, absolute, relative := operands[0], operands[1], operands[2], operands[3]
+	if subject.Certainty() > expected.Certainty() {
+		subject, expected = expected, subject
+	}
+	t := New(Relation, string(Near), subject, expected, absolute, relative)
+	a, okA := subject.Float()
+	b, okB := expected.Float()
+	if margin, ok := t.Margin(); ok && okA && okB && subject.Has(Fixed) {
+		return Boolean(math.Abs(a-b) <= margin)
+	}
+	return t
+}
+
+// Margin returns how far the subject of a Near relation may be from the expected value.
+func (t *Term) Margin() (float64, bool) {
+	absolute, okAbsolute := t.Kids[2].Float()
+	relative, okRelative := t.Kids[3].Float()
+	expected, okExpected := t.Kids[1].Float()
+	known := (okAbsolute || t.Kids[2].Kind == Null) && (okRelative && okExpected || t.Kids[3].Kind == Null)
+	return max(absolute, relative*math.Abs(expected)), known
+}
+
+// plainPattern restates a match of a regular expression that is only text, perhaps anchored.
+func plainPattern(subject, pattern *Term) *Term {
+	if pattern.Kind != String {
+		return nil
+	}
+	source, start := strings.CutPrefix(pattern.Text, "^")
+	var text strings.Builder
+	verb := map[bool]Verb{false: Contains, true: Prefix}[start]
+	for i := 0; i < len(source); i++ {
+		switch c := source[i]; {
+		case c == '\\' && i+1 < len(source) && strings.IndexByte(`\.+*?()|[]{}^$/-'" `, source[i+1]) >= 0:
+			i++
+			text.WriteByte(source[i])
+		case c == '$' && i == len(source)-1:
+			verb = map[bool]Verb{false: Suffix, true: Equal}[start]
+		case source[i:] == ".*":
+			i++
+		case strings.IndexByte(`\.+*?()|[]{}^$`, c) >= 0:
+			return nil
+		default:
+			text.WriteByte(c)
+		}
+	}
+	return Relate(verb, subject, Text(text.String()))
+}
+
+// decide gives the truth of a relation between values that are written out.
+func decide(verb Verb, subject, expected *Term) (holds, known bool) {
+	textual := verb == Contains || verb == Prefix || verb == Suffix
+	switch {
+	case verb == IsA && expected.Kind == Name && (expected.Path == "object" || expected.Path == "any"):
+		return true, true
+	case textual && expected.Kind == String && expected.Text == "" && expected.Has(Fixed) && verb != Contains:
+		return true, true
+	case !subject.Has(Fixed) || !expected.Has(Fixed):
+		return false, false
+	case textual && subject.Kind == String && expected.Kind == String:
+		test := map[Verb]func(string, string) bool{Contains: strings.Contains, Prefix: strings.HasPrefix, Suffix: strings.HasSuffix}[verb]
+		return test(subject.Text, expected.Text), true
+	case verb == Contains && subject.Kind == Map:
+		return subject.Lookup(expected) != nil, true
+	case verb == Contains && subject.Kind == List:
+		return slices.ContainsFunc(subject.Kids, func(item *Term) bool { return Same(item, expected) }), true
+	case verb == SameItems && subject.Kind == List:
+		return Same(New(List, "set", subject.Kids...), expected), true
+	}
+	return false, false
+}
