@@ -1,0 +1,105 @@
+// Package framework holds what Guardian knows of test frameworks: one table a language, which
+// restates each framework's calls in a few shared terms. README.md describes the format.
+package framework
+
+import (
+	"embed"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/guardian/guardian/static/internal/syntax"
+)
+
+//go:embed tables/*.table
+var tables embed.FS
+
+var loaded sync.Map
+
+// Table is the knowledge of one language.
+type Table struct {
+	entries map[string][]*Entry
+	sets    map[string][]string
+}
+
+// For returns the table of a language. It is read on first use, and is empty if there is none.
+func For(language syntax.Language) *Table {
+	if table, ok := loaded.Load(language); ok {
+		return table.(*Table)
+	}
+	text, _ := tables.ReadFile("tables/" + string(language) + ".table")
+	table, _ := loaded.LoadOrStore(language, parse(string(text)))
+	return table.(*Table)
+}
+
+func parse(text string) *Table {
+	table := &Table{entries: make(map[string][]*Entry, len(text)/24), sets: map[string][]string{}}
+	var imports []string
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		word, rest, _ := strings.Cut(line, " ")
+		switch {
+		case line == "" || line[0] == '#':
+		case word == "when":
+			imports = strings.Fields(rest)
+		case word == "set":
+			words := strings.Fields(rest)
+			table.sets[words[0]] = append(table.sets[words[0]], words[1:]...)
+		default:
+			head, body, _ := strings.Cut(line, " = ")
+			names, params, isCall := strings.Cut(head, "(")
+			entry := &Entry{isCall: isCall, params: strings.TrimSuffix(params, ")"), body: body, imports: imports}
+			expand(names, func(name string) { table.entries[name] = append(table.entries[name], entry) })
+		}
+	}
+	return table
+}
+
+// expand yields every name that braces stand for: a{b,c} is ab and ac.
+func expand(names string, yield func(string)) {
+	before, rest, found := strings.Cut(names, "{")
+	if !found {
+		yield(names)
+		return
+	}
+	options, after, _ := strings.Cut(rest, "}")
+	for option := range strings.SplitSeq(options, ",") {
+		expand(before+option+after, yield)
+	}
+}
+
+// Entries returns the lines for a name, in the order in which they are tried.
+func (t *Table) Entries(name string) []*Entry { return t.entries[name] }
+
+// Words returns the words of a set.
+func (t *Table) Words(set string) []string { return t.sets[set] }
+
+// Has reports whether a set holds a word. In the set, a * at either end stands for any text.
+func (t *Table) Has(set, word string) bool {
+	return slices.ContainsFunc(t.sets[set], func(pattern string) bool {
+		rest, anyStart := strings.CutPrefix(pattern, "*")
+		rest, anyEnd := strings.CutSuffix(rest, "*")
+		switch {
+		case anyStart && anyEnd:
+			return strings.Contains(word, rest)
+		case anyStart:
+			return strings.HasSuffix(word, rest)
+		case anyEnd:
+			return strings.HasPrefix(word, rest)
+		}
+		return word == pattern
+	})
+}
+
+// Validate parses every line, which is otherwise put off until the line is needed.
+func (t *Table) Validate() error {
+	for name, entries := range t.entries {
+		for _, entry := range entries {
+			if err := entry.Definition().err; err != nil {
+				return fmt.Errorf("%s: %w", name, err)
+			}
+		}
+	}
+	return nil
+}
