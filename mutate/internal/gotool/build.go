@@ -84,7 +84,7 @@ func (t *Tool) BuildTests(ctx context.Context, build Build) (string, error) {
 	}
 	defer written.remove()
 	binary := written.dir + ".test"
-	if t.Settings.GOOS == "windows" {
+	if t.settings.GOOS == "windows" {
 		binary += ".exe"
 	}
 	args := slices.Concat([]string{"test", "-c", "-o", binary, written.flag()}, t.flags)

@@ -59,7 +59,7 @@ func (t *Tool) Check(pkg Package, goVersion string, exports map[string]string) (
 	config := types.Config{
 		GoVersion:   goVersion,
 		FakeImportC: true,
-		Sizes:       types.SizesFor("gc", t.Settings.GOARCH),
+		Sizes:       types.SizesFor("gc", t.settings.GOARCH),
 		Error:       func(err error) { firstErr = cmp.Or(firstErr, err) },
 		Importer: importer.ForCompiler(checked.Fset, "gc", func(path string) (io.ReadCloser, error) {
 			if exports[path] == "" {

@@ -26,7 +26,7 @@ type Settings struct {
 
 // Tool is the go command, set up for one module.
 type Tool struct {
-	Settings Settings
+	settings Settings
 	dir      string
 	scratch  string
 	env      []string
@@ -45,16 +45,16 @@ func Open(ctx context.Context, dir, scratch string, tags []string) (*Tool, error
 	if err != nil {
 		return nil, err
 	}
-	if err := json.Unmarshal(out, &t.Settings); err != nil {
+	if err := json.Unmarshal(out, &t.settings); err != nil {
 		return nil, fmt.Errorf("reading go env: %w", err)
 	}
-	kept, tags := usableFlags(t.Settings.GOFLAGS, tags)
+	kept, tags := usableFlags(t.settings.GOFLAGS, tags)
 	// An empty GOFLAGS would bring back the value that `go env -w` saved.
 	t.env = append(t.env, "GOFLAGS="+strings.Join(append(kept, "-vet=off"), " "))
 	t.flags = []string{"-tags=" + strings.Join(tags, ",")}
-	t.linkFlags = strings.Contains(t.Settings.GOFLAGS, "-ldflags")
-	if !inWorkspace(t.Settings.GOWORK, dir) {
-		t.Settings.GOWORK = ""
+	t.linkFlags = strings.Contains(t.settings.GOFLAGS, "-ldflags")
+	if !inWorkspace(t.settings.GOWORK, dir) {
+		t.settings.GOWORK = ""
 		t.env = append(t.env, "GOWORK=off")
 	}
 	return t, nil
@@ -120,3 +120,6 @@ func (t *Tool) run(ctx context.Context, args ...string) ([]byte, error) {
 	}
 	return stdout.Bytes(), err
 }
+
+// Settings returns the settings that the go command runs with.
+func (t *Tool) Settings() Settings { return t.settings }

@@ -10,7 +10,7 @@ import (
 
 // Package is what `go list` says of a package.
 type Package struct {
-	Dir, ImportPath, Export            string
+	Dir, ImportPath, Name, Export      string
 	GoFiles, CgoFiles, IgnoredGoFiles  []string
 	TestGoFiles, XTestGoFiles          []string
 	Imports, TestImports, XTestImports []string
@@ -19,7 +19,7 @@ type Package struct {
 // TestFiles lists the test files that the build includes, in the order in which their tests run.
 func (p Package) TestFiles() []string { return slices.Concat(p.TestGoFiles, p.XTestGoFiles) }
 
-const packageFields = "Dir,ImportPath,GoFiles,CgoFiles,IgnoredGoFiles,TestGoFiles,XTestGoFiles,Imports,TestImports,XTestImports"
+const packageFields = "Dir,ImportPath,Name,GoFiles,CgoFiles,IgnoredGoFiles,TestGoFiles,XTestGoFiles,Imports,TestImports,XTestImports"
 
 // List describes packages without compiling anything. A broken one is described as far as can be.
 func (t *Tool) List(ctx context.Context, overlay Overlay, patterns ...string) ([]Package, error) {

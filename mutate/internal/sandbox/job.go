@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -38,6 +39,8 @@ type Job struct {
 	Record bool
 	// KeepGoing runs the remaining tests after one fails.
 	KeepGoing bool
+	// Count, above 1, runs each test that many times.
+	Count int
 
 	Timeout   time.Duration
 	MemoryCap int64
@@ -51,8 +54,9 @@ type End int
 const (
 	Passed End = iota
 	Failed
-	Hung
-	OutOfMemory
+	// Runaway is a stop for a count: of hits, stack or memory. A deadlock counts as one too.
+	Runaway
+	OutOfTime
 )
 
 // Outcome is the result of a job.
@@ -62,13 +66,18 @@ type Outcome struct {
 	Failed  []string
 	Output  string
 	Elapsed time.Duration
-	Reach   instrument.Reach
+	// PeakMemory is in bytes, and 0 where the system does not tell.
+	PeakMemory int64
+	Reach      instrument.Reach
 }
 
 func (job Job) arguments() []string {
 	args := []string{"-test.short", "-test.paniconexit0"}
 	if !job.KeepGoing {
 		args = append(args, "-test.failfast")
+	}
+	if job.Count > 1 {
+		args = append(args, "-test.count="+strconv.Itoa(job.Count))
 	}
 	if job.Only != nil {
 		args = append(args, "-test.run=^("+strings.Join(job.Only, "|")+")$")
@@ -107,16 +116,17 @@ func (w *worker) run(ctx context.Context, job Job) (Outcome, error) {
 	case ctx.Err() != nil:
 		return Outcome{}, ctx.Err()
 	case err == nil:
-	case errors.Is(err, proc.ErrMemory):
-		outcome.End = OutOfMemory
-	case limited.Err() != nil, exited && (exit.ExitCode() == instrument.RunawayExit || output.stuck):
-		outcome.End = Hung
+	case errors.Is(err, proc.ErrMemory), exited && (exit.ExitCode() == instrument.RunawayExit || output.stuck):
+		outcome.End = Runaway
+	case limited.Err() != nil:
+		outcome.End = OutOfTime
 	case exited:
 		outcome.End = Failed
 	default:
 		return Outcome{}, err
 	}
 	if job.Record {
+		outcome.PeakMemory = peakMemory(cmd.ProcessState)
 		if _, err := w.control.ReadAt(control, 0); err != nil {
 			return Outcome{}, err
 		}

@@ -1,0 +1,5 @@
+package sandbox
+
+import "os"
+
+func peakMemory(*os.ProcessState) int64 { return 0 }
