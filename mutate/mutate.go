@@ -47,7 +47,7 @@ func Run(ctx context.Context, opts Options) (result Result, err error) {
 	if err != nil {
 		return Result{}, err
 	}
-	return r.execute(ctx)
+	return r.executeOnce(ctx, tree)
 }
 
 // toolchain is the go command, set up for one module.

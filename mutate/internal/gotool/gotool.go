@@ -9,20 +9,10 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"slices"
 	"strings"
-
-	"golang.org/x/mod/modfile"
 
 	"github.com/guardian/guardian/internal/proc"
 )
-
-// Settings are the go command's own settings that decide what a build yields.
-type Settings struct {
-	GOVERSION, GOROOT, GOOS, GOARCH, GOFLAGS, GOWORK, GOEXPERIMENT string
-	CgoEnabled                                                     string `json:"CGO_ENABLED"`
-}
 
 // Tool is the go command, set up for one module.
 type Tool struct {
@@ -38,7 +28,7 @@ type Tool struct {
 // Open reads the go command's settings in a module's folder. All temporary files go under scratch.
 func Open(ctx context.Context, dir, scratch string, tags []string) (*Tool, error) {
 	t := &Tool{dir: dir, scratch: scratch, env: append(os.Environ(), "PWD="+dir, "GOTMPDIR="+scratch, "TMPDIR="+scratch)}
-	out, err := t.run(ctx, "env", "-json", "GOVERSION", "GOROOT", "GOOS", "GOARCH", "GOFLAGS", "GOWORK", "GOEXPERIMENT", "CGO_ENABLED")
+	out, err := t.run(ctx, append([]string{"env", "-json"}, settingNames()...)...)
 	if errors.Is(err, exec.ErrNotFound) {
 		return nil, errors.New("mutation testing needs the go command on PATH; install Go or pass --no-mutation")
 	}
@@ -58,45 +48,6 @@ func Open(ctx context.Context, dir, scratch string, tags []string) (*Tool, error
 		t.env = append(t.env, "GOWORK=off")
 	}
 	return t, nil
-}
-
-// usableFlags takes from GOFLAGS what would break a run: under coverage the go command ignores
-// overlays, and -mod=mod lets it write go.mod. Its tags join those asked for.
-func usableFlags(goflags string, tags []string) (kept, allTags []string) {
-	allTags = slices.Clone(tags)
-	for _, flag := range strings.Fields(goflags) {
-		name, value, _ := strings.Cut(strings.TrimLeft(flag, "-"), "=")
-		switch {
-		case name == "tags":
-			allTags = append(allTags, strings.Split(value, ",")...)
-		case strings.HasPrefix(name, "cover"), name == "json", name == "mod" && value == "mod":
-		default:
-			kept = append(kept, flag)
-		}
-	}
-	return kept, allTags
-}
-
-// inWorkspace reports whether a go.work file lists the module. The go command refuses one that it omits.
-func inWorkspace(workFile, moduleDir string) bool {
-	data, err := os.ReadFile(workFile)
-	if err != nil {
-		return false
-	}
-	work, err := modfile.ParseWork(workFile, data, nil)
-	if err != nil {
-		return true // The go command will explain what is wrong with it.
-	}
-	return slices.ContainsFunc(work.Use, func(use *modfile.Use) bool {
-		return resolve(filepath.Dir(workFile), use.Path) == moduleDir
-	})
-}
-
-func resolve(base, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(base, path)
 }
 
 // Failure is a go command that ran and failed.
