@@ -38,7 +38,7 @@ func (d reading) compare() (static.Result, error) {
 	if err != nil {
 		return result, err
 	}
-	for _, find := range []func() ([]report.Finding, error){d.relaxedConfig, d.addedDirectives, d.unreadTests} {
+	for _, find := range []func() ([]report.Finding, error){d.changedSnapshots, d.relaxedConfig, d.addedDirectives, d.unreadTests} {
 		found, err := find()
 		if err != nil {
 			return result, err

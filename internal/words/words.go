@@ -33,3 +33,11 @@ func Inert(text string) string {
 
 // Line is Inert for text that must stay on one line.
 func Line(text string) string { return strings.ReplaceAll(Inert(text), "\n", `\n`) }
+
+// Clip cuts text that is longer than limit characters, and marks the cut.
+func Clip(text string, limit int) string {
+	if utf8.RuneCountInString(text) <= limit {
+		return text
+	}
+	return string([]rune(text)[:limit-1]) + "…"
+}
