@@ -11,12 +11,7 @@ import (
 	"github.com/guardian/guardian/internal/textfile"
 )
 
-func writeJSON(w io.Writer, r Report) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(r)
-}
+func writeJSON(w io.Writer, r Report) error { return encodeJSON(w, r) }
 
 // Parse reads a saved JSON report, and settles it.
 func Parse(data []byte) (Report, error) {

@@ -11,8 +11,13 @@ type Format string
 
 // The formats.
 const (
-	Text Format = "text"
-	JSON Format = "json"
+	Text     Format = "text"
+	JSON     Format = "json"
+	SARIF    Format = "sarif"
+	GitHub   Format = "github"
+	Markdown Format = "markdown"
+	JUnit    Format = "junit"
+	Stryker  Format = "stryker"
 )
 
 // Style holds the choices of a rendering that depend on where it goes.
@@ -34,6 +39,11 @@ func writers() []writer {
 	return []writer{
 		{format: Text, each: writeText},
 		{format: JSON, only: writeJSON},
+		{format: SARIF, only: writeSARIF},
+		{format: GitHub, only: writeGitHub},
+		{format: Markdown, only: writeMarkdown},
+		{format: JUnit, only: writeJUnit},
+		{format: Stryker, only: writeStryker},
 	}
 }
 
