@@ -225,9 +225,10 @@ func (p *pkg) listMutants(exports map[string]string) error {
 		source := mutant.File{Path: name, Source: file.Source, Syntax: file.Syntax, Fset: checked.Fset, Package: checked.Types, Info: checked.Info}
 		mutants, functions := mutant.List(source, mutant.Selection{Changed: p.changedLines(name), Unchanged: unchanged, SkipOperators: m.SkipOperators})
 		p.functions += functions
+		shared := &sourceFile{source: file.Source, loops: mutant.OpenLoops(source)}
 		for _, found := range mutants {
 			if found.Changed || found.Ignored == "" {
-				p.trials = append(p.trials, &trial{Mutant: found, pkg: p, source: file.Source})
+				p.trials = append(p.trials, &trial{Mutant: found, pkg: p, file: shared})
 			}
 		}
 		if unchanged {

@@ -63,7 +63,7 @@ func (b *switchboard) wiring() (*wiring, error) {
 		for _, t := range trials {
 			sites, w.has[t] = append(sites, instrument.Site{Slot: t.slot, Switch: t.Switch}), true
 		}
-		rewritten, err := instrument.Rewrite(trials[0].source, sites, runtimePath)
+		rewritten, err := instrument.Rewrite(trials[0].file.source, sites, trials[0].file.loops, runtimePath)
 		if err != nil {
 			return nil, err
 		}
@@ -120,6 +120,6 @@ func (b *switchboard) unwire(failed *wiring, places []gotool.Place) bool {
 
 // wraps reports whether the code that a trial's switch goes around touches a line.
 func (t *trial) wraps(line int) bool {
-	lineAt := func(offset int) int { return 1 + bytes.Count(t.source[:offset], []byte("\n")) }
+	lineAt := func(offset int) int { return 1 + bytes.Count(t.file.source[:offset], []byte("\n")) }
 	return lineAt(t.Switch.Node.Start) <= line && line <= lineAt(t.Switch.Node.End)
 }

@@ -84,7 +84,7 @@ func (t *tests) build(ctx context.Context, with *trial) (string, error) {
 	m := t.pkg.module
 	overlay := m.overlay(t.edits)
 	if with != nil {
-		overlay[m.absolute(with.File)] = with.Apply(with.source)
+		overlay[m.absolute(with.File)] = with.Apply(with.file.source)
 	}
 	return m.tool.BuildTests(ctx, gotool.Build{Package: m.Pattern(t.pkg.dir), Overlay: overlay})
 }
@@ -137,7 +137,7 @@ func (t *tests) with(ctx context.Context, tr *trial, judge func(context.Context,
 	if !t.canJudge() {
 		return suite.Verdict{Status: report.Uncovered}, nil
 	}
-	m := suite.Mutant{Function: tr.Function, InLoop: tr.InLoop}
+	m := suite.Mutant{Function: tr.Function, SteersLoop: tr.SteersLoop}
 	if t.wiring.has[tr] {
 		m.Slot = tr.slot
 	}

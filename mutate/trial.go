@@ -16,9 +16,9 @@ import (
 // trial is a mutant and what is known of it so far. One goroutine at a time works on it.
 type trial struct {
 	*mutant.Mutant
-	pkg    *pkg
-	source []byte
-	slot   instrument.Slot
+	pkg  *pkg
+	file *sourceFile
+	slot instrument.Slot
 	// witnesses holds the packages whose changed tests reach the mutant, before or after.
 	witnesses []*pkg
 
@@ -27,6 +27,12 @@ type trial struct {
 	untried int
 	// lost is set once it is confirmed that only the old tests catch the mutant.
 	lost bool
+}
+
+// sourceFile is a file that has mutants.
+type sourceFile struct {
+	source []byte
+	loops  []mutant.Loop
 }
 
 // standing sums up the verdicts of several packages' tests.

@@ -17,29 +17,36 @@ type Touch struct {
 // Reach holds the sites that a run touched.
 type Reach map[Slot]Touch
 
-// Activate returns the control file that turns one mutant on. A hitLimit above 0 ends the process
-// with RunawayExit once the mutant has been reached that often.
-func Activate(slot Slot, hitLimit uint32) []byte {
-	return header(uint32(slot), hitLimit, 0)
+// Limits end the process with RunawayExit once a count passes them. Zero sets no limit.
+type Limits struct {
+	// Hits is for the active mutant's site.
+	Hits uint32
+	// IdleTurns is for the rounds of open loops. One that shows progress counts for a small part of one.
+	IdleTurns uint32
+}
+
+// Activate returns the control file that turns one mutant on.
+func Activate(slot Slot, limits Limits) []byte {
+	return header([headerWords]uint32{activeWord: uint32(slot), hitLimitWord: limits.Hits, turnLimitWord: limits.IdleTurns})
 }
 
 // Deactivate returns the control file that neither turns a mutant on nor records.
-func Deactivate() []byte { return Activate(^Slot(0), 0) }
+func Deactivate() []byte { return Activate(^Slot(0), Limits{}) }
 
 // Record returns the control file that records the slots up to last.
 func Record(last Slot) []byte {
 	slots := uint32(last) + 1
-	return append(header(0, 0, slots), make([]byte, slots*recordWords*wordSize)...)
+	return append(header([headerWords]uint32{slotsWord: slots}), make([]byte, slots*recordWords*wordSize)...)
 }
 
-func header(active, hitLimit, slots uint32) []byte {
-	words := [headerWords]uint32{magicWord: magic, activeWord: active, hitLimitWord: hitLimit, slotsWord: slots}
+func header(words [headerWords]uint32) []byte {
+	words[magicWord] = magic
 	data, _ := binary.Append(nil, binary.NativeEndian, words) // Fails only for types of no fixed size.
 	return data
 }
 
-// ReadReach decodes a control file made by Record, after the run.
-func ReadReach(control []byte) Reach {
+// ReadRecord decodes a control file made by Record, after the run.
+func ReadRecord(control []byte) (_ Reach, turns uint32) {
 	word := func(slot Slot, index int) uint32 {
 		return binary.NativeEndian.Uint32(control[(headerWords+int(slot)*recordWords+index)*wordSize:])
 	}
@@ -50,5 +57,5 @@ func ReadReach(control []byte) Reach {
 			reach[slot] = Touch{Hits: hits, Differs: word(slot, doubtWord) != 0}
 		}
 	}
-	return reach
+	return reach, binary.NativeEndian.Uint32(control[turnsWord*wordSize:])
 }

@@ -10,7 +10,7 @@ const (
 	ControlFD  = 60
 )
 
-// RunawayExit is the exit code of a test binary whose mutant was reached more often than allowed.
+// RunawayExit is the exit code of a test binary that passed a limit on its counts.
 const RunawayExit = 113
 
 const magic = 0x47524431
@@ -20,7 +20,9 @@ const (
 	magicWord = iota
 	activeWord
 	hitLimitWord
+	turnLimitWord
 	slotsWord
+	turnsWord
 	headerWords
 )
 

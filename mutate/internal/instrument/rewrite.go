@@ -18,15 +18,18 @@ type Site struct {
 	mutant.Switch
 }
 
-// Rewrite returns source with every site behind the switch. It keeps types, the order of evaluation
-// and line numbers. runtimePath is the import path of RuntimePackage.
-func Rewrite(source []byte, sites []Site, runtimePath string) ([]byte, error) {
+// Rewrite returns source with every site behind the switch, and the turns of loops counted. It keeps types, the
+// order of evaluation and line numbers. runtimePath is the import path of RuntimePackage.
+func Rewrite(source []byte, sites []Site, loops []mutant.Loop, runtimePath string) ([]byte, error) {
 	clause, err := parser.ParseFile(token.NewFileSet(), "", source, parser.PackageClauseOnly)
 	if err != nil {
 		return nil, err
 	}
 	afterName := int(clause.Name.End() - clause.FileStart)
 	edits := []edit{{at: afterName, text: fmt.Sprintf("; import %s %q", alias, runtimePath)}}
+	for i, loop := range loops {
+		edits = append(edits, edit{at: loop.Body, text: turn(uint8(i), loop)})
+	}
 	for depth, w := range wrappers(sites) {
 		edits = append(edits,
 			edit{at: w.Node.Start, phase: opening, rank: depth, text: " " + w.open},
@@ -36,6 +39,15 @@ func Rewrite(source []byte, sites []Site, runtimePath string) ([]byte, error) {
 		}
 	}
 	return apply(source, edits), nil
+}
+
+// turn folds the measures of progress into one, with weights that keep a rise in one from hiding a fall in the next.
+func turn(id uint8, loop mutant.Loop) string {
+	progress := "0"
+	for i, measure := range loop.Progress {
+		progress += fmt.Sprintf(" + %d*%s.Float(%s)", 7*i*i+1, alias, measure)
+	}
+	return fmt.Sprintf(" %s.Turn(%d, %s); ", alias, id, progress)
 }
 
 // The order of edits at one offset.

@@ -171,7 +171,7 @@ func (l *lister) add(at token.Pos, m Mutant) {
 	m.File, m.Line, m.Column, m.Function = l.Path, start.Line, start.Column, l.decl.name
 	m.Original = string(l.Source[m.Start:m.End])
 	m.Changed = l.selection.Changed(place.Line)
-	m.InLoop = l.enclosingLoop() != nil
+	m.SteersLoop = l.steersLoop(m.Operator, at)
 	if reason, covered := l.optOuts[place.Line]; covered {
 		m.Ignored = reason
 		if reason == "" {
@@ -190,16 +190,4 @@ func (l *lister) parent() ast.Node {
 		return nil
 	}
 	return l.stack[len(l.stack)-1]
-}
-
-func (l *lister) enclosingLoop() ast.Node {
-	for _, node := range slices.Backward(l.stack) {
-		switch node.(type) {
-		case *ast.ForStmt, *ast.RangeStmt:
-			return node
-		case *ast.FuncLit:
-			return nil
-		}
-	}
-	return nil
 }

@@ -39,8 +39,8 @@ type Mutant struct {
 	Changed bool
 	// Ignored is the reason of the guardian:nomutate comment that covers the mutant.
 	Ignored string
-	// InLoop is set where the site is run by a loop of its own function.
-	InLoop bool
+	// SteersLoop is set where the site may decide when a loop of its own function ends.
+	SteersLoop bool
 
 	// MissingInput says what a test needs when no test made the mutant differ from the original;
 	// MissingCheck, when one did and nothing noticed.

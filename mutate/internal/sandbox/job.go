@@ -44,7 +44,7 @@ type Job struct {
 
 	Timeout   time.Duration
 	MemoryCap int64
-	HitLimit  uint32
+	Limits    instrument.Limits
 }
 
 // End is how a run ended.
@@ -69,6 +69,10 @@ type Outcome struct {
 	// PeakMemory is in bytes, and 0 where the system does not tell.
 	PeakMemory int64
 	Reach      instrument.Reach
+	// Turns counts the rounds of open loops.
+	Turns uint32
+
+	portTaken bool
 }
 
 func (job Job) arguments() []string {
@@ -92,7 +96,7 @@ func (job Job) control() []byte {
 	case job.Record:
 		return instrument.Record(job.Slots)
 	case job.Active != 0:
-		return instrument.Activate(job.Active, job.HitLimit)
+		return instrument.Activate(job.Active, job.Limits)
 	}
 	return instrument.Deactivate()
 }
@@ -110,7 +114,7 @@ func (w *worker) run(ctx context.Context, job Job) (Outcome, error) {
 
 	start := time.Now()
 	err := proc.Run(cmd, job.MemoryCap)
-	outcome := Outcome{Elapsed: time.Since(start), Failed: output.failed, Output: output.text()}
+	outcome := Outcome{Elapsed: time.Since(start), Failed: output.failed, Output: output.text(), portTaken: output.portTaken}
 	exit, exited := errors.AsType[*exec.ExitError](err)
 	switch {
 	case ctx.Err() != nil:
@@ -130,7 +134,7 @@ func (w *worker) run(ctx context.Context, job Job) (Outcome, error) {
 		if _, err := w.control.ReadAt(control, 0); err != nil {
 			return Outcome{}, err
 		}
-		outcome.Reach = instrument.ReadReach(control)
+		outcome.Reach, outcome.Turns = instrument.ReadRecord(control)
 	}
 	return outcome, nil
 }

@@ -20,6 +20,8 @@ type Pool struct {
 	name    string
 	scratch string
 	permits chan struct{}
+	// machine is shared by ordinary runs, and held by one that must run alone.
+	machine sync.RWMutex
 
 	mu   sync.Mutex
 	idle []*worker
@@ -47,6 +49,17 @@ func (p *Pool) Run(ctx context.Context, job Job) (Outcome, error) {
 	case <-ctx.Done():
 		return Outcome{}, ctx.Err()
 	}
+	outcome, err := p.runHolding(ctx, p.machine.RLocker(), job)
+	if outcome.End != Passed && outcome.portTaken {
+		// Another worker may be running the same test.
+		return p.runHolding(ctx, &p.machine, job)
+	}
+	return outcome, err
+}
+
+func (p *Pool) runHolding(ctx context.Context, lock sync.Locker, job Job) (Outcome, error) {
+	lock.Lock()
+	defer lock.Unlock()
 	w, err := p.take()
 	if err != nil {
 		return Outcome{}, err

@@ -27,6 +27,8 @@ type transcript struct {
 	line   []byte
 	failed []string
 	stuck  bool
+	// portTaken is set if a test could not listen where it wanted to.
+	portTaken bool
 }
 
 func (t *transcript) Write(data []byte) (int, error) {
@@ -53,6 +55,7 @@ func (t *transcript) read(line []byte) {
 		t.failed = append(t.failed, name)
 	}
 	t.stuck = t.stuck || line[0] == 'f' && slices.ContainsFunc(stuckMarks, func(mark string) bool { return bytes.HasPrefix(line, []byte(mark)) })
+	t.portTaken = t.portTaken || bytes.Contains(line, []byte("address already in use")) || bytes.Contains(line, []byte("one usage of each socket address"))
 	if len(t.head) < keptOutput {
 		t.head = append(t.head, line...)
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/guardian/guardian/mutate/internal/instrument"
 	"github.com/guardian/guardian/mutate/internal/sandbox"
 	"github.com/guardian/guardian/report"
 )
@@ -17,18 +18,13 @@ const (
 	clockFloor  = 3 * time.Second
 
 	memoryFactor = 4
-	memoryFloor  = 512 << 20
+	memoryFloor  = 256 << 20
 
 	hitFactor = 100
-	// A site outside any loop may guard a fast path, whose loss makes a run slow but not endless.
-	hitFloorInLoop = 1 << 24
-	hitFloor       = 1 << 27
-)
-
-// A test's first kill counts once the test has passed this often, or for this long, on unmutated code.
-const (
-	vettingRuns = 30
-	vettingTime = 100 * time.Millisecond
+	// hitFloor is high because a site may guard a fast path, whose loss makes a run slow but not endless.
+	hitFloor = 1 << 27
+	// spinFloor is for signs of an endless loop: hits of a site that steers one, and turns with no progress.
+	spinFloor = 1 << 20
 )
 
 func clockLimit(unmutated time.Duration) time.Duration { return clockFactor*unmutated + clockFloor }
@@ -65,7 +61,7 @@ func (s *Suite) try(ctx context.Context, a attempt) (Verdict, error) {
 		if err != nil {
 			return Verdict{}, err
 		}
-		steady, err := s.isSteady(ctx, found, verdict.KilledBy)
+		steady, err := s.isSteady(ctx, found, verdict, job)
 		switch {
 		case err != nil:
 			return Verdict{}, err
@@ -94,11 +90,7 @@ func (s *Suite) job(found *survey, a attempt) sandbox.Job {
 	job := sandbox.Job{Binary: s.Binary, Skip: s.distrusted(a.Binary == ""), Timeout: clockLimit(s.whole.Elapsed), MemoryCap: s.memoryCap()}
 	if a.tests != nil {
 		job.Only = without(a.tests, job.Skip)
-		took := found.startup
-		for _, test := range job.Only {
-			took += found.took[test]
-		}
-		job.Timeout = clockLimit(took)
+		job.Timeout = clockLimit(found.cost(job.Only))
 	}
 	if a.Binary != "" {
 		job.Path = a.Binary
@@ -106,28 +98,33 @@ func (s *Suite) job(found *survey, a attempt) sandbox.Job {
 	}
 	job.Active = a.Slot
 	if a.counted {
-		job.HitLimit = s.hitLimit(found, a.Mutant)
+		job.Limits = s.limits(found, a.Mutant)
 	}
 	return job
 }
 
-// hitLimit is 0, for none, where the unmutated count is too large to multiply.
-func (s *Suite) hitLimit(found *survey, m Mutant) uint32 {
+func (s *Suite) limits(found *survey, m Mutant) instrument.Limits {
 	hits := s.whole.Reach[m.Slot].Hits
 	for _, v := range found.visits[m.Slot] {
 		hits = max(hits, v.Hits)
 	}
-	if hits > math.MaxUint32/hitFactor {
+	limits := instrument.Limits{Hits: countLimit(hits, hitFloor), IdleTurns: countLimit(s.whole.Turns, spinFloor)}
+	if m.SteersLoop {
+		limits.Hits = countLimit(hits, spinFloor)
+	}
+	return limits
+}
+
+// countLimit is 0, for none, where the unmutated count is too large to multiply.
+func countLimit(unmutated, floor uint32) uint32 {
+	if unmutated > math.MaxUint32/hitFactor {
 		return 0
 	}
-	if m.InLoop {
-		return max(hits*hitFactor, hitFloorInLoop)
-	}
-	return max(hits*hitFactor, hitFloor)
+	return max(unmutated*hitFactor, floor)
 }
 
 func (s *Suite) unmutated(job sandbox.Job) sandbox.Job {
-	job.Path, job.Active, job.HitLimit = s.Binary.Path, 0, 0
+	job.Path, job.Active, job.Limits = s.Binary.Path, 0, instrument.Limits{}
 	job.Skip = s.distrusted(true)
 	if job.Only != nil {
 		job.Only = without(job.Only, job.Skip)
@@ -161,35 +158,4 @@ func (s *Suite) passesUnmutated(ctx context.Context, job sandbox.Job, killer str
 		return true, nil
 	}
 	return s.subsets.get(strings.Join(job.Only, " "), func() (bool, error) { return s.passes(ctx, s.unmutated(job), 1) })
-}
-
-// isSteady repeats a test on unmutated code, and marks it as flaky if it fails.
-func (s *Suite) isSteady(ctx context.Context, found *survey, test string) (bool, error) {
-	took, surveyed := found.took[test]
-	if !surveyed || slices.Contains(found.dependent, test) {
-		return true, nil
-	}
-	return s.vetted.get(test, func() (bool, error) {
-		job := s.unmutated(s.job(found, attempt{tests: []string{test}}))
-		runs := int(min(vettingRuns, vettingTime/max(took, 1)+1))
-		job.Count = runs
-		if passed, err := s.passes(ctx, job, 1); passed || err != nil {
-			return passed, err
-		}
-		// A sound test may still be unable to run twice in one process.
-		job.Count = 1
-		for i := 0; runs > 1 && i < runs; i++ {
-			passed, err := s.passes(ctx, job, 1)
-			if err != nil {
-				return false, err
-			}
-			if !passed {
-				runs = 1
-			}
-		}
-		if runs == 1 {
-			s.markFlaky(test)
-		}
-		return runs > 1, nil
-	})
 }

@@ -16,9 +16,9 @@ type Mutant struct {
 	// Slot is 0 where the suite's binary knows nothing of the mutant.
 	Slot instrument.Slot
 	// Binary is the path of a build that holds this mutant alone. Without it, Slot is switched on.
-	Binary   string
-	Function string
-	InLoop   bool
+	Binary     string
+	Function   string
+	SteersLoop bool
 }
 
 // Verdict is what one suite makes of a mutant.
@@ -56,6 +56,9 @@ func (s *Suite) Judge(ctx context.Context, m Mutant) (Verdict, error) {
 	// Where mutant and original agreed throughout a test, they would again.
 	candidates := without(s.visitors(found, m.Slot, true), found.dependent)
 	needsWhole := s.whole.Reach[m.Slot].Differs && (len(candidates) == 0 || len(found.dependent) > 0 || s.whole.Elapsed < quickSuite)
+	if needsWhole && found.cost(candidates) > s.whole.Elapsed*2/3 && s.whole.Elapsed < firstBatch {
+		candidates = nil // They are most of a quick suite, so one process will do for both.
+	}
 	for _, batch := range found.batches(candidates, m.Function) {
 		verdict, err := s.try(ctx, attempt{Mutant: m, tests: batch, counted: true})
 		if err != nil || verdict.Status.Caught() {

@@ -53,6 +53,8 @@ type Suite struct {
 
 	mu    sync.Mutex
 	flaky map[string]bool
+	// kills counts the mutants that each test has failed on.
+	kills map[string]int
 }
 
 // baselineLimit is the limit of `go test` itself.
@@ -63,7 +65,7 @@ const retries = 3
 
 // Start runs the tests on unmutated code, leaving out those that fail until the rest pass.
 func Start(ctx context.Context, setup Setup) (*Suite, error) {
-	s := &Suite{Setup: setup, flaky: map[string]bool{}, sensitiveReach: instrument.Reach{}}
+	s := &Suite{Setup: setup, flaky: map[string]bool{}, kills: map[string]int{}, sensitiveReach: instrument.Reach{}}
 	for unexplained := 0; ; {
 		outcome, err := s.Runner.Run(ctx, s.recording(nil))
 		if err != nil {

@@ -136,3 +136,12 @@ func (s *Suite) visitors(found *survey, slot instrument.Slot, onlyDiffering bool
 	}
 	return tests
 }
+
+// cost is the time of a process that runs these tests.
+func (f *survey) cost(tests []string) time.Duration {
+	total := f.startup
+	for _, test := range tests {
+		total += f.took[test]
+	}
+	return total
+}

@@ -9,13 +9,18 @@ import (
 	"unsafe"
 )
 
-// Bool and True stand in for names that the mutated code may have redeclared.
-type Bool = bool
+// Bool, Float and True stand in for names that the mutated code may have redeclared.
+type (
+	Bool  = bool
+	Float = float64
+)
 
 const True = true
 
 const (
-	stackCap = 64 << 20
+	stackCap = 32 << 20
+	// idleCost is how many turns with progress count as one without.
+	idleCost = 32
 	// differs is a doubt that no later hit can lift.
 	differs = 1 << 30
 )
@@ -26,6 +31,10 @@ var (
 	active   = ^uint32(0)
 	hitsLeft = int64(1 << 62)
 	records  []uint32
+
+	turnsLeft    = int64(1 << 62)
+	turns        *uint32
+	lastProgress [256]float64
 )
 
 func init() {
@@ -38,11 +47,14 @@ func init() {
 	if header[hitLimitWord] > 0 {
 		hitsLeft = int64(header[hitLimitWord])
 	}
+	if header[turnLimitWord] > 0 {
+		turnsLeft = idleCost * int64(header[turnLimitWord])
+	}
 	if header[activeWord] == 0 {
 		// Shared memory keeps the counts of a process that crashes, and of its children.
 		words := headerWords + int(header[slotsWord])*recordWords
-		records = unsafe.Slice((*uint32)(share(control, words*4)), words)[headerWords:]
-		mask = 0
+		shared := unsafe.Slice((*uint32)(share(control, words*4)), words)
+		records, turns, mask = shared[headerWords:], &shared[turnsWord], 0
 	}
 	active = header[activeWord]
 }
@@ -124,4 +136,21 @@ func Pick[T any](slot uint32, mutated, original T) T {
 		return mutated
 	}
 	return original
+}
+
+// Turn counts one round of an open loop.
+//
+//go:norace
+func Turn(loop uint8, progress float64) {
+	if turns != nil && *turns < differs {
+		*turns++
+	}
+	turnsLeft--
+	if lastProgress[loop] == progress {
+		turnsLeft -= idleCost - 1
+	}
+	lastProgress[loop] = progress
+	if turnsLeft < 0 {
+		os.Exit(RunawayExit)
+	}
 }

@@ -1,0 +1,169 @@
+package mutate
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/guardian/guardian/report"
+)
+
+// The tests of this file use the real toolchain. Each fixture says what it guards against.
+
+func TestFixtures(t *testing.T) {
+	for _, name := range []string{
+		"changed_lines", "types", "old_module", "process", "shared_state", "destructive", "runaway", "other_packages",
+		"lost_kill", "old_test_fails", "old_tests_stale", "base_testdata",
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			f := checkOut(t, name)
+			f.verify(t, f.run(t))
+		})
+	}
+}
+
+func TestEnginesAgree(t *testing.T) {
+	t.Parallel()
+	f := checkOut(t, "engines")
+	switched := f.run(t)
+	f.verify(t, switched)
+	f.opts.Engine = Plain
+	if diff := cmp.Diff(verdicts(f.run(t)), verdicts(switched)); diff != "" {
+		t.Errorf("-plain +switch:\n%s", diff)
+	}
+}
+
+func TestCgo(t *testing.T) {
+	t.Parallel()
+	f := checkOut(t, "cgo")
+	if enabled, err := exec.Command("go", "env", "CGO_ENABLED").Output(); err != nil || strings.TrimSpace(string(enabled)) != "1" {
+		t.Skip("needs a C compiler")
+	}
+	f.verify(t, f.run(t))
+}
+
+func TestNestedModuleFromAnyFolder(t *testing.T) {
+	t.Parallel()
+	f := checkOut(t, "nested_module")
+	first := f.run(t)
+	f.verify(t, first)
+	for _, work := range []string{"", "go 1.22\nuse ./svc\n", "go 1.22\n"} {
+		if work != "" {
+			f.write(t, "go.work", work)
+		}
+		for dir, pattern := range map[string]string{"svc": "./...", "svc/p": "."} {
+			f.opts.Dir, f.opts.Packages = filepath.Join(f.opts.Root, dir), []string{pattern}
+			if diff := cmp.Diff(first, f.run(t)); diff != "" {
+				t.Errorf("from %s, with go.work %q:\n%s", dir, work, diff)
+			}
+		}
+	}
+}
+
+func TestBuildTags(t *testing.T) {
+	t.Parallel()
+	f := checkOut(t, "tags")
+	f.verify(t, f.run(t))
+	f.opts.Tags = []string{"extra"}
+	if m := find(t, f.run(t), "Extra", "arithmetic"); m.Status != report.Killed {
+		t.Errorf("with its tag, the mutant is %s", m.Status)
+	}
+}
+
+func TestCoverageFlagChangesNothing(t *testing.T) {
+	f := checkOut(t, "nested_module")
+	t.Setenv("GOFLAGS", "-cover -mod=mod")
+	f.verify(t, f.run(t))
+}
+
+func TestSlowLinkIsNoTimeout(t *testing.T) {
+	f := checkOut(t, "nested_module")
+	if runtime.GOOS == "windows" {
+		t.Skip("needs a shell")
+	}
+	script := filepath.Join(t.TempDir(), "slow")
+	if err := os.WriteFile(script, []byte("#!/bin/sh\ncase \"$1 $2\" in *link\\ -o) sleep 3.2;; esac\nexec \"$@\"\n"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("GOFLAGS", "-toolexec="+script)
+	f.opts.Engine = Plain
+	f.verify(t, f.run(t))
+}
+
+func TestRedBaseline(t *testing.T) {
+	t.Parallel()
+	f := checkOut(t, "red_baseline")
+	result, err := Run(t.Context(), f.opts)
+	if err == nil || !strings.Contains(err.Error(), "Failing: TestWrong, TestPanics, TestExits\n") {
+		t.Errorf("got %v, want the three failing tests", err)
+	}
+	for _, m := range result.Mutants {
+		if m.Status != report.NotRun {
+			t.Errorf("%s is %s", m.Description, m.Status)
+		}
+	}
+}
+
+func TestFlakyTestEarnsNoKill(t *testing.T) {
+	f := checkOut(t, "flaky")
+	f.opts.Workers = 1
+	t.Setenv("FLAKY_COUNTER", filepath.Join(t.TempDir(), "runs"))
+	f.verify(t, f.run(t))
+}
+
+func TestInterruption(t *testing.T) {
+	f := checkOut(t, "types")
+	temp := t.TempDir()
+	for _, name := range []string{"TMPDIR", "TMP"} {
+		t.Setenv(name, temp)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	f.opts.Workers = 1
+	f.opts.Progress = func(done, _ int) {
+		if done == 2 {
+			cancel()
+		}
+	}
+	result, err := Run(ctx, f.opts)
+	if !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v, want the cancellation", err)
+	}
+	counts := map[bool]int{}
+	for _, m := range result.Mutants {
+		counts[m.Status == report.NotRun]++
+	}
+	if counts[false] < 2 || counts[true] == 0 {
+		t.Errorf("%d mutants were judged and %d not, want some of each", counts[false], counts[true])
+	}
+	if left, err := os.ReadDir(temp); err != nil || len(left) > 0 {
+		t.Errorf("left behind: %v, %v", left, err)
+	}
+}
+
+func TestCacheSeesTestdata(t *testing.T) {
+	t.Parallel()
+	f := checkOut(t, "cached")
+	f.opts.CacheDir = t.TempDir()
+	first := f.run(t)
+	f.verify(t, first)
+
+	f.opts.Progress = func(int, int) { t.Error("an unchanged rerun judged mutants again") }
+	if diff := cmp.Diff(first, f.run(t)); diff != "" {
+		t.Errorf("-first +rerun:\n%s", diff)
+	}
+
+	f.opts.Progress = nil
+	f.write(t, "testdata/cases.txt", "1 0 1\n")
+	if m := find(t, f.run(t), "Add", "arithmetic"); m.Status != report.Lived {
+		t.Errorf("with weaker testdata, the mutant is %s", m.Status)
+	}
+}
