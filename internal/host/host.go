@@ -30,7 +30,11 @@ type Adapter interface {
 }
 
 var adapters = map[string]Adapter{
-	"claude": claude{},
+	"claude":  claude{},
+	"codex":   codex{},
+	"copilot": copilot{},
+	"cursor":  cursor{},
+	"gemini":  gemini{},
 }
 
 // Names lists the hosts in alphabetical order.

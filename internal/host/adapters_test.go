@@ -1,0 +1,187 @@
+package host
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/guardian/guardian/internal/agent"
+)
+
+func TestDecodeEvents(t *testing.T) {
+	type event = agent.Event
+	shell := func(tool string, command agent.Command) agent.Call { return agent.Call{Tool: tool, Command: &command} }
+	tests := []struct {
+		host, payload string
+		want          event
+	}{
+		{"codex", `{"hook_event_name":"UserPromptSubmit","session_id":"s","turn_id":"t","cwd":"/w"}`, event{Kind: agent.Prompt, Session: "s", Turn: "t", Dir: "/w"}},
+		{"codex", `{"hook_event_name":"Stop","stop_hook_active":true}`, event{Kind: agent.Stop, Continued: true}},
+		{"codex", `{"hook_event_name":"PreToolUse","tool_name":"view_image","tool_input":[]}`, event{Kind: agent.Ignored}},
+		{
+			"codex", `{"hook_event_name":"PostToolUse","tool_name":"Bash","tool_use_id":"c","tool_input":{"command":"x"},"tool_response":"out"}`,
+			event{Kind: agent.AfterTool, Call: agent.Call{ID: "c", Tool: "Bash", Command: &agent.Command{Text: "x", Opaque: usesPowerShell}}},
+		},
+
+		{"gemini", `{"hook_event_name":"SessionStart","session_id":"s","cwd":"/w"}`, event{Kind: agent.SessionStart, Session: "s", Dir: "/w"}},
+		{"gemini", `{"hook_event_name":"BeforeAgent","prompt":"Guardian refused that"}`, event{Kind: agent.Prompt}},
+		{"gemini", `{"hook_event_name":"BeforeAgent","prompt":"[guardian hook] Tests fail"}`, event{Kind: agent.Prompt, Automatic: true}},
+		{"gemini", `{"hook_event_name":"AfterAgent","prompt":"go","stop_hook_active":true}`, event{Kind: agent.Stop, Continued: true}},
+		{"gemini", `{"hook_event_name":"BeforeTool","tool_name":"read_file","tool_input":{"file_path":"a"}}`, event{Kind: agent.Ignored}},
+		{
+			"gemini", `{"hook_event_name":"BeforeTool","tool_name":"run_shell_command","tool_input":{"command":"x","dir_path":"sub","is_background":true}}`,
+			event{Kind: agent.BeforeTool, Call: shell("run_shell_command", agent.Command{Text: "x", Dir: "sub", Background: true, Opaque: usesPowerShell})},
+		},
+
+		{"cursor", `{"hook_event_name":"sessionStart","conversation_id":"s","workspace_roots":["/C:/w"]}`, event{Kind: agent.SessionStart, Session: "s", Dir: "C:/w"}},
+		{"cursor", `{"hook_event_name":"beforeSubmitPrompt","prompt":"[guardian hook] Tests fail"}`, event{Kind: agent.Prompt, Automatic: true}},
+		{"cursor", `{"hook_event_name":"stop","status":"completed","loop_count":1}`, event{Kind: agent.Stop, Continued: true}},
+		{"cursor", `{"hook_event_name":"stop","status":"aborted"}`, event{Kind: agent.Ignored}},
+		{
+			"cursor", `{"hook_event_name":"postToolUseFailure","cwd":"/w","workspace_roots":["/r"],"tool_name":"Shell","tool_input":{"command":"x","cwd":"/w/sub"}}`,
+			event{Kind: agent.AfterTool, Dir: "/w", Call: shell("Shell", agent.Command{Text: "x", Dir: "/w/sub", Opaque: usesPowerShell})},
+		},
+
+		{"copilot", `{"sessionId":"s","cwd":"/w","source":"new","initialPrompt":"go"}`, event{Kind: agent.SessionStart, Session: "s", Dir: "/w"}},
+		{"copilot", `{"prompt":""}`, event{Kind: agent.Prompt}},
+		{"copilot", `{"stopReason":"end_turn","stop_hook_active":true}`, event{Kind: agent.Stop, Continued: true}},
+		{"copilot", `{"sessionId":"s","reason":"complete"}`, event{Kind: agent.Ignored, Session: "s"}},
+		{"copilot", `{"toolName":"str_replace_editor","toolArgs":{"command":"view","path":"a"}}`, event{Kind: agent.Ignored}},
+		{"copilot", `{"toolName":"grep","toolArgs":{"path":["a"]}}`, event{Kind: agent.Ignored}},
+		{"copilot", `{"toolName":"bash","toolArgs":"{\"command\":\"x\",\"mode\":\"async\"}"}`, event{Kind: agent.BeforeTool, Call: shell("bash", agent.Command{Text: "x", Background: true})}},
+		{"copilot", `{"toolName":"powershell","toolArgs":{"command":"x"},"toolResult":{}}`, event{Kind: agent.AfterTool, Call: shell("powershell", agent.Command{Text: "x", Opaque: true})}},
+		{"copilot", `{"toolName":"bash","toolArgs":{"command":"x"},"error":"exit 1"}`, event{Kind: agent.AfterTool, Call: shell("bash", agent.Command{Text: "x"})}},
+	}
+	for _, tt := range tests {
+		got, err := adapters[tt.host].Decode([]byte(tt.payload))
+		tt.want.CanAsk = tt.host == "copilot"
+		ignored := cmp.Options{cmpopts.IgnoreFields(agent.Call{}, "Digest"), cmpopts.IgnoreFields(event{}, "Name")}
+		if diff := cmp.Diff(tt.want, got, ignored); diff != "" || err != nil {
+			t.Errorf("%s %s: error %v, (-want +got):\n%s", tt.host, tt.payload, err, diff)
+		}
+	}
+}
+
+func beforeToolPayload(host, tool, input string) []byte {
+	event := map[string]string{"codex": "PreToolUse", "gemini": "BeforeTool", "cursor": "preToolUse", "copilot": "PreToolUse"}[host]
+	return []byte(`{"hook_event_name":"` + event + `","tool_name":"` + tool + `","tool_input":` + input + `}`)
+}
+
+func TestDecodeEdits(t *testing.T) {
+	patch, err := json.Marshal(patchOf("*** Update File: /f\n-a\n+b"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	tests := []struct{ host, tool, input, want, wantErr string }{
+		{"codex", "apply_patch", `{"command":` + string(patch) + `}`, "b\n", ""},
+		{"gemini", "write_file", `{"file_path":"/f","content":"b"}`, "b", ""},
+		{"gemini", "replace", `{"file_path":"/f","old_string":"a","new_string":"b"}`, "b\n", ""},
+		{"cursor", "Write", `{"file_path":"/f","content":"b"}`, "b", ""},
+		{"cursor", "Write", `{"file_path":"/f","old_string":"a","new_string":"b"}`, "b\n", ""},
+		{"cursor", "Write", `{"file_path":"/f","old_string":"x","new_string":"b"}`, "", "not in the file"},
+		{"cursor", "Write", `{"file_path":"/f","diff":"?"}`, "", "give no content"},
+		{"cursor", "Delete", `{"file_path":"/f"}`, "", ""},
+		{"copilot", "create", `{"path":"/f","file_text":"b"}`, "b", ""},
+		{"copilot", "Edit", `{"path":"/f","old_str":"a","new_str":"b"}`, "b\n", ""},
+		{"copilot", "edit", `{"path":"/f","old_str":"","new_str":"b"}`, "", "is empty"},
+		{"copilot", "str_replace_editor", `{"command":"insert","path":"/f","insert_line":0,"new_str":"b"}`, "b\na\n", ""},
+		{"copilot", "apply_patch", string(patch), "b\n", ""},
+		{"copilot", "Edit", `{"input":` + string(patch) + `}`, "b\n", ""},
+	}
+	for _, tt := range tests {
+		t.Run(tt.host+" "+tt.tool, func(t *testing.T) {
+			event, err := adapters[tt.host].Decode(beforeToolPayload(tt.host, tt.tool, tt.input))
+			if err != nil || event.Kind != agent.BeforeTool {
+				t.Fatalf("kind %v, error %v", event.Kind, err)
+			}
+			after, err := played(files{"/f": "a\n"}, event.Call.Edits)
+			checkEdit(t, after["/f"], err, tt.want, tt.wantErr)
+		})
+	}
+}
+
+func TestRewordedInstructionIsTheSameCall(t *testing.T) {
+	digest := func(rest string) string {
+		event, err := gemini{}.Decode(beforeToolPayload("gemini", "replace", `{"file_path":"/f","old_string":"a",`+rest+`}`))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return event.Call.Digest
+	}
+	first := digest(`"new_string":"b","instruction":"one"`)
+	if digest(`"new_string":"b","instruction":"two"`) != first || digest(`"new_string":"c","instruction":"one"`) == first {
+		t.Error("the digest must follow the edit, and not its instruction")
+	}
+}
+
+func TestReplies(t *testing.T) {
+	deny := agent.Verdict{Decision: agent.Deny, Reason: "r"}
+	tests := []struct {
+		host    string
+		kind    agent.Kind
+		verdict agent.Verdict
+		want    string
+	}{
+		{"codex", agent.BeforeTool, deny, `{"hookSpecificOutput":{"hookEventName":"E","permissionDecision":"deny","permissionDecisionReason":"r"}}`},
+		{"codex", agent.Stop, deny, `{"decision":"block","reason":"r"}`},
+
+		{"gemini", agent.BeforeTool, deny, `{"decision":"deny","reason":"r"}`},
+		{"gemini", agent.BeforeTool, agent.Verdict{Reason: "r"}, `{"systemMessage":"r"}`},
+		{"gemini", agent.AfterTool, deny, `{"hookSpecificOutput":{"hookEventName":"E","additionalContext":"r"}}`},
+		{"gemini", agent.Stop, deny, `{"decision":"deny","reason":"[guardian hook] r"}`},
+		{"gemini", agent.Stop, agent.Verdict{Notice: "n"}, `{"systemMessage":"n"}`},
+
+		{"cursor", agent.BeforeTool, deny, `{"permission":"deny","user_message":"r","agent_message":"r"}`},
+		{"cursor", agent.AfterTool, deny, `{"additional_context":"r"}`},
+		{"cursor", agent.Stop, deny, `{"followup_message":"[guardian hook] r"}`},
+		{"cursor", agent.Stop, agent.Verdict{Notice: "n"}, `null`},
+
+		{"copilot", agent.BeforeTool, deny, `{"permissionDecision":"deny","permissionDecisionReason":"r"}`},
+		{"copilot", agent.BeforeTool, agent.Verdict{Decision: agent.Ask, Reason: "r"}, `{"permissionDecision":"ask","permissionDecisionReason":"r"}`},
+		{"copilot", agent.AfterTool, deny, `{"additionalContext":"r"}`},
+		{"copilot", agent.Stop, deny, `{"decision":"block","reason":"[guardian hook] r"}`},
+		{"copilot", agent.Stop, agent.Verdict{Notice: "n"}, `{"type":"progress","message":"n"}`},
+	}
+	for _, tt := range tests {
+		got, err := json.Marshal(adapters[tt.host].Reply(agent.Event{Kind: tt.kind, Name: "E"}, tt.verdict))
+		if string(got) != tt.want || err != nil {
+			t.Errorf("%s, kind %d: reply = %s, %v\nwant %s", tt.host, tt.kind, got, err, tt.want)
+		}
+	}
+}
+
+func TestEveryHostIsSilentWithoutObjection(t *testing.T) {
+	for name, adapter := range adapters {
+		for kind := agent.Unknown; kind <= agent.Allow; kind++ {
+			if reply := adapter.Reply(agent.Event{Kind: kind}, agent.Verdict{}); reply != nil {
+				t.Errorf("%s answers kind %d with %+v", name, kind, reply)
+			}
+		}
+	}
+}
+
+func TestEveryHostRefusesABrokenPayload(t *testing.T) {
+	refuses := func(host, payload string) {
+		var out strings.Builder
+		err := Serve(t.Context(), adapters[host], fixedJudge{}, strings.NewReader(payload), &out)
+		if err != nil || !strings.Contains(out.String(), `"deny"`) {
+			t.Errorf("%s answers %q with %q, %v", host, payload, out.String(), err)
+		}
+	}
+	for host, tools := range map[string][]string{
+		"codex": {"Bash", "apply_patch"}, "gemini": {"run_shell_command", "write_file", "replace"},
+		"cursor": {"Shell", "Write", "Delete"}, "copilot": {"bash", "create", "apply_patch"},
+	} {
+		for _, payload := range []string{"", "{", "[]", "{}", "null"} {
+			refuses(host, payload)
+		}
+		for _, tool := range append(tools, "") {
+			for _, input := range []string{"{}", "null", "7", `{"command":7,"file_path":7}`} {
+				refuses(host, string(beforeToolPayload(host, tool, input)))
+			}
+		}
+	}
+}

@@ -1,0 +1,140 @@
+package host
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+
+	"github.com/guardian/guardian/internal/agent"
+)
+
+// copilot is the adapter for GitHub Copilot CLI, written from its documentation.
+type copilot struct{}
+
+// copilotPayload holds both formats. An event registered as preToolUse sends camel case and does not
+// name itself; registered as PreToolUse, it sends Claude Code's field and tool names.
+type copilotPayload struct {
+	toolUse
+	Event     string `json:"hook_event_name"`
+	Session   string `json:"session_id"`
+	Dir       string `json:"cwd"`
+	Continued bool   `json:"stop_hook_active"`
+
+	CamelSession string          `json:"sessionId"`
+	CamelTool    string          `json:"toolName"`
+	CamelInput   json.RawMessage `json:"toolArgs"`
+	Result       json.RawMessage `json:"toolResult"`
+	Failure      json.RawMessage `json:"error"`
+	Prompt       *string         `json:"prompt"`
+	Source       string          `json:"source"`
+	StopReason   string          `json:"stopReason"`
+}
+
+func (p copilotPayload) kind() agent.Kind {
+	switch {
+	case p.Event != "":
+		return claudeKind(p.Event)
+	case p.CamelTool != "" && (p.Result != nil || p.Failure != nil):
+		return agent.AfterTool
+	case p.CamelTool != "" || p.CamelInput != nil:
+		return agent.BeforeTool
+	case p.StopReason != "":
+		return agent.Stop
+	case p.Prompt != nil:
+		return agent.Prompt
+	case p.Source != "":
+		return agent.SessionStart
+	case p.CamelSession != "":
+		return agent.Ignored
+	}
+	return agent.Unknown
+}
+
+func (copilot) Decode(payload []byte) (agent.Event, error) {
+	var p copilotPayload
+	err := json.Unmarshal(payload, &p)
+	event := agent.Event{
+		Kind: p.kind(), Name: p.Event, Session: cmp.Or(p.Session, p.CamelSession), Dir: p.Dir,
+		CanAsk: true, Automatic: p.Prompt != nil && isContinuation(*p.Prompt), Continued: p.Continued,
+	}
+	if err != nil {
+		return event, err
+	}
+	if p.CamelTool != "" {
+		p.Name, p.Input = p.CamelTool, p.CamelInput
+	}
+	if p.Input, err = copilotObject(p.Input); err != nil {
+		return event, err
+	}
+	return p.complete(event, copilotCall)
+}
+
+// copilotObject makes an object of arguments that came as a string: of JSON, or of a bare patch.
+func copilotObject(input json.RawMessage) (json.RawMessage, error) {
+	var text string
+	switch quoted := json.Unmarshal(input, &text) == nil; {
+	case !quoted:
+		return input, nil
+	case json.Valid([]byte(text)):
+		return json.RawMessage(text), nil
+	}
+	return json.Marshal(map[string]string{"input": text})
+}
+
+func copilotCall(use toolUse) (agent.Call, error) {
+	var input struct {
+		fileArguments
+		Command *string `json:"command"`
+		Input   string  `json:"input"`
+		Patch   string  `json:"patch"`
+		Mode    string  `json:"mode"`
+		Detach  bool    `json:"detach"`
+	}
+	err := json.Unmarshal(use.Input, &input)
+	command := *cmp.Or(input.Command, new(string))
+	switch tool := strings.ToLower(use.Name); tool {
+	case "bash", "powershell":
+		if err != nil {
+			return agent.Call{}, err
+		}
+		opaque := tool == "powershell" || use.Name == "Bash" && usesPowerShell
+		return shellCall(input.Command, agent.Command{Background: input.Detach || input.Mode == "async", Opaque: opaque})
+	case "create", "write", "edit", "str_replace_editor", "apply_patch":
+		if err != nil || command == "view" {
+			return agent.Call{}, err
+		}
+		if patch := cmp.Or(input.Input, input.Patch, command); strings.Contains(patch, beginPatch) {
+			return editCall(patchEdits(patch))
+		}
+		return editCall(input.edits(false))
+	}
+	return agent.Call{}, nil
+}
+
+type copilotReply struct {
+	Permission       string `json:"permissionDecision,omitempty"`
+	PermissionReason string `json:"permissionDecisionReason,omitempty"`
+	Decision         string `json:"decision,omitempty"`
+	Reason           string `json:"reason,omitempty"`
+	Context          string `json:"additionalContext,omitempty"`
+	// A reply of type "progress" decides nothing, and puts its message in the person's timeline.
+	Type    string `json:"type,omitempty"`
+	Message string `json:"message,omitempty"`
+}
+
+func (copilot) Reply(event agent.Event, verdict agent.Verdict) any {
+	text := joinLines(verdict.Notice, verdict.Reason)
+	switch {
+	case verdict.Decision == agent.Ask:
+		return copilotReply{Permission: "ask", PermissionReason: text}
+	case verdict.Decision == agent.Deny && beforeTool(event):
+		return copilotReply{Permission: "deny", PermissionReason: text}
+	case verdict.Decision == agent.Deny && event.Kind == agent.Stop:
+		return copilotReply{Decision: "block", Reason: continuation + text}
+	case verdict.Reason != "" && (event.Kind == agent.AfterTool || event.Kind == agent.SessionStart):
+		return copilotReply{Context: text}
+	case text != "":
+		return copilotReply{Type: "progress", Message: text}
+	}
+	return nil
+}
