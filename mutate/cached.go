@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/guardian/guardian/internal/catalog"
+	"github.com/guardian/guardian/internal/gotool"
 	"github.com/guardian/guardian/internal/mirror"
 	"github.com/guardian/guardian/mutate/internal/cache"
-	"github.com/guardian/guardian/mutate/internal/gotool"
 	"github.com/guardian/guardian/report"
 )
 

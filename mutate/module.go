@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/guardian/guardian/mutate/internal/gotool"
+	"github.com/guardian/guardian/internal/gotool"
+	"github.com/guardian/guardian/internal/scope"
 	"github.com/guardian/guardian/mutate/internal/mutant"
-	"github.com/guardian/guardian/mutate/internal/scope"
 )
 
 // module is a Go module with changes in it. All its mutants share one switch.

@@ -11,7 +11,7 @@ import (
 	"sync"
 
 	"github.com/guardian/guardian/internal/catalog"
-	"github.com/guardian/guardian/mutate/internal/gotool"
+	"github.com/guardian/guardian/internal/gotool"
 	"github.com/guardian/guardian/mutate/internal/sandbox"
 	"github.com/guardian/guardian/mutate/internal/suite"
 	"github.com/guardian/guardian/mutate/internal/testindex"
@@ -141,8 +141,10 @@ func (t *tests) with(ctx context.Context, tr *trial, judge func(context.Context,
 	if t.wiring.has[tr] {
 		m.Slot = tr.slot
 	}
-	if m.Slot != 0 && t.pkg.module.Engine != Plain && !t.suite.NeedsBuild(m.Slot) {
-		return judge(ctx, m)
+	if m.Slot != 0 && t.pkg.module.Engine != Plain {
+		if verdict, err := judge(ctx, m); err != nil || verdict.Status.Caught() || !t.suite.NeedsBuild(m.Slot) {
+			return verdict, err
+		}
 	}
 	var err error
 	m.Binary, err = t.build(ctx, tr)

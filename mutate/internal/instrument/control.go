@@ -17,30 +17,35 @@ type Touch struct {
 // Reach holds the sites that a run touched.
 type Reach map[Slot]Touch
 
-// Limits end the process with RunawayExit once a count passes them. Zero sets no limit.
+// Limits end the process once a count passes them, most with RunawayExit. Zero sets no limit.
 type Limits struct {
 	// Hits is for the active mutant's site.
 	Hits uint32
 	// IdleTurns is for the rounds of open loops. One that shows progress counts for a small part of one.
 	IdleTurns uint32
+	// Stack is in bytes. The Go runtime itself reports its overflow.
+	Stack uint32
 }
 
 // Activate returns the control file that turns one mutant on.
 func Activate(slot Slot, limits Limits) []byte {
-	return header([headerWords]uint32{activeWord: uint32(slot), hitLimitWord: limits.Hits, turnLimitWord: limits.IdleTurns})
+	return header(slot, 0, limits)
 }
 
 // Deactivate returns the control file that neither turns a mutant on nor records.
 func Deactivate() []byte { return Activate(^Slot(0), Limits{}) }
 
 // Record returns the control file that records the slots up to last.
-func Record(last Slot) []byte {
+func Record(last Slot, limits Limits) []byte {
 	slots := uint32(last) + 1
-	return append(header([headerWords]uint32{slotsWord: slots}), make([]byte, slots*recordWords*wordSize)...)
+	return append(header(0, slots, limits), make([]byte, slots*recordWords*wordSize)...)
 }
 
-func header(words [headerWords]uint32) []byte {
-	words[magicWord] = magic
+func header(active Slot, slots uint32, limits Limits) []byte {
+	words := [headerWords]uint32{
+		magicWord: magic, activeWord: uint32(active), slotsWord: slots,
+		hitLimitWord: limits.Hits, turnLimitWord: limits.IdleTurns, stackLimitWord: limits.Stack,
+	}
 	data, _ := binary.Append(nil, binary.NativeEndian, words) // Fails only for types of no fixed size.
 	return data
 }

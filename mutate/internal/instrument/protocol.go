@@ -21,6 +21,7 @@ const (
 	activeWord
 	hitLimitWord
 	turnLimitWord
+	stackLimitWord
 	slotsWord
 	turnsWord
 	headerWords

@@ -94,7 +94,7 @@ func (job Job) arguments() []string {
 func (job Job) control() []byte {
 	switch {
 	case job.Record:
-		return instrument.Record(job.Slots)
+		return instrument.Record(job.Slots, job.Limits)
 	case job.Active != 0:
 		return instrument.Activate(job.Active, job.Limits)
 	}

@@ -20,6 +20,8 @@ const (
 	memoryFactor = 4
 	memoryFloor  = 256 << 20
 
+	stackCap = 32 << 20
+
 	hitFactor = 100
 	// hitFloor is high because a site may guard a fast path, whose loss makes a run slow but not endless.
 	hitFloor = 1 << 27
@@ -108,7 +110,7 @@ func (s *Suite) limits(found *survey, m Mutant) instrument.Limits {
 	for _, v := range found.visits[m.Slot] {
 		hits = max(hits, v.Hits)
 	}
-	limits := instrument.Limits{Hits: countLimit(hits, hitFloor), IdleTurns: countLimit(s.whole.Turns, spinFloor)}
+	limits := instrument.Limits{Hits: countLimit(hits, hitFloor), IdleTurns: countLimit(s.whole.Turns, spinFloor), Stack: s.stackLimit}
 	if m.SteersLoop {
 		limits.Hits = countLimit(hits, spinFloor)
 	}

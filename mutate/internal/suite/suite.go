@@ -42,6 +42,8 @@ type Suite struct {
 	Failing []Failure
 
 	whole sandbox.Outcome
+	// stackLimit is 0 for tests that need more than stackCap.
+	stackLimit uint32
 	// sensitive holds the tests that fail only with the switch compiled in, as a count of allocations may.
 	sensitive []string
 	// sensitiveReach is what those tests reached.
@@ -65,7 +67,7 @@ const retries = 3
 
 // Start runs the tests on unmutated code, leaving out those that fail until the rest pass.
 func Start(ctx context.Context, setup Setup) (*Suite, error) {
-	s := &Suite{Setup: setup, flaky: map[string]bool{}, kills: map[string]int{}, sensitiveReach: instrument.Reach{}}
+	s := &Suite{Setup: setup, stackLimit: stackCap, flaky: map[string]bool{}, kills: map[string]int{}, sensitiveReach: instrument.Reach{}}
 	for unexplained := 0; ; {
 		outcome, err := s.Runner.Run(ctx, s.recording(nil))
 		if err != nil {
@@ -74,6 +76,10 @@ func Start(ctx context.Context, setup Setup) (*Suite, error) {
 		if outcome.End == sandbox.Passed {
 			s.whole = outcome
 			return s, nil
+		}
+		if outcome.End == sandbox.Runaway && s.stackLimit > 0 {
+			s.stackLimit = 0
+			continue
 		}
 		failed, err := s.culprits(ctx, outcome)
 		if err != nil {
@@ -130,7 +136,10 @@ func without(tests, unwanted []string) []string {
 
 // recording is a run of unmutated code. With no tests named, it runs all that are trusted.
 func (s *Suite) recording(only []string) sandbox.Job {
-	return sandbox.Job{Binary: s.Binary, Only: only, Skip: s.distrusted(true), Record: true, KeepGoing: true, Timeout: baselineLimit}
+	return sandbox.Job{
+		Binary: s.Binary, Only: only, Skip: s.distrusted(true), Record: true, KeepGoing: true,
+		Timeout: baselineLimit, Limits: instrument.Limits{Stack: s.stackLimit / 2}, // A mutant gets twice the room.
+	}
 }
 
 // culprits names the tests behind a failed run, also where one ended the process without a word.

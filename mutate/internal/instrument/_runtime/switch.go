@@ -18,7 +18,6 @@ type (
 const True = true
 
 const (
-	stackCap = 32 << 20
 	// idleCost is how many turns with progress count as one without.
 	idleCost = 32
 	// differs is a doubt that no later hit can lift.
@@ -43,7 +42,9 @@ func init() {
 	if !ok || header[magicWord] != magic {
 		return
 	}
-	debug.SetMaxStack(stackCap)
+	if header[stackLimitWord] > 0 {
+		debug.SetMaxStack(int(header[stackLimitWord]))
+	}
 	if header[hitLimitWord] > 0 {
 		hitsLeft = int64(header[hitLimitWord])
 	}
