@@ -51,6 +51,8 @@ type Build struct {
 	Overlay Overlay
 	// Generic lists import paths that are to compile with generics, although their go.mod is too old.
 	Generic []string
+	// Fuzz adds the coverage counters that guide fuzzing.
+	Fuzz bool
 }
 
 // CompileError is a build that failed at places in the source.
@@ -90,6 +92,9 @@ func (t *Tool) BuildTests(ctx context.Context, build Build) (string, error) {
 	args := slices.Concat([]string{"test", "-c", "-o", binary, written.flag()}, t.flags)
 	if !t.linkFlags {
 		args = append(args, "-ldflags=-s -w") // As `go test` itself links, since it is faster.
+	}
+	if build.Fuzz {
+		args = append(args, "-fuzz=.")
 	}
 	for _, path := range build.Generic {
 		args = append(args, "-gcflags="+path+"=-lang=go1.18")

@@ -96,7 +96,7 @@ func (r *run) stages(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if r.wants(report.CheckMutation) || r.wants(report.CheckFuzz) {
+	if r.readsGo() {
 		if r.lines, err = r.change.GoLines(ctx); err != nil {
 			return err
 		}
@@ -108,6 +108,7 @@ func (r *run) stages(ctx context.Context) (err error) {
 	}{
 		{report.CheckStatic, r.read, &r.report.Durations.Static},
 		{report.CheckMutation, r.mutate, &r.report.Durations.Mutation},
+		{report.CheckFuzz, r.fuzz, &r.report.Durations.Fuzz},
 	} {
 		if !r.wants(stage.check) {
 			continue
@@ -120,7 +121,7 @@ func (r *run) stages(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	return nil
+	return r.suggestWithoutFuzzing(ctx)
 }
 
 func (r *run) wants(stage report.Check) bool { return slices.Contains(r.Stages, stage) }

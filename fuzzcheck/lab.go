@@ -1,0 +1,208 @@
+package fuzzcheck
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/guardian/guardian/internal/gotool"
+	"github.com/guardian/guardian/internal/mirror"
+	"github.com/guardian/guardian/internal/proc"
+)
+
+// memoryCap stops a seed or a failing input that allocates without end.
+const memoryCap = 4 << 30
+
+// lab builds targets from the checkout, to share the build cache, and runs them in a mirror of it.
+type lab struct {
+	Options
+	scratch string
+	mirror  *mirror.Mirror
+	// tools are by module folder, listed by module folder and import path, binaries by package folder.
+	tools    map[string]*gotool.Tool
+	listed   map[[2]string]gotool.Package
+	binaries map[string]string
+}
+
+func openLab(opts Options) (*lab, error) {
+	tree, err := mirror.Scan(opts.Root)
+	if err != nil {
+		return nil, err
+	}
+	scratch, err := os.MkdirTemp("", "guardian")
+	if err != nil {
+		return nil, err
+	}
+	copied, err := tree.Copy(filepath.Join(scratch, "m", filepath.Base(opts.Root)))
+	if err != nil {
+		return nil, errors.Join(err, mirror.RemoveAll(scratch))
+	}
+	return &lab{
+		Options: opts, scratch: scratch, mirror: copied,
+		tools: map[string]*gotool.Tool{}, listed: map[[2]string]gotool.Package{}, binaries: map[string]string{},
+	}, nil
+}
+
+func (l *lab) close() error {
+	l.mirror.Close()
+	return mirror.RemoveAll(l.scratch)
+}
+
+func (l *lab) inCheckout(name string) string { return filepath.Join(l.Root, filepath.FromSlash(name)) }
+
+func (l *lab) inMirror(name string) string {
+	return filepath.Join(l.mirror.Dir, filepath.FromSlash(name))
+}
+
+func (l *lab) built(ctx context.Context, t target) (itself, reason bool, err error) {
+	own := source{t.module.ImportPath(t.dir()), t.File}
+	if err := l.list(ctx, t, append([]source{own}, t.reached...)); err != nil {
+		return false, false, err
+	}
+	// Another module builds from the checkout only through go.work or a replace directive.
+	isBuilt := func(s source) bool {
+		pkg := l.listed[[2]string{t.module.Dir, s.importPath}]
+		return pkg.Dir == l.inCheckout(path.Dir(s.file)) && slices.Contains(slices.Concat(pkg.GoFiles, pkg.CgoFiles, pkg.TestFiles()), path.Base(s.file))
+	}
+	itself = isBuilt(own)
+	return itself, !itself || t.edited || slices.ContainsFunc(t.reached, isBuilt), nil
+}
+
+func (l *lab) list(ctx context.Context, t target, sources []source) (err error) {
+	if l.tools[t.module.Dir] == nil {
+		if l.tools[t.module.Dir], err = gotool.Open(ctx, l.inCheckout(t.module.Dir), l.scratch, l.Tags); err != nil {
+			return err
+		}
+	}
+	var unknown []string
+	for _, s := range sources {
+		if _, known := l.listed[[2]string{t.module.Dir, s.importPath}]; !known {
+			unknown = append(unknown, s.importPath)
+		}
+	}
+	packages, err := l.tools[t.module.Dir].List(ctx, nil, unknown...)
+	for _, pkg := range packages {
+		l.listed[[2]string{t.module.Dir, pkg.ImportPath}] = pkg
+	}
+	return err
+}
+
+func (l *lab) binary(ctx context.Context, t target) (string, error) {
+	if l.binaries[t.dir()] == "" {
+		binary, err := l.tools[t.module.Dir].BuildTests(ctx, gotool.Build{Package: t.module.Pattern(t.dir()), Fuzz: true})
+		if err != nil {
+			return "", fmt.Errorf("%s does not compile, so %s cannot be fuzzed; fix this first:\n%s",
+				t.module.ImportPath(t.dir()), t.Name, strings.ReplaceAll(err.Error(), l.Root+string(filepath.Separator), ""))
+		}
+		l.binaries[t.dir()] = binary
+	}
+	return l.binaries[t.dir()], nil
+}
+
+func (l *lab) start(ctx context.Context, t target, j job) (outcome, error) {
+	binary, err := l.binary(ctx, t)
+	if err != nil {
+		return outcome{}, err
+	}
+	if !j.keepFiles {
+		err = l.mirror.Reset(nil)
+	}
+	temp := filepath.Join(l.scratch, "t")
+	if err := errors.Join(err, os.MkdirAll(temp, 0o700)); err != nil {
+		return outcome{}, err
+	}
+	limited, cancel := context.WithTimeout(ctx, j.limit)
+	defer cancel()
+	var output tail
+	cmd := proc.Command(limited, binary, l.arguments(t, j)...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = l.inMirror(t.dir()), &output, &output
+	toolchain := filepath.Join(l.tools[t.module.Dir].Settings().GOROOT, "bin")
+	cmd.Env = append(os.Environ(), "PWD="+cmd.Dir, "PATH="+toolchain+string(os.PathListSeparator)+os.Getenv("PATH"),
+		"TMPDIR="+temp, "TMP="+temp, "TEMP="+temp, "GOTMPDIR="+temp)
+
+	began := time.Now()
+	err = proc.Run(cmd, memoryCap)
+	o := outcome{elapsed: time.Since(began), output: strings.ReplaceAll(output.String(), filepath.ToSlash(l.Root)+"/", ownPrefix)}
+	_, exited := errors.AsType[*exec.ExitError](err)
+	switch {
+	case ctx.Err() != nil:
+		return outcome{}, ctx.Err()
+	case err == nil:
+	case errors.Is(err, proc.ErrMemory):
+		o.end, o.output = failed, fmt.Sprintf("it takes more than %d GiB of memory", memoryCap>>30)
+	case limited.Err() != nil:
+		o.end = outOfTime
+	case exited:
+		o.end = failed
+	default:
+		return outcome{}, err
+	}
+	return o, nil
+}
+
+func (l *lab) arguments(t target, j job) []string {
+	if j.fuzzTime == 0 {
+		return []string{"-test.paniconexit0", "-test.v", "-test.failfast", "-test.run=" + j.pattern}
+	}
+	cache := l.tools[t.module.Dir].BuildCache()
+	if l.NoCache {
+		cache = l.scratch
+	}
+	// Go shrinks every input that adds coverage, for up to a minute each, and fuzzes little meanwhile.
+	const shrinksPerSlot = 10
+	args := []string{
+		"-test.paniconexit0", "-test.run=^$", "-test.fuzz=" + j.pattern,
+		"-test.fuzztime=" + j.fuzzTime.String(), "-test.fuzzminimizetime=" + (j.fuzzTime / shrinksPerSlot).String(),
+		"-test.fuzzcachedir=" + filepath.Join(cache, "fuzz", filepath.FromSlash(t.module.ImportPath(t.dir()))),
+	}
+	if l.Workers > 0 {
+		args = append(args, "-test.parallel="+strconv.Itoa(l.Workers))
+	}
+	return args
+}
+
+func (l *lab) keep(name string) error {
+	input, err := os.ReadFile(l.inMirror(name))
+	if err == nil {
+		err = errors.Join(os.MkdirAll(l.inCheckout(path.Dir(name)), 0o777), os.WriteFile(l.inCheckout(name), input, 0o666))
+	}
+	if err != nil {
+		return fmt.Errorf("fuzzing found a failing input, but could not save it as %s: %w\n%s", name, err, input)
+	}
+	return nil
+}
+
+func (l *lab) replay(t target, pattern string) string {
+	return replayCommand(t, pattern, l.Tags, l.tools[t.module.Dir].OutsideWorkspace())
+}
+
+// replayCommand is to be run at the repository's root.
+func replayCommand(t target, pattern string, tags []string, outsideWorkspace bool) string {
+	command := "go"
+	if outsideWorkspace {
+		command = "GOWORK=off go"
+	}
+	if t.module.Dir != "." {
+		command += " -C " + quote(t.module.Dir)
+	}
+	command += " test"
+	if len(tags) > 0 {
+		command += " -tags " + quote(strings.Join(tags, ","))
+	}
+	return command + " -run " + quote(pattern) + " " + quote(strings.TrimSuffix(t.module.Pattern(t.dir()), "/."))
+}
+
+func quote(word string) string {
+	quoted, _ := syntax.Quote(word, syntax.LangBash) // It refuses only a null byte, which no path holds.
+	return quoted
+}
