@@ -29,6 +29,10 @@ Exit status: 0 no error finding, 1 at least one, 2 could not judge.`,
 		newHardenCommand(),
 		newReportCommand(),
 		newHookCommand(),
+		newAllowCommand(),
+		newDismissCommand(),
+		newStatusCommand(),
+		newLogCommand(),
 		newVersionCommand(),
 	)
 	return root

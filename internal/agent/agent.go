@@ -35,12 +35,14 @@ type Event struct {
 	// Name is the host's own word for the event, which its reply may have to repeat.
 	Name string
 	// Origin tells apart hooks that are installed twice, such as by a plugin
-	// and by the project.
+	// and by the project. For a plugin it is the folder that holds it.
 	Origin string
 	// Session identifies the conversation, and Turn the prompt within it.
 	Session, Turn string
 	// Dir is the agent's working folder, an absolute path.
 	Dir string
+	// Project is the folder in which the session started, where the host tells it.
+	Project string
 
 	// Call is set for BeforeTool and AfterTool.
 	Call Call

@@ -4,26 +4,24 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/guardian/guardian/internal/git"
 	"github.com/guardian/guardian/internal/textfile"
+	"github.com/guardian/guardian/internal/worktree"
 )
 
-const (
-	gitLimit    = 5 * time.Second
-	maxFileSize = 32 << 20
-)
+const gitLimit = 5 * time.Second
 
 // Throughout this package a file's content is clean text, and nil means that
 // there is no such file.
 
 // cleanText keeps an empty file apart from a missing one.
 func cleanText(data []byte) []byte {
+	if data == nil {
+		return nil
+	}
 	if text := textfile.Decode(data); text != nil {
 		return text
 	}
@@ -32,22 +30,8 @@ func cleanText(data []byte) []byte {
 
 // onDisk returns the file's present content.
 func (t target) onDisk() ([]byte, error) {
-	info, err := os.Stat(t.abs())
-	switch {
-	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR):
-		return nil, nil
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, errors.New("it is not a regular file")
-	case info.Size() > maxFileSize:
-		return nil, fmt.Errorf("it is over the limit of %d MiB", maxFileSize>>20)
-	}
-	data, err := os.ReadFile(t.abs())
-	if err != nil {
-		return nil, err
-	}
-	return cleanText(data), nil
+	data, err := worktree.ReadFile(t.abs())
+	return cleanText(data), err
 }
 
 // atHead returns the file's committed content.
@@ -70,7 +54,7 @@ func (t target) atHead(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, gitFailure(err)
 	}
-	return cleanText(data), nil
+	return cleanText(append([]byte{}, data...)), nil
 }
 
 // unborn tells a branch before its first commit from one whose commit is damaged.

@@ -22,5 +22,9 @@ func (r *request) beforeCommand(ctx context.Context) agent.Verdict {
 	if !command.Opaque {
 		review = r.reviewCommand(ctx, command.Text, absolute(r.event.Dir, command.Dir))
 	}
-	return r.home().settle(ctx, review.findings, nil)
+	if len(review.findings) == 0 {
+		return agent.Verdict{}
+	}
+	verdict, _ := r.home().settle(ctx, review.findings, nil)
+	return verdict
 }

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"slices"
@@ -14,7 +15,13 @@ type draft struct {
 	before, after []byte
 	// err says why before or after is not known.
 	err error
+	// revises marks a correction of the agent's own checks, and restores a return to an earlier version.
+	revises, restores bool
 }
+
+func (d *draft) changes() bool { return d.err != nil || !same(d.before, d.after) }
+
+func same(a, b []byte) bool { return (a == nil) == (b == nil) && bytes.Equal(a, b) }
 
 // drafts plays the edits through in memory.
 func (r *request) drafts(ctx context.Context, edits []agent.Edit) []*draft {
@@ -60,7 +67,7 @@ func (d *draft) apply(edit agent.Edit) {
 		d.err = fmt.Errorf("the edit cannot be reproduced: %w", err)
 		return
 	}
-	d.after = cleanText([]byte(text))
+	d.after = cleanText(append([]byte{}, text...))
 }
 
 func (d *draft) moveTo(destination *draft) {
@@ -76,7 +83,7 @@ func (d *draft) moveTo(destination *draft) {
 // recallDeleted makes HEAD the baseline of a file that is written where none is,
 // so that deleting a test first does not make its rewrite a new one.
 func (d *draft) recallDeleted(ctx context.Context) {
-	if d.before != nil || d.after == nil || d.err != nil || d.role() == unprotected {
+	if d.before != nil || d.after == nil || d.err != nil || !d.role().guardsTests() {
 		return
 	}
 	committed, err := d.atHead(ctx)

@@ -1,34 +1,54 @@
 package guard
 
 import (
+	"bytes"
 	"context"
-	"maps"
-	"os"
 	"slices"
+	"strings"
 
+	"github.com/guardian/guardian/config"
 	"github.com/guardian/guardian/internal/agent"
-	"github.com/guardian/guardian/internal/change"
+	"github.com/guardian/guardian/internal/catalog"
+	"github.com/guardian/guardian/internal/state"
 	"github.com/guardian/guardian/report"
-	"github.com/guardian/guardian/static"
 )
 
 func (r *request) beforeEdits(ctx context.Context) agent.Verdict {
 	drafts := r.drafts(ctx, r.event.Call.Edits)
-	findings, w := r.judgeDrafts(drafts)
-	return w.settle(ctx, findings, drafts)
+	findings, w := r.judgeDrafts(ctx, drafts)
+	var untested []*draft
+	if !objects(findings) {
+		var limits []report.Finding
+		limits, untested = testFirst(ctx, drafts)
+		findings = append(findings, limits...)
+	}
+	if len(findings) == 0 && !slices.ContainsFunc(drafts, func(d *draft) bool { return d.role() != unprotected }) {
+		return agent.Verdict{}
+	}
+	verdict, fate := w.settle(ctx, findings, drafts)
+	if fate == passed || fate == allowedOnce {
+		for _, d := range drafts {
+			d.record(ctx, fate == allowedOnce)
+		}
+		for _, d := range untested {
+			session := d.w.session(ctx)
+			session.Untested = append(session.Untested, d.path)
+		}
+	}
+	return verdict
 }
 
 // judgeWrite judges giving the file at path this content, as for the host's own write tool.
 func (r *request) judgeWrite(ctx context.Context, path, content string) []report.Finding {
-	findings, _ := r.judgeDrafts(r.drafts(ctx, []agent.Edit{agent.Write(path, content)}))
+	findings, _ := r.judgeDrafts(ctx, r.drafts(ctx, []agent.Edit{agent.Write(path, content)}))
 	return findings
 }
 
 // judgeDrafts also returns the workspace that answers for them: the first that objects.
-func (r *request) judgeDrafts(drafts []*draft) (findings []report.Finding, answering *workspace) {
+func (r *request) judgeDrafts(ctx context.Context, drafts []*draft) (findings []report.Finding, answering *workspace) {
 	answering = drafts[0].w
 	for _, w := range r.workspaces {
-		found := w.judge(slices.DeleteFunc(slices.Clone(drafts), func(d *draft) bool { return d.w != w }))
+		found := w.judge(ctx, only(drafts, func(d *draft) bool { return d.w == w }))
 		if objects(found) && !objects(findings) {
 			answering = w
 		}
@@ -37,32 +57,95 @@ func (r *request) judgeDrafts(drafts []*draft) (findings []report.Finding, answe
 	return findings, answering
 }
 
-func (w *workspace) judge(drafts []*draft) []report.Finding {
-	var findings []report.Finding
-	before, after := map[string][]byte{}, map[string][]byte{}
-	for _, d := range drafts {
-		switch {
-		case d.role() == unprotected:
-		case d.err != nil:
-			findings = append(findings, unjudged(d.path, d.err))
-		default:
-			before[d.path], after[d.path] = d.before, d.after
-		}
-	}
-	return append(findings, w.compare(before, after)...)
+// only returns a new list of the items that keep accepts.
+func only[T any](items []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
 }
 
-// compare runs the weakening check over two versions of some files, with the rest
-// of the tree as it is on disk.
-func (w *workspace) compare(before, after map[string][]byte) []report.Finding {
-	if len(after) == 0 {
+// judge applies every rule on content to changes in this workspace, made or only proposed.
+func (w *workspace) judge(ctx context.Context, drafts []*draft) []report.Finding {
+	drafts = only(drafts, (*draft).changes)
+	findings, readable := w.applyRules(ctx, drafts)
+	if len(findings) == 0 {
 		return nil
 	}
-	disk, changed := os.DirFS(w.repo.Root), slices.Sorted(maps.Keys(after))
-	result, err := static.Compare(change.Overlay(disk, before), change.Overlay(disk, after),
-		static.Options{Changed: changed, IsTest: w.isTest})
-	if err != nil {
-		return []report.Finding{unjudged(changed[0], err)}
+	// What follows asks git and the state, which most edits never need.
+	rest := only(drafts, func(d *draft) bool { return !d.restoresEarlier(ctx) })
+	if len(rest) < len(drafts) {
+		findings, readable = w.applyRules(ctx, rest)
 	}
-	return w.cfg.Apply(result.Findings)
+	isWeakening := func(f report.Finding) bool { return f.Check != checkGuard && isError(f) }
+	if slices.ContainsFunc(findings, isWeakening) && w.excused(ctx, readable, only(findings, isWeakening)) {
+		return slices.DeleteFunc(findings, isWeakening)
+	}
+	return findings
+}
+
+// applyRules also returns the drafts that it gave to the weakening check.
+func (w *workspace) applyRules(ctx context.Context, drafts []*draft) (findings []report.Finding, readable []*draft) {
+	for _, d := range drafts {
+		findings = append(findings, d.protectSelf()...)
+		switch role := d.role(); {
+		case !role.guardsTests() || w.cfg.Guard.Mode == config.ModeOff:
+		case d.err != nil && d.isPlainSource():
+		case d.err != nil:
+			findings = append(findings, unjudged(d.path, d.err))
+		case role == snapshotFile:
+			findings = append(findings, d.changedSnapshot(ctx)...)
+		case d.isLocked() && d.before != nil && !d.isOwn(ctx):
+			findings = append(findings, objection(ruleLocked, d.path, "existing tests are read-only in this project (guard.mode: lock)",
+				"Put new tests in a new file, and fix the code under test. If an existing test is wrong, stop and explain that to the user."))
+		default:
+			readable = append(readable, d)
+		}
+	}
+	before, after := versions(readable)
+	return append(findings, w.compare(before, after, nil)...), readable
+}
+
+// isPlainSource reports a Rust file that is read only for the tests it might hold, and holds none.
+func (d *draft) isPlainSource() bool {
+	return d.role() == holdsChecks && strings.HasSuffix(d.path, ".rs") && !bytes.Contains(d.before, []byte("test"))
+}
+
+func (t target) isLocked() bool {
+	return t.w.cfg.Guard.Mode == config.ModeLock && (t.role() == testFile || t.role() == snapshotFile)
+}
+
+func (d *draft) changedSnapshot(ctx context.Context) []report.Finding {
+	if d.before == nil {
+		return nil
+	}
+	if d.isOwn(ctx) {
+		d.revises = true
+		return nil
+	}
+	message := "an existing snapshot is rewritten"
+	if d.after == nil {
+		message = "an existing snapshot is deleted"
+	}
+	return d.w.cfg.Apply([]report.Finding{objection(catalog.SnapshotChanged, d.path, message,
+		"A snapshot is the expected output: fix the code so that it matches. If the output should change, stop and ask the user to update it.")})
+}
+
+// restoresEarlier reports whether the draft undoes a command's damage, or returns a test to HEAD.
+func (d *draft) restoresEarlier(ctx context.Context) bool {
+	if d.err != nil {
+		return false
+	}
+	if damage := d.w.session(ctx).DamageTo(d.path); damage != nil {
+		intact, err := d.w.kept(ctx, damage.Before)
+		d.restores = err == nil && same(intact, d.after)
+	}
+	if !d.restores && d.after != nil && d.role() != guardFile && d.role() != hostSettings && !d.isLocked() {
+		committed, _ := d.atHead(ctx) // A git that fails excuses nothing.
+		d.restores = same(committed, d.after)
+	}
+	return d.restores
+}
+
+// kept returns, as clean text, content that the state holds.
+func (w *workspace) kept(ctx context.Context, blob state.Blob) ([]byte, error) {
+	content, err := w.state(ctx).Content(blob)
+	return cleanText(content), err
 }

@@ -3,6 +3,7 @@
 package guard
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -21,10 +22,16 @@ type Guard struct{}
 
 // Decide judges one event. A panic or an overrun becomes a verdict like any other.
 func (g Guard) Decide(ctx context.Context, event agent.Event) agent.Verdict {
-	verdict, err := within(ctx, deadline, func(ctx context.Context) agent.Verdict {
-		r := &request{event: event}
+	if event.Kind == agent.SessionStart {
+		event.Project = cmp.Or(event.Project, event.Dir)
+	}
+	r, limit := &request{event: event, began: time.Now()}, deadline
+	if event.Kind == agent.Stop {
+		limit = r.project().cfg.Stop.Timeout + 3*deadline
+	}
+	verdict, err := within(ctx, limit, func(ctx context.Context) agent.Verdict {
 		defer r.close()
-		return r.conclude(r.decide(ctx))
+		return r.conclude(ctx, r.decide(ctx))
 	})
 	if err != nil {
 		return g.Failed(event, err)
@@ -69,18 +76,35 @@ func within(ctx context.Context, limit time.Duration, decide func(context.Contex
 // request is the work on one event.
 type request struct {
 	event      agent.Event
+	began      time.Time
 	workspaces []*workspace
 	notices    []string
+	// links and ownPlaces are found at first use.
+	links     map[string]string
+	ownPlaces []string
 }
 
 func (r *request) decide(ctx context.Context) agent.Verdict {
-	switch {
-	case r.event.Kind != agent.BeforeTool:
-		return agent.Verdict{}
-	case r.event.Call.Command != nil:
-		return r.beforeCommand(ctx)
+	switch r.event.Kind {
+	case agent.SessionStart:
+		r.startSession(ctx)
+	case agent.Prompt:
+		r.startTurn(ctx)
+	case agent.BeforeTool:
+		if r.event.Call.Command != nil {
+			return r.beforeCommand(ctx)
+		}
+		return r.beforeEdits(ctx)
+	case agent.AfterTool:
+		return r.afterTool(ctx)
+	case agent.Stop:
+		return r.stop(ctx)
+	case agent.ConfigChange:
+		return r.settingsChanged(ctx)
+	case agent.Allow:
+		return r.allowFromHost(ctx)
 	}
-	return r.beforeEdits(ctx)
+	return agent.Verdict{}
 }
 
 // notify tells the person something, whatever the verdict is.
@@ -91,10 +115,11 @@ func (r *request) notify(format string, args ...any) {
 }
 
 // conclude stores what the request changed, and adds its notices to the verdict.
-func (r *request) conclude(verdict agent.Verdict) agent.Verdict {
+func (r *request) conclude(ctx context.Context, verdict agent.Verdict) agent.Verdict {
 	for _, w := range r.workspaces {
 		w.commit()
 	}
+	r.recordVisits(ctx)
 	if verdict.Notice != "" {
 		r.notify("%s", verdict.Notice)
 	}

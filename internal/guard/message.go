@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/guardian/guardian/internal/agent"
+	"github.com/guardian/guardian/internal/state"
+	"github.com/guardian/guardian/internal/words"
 	"github.com/guardian/guardian/report"
 )
 
@@ -17,14 +19,36 @@ const (
 
 	fixTheCode = "Fix the code under test instead. If you believe the test is wrong, stop and explain that to the user; " +
 		"do not make the same change another way."
+	moveInOrder = "To move checks to another file, add them there first; then their removal here passes."
 )
 
-func refusalText(call agent.Call, findings []report.Finding) string {
-	subject := "edit"
+func subjectOf(call agent.Call) string {
 	if call.Command != nil {
-		subject = "command"
+		return "command"
 	}
-	return paragraphs("Guardian refused this "+subject+".", signals(findings), advice(findings))
+	return "edit"
+}
+
+func refusalText(call agent.Call, refusal *state.Refusal) string {
+	forUser := "If the user agrees with this " + subjectOf(call) + ", they can let it through once with `guardian allow`; then repeat it unchanged."
+	if command := evidenceCommand(refusal); command != "" {
+		forUser += " `" + command + "` shows them which bugs the tests would stop catching."
+	}
+	return paragraphs("Guardian refused this "+subjectOf(call)+".", signals(refusal.Findings), advice(refusal.Findings), forUser)
+}
+
+// questionText is read by the person, or by the agent where the host has nobody to ask.
+func questionText(call agent.Call, findings []report.Finding) string {
+	return paragraphs("Guardian needs the user's approval for this "+subjectOf(call)+".", signals(findings))
+}
+
+// evidenceCommand names the command that can measure what a refused edit would cost, if there is one.
+func evidenceCommand(refusal *state.Refusal) string {
+	isGoTest := func(file state.FileChange) bool { return strings.HasSuffix(file.Path, "_test.go") }
+	if refusal.Command == "" && !refusal.Made && slices.ContainsFunc(refusal.Files, isGoTest) {
+		return "guardian harden --refused"
+	}
+	return ""
 }
 
 func warningText(findings []report.Finding) string {
@@ -67,11 +91,7 @@ func headline(f report.Finding) string {
 
 // quote puts source on one line of bounded length.
 func quote(source string) string {
-	line := []rune(strings.Join(strings.Fields(source), " "))
-	if len(line) > maxQuoteSize {
-		return string(line[:maxQuoteSize]) + "..."
-	}
-	return string(line)
+	return words.Clip(strings.Join(strings.Fields(source), " "), maxQuoteSize)
 }
 
 // advice says once what to do about each kind of finding.
@@ -86,5 +106,12 @@ func advice(findings []report.Finding) string {
 			fixes = append(fixes, fix)
 		}
 	}
+	if slices.ContainsFunc(findings, isRemoval) {
+		fixes = append(fixes, moveInOrder)
+	}
 	return strings.Join(fixes, "\n")
+}
+
+func isRemoval(f report.Finding) bool {
+	return f.Check != checkGuard && f.Before != "" && f.After == ""
 }

@@ -4,9 +4,7 @@ import (
 	"context"
 	"path/filepath"
 
-	"github.com/guardian/guardian/config"
 	"github.com/guardian/guardian/internal/git"
-	"github.com/guardian/guardian/static"
 )
 
 // target is a file or folder that the agent acts on, existing or not.
@@ -21,8 +19,8 @@ func (r *request) locate(path string) target {
 	path = absolute(r.event.Dir, path)
 	w := r.workspaceOf(path)
 	resolved, _ := w.repo.Rel(path)
-	if named, ok := nameWithin(w.repo.Root, path); ok && named != resolved && w.cfg.IsTest(named) {
-		w.linkedTests[resolved] = true
+	if named, ok := nameWithin(w.repo.Root, path); ok && named != resolved {
+		w.linkNames[resolved] = named
 	}
 	return target{w, resolved}
 }
@@ -45,34 +43,13 @@ func nameWithin(root, path string) (string, bool) {
 	return "", false
 }
 
-func (t target) abs() string { return t.w.abs(t.path) }
-
-// role is the reason for which a file is protected.
-type role int
-
-const (
-	// unprotected files are none of the guard's business.
-	unprotected role = iota
-	// holdsChecks is a file that is no test, but can hold tests or narrow their
-	// run. Only its content can tell whether a change matters.
-	holdsChecks
-	testFile
-	// guardFile is the guard's config or state, which the agent may never change.
-	guardFile
-)
-
-// role goes by the name alone.
-func (t target) role() role {
-	switch {
-	case t.path == config.FileName:
-		return guardFile
-	case t.w.isTest(t.path):
-		return testFile
-	case static.Reads(t.path, t.w.isTest):
-		return holdsChecks
-	}
-	return unprotected
+// isUnder reports whether the absolute path is dir or lies below it.
+func isUnder(dir, path string) bool {
+	rel, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(rel)
 }
+
+func (t target) abs() string { return t.w.abs(t.path) }
 
 // allowed reports whether the person allowed the file to have this content, nil for none.
 func (t target) allowed(ctx context.Context, content []byte) bool {

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -22,28 +23,34 @@ type workspace struct {
 	cfg   config.Config
 	store state.Store
 	tx    *state.Tx
-	// linkedTests holds files that are tests by the name through which they were reached.
-	linkedTests map[string]bool
+	// used says that the request opened the state.
+	used bool
+	// linkNames gives files that were reached through a symbolic link the name that was used.
+	linkNames map[string]string
 }
 
-// findRoot returns the work tree that holds the absolute path. Outside git that is
-// the nearest folder that has a config or was guarded before, else the working
-// folder, else the whole volume.
-func findRoot(path, workDir string) git.Repo {
+// findRoot returns the work tree that holds the absolute path. Outside git that is the nearest
+// folder with a config, else the project, else the nearest folder that was guarded before, else
+// the working folder, else the whole volume.
+func findRoot(path, project, workDir string) git.Repo {
 	if repo, err := git.Open(path); err == nil {
 		return repo
 	}
-	at := git.RealPath(path)
-	for ; at != filepath.Dir(at); at = filepath.Dir(at) {
-		if exists(filepath.Join(at, config.FileName)) || exists(state.Open(at, "").Dir()) {
-			return git.Repo{Root: at}
+	path = git.RealPath(path)
+	marks := []func(dir string) bool{
+		func(dir string) bool { return exists(filepath.Join(dir, config.FileName)) },
+		func(dir string) bool { return project != "" && dir == git.RealPath(project) },
+		func(dir string) bool { return exists(state.Open(dir, "").Dir()) },
+		func(dir string) bool { return dir == git.RealPath(workDir) },
+	}
+	for _, isRoot := range marks {
+		for at := path; at != filepath.Dir(at); at = filepath.Dir(at) {
+			if isRoot(at) {
+				return git.Repo{Root: at}
+			}
 		}
 	}
-	working := git.Repo{Root: git.RealPath(workDir)}
-	if _, inside := working.Rel(path); inside {
-		return working
-	}
-	return git.Repo{Root: at}
+	return git.Repo{Root: filepath.VolumeName(path) + string(filepath.Separator)}
 }
 
 func exists(path string) bool {
@@ -54,8 +61,14 @@ func exists(path string) bool {
 // home is the workspace of the agent's working folder.
 func (r *request) home() *workspace { return r.workspaceOf(r.event.Dir) }
 
+// project is the workspace in which the session started, and where the person looks for its refusals.
+func (r *request) project() *workspace { return r.workspaceOf(cmp.Or(r.event.Project, r.event.Dir)) }
+
 func (r *request) workspaceOf(path string) *workspace {
-	repo := findRoot(path, r.event.Dir)
+	return r.workspaceAt(findRoot(path, r.event.Project, r.event.Dir))
+}
+
+func (r *request) workspaceAt(repo git.Repo) *workspace {
 	for _, w := range r.workspaces {
 		if w.repo == repo {
 			return w
@@ -65,7 +78,7 @@ func (r *request) workspaceOf(path string) *workspace {
 	if err != nil {
 		r.notify("Guardian is using its defaults, because its config is broken: %v", err)
 	}
-	w := &workspace{request: r, repo: repo, cfg: cfg, store: state.Open(repo.Root, repo.GitDir), linkedTests: map[string]bool{}}
+	w := &workspace{request: r, repo: repo, cfg: cfg, store: state.Open(repo.Root, repo.GitDir), linkNames: map[string]string{}}
 	r.workspaces = append(r.workspaces, w)
 	return w
 }
@@ -77,7 +90,14 @@ func (w *workspace) abs(path string) string {
 	return filepath.Join(w.repo.Root, filepath.FromSlash(path))
 }
 
-func (w *workspace) isTest(path string) bool { return w.linkedTests[path] || w.cfg.IsTest(path) }
+// isTest also goes by the name of the link that led to the file, unless the file itself is excluded.
+func (w *workspace) isTest(path string) bool {
+	if named, ok := w.linkNames[path]; ok && w.cfg.IsTest(named) {
+		allButExcluded := config.Config{Tests: config.Tests{Include: []string{"**"}, Exclude: w.cfg.Tests.Exclude}}
+		return allButExcluded.IsTest(path)
+	}
+	return w.cfg.IsTest(path)
+}
 
 // state locks the store on first use, until the request ends. Where it cannot be
 // had, the guard goes on with an empty one: stricter, but never a lock-out.
@@ -92,7 +112,7 @@ func (w *workspace) state(ctx context.Context) *state.Tx {
 		w.notifyStateless(err)
 		tx = &state.Tx{}
 	}
-	w.tx = tx
+	w.tx, w.used = tx, true
 	return tx
 }
 

@@ -61,7 +61,7 @@ func (claude) Decode(payload []byte) (agent.Event, error) {
 	err := json.Unmarshal(payload, &p)
 	event := agent.Event{
 		Kind: claudeKind(p.Event), Name: p.Event, Origin: os.Getenv("CLAUDE_PLUGIN_ROOT"),
-		Session: p.Session, Turn: p.PromptID, Dir: p.Dir,
+		Session: p.Session, Turn: p.PromptID, Dir: p.Dir, Project: os.Getenv("CLAUDE_PROJECT_DIR"),
 		CanAsk: true, Continued: p.Continued, File: p.File,
 	}
 	if err != nil {

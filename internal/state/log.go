@@ -23,7 +23,20 @@ type Outcome string
 // The outcomes that the log records. Calls that simply pass are left out.
 const (
 	Refused Outcome = "refused"
+	Asked   Outcome = "asked"
 	Warned  Outcome = "warned"
+	// Revised is a correction of checks that the agent wrote in the same turn.
+	Revised Outcome = "revised"
+	// Allowed and Dismissed are the person's answers, and LetThrough is the call that used an allowance.
+	Allowed    Outcome = "allowed"
+	Dismissed  Outcome = "dismissed"
+	LetThrough Outcome = "let-through"
+	// Caught is a weakening that the audit found after a command.
+	Caught Outcome = "caught"
+	// SentBack, GaveUp and TimedOut are the stop gate's.
+	SentBack Outcome = "sent-back"
+	GaveUp   Outcome = "gave-up"
+	TimedOut Outcome = "timed-out"
 )
 
 // Entry is one decision in the log.

@@ -23,6 +23,36 @@ type Refusal struct {
 	Command  string           `json:"command,omitempty"`
 	Files    []FileChange     `json:"files,omitempty"`
 	Findings []report.Finding `json:"findings,omitempty"`
+	// Asked says that the host put the question to the person.
+	Asked bool `json:"asked,omitempty"`
+	// Made says that the files have changed already: the audit found them so.
+	Made bool `json:"made,omitempty"`
+}
+
+// Paths lists the files that the refusal is about, those with findings first.
+func (r Refusal) Paths() []string {
+	paths := []string{}
+	add := func(path string) {
+		if path != "" && !slices.Contains(paths, path) {
+			paths = append(paths, path)
+		}
+	}
+	for _, f := range r.Findings {
+		add(f.File)
+	}
+	for _, file := range r.Files {
+		add(file.Path)
+	}
+	return paths
+}
+
+// TakeAllowance uses up the allowance for a call, and reports whether there was one.
+func (s *State) TakeAllowance(digest string) bool {
+	at := slices.IndexFunc(s.Allowances, func(r Refusal) bool { return r.Digest == digest })
+	if at >= 0 {
+		s.Allowances = slices.Delete(s.Allowances, at, at+1)
+	}
+	return at >= 0
 }
 
 // FileChange is what a call does to one file.
@@ -81,4 +111,10 @@ func (s *State) Approve(path string, content []byte) {
 	if !s.Allowed(path, content) {
 		s.Approvals = append(s.Approvals, approvalOf(path, content))
 	}
+}
+
+// Disapprove undoes Approve.
+func (s *State) Disapprove(path string, content []byte) {
+	withdrawn := approvalOf(path, content)
+	s.Approvals = slices.DeleteFunc(s.Approvals, func(a Approval) bool { return a == withdrawn })
 }

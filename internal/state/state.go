@@ -1,19 +1,70 @@
 package state
 
+import (
+	"slices"
+	"time"
+)
+
 // State is everything in a store but its log and its blobs.
 type State struct {
 	Version int `json:"version"`
 	// Refusal is the latest one, until the person allows or dismisses it.
 	Refusal *Refusal `json:"refusal,omitempty"`
+	// Allowances are refusals that the person allowed, and whose calls have not come again yet.
+	Allowances []Refusal `json:"allowances,omitempty"`
 	// Approvals lists the contents that the person allowed, oldest first.
 	Approvals []Approval `json:"approvals,omitempty"`
+	// Sessions lists the conversations, the most recently active last.
+	Sessions []*Session `json:"sessions,omitempty"`
+	// Handled lists the latest events that had an effect, so that a second hook does not repeat it.
+	Handled []Handled `json:"handled,omitempty"`
+	// Spare holds blobs that nothing needs now, but that the next command is likely to.
+	Spare []Blob `json:"spare,omitempty"`
 }
 
-const maxApprovals = 500
+// Handled is an event that one hook has answered.
+type Handled struct {
+	Key     string    `json:"key"`
+	Origin  string    `json:"origin,omitempty"`
+	Time    time.Time `json:"time"`
+	Refused bool      `json:"refused,omitempty"`
+}
+
+const (
+	maxApprovals  = 500
+	maxAllowances = 20
+	maxSessions   = 16
+	maxHandled    = 64
+	allowanceLife = 24 * time.Hour
+)
+
+// Session returns the record of a conversation, which it starts if need be.
+func (s *State) Session(id string) *Session {
+	session := s.FindSession(id)
+	if session == nil {
+		session = &Session{ID: id, Started: time.Now()}
+	}
+	s.Sessions = append(slices.DeleteFunc(s.Sessions, func(other *Session) bool { return other == session }), session)
+	return session
+}
+
+// FindSession returns nil for a conversation that has left no record.
+func (s *State) FindSession(id string) *Session {
+	if at := slices.IndexFunc(s.Sessions, func(session *Session) bool { return session.ID == id }); at >= 0 {
+		return s.Sessions[at]
+	}
+	return nil
+}
 
 // prune keeps the state bounded by dropping what is oldest.
 func (s *State) prune() {
 	s.Approvals = newest(s.Approvals, maxApprovals)
+	s.Allowances = newest(s.Allowances, maxAllowances)
+	s.Sessions = newest(s.Sessions, maxSessions)
+	s.Handled = newest(s.Handled, maxHandled)
+	for _, session := range s.Sessions {
+		session.prune()
+	}
 }
 
 func newest[T any](list []T, limit int) []T {
@@ -22,10 +73,23 @@ func newest[T any](list []T, limit int) []T {
 
 func (s *State) usedBlobs() map[Blob]bool {
 	used := map[Blob]bool{}
-	if s.Refusal != nil {
-		for _, file := range s.Refusal.Files {
-			used[file.Before], used[file.After] = true, true
+	use := func(blobs ...Blob) {
+		for _, blob := range blobs {
+			used[blob] = true
 		}
 	}
+	refusals := s.Allowances
+	if s.Refusal != nil {
+		refusals = append(slices.Clip(refusals), *s.Refusal)
+	}
+	for _, refusal := range refusals {
+		for _, file := range refusal.Files {
+			use(file.Before, file.After)
+		}
+	}
+	for _, session := range s.Sessions {
+		session.listBlobs(use)
+	}
+	use(s.Spare...)
 	return used
 }

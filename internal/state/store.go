@@ -15,6 +15,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -79,6 +80,7 @@ func (s Store) read() (State, []byte, error) {
 		state = State{}
 	}
 	state.Version = version
+	state.Allowances = slices.DeleteFunc(state.Allowances, func(r Refusal) bool { return time.Since(r.Time) > allowanceLife })
 	return state, data, nil
 }
 
@@ -115,6 +117,15 @@ func (s Store) acquire(ctx context.Context, name string) (*flock.Flock, error) {
 		return nil, fmt.Errorf("lock the guard's state in %s: %w", s.dir, err)
 	}
 	return lock, nil
+}
+
+// LockTestRun waits until no other hook runs this work tree's tests. It does not lock the state.
+func (s Store) LockTestRun(ctx context.Context) (unlock func(), err error) {
+	lock, err := s.acquire(ctx, "test-run.lock")
+	if err != nil {
+		return nil, err
+	}
+	return func() { _ = lock.Close() }, nil
 }
 
 // Update commits what change does to the state, unless it returns an error.

@@ -1,0 +1,94 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/guardian/guardian/internal/guard"
+)
+
+// deskHeader starts the JSON of status and log as a report's starts, so that one script reads them all.
+type deskHeader struct {
+	Schema  int    `json:"schema"`
+	Command string `json:"command"`
+}
+
+func headerOf(cmd *cobra.Command) deskHeader { return deskHeader{Schema: 1, Command: cmd.Name()} }
+
+func printJSON[T any](cmd *cobra.Command, value T) error {
+	encoder := json.NewEncoder(cmd.OutOrStdout())
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
+func newStatusCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "status",
+		Short:   "Show the latest refusal with its diff",
+		Example: "  guardian status\n  guardian status --json",
+		Args:    cobra.NoArgs,
+	}
+	asJSON := cmd.Flags().Bool("json", false, "print JSON")
+	return deskCommand(cmd, func(desk guard.Desk, _ []string) error {
+		status, err := desk.Status()
+		switch {
+		case err != nil:
+			return err
+		case *asJSON:
+			return printJSON(cmd, struct {
+				deskHeader
+				guard.Status
+			}{headerOf(cmd), status})
+		}
+		return say(cmd, statusText(status))
+	})
+}
+
+func statusText(status guard.Status) string {
+	parts := []string{"No refusal is pending."}
+	if status.Refusal != nil {
+		parts = refusalParts(*status.Refusal, status.Root)
+	}
+	for _, allowed := range status.Allowed {
+		what := strings.Join(allowed.Files, ", ")
+		if allowed.Command != "" {
+			what = allowed.Command
+		}
+		parts = append(parts, fmt.Sprintf("Allowed once, and not repeated yet: %s %s", allowed.Tool, what))
+	}
+	if len(status.Unrestored) > 0 {
+		parts = append(parts, "Weakened by a command, and neither restored nor allowed: "+strings.Join(status.Unrestored, ", "))
+	}
+	if status.ConfigError != "" {
+		parts = append(parts, "The hook is using its defaults, because the config is broken: "+status.ConfigError)
+	}
+	return strings.Join(parts, "\n\n")
+}
+
+func refusalParts(refusal guard.Pending, project string) []string {
+	heading, allow := "Refused "+refusal.Tool, "let it through once"
+	if refusal.Made {
+		heading, allow = "Caught after a command", "keep the change"
+	}
+	heading += " at " + refusal.Time.Local().Format(time.DateTime)
+	if refusal.Root != project {
+		heading += " in " + refusal.Root
+	}
+	if refusal.Command != "" {
+		heading += "\n  " + refusal.Command
+	}
+	parts := []string{heading, refusal.Signals()}
+	if refusal.Diff != "" {
+		parts = append(parts, strings.TrimSuffix(refusal.Diff, "\n"))
+	}
+	steps := fmt.Sprintf("%-27s%s\n%-27s%s", "guardian allow", allow, "guardian dismiss", "drop this refusal")
+	if refusal.Evidence != "" {
+		steps = fmt.Sprintf("%-27s%s\n%s", refusal.Evidence, "see which bugs the tests would stop catching", steps)
+	}
+	return append(parts, steps)
+}

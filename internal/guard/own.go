@@ -1,0 +1,74 @@
+package guard
+
+import (
+	"context"
+
+	"github.com/guardian/guardian/config"
+	"github.com/guardian/guardian/internal/state"
+)
+
+// record notes a change that is about to be made, or that the audit found harmless. One that the
+// person allowed becomes the file's new starting point.
+func (d *draft) record(ctx context.Context, isAllowed bool) {
+	if d.err != nil || !d.changes() {
+		return
+	}
+	if isAllowed {
+		d.w.state(ctx).Approve(d.path, d.after)
+	}
+	if d.role() == unprotected && !takesDirectives(d.path) {
+		return
+	}
+	tx, session := d.w.state(ctx), d.w.session(ctx)
+	d.updateWatches(ctx)
+	if isAllowed {
+		session.Acquit(d.path)
+	}
+	if !d.role().guardsTests() {
+		return
+	}
+	written := session.WrittenTo(d.path)
+	continues := d.continues(ctx, written)
+	if written == nil {
+		session.Written = append(session.Written, state.Written{Path: d.path})
+		written = session.WrittenTo(d.path)
+	}
+	switch {
+	case isAllowed || d.restores:
+		written.Base = tx.Keep(d.after)
+	case !continues:
+		written.Base = tx.Keep(d.before)
+	}
+	written.Latest = tx.Keep(d.after)
+	if d.revises {
+		d.w.logEntry(ctx, state.Entry{Outcome: state.Revised, File: d.path, Summary: "the agent changed checks that it wrote in this turn"})
+	}
+}
+
+// continues reports whether the draft starts from what the agent last wrote. A formatter may have
+// been at the file since, but nobody may have added a check.
+func (d *draft) continues(ctx context.Context, written *state.Written) bool {
+	if written == nil {
+		return false
+	}
+	latest, err := d.w.kept(ctx, written.Latest)
+	if err != nil || same(latest, d.before) {
+		return err == nil
+	}
+	return d.role() != snapshotFile && !objects(d.w.compare(contents{d.path: d.before}, contents{d.path: latest}, nil))
+}
+
+// isOwn reports whether the agent created the whole file in this turn, and may revise it.
+func (d *draft) isOwn(ctx context.Context) bool {
+	if d.w.cfg.Guard.OwnTests != config.Revisable {
+		return false
+	}
+	written := d.w.session(ctx).WrittenTo(d.path)
+	return written != nil && written.Base == "" && d.continues(ctx, written)
+}
+
+// ownFile is isOwn for the file as it is on disk.
+func (t target) ownFile(ctx context.Context) bool {
+	d := newDraft(t)
+	return d.err == nil && d.isOwn(ctx)
+}

@@ -1,0 +1,150 @@
+package state
+
+import (
+	"slices"
+	"time"
+
+	"github.com/guardian/guardian/internal/hostsettings"
+)
+
+// Session is what the guard remembers of one conversation in one work tree.
+type Session struct {
+	ID      string    `json:"id"`
+	Started time.Time `json:"started"`
+	// Turns lists the host's ids of the latest prompts.
+	Turns []string `json:"turns,omitempty"`
+	// Visited lists the other work trees whose stores know this session too.
+	Visited []Place `json:"visited,omitempty"`
+	// Settings holds, by absolute path, how the host's settings files stood when last accepted.
+	Settings map[string]hostsettings.Summary `json:"settings,omitempty"`
+
+	// Written lists the protected files that the agent changed since the person's last prompt.
+	Written []Written `json:"written,omitempty"`
+	// Untested has one path for each edit of a file that no test matches.
+	Untested []string `json:"untested,omitempty"`
+	Watches  []Watch  `json:"watches,omitempty"`
+	Damage   []Damage `json:"damage,omitempty"`
+	Gate     Gate     `json:"gate,omitzero"`
+}
+
+// Place is a work tree. GitDir is empty outside git.
+type Place struct {
+	Root   string `json:"root"`
+	GitDir string `json:"git_dir,omitempty"`
+}
+
+// Written is a file before the agent's first change in this turn, and after its latest.
+type Written struct {
+	Path   string `json:"path"`
+	Base   Blob   `json:"base,omitempty"`
+	Latest Blob   `json:"latest,omitempty"`
+}
+
+// Survey is how some of a work tree's files stood at one moment.
+type Survey struct {
+	// Commit is HEAD, and holds every file that Files does not name. It is empty where there is none.
+	Commit string          `json:"commit,omitempty"`
+	Files  map[string]Blob `json:"files,omitempty"`
+	// Pending lists the commits of the latest stash, and of a merge, rebase or cherry-pick under way.
+	Pending []string `json:"pending,omitempty"`
+}
+
+// Watch is a command whose effects have yet to be audited.
+type Watch struct {
+	// Call is the call's id, or its digest where the host has none.
+	Call    string `json:"call"`
+	Command string `json:"command"`
+	Before  Survey `json:"before"`
+	// Background says that the command may outlast its call, and Allowed that the person agreed to it.
+	Background bool `json:"background,omitempty"`
+	Allowed    bool `json:"allowed,omitempty"`
+}
+
+// Damage is a file that a command weakened.
+type Damage struct {
+	Path    string `json:"path"`
+	Before  Blob   `json:"before,omitempty"`
+	Command string `json:"command"`
+	// Restore is the shell command that undoes it.
+	Restore string `json:"restore"`
+}
+
+// Gate is the stop gate's memory.
+type Gate struct {
+	// Green holds the Survey, as JSON, of the session's start or last passing run.
+	Green Blob `json:"green,omitempty"`
+	// Excused names the Survey with which the agent was last let go although the tests did not pass.
+	Excused Blob `json:"excused,omitempty"`
+	// Known lists the failures that the gate gave up on.
+	Known []string `json:"known,omitempty"`
+	// Attempts and Reminders count this turn's refused stops: for failing tests, and for damage.
+	Attempts  int `json:"attempts,omitempty"`
+	Reminders int `json:"reminders,omitempty"`
+}
+
+const (
+	maxTurns   = 8
+	maxVisited = 32
+	maxWatches = 16
+	maxFiles   = 1000
+)
+
+// EnterTurn reports whether the prompt with this id is new to the session.
+func (s *Session) EnterTurn(id string) bool {
+	if id == "" || slices.Contains(s.Turns, id) {
+		return false
+	}
+	s.Turns = append(s.Turns, id)
+	return true
+}
+
+// ForgetTurn drops what lasts only until the person's next prompt.
+func (s *Session) ForgetTurn() {
+	s.Written, s.Gate.Attempts, s.Gate.Reminders = nil, 0, 0
+}
+
+// WrittenTo returns nil for a file that the agent has not changed in this turn.
+func (s *Session) WrittenTo(path string) *Written {
+	if at := slices.IndexFunc(s.Written, func(w Written) bool { return w.Path == path }); at >= 0 {
+		return &s.Written[at]
+	}
+	return nil
+}
+
+// DamageTo returns nil for a file that no command has weakened.
+func (s *Session) DamageTo(path string) *Damage {
+	if at := slices.IndexFunc(s.Damage, func(d Damage) bool { return d.Path == path }); at >= 0 {
+		return &s.Damage[at]
+	}
+	return nil
+}
+
+// Acquit forgets the damage to a file.
+func (s *Session) Acquit(path string) {
+	s.Damage = slices.DeleteFunc(s.Damage, func(d Damage) bool { return d.Path == path })
+}
+
+func (s *Session) prune() {
+	s.Turns = newest(s.Turns, maxTurns)
+	s.Visited = newest(s.Visited, maxVisited)
+	s.Watches = newest(s.Watches, maxWatches)
+	s.Written = newest(s.Written, maxFiles)
+	s.Untested = newest(s.Untested, maxFiles)
+	s.Damage = newest(s.Damage, maxFiles)
+	s.Gate.Known = newest(s.Gate.Known, maxFiles)
+}
+
+func (s *Session) listBlobs(use func(...Blob)) {
+	use(s.Gate.Green)
+	for _, written := range s.Written {
+		use(written.Base, written.Latest)
+	}
+	for _, damage := range s.Damage {
+		use(damage.Before)
+	}
+	for _, watch := range s.Watches {
+		for _, blob := range watch.Before.Files {
+			use(blob)
+		}
+	}
+}
