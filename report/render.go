@@ -1,6 +1,7 @@
 package report
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -18,6 +19,7 @@ const (
 	Markdown Format = "markdown"
 	JUnit    Format = "junit"
 	Stryker  Format = "stryker"
+	HTML     Format = "html"
 )
 
 // Style holds the choices of a rendering that depend on where it goes.
@@ -33,6 +35,8 @@ type writer struct {
 	each func(io.Writer, Report, Style) error
 	// only writes a document that holds one report.
 	only func(io.Writer, Report) error
+	// all writes a document that holds one report or more.
+	all func(io.Writer, []Report) error
 }
 
 func writers() []writer {
@@ -44,6 +48,7 @@ func writers() []writer {
 		{format: Markdown, only: writeMarkdown},
 		{format: JUnit, only: writeJUnit},
 		{format: Stryker, only: writeStryker},
+		{format: HTML, all: writeHTML},
 	}
 }
 
@@ -73,15 +78,21 @@ func writerFor(format Format) (writer, error) {
 	return writer{}, fmt.Errorf("unknown format %q; choose from %s", format, strings.Join(names, ", "))
 }
 
-// Render writes settled reports, oldest first. Most formats that are one document take one report.
+// Render writes settled reports, oldest first. Only text and HTML take more than one.
 func Render(w io.Writer, format Format, style Style, reports ...Report) error {
 	r, err := writerFor(format)
 	if err != nil {
 		return err
 	}
+	if len(reports) == 0 {
+		return errors.New("there is no report to render")
+	}
+	if r.all != nil {
+		return r.all(w, reports)
+	}
 	if r.only != nil {
 		if len(reports) != 1 {
-			return fmt.Errorf("the %s format holds one run, and these are %d; pass one report, or the shards of one run", format, len(reports))
+			return fmt.Errorf("the %s format holds one run, and these are %d; pass one report, or the shards of one run, or choose html", format, len(reports))
 		}
 		return r.only(w, reports[0])
 	}
