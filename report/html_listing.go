@@ -85,11 +85,8 @@ func (l *listing) file(mutants []Mutant, source sourceLines) sourceFile {
 	listed := 0
 	for len(mutants) > 0 {
 		size := blockSize(mutants)
-		first, last := mutants[0].Line, mutants[size-1].Line
-		first, last = min(first, max(first-contextLines, listed+1)), max(last, min(last+contextLines, len(source)))
-		if source == nil {
-			first = mutants[0].Line
-		}
+		first, last := source.widen(mutants[0].Line, mutants[size-1].Line)
+		first = min(max(first, listed+1), mutants[0].Line)
 		if size < len(mutants) {
 			// The lines between two blocks that are close go half to each.
 			last = min(last, (mutants[size-1].Line+mutants[size].Line-1)/2)
@@ -106,6 +103,20 @@ func (l *listing) file(mutants []Mutant, source sourceLines) sourceFile {
 		file.Blocks, listed = append(file.Blocks, block), last
 	}
 	return file
+}
+
+// widen adds context to a range of lines, but none from beyond its declaration.
+func (s sourceLines) widen(first, last int) (int, int) {
+	inside := func(number int) bool { return s.line(number) == "" || strings.ContainsAny(s.line(number)[:1], " \t") }
+	for range contextLines {
+		if first > 1 && first <= len(s) && inside(first) {
+			first--
+		}
+		if last < len(s) && (inside(last) || strings.HasSuffix(s.line(last), "{")) {
+			last++
+		}
+	}
+	return first, last
 }
 
 // blockSize counts the leading mutants that stand close together in one function.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 
 	"github.com/guardian/guardian/internal/textfile"
@@ -66,6 +67,9 @@ func (r Report) validate() error {
 	for _, m := range r.Mutation.Mutants {
 		if !slices.Contains([]Status{Killed, Timeout, Lived, Uncovered, Invalid, Ignored, NotRun}, m.Status) {
 			return fmt.Errorf("unknown mutant status %q", m.Status)
+		}
+		if m.Line < 0 || m.Line > math.MaxInt32 {
+			return fmt.Errorf("a mutant on line %d", m.Line)
 		}
 	}
 	if s := r.Shard; s != nil && (s.Index < 1 || s.Index > s.Count) {
