@@ -1,0 +1,135 @@
+package treesitter
+
+/*
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+// The part of tree-sitter's api.h that is used. The imported module supplies the code.
+typedef struct TSLanguage TSLanguage;
+typedef struct TSParser TSParser;
+typedef struct TSTree TSTree;
+typedef struct { uint32_t context[4]; const void *id; const TSTree *tree; } TSNode;
+typedef struct { const void *tree; const void *id; uint32_t context[3]; } TSTreeCursor;
+
+TSParser *ts_parser_new(void);
+void ts_parser_delete(TSParser *);
+bool ts_parser_set_language(TSParser *, const TSLanguage *);
+void ts_parser_set_timeout_micros(TSParser *, uint64_t);
+TSTree *ts_parser_parse_string(TSParser *, const TSTree *, const char *, uint32_t);
+void ts_tree_delete(TSTree *);
+TSNode ts_tree_root_node(const TSTree *);
+uint32_t ts_node_descendant_count(TSNode);
+uint32_t ts_node_start_byte(TSNode);
+uint32_t ts_node_end_byte(TSNode);
+uint16_t ts_node_symbol(TSNode);
+bool ts_node_is_named(TSNode);
+bool ts_node_has_error(TSNode);
+TSTreeCursor ts_tree_cursor_new(TSNode);
+void ts_tree_cursor_delete(TSTreeCursor *);
+TSNode ts_tree_cursor_current_node(const TSTreeCursor *);
+uint16_t ts_tree_cursor_current_field_id(const TSTreeCursor *);
+bool ts_tree_cursor_goto_first_child(TSTreeCursor *);
+bool ts_tree_cursor_goto_next_sibling(TSTreeCursor *);
+bool ts_tree_cursor_goto_parent(TSTreeCursor *);
+const char *ts_language_symbol_name(const TSLanguage *, uint16_t);
+const char *ts_language_field_name_for_id(const TSLanguage *, uint16_t);
+
+typedef struct { uint32_t start, end, depth; uint16_t symbol, field; bool named; } Row;
+typedef struct { Row *rows; uint32_t count; bool broken, too_deep; } Rows;
+
+// flatten parses source and lists its nodes, parents first. It gives no rows if time runs out.
+static Rows flatten(const TSLanguage *language, _GoString_ source, uint64_t micros, uint32_t max_depth) {
+	Rows out = {0};
+	TSParser *parser = ts_parser_new();
+	ts_parser_set_language(parser, language);
+	ts_parser_set_timeout_micros(parser, micros);
+	TSTree *tree = ts_parser_parse_string(parser, NULL, _GoStringPtr(source), _GoStringLen(source));
+	ts_parser_delete(parser);
+	if (!tree) return out;
+
+	TSNode root = ts_tree_root_node(tree);
+	uint32_t room = ts_node_descendant_count(root), depth = 0;
+	out.broken = ts_node_has_error(root);
+	out.rows = malloc(room * sizeof(Row));
+	TSTreeCursor cursor = ts_tree_cursor_new(root);
+	while (out.rows && out.count < room && !out.too_deep) {
+		TSNode n = ts_tree_cursor_current_node(&cursor);
+		out.rows[out.count++] = (Row){ts_node_start_byte(n), ts_node_end_byte(n), depth,
+			ts_node_symbol(n), ts_tree_cursor_current_field_id(&cursor), ts_node_is_named(n)};
+		if (ts_tree_cursor_goto_first_child(&cursor)) {
+			out.too_deep = ++depth > max_depth;
+			continue;
+		}
+		while (depth > 0 && !ts_tree_cursor_goto_next_sibling(&cursor)) {
+			ts_tree_cursor_goto_parent(&cursor);
+			depth--;
+		}
+		if (depth == 0) break;
+	}
+	ts_tree_cursor_delete(&cursor);
+	ts_tree_delete(tree);
+	return out;
+}
+*/
+import "C"
+
+import (
+	"errors"
+	"time"
+	"unsafe"
+
+	sitter "github.com/smacker/go-tree-sitter"
+
+	"github.com/guardian/guardian/static/internal/syntax"
+)
+
+// Error recovery can take quadratic time, so a parse has a limit. Valid code needs a small part of it.
+const (
+	parseTime        = 3 * time.Second
+	parseTimePerByte = 5 * time.Microsecond
+)
+
+var errTooSlow = errors.New("it has so many syntax errors that parsing passed its time limit")
+
+// parseConcrete returns the grammar's own tree, and whether it has errors. The module's Go API
+// crosses into C several times for every node, so the whole tree is copied out in one call instead.
+func parseConcrete(language *sitter.Language, source string) (root *node, broken bool, err error) {
+	grammar := *(**C.TSLanguage)(unsafe.Pointer(language)) // A Language holds only this pointer.
+	limit := parseTime + time.Duration(len(source))*parseTimePerByte
+	flat := C.flatten(grammar, source, C.uint64_t(limit.Microseconds()), syntax.MaxDepth)
+	defer C.free(unsafe.Pointer(flat.rows))
+	switch {
+	case bool(flat.too_deep):
+		return nil, false, syntax.ErrTooDeep
+	case flat.count == 0:
+		return nil, false, errTooSlow
+	}
+
+	kinds, fields := map[C.uint16_t]string{}, map[C.uint16_t]string{0: ""}
+	nodes := make([]node, flat.count)
+	var path []*node // the latest node at each depth
+	for i, row := range unsafe.Slice(flat.rows, flat.count) {
+		kind, known := kinds[row.symbol]
+		if !known {
+			kind = C.GoString(C.ts_language_symbol_name(grammar, row.symbol))
+			kinds[row.symbol] = kind
+		}
+		field, known := fields[row.field]
+		if !known {
+			field = C.GoString(C.ts_language_field_name_for_id(grammar, row.field))
+			fields[row.field] = field
+		}
+		n, depth := &nodes[i], int(row.depth)
+		end := min(int(row.end), len(source))
+		*n = node{kind: kind, field: field, start: min(int(row.start), end), end: end, named: bool(row.named)}
+		n.named = n.named && !n.isComment()
+		if depth < len(path) {
+			path[depth].next = n
+		} else if depth > 0 {
+			path[depth-1].first = n
+		}
+		path = append(path[:depth], n)
+	}
+	return &nodes[0], bool(flat.broken), nil
+}

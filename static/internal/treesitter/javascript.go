@@ -1,0 +1,245 @@
+package treesitter
+
+import (
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	sitter "github.com/smacker/go-tree-sitter"
+	"github.com/smacker/go-tree-sitter/typescript/tsx"
+	"github.com/smacker/go-tree-sitter/typescript/typescript"
+
+	"github.com/guardian/guardian/static/internal/syntax"
+)
+
+// javascriptParser reads JavaScript as TSX, which includes it along with most of Flow's annotations.
+func javascriptParser(file string) *sitter.Language {
+	if strings.HasSuffix(strings.ToLower(path.Ext(file)), "ts") {
+		return typescript.GetLanguage()
+	}
+	return tsx.GetLanguage()
+}
+
+func javascriptGrammar() grammar {
+	closure := function{name: "name:", params: "parameters:/*|parameter:", statements: "statement_block", value: "body:"}
+	return grammar{
+		language:  syntax.JavaScript,
+		parser:    javascriptParser,
+		operators: map[string]string{"==": "~=", "!=": "!~="},
+		modifiers: map[string]syntax.Flags{
+			"async": syntax.Async, "static": syntax.Static, "get": syntax.Getter, "abstract": syntax.Abstract,
+			"private": syntax.Private, "protected": syntax.Private,
+		},
+		notes: []string{"decorator"},
+		rules: map[string]rule{
+			"identifier undefined type_identifier":            identifier,
+			"property_identifier private_property_identifier": key,
+			"nested_identifier nested_type_identifier":        dottedName,
+
+			"this":            fixed(syntax.Name, syntax.Self),
+			"super":           fixed(syntax.Name, syntax.Super),
+			"number":          number,
+			"true false":      boolean,
+			"null":            fixed(syntax.Null, ""),
+			"string":          quoted(""),
+			"template_string": quoted("template_substitution"),
+			"regex":           javascriptRegexp,
+			"array":           items,
+			"array_pattern":   javascriptArrayPattern,
+
+			"object object_pattern":       javascriptObject,
+			"pair pair_pattern":           shape{kind: syntax.Pair, x: "key:", y: "value:"}.rule,
+			"spread_element rest_pattern": shape{kind: syntax.Spread, x: "0"}.rule,
+
+			"shorthand_property_identifier shorthand_property_identifier_pattern": identifier,
+			"assignment_pattern object_assignment_pattern":                        assignment,
+
+			"member_expression":                  member("object:", "property:"),
+			"subscript_expression":               index("object:", "index:"),
+			"call_expression new_expression":     javascriptCall,
+			"unary_expression update_expression": unary,
+			"binary_expression":                  binary,
+			"ternary_expression":                 conditional("condition:", "consequence:", "alternative:"),
+			"await_expression":                   shape{kind: syntax.Await, x: "0"}.rule,
+			"yield_expression":                   yield("*"),
+
+			"assignment_expression augmented_assignment_expression": assignment,
+
+			"parenthesized_expression template_substitution computed_property_name as_expression satisfies_expression " +
+				"non_null_expression instantiation_expression expression_statement else_clause decorator jsx_expression": inner("0"),
+			"type_assertion labeled_statement class_static_block": inner("-1"),
+
+			"jsx_element": javascriptElement,
+			"jsx_self_closing_element jsx_opening_element": javascriptTag,
+			"jsx_attribute": javascriptAttribute,
+			"jsx_text":      javascriptElementText,
+
+			"statement_block sequence_expression":      block,
+			"lexical_declaration variable_declaration": contents("variable_declarator"),
+			"variable_declarator":                      declarator("name:", "value:"),
+
+			"if_statement":                 shape{kind: syntax.If, x: "condition:", body: "consequence:", orElse: "alternative:"}.rule,
+			"for_in_statement":             javascriptForEach,
+			"for_statement":                countingLoop("initializer:", "increment:"),
+			"while_statement do_statement": shape{kind: syntax.Loop, x: "condition:", body: "body:"}.rule,
+			"switch_statement":             cases("value:", "body:/*"),
+			"switch_case switch_default":   armAfterColon("value:"),
+			"try_statement":                try{body: "body:", catches: "handler:", finally: "finalizer:/body:"}.rule,
+			"catch_clause":                 shape{kind: syntax.Catch, maybeX: "identifier", body: "body:"}.rule,
+			"return_statement":             shape{kind: syntax.Return, maybeX: "0"}.rule,
+			"throw_statement":              shape{kind: syntax.Throw, maybeX: "0"}.rule,
+			"break_statement":              fixed(syntax.Break, ""),
+			"continue_statement":           fixed(syntax.Continue, ""),
+
+			"arrow_function function function_expression function_declaration generator_function generator_function_declaration": closure.rule,
+
+			"method_definition":                                  closure.constructorIf("constructor"),
+			"required_parameter optional_parameter":              parameter{"pattern:", "type:/0", "value:"}.rule,
+			"class class_declaration abstract_class_declaration": class{"name:", "class_heritage/extends_clause/value:", "body:/*"}.rule,
+			"public_field_definition":                            javascriptField,
+			"enum_declaration":                                   javascriptEnum,
+			"import_statement":                                   javascriptImport,
+			"export_statement":                                   inner("declaration:|value:"),
+			"internal_module module":                             contents("body:/*"),
+
+			"empty_statement debugger_statement hash_bang_line interface_declaration type_alias_declaration ambient_declaration " +
+				"function_signature method_signature abstract_method_signature index_signature type_annotation": drop,
+		},
+	}
+}
+
+func javascriptRegexp(t *translator, n *node) *syntax.Node {
+	return t.builtin(n, syntax.Regexp, t.str(n, t.text(n.find("pattern:"))), t.str(n, t.text(n.find("flags:"))))
+}
+
+// javascriptArrayPattern keeps the positions that a pattern skips.
+func javascriptArrayPattern(t *translator, n *node) *syntax.Node {
+	out, filled := t.at(n, syntax.Node{Kind: syntax.List}), false
+	for child := range n.children() {
+		switch {
+		case child.named:
+			out.List, filled = append(out.List, t.get(child, ".")), true
+		case child.is(","):
+			if !filled {
+				out.List = append(out.List, t.name(child, "_"))
+			}
+			filled = false
+		}
+	}
+	return out
+}
+
+// javascriptObject spells out shorthand properties and methods as Pairs.
+func javascriptObject(t *translator, n *node) *syntax.Node {
+	entries := t.list(n, "*")
+	for i, entry := range entries {
+		named := entry
+		if entry.Kind == syntax.Assign {
+			named = entry.X
+		}
+		if named.Kind == syntax.Name || named.Kind == syntax.Func {
+			name := &syntax.Node{Kind: syntax.String, Start: named.Start, End: named.End, Text: named.Text}
+			entries[i] = &syntax.Node{Kind: syntax.Pair, Start: entry.Start, End: entry.End, X: name, Y: entry}
+		}
+	}
+	return t.at(n, syntax.Node{Kind: syntax.Map, List: entries})
+}
+
+// javascriptCall passes a tagged template as the only argument of its tag.
+func javascriptCall(t *translator, n *node) *syntax.Node {
+	out := t.call(n, t.get(n, "function:|constructor:"), t.list(n, "arguments/*")...)
+	if template := n.find("arguments:"); template.is("template_string") {
+		out.List = []*syntax.Node{javascriptTagged(t, template)}
+	}
+	return out
+}
+
+// javascriptTagged keeps every hole apart from the text, even a string, since a tag sees them apart.
+func javascriptTagged(t *translator, n *node) *syntax.Node {
+	var parts []*syntax.Node
+	from := n.start + 1
+	for _, h := range t.holes(n, "template_substitution") {
+		parts = append(parts, t.literal(n, quoting{from: from, to: h.start, decode: unescape}), h.value)
+		from = h.end
+	}
+	last := t.literal(n, quoting{from: from, to: n.end - 1, decode: unescape})
+	if parts == nil {
+		return last
+	}
+	return t.at(n, syntax.Node{Kind: syntax.Template, List: append(parts, last)})
+}
+
+// javascriptTag reads <A b="c"> as A({b: "c"}), to which the children are further arguments.
+func javascriptTag(t *translator, n *node) *syntax.Node {
+	tag := t.text(n.find("name:"))
+	attributes := t.at(n, syntax.Node{Kind: syntax.Map, List: t.list(n, "attribute:")})
+	return t.builtin(n, "<element>", t.str(n, tag), attributes)
+}
+
+func javascriptElement(t *translator, n *node) *syntax.Node {
+	out := javascriptTag(t, n.find("open_tag:|."))
+	for _, child := range n.findAll("*") {
+		if child.field == "" {
+			out.List = appendSpliced(out.List, t.translate(child))
+		}
+	}
+	return t.at(n, *out)
+}
+
+func javascriptAttribute(t *translator, n *node) *syntax.Node {
+	value := t.maybe(n, "1")
+	if value == nil {
+		value = t.at(n, syntax.Node{Kind: syntax.Bool, Text: "true"})
+	}
+	return t.labelled(n, n.find("0"), value)
+}
+
+func javascriptElementText(t *translator, n *node) *syntax.Node {
+	if words := strings.Fields(t.text(n)); len(words) > 0 {
+		return t.str(n, strings.Join(words, " "))
+	}
+	return nil
+}
+
+func javascriptForEach(t *translator, n *node) *syntax.Node {
+	out := shape{kind: syntax.ForEach, x: "left:", y: "right:", body: "body:"}.rule(t, n)
+	if n.has("in") {
+		out.Y = t.call(n, t.path(n, "Object.keys"), out.Y)
+	}
+	return out
+}
+
+func javascriptField(t *translator, n *node) *syntax.Node {
+	return t.modify(n, t.declare(n, identifier(t, n.find("name:")), t.maybe(n, "value:")))
+}
+
+// javascriptEnum declares an object with the members' values.
+func javascriptEnum(t *translator, n *node) *syntax.Node {
+	members := t.at(n, syntax.Node{Kind: syntax.Map})
+	for i, member := range n.findAll("body:/*") {
+		value := t.maybe(member, "value:")
+		if value == nil {
+			value = t.at(member, syntax.Node{Kind: syntax.Number, Text: strconv.Itoa(i)})
+		}
+		members.List = append(members.List, t.pair(member, t.get(member, "name:|."), value))
+	}
+	return t.declare(n, t.get(n, "name:"), members)
+}
+
+func javascriptImport(t *translator, n *node) *syntax.Node {
+	module := t.get(n, "source:|import_require_clause/source:").Text
+	var imports []*syntax.Node
+	whole := slices.Concat(n.findAll("import_clause/identifier|import_require_clause/identifier"), n.findAll("import_clause/namespace_import/0"))
+	for _, local := range whole {
+		imports = append(imports, t.importOf(n, module, "", t.text(local)))
+	}
+	for _, item := range n.findAll("import_clause/named_imports/import_specifier") {
+		name := t.text(item.find("name:"))
+		if name == "default" {
+			name = ""
+		}
+		imports = append(imports, t.importOf(n, module, name, t.text(item.find("alias:|name:"))))
+	}
+	return t.splice(n, imports...)
+}

@@ -1,0 +1,223 @@
+package treesitter
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/smacker/go-tree-sitter/python"
+
+	"github.com/guardian/guardian/static/internal/syntax"
+)
+
+func pythonGrammar() grammar {
+	return grammar{
+		language: syntax.Python,
+		parser:   always(python.GetLanguage),
+		operators: map[string]string{
+			"and": "&&", "or": "||", "not": "!", "is": "===", "is not": "!==", "<>": "!=", ":": "",
+		},
+		modifiers: map[string]syntax.Flags{"async": syntax.Async},
+		notes:     []string{"decorator"},
+		rules: map[string]rule{
+			"identifier":          identifier,
+			"dotted_name":         dottedName,
+			"integer float":       number,
+			"true false":          boolean,
+			"none":                fixed(syntax.Null, ""),
+			"string":              pythonString,
+			"concatenated_string": adjacent,
+			"interpolation":       pythonInterpolation,
+
+			"list tuple expression_list pattern_list tuple_pattern list_pattern": items,
+
+			"set":        shape{kind: syntax.List, text: "set", list: "*"}.rule,
+			"dictionary": shape{kind: syntax.Map, list: "*"}.rule,
+			"pair":       shape{kind: syntax.Pair, x: "key:", y: "value:"}.rule,
+
+			"list_splat list_splat_pattern":             shape{kind: syntax.Spread, x: "0"}.rule,
+			"dictionary_splat dictionary_splat_pattern": shape{kind: syntax.Spread, text: "**", x: "0"}.rule,
+			"list_comprehension generator_expression":   pythonComprehension(""),
+			"set_comprehension":                         pythonComprehension("set"),
+			"dictionary_comprehension":                  pythonComprehension("map"),
+
+			"attribute":                        member("object:", "attribute:"),
+			"subscript":                        pythonSubscript,
+			"call":                             shape{kind: syntax.Call, x: "function:", list: "arguments:"}.rule,
+			"argument_list":                    contents("*"),
+			"keyword_argument":                 labelled("name:", "value:"),
+			"not_operator unary_operator":      unary,
+			"binary_operator boolean_operator": binary,
+			"comparison_operator":              pythonComparison,
+			"conditional_expression":           conditional("1", "0", "2"),
+			"await":                            shape{kind: syntax.Await, x: "0"}.rule,
+			"yield":                            yield("from"),
+			"lambda":                           function{params: "parameters:/*", value: "body:"}.rule,
+
+			"parenthesized_expression decorator as_pattern_target with_item case_pattern": inner("0"),
+
+			"block":                                 block,
+			"expression_statement":                  pythonStatement,
+			"assignment":                            pythonAssignment,
+			"augmented_assignment named_expression": assignment,
+			"as_pattern":                            shape{kind: syntax.Assign, x: "alias:|-1", y: "0"}.rule,
+			"assert_statement":                      builtin("assert", "*"),
+			"delete_statement":                      builtin("del", "expression_list/*|*"),
+			"print_statement":                       builtin("print", "argument:"),
+			"if_statement":                          ifChain("consequence:"),
+			"for_statement":                         pythonFor,
+			"while_statement":                       shape{kind: syntax.Loop, x: "condition:", body: "body:"}.rule,
+			"match_statement":                       shape{kind: syntax.Switch, x: "subject:", list: "body:/case_clause"}.rule,
+			"case_clause":                           shape{kind: syntax.Arm, list: "case_pattern", body: "consequence:"}.rule,
+			"try_statement":                         try{"body:", "except_clause|except_group_clause", "else_clause/body:", "finally_clause/block"}.rule,
+			"except_clause except_group_clause":     pythonExcept,
+			"with_statement":                        pythonWith,
+			"return_statement":                      shape{kind: syntax.Return, maybeX: "0"}.rule,
+			"raise_statement":                       shape{kind: syntax.Throw, maybeX: "0"}.rule,
+			"break_statement":                       fixed(syntax.Break, ""),
+			"continue_statement":                    fixed(syntax.Continue, ""),
+
+			"decorated_definition": contents("*"),
+			"function_definition":  function{name: "name:", params: "parameters:/*", statements: "body:"}.constructorIf("__init__"),
+			"class_definition":     class{"name:", "superclasses:", "body:/*"}.rule,
+
+			"default_parameter typed_default_parameter typed_parameter": parameter{"0", "type:", "value:"}.rule,
+			"import_statement import_from_statement":                    pythonImport,
+
+			"pass_statement future_import_statement type_alias_statement keyword_separator positional_separator line_continuation": drop,
+		},
+	}
+}
+
+func pythonString(t *translator, n *node) *syntax.Node {
+	q, prefix, _ := t.delimited(n)
+	if strings.ContainsAny(prefix, "rR") {
+		q.decode = nil
+	}
+	if strings.ContainsAny(prefix, "fF") {
+		q.decode, q.holes = withBraces(q.decode), t.holes(n, "interpolation")
+	}
+	return t.literal(n, q)
+}
+
+func pythonInterpolation(t *translator, n *node) *syntax.Node {
+	value, format := t.get(n, "expression:"), t.text(n.find("type_conversion:"))+t.text(n.find("format_specifier:"))
+	if format == "" {
+		return value
+	}
+	return t.at(n, syntax.Node{Kind: syntax.Opaque, Text: "format " + format, List: []*syntax.Node{value}})
+}
+
+// pythonStatement drops docstrings and the ellipsis that stands for an empty body.
+func pythonStatement(t *translator, n *node) *syntax.Node {
+	if n.has("string|concatenated_string|ellipsis") && !n.has("1") {
+		return nil
+	}
+	return contents("*")(t, n)
+}
+
+func pythonAssignment(t *translator, n *node) *syntax.Node {
+	out := shape{kind: syntax.Assign, x: "left:", maybeY: "right:"}.rule(t, n)
+	if out.Y == nil {
+		out.Flags = syntax.Declare
+	}
+	return out
+}
+
+func pythonComparison(t *translator, n *node) *syntax.Node {
+	var links []*syntax.Node
+	left := t.get(n, "0")
+	for _, operator := range n.findAll("operators:") {
+		operand := operator.nextNamed()
+		for operand.is("line_continuation") {
+			operand = operand.nextNamed()
+		}
+		right := t.get(operand, ".")
+		links, left = append(links, t.binary(n, operator.kind, left, right)), right
+	}
+	return t.and(n, links)
+}
+
+func pythonSubscript(t *translator, n *node) *syntax.Node {
+	keys := n.findAll("subscript:")
+	if len(keys) != 1 || !keys[0].is("slice") {
+		return index("value:", "subscript:")(t, n)
+	}
+	bounds, at := make([]*syntax.Node, 3), 0
+	for child := range keys[0].children() {
+		if child.is(":") {
+			at = min(at+1, len(bounds)-1)
+		} else if child.named {
+			bounds[at] = t.optional(child)
+		}
+	}
+	return t.at(n, syntax.Node{Kind: syntax.Slice, X: t.get(n, "value:"), List: bounds})
+}
+
+func pythonComprehension(collection string) rule {
+	return func(t *translator, n *node) *syntax.Node {
+		body := t.at(n, syntax.Node{Kind: syntax.Yield, X: t.get(n, "body:")})
+		for _, clause := range slices.Backward(t.nestable(n.findAll("*"))) {
+			switch clause.kind {
+			case "for_in_clause":
+				body = t.at(n, syntax.Node{Kind: syntax.ForEach, X: t.get(clause, "left:"), Y: t.get(clause, "right:"), Body: body})
+			case "if_clause":
+				body = t.at(n, syntax.Node{Kind: syntax.If, X: t.get(clause, "0"), Body: body})
+			}
+		}
+		return t.at(n, syntax.Node{Kind: syntax.Comprehension, Text: collection, Body: body})
+	}
+}
+
+// pythonFor keeps an else clause as a branch that depends on the collection.
+func pythonFor(t *translator, n *node) *syntax.Node {
+	loop := shape{kind: syntax.ForEach, x: "left:", y: "right:", body: "body:"}.rule(t, n)
+	otherwise := t.branch(n, "alternative:/body:")
+	if otherwise == nil {
+		return loop
+	}
+	exhausted := t.at(n, syntax.Node{Kind: syntax.Opaque, Text: "exhausted", List: []*syntax.Node{loop.Y}})
+	return t.splice(n, loop, t.at(n, syntax.Node{Kind: syntax.If, X: exhausted, Body: otherwise}))
+}
+
+func pythonExcept(t *translator, n *node) *syntax.Node {
+	out := t.at(n, syntax.Node{Kind: syntax.Catch, Body: t.body(n, "block")})
+	if n.find("0").is("block") {
+		return out
+	}
+	caught := t.get(n, "0")
+	if caught.Kind == syntax.Assign {
+		out.X, caught = caught.X, caught.Y
+	}
+	if caught.Kind == syntax.Spread {
+		caught = caught.X
+	}
+	if out.List = caught.List; caught.Kind != syntax.List {
+		out.List = []*syntax.Node{caught}
+	}
+	return out
+}
+
+func pythonWith(t *translator, n *node) *syntax.Node {
+	return t.within(n, n.findAll("with_clause/with_item/tuple/*|with_clause/with_item"), t.body(n, "body:"))
+}
+
+func pythonImport(t *translator, n *node) *syntax.Node {
+	from := t.text(n.find("module_name:"))
+	if n.has("wildcard_import") {
+		return t.importOf(n, from, "", "")
+	}
+	var imports []*syntax.Node
+	for _, item := range n.findAll("name:") {
+		name, local := t.text(item.find("name:|.")), t.text(item.find("alias:|."))
+		switch {
+		case from != "":
+			imports = append(imports, t.importOf(n, from, name, local))
+		case item.has("alias:"):
+			imports = append(imports, t.importOf(n, name, "", local))
+		default:
+			top, _, _ := strings.Cut(name, ".")
+			imports = append(imports, t.importOf(n, top, "", top))
+		}
+	}
+	return t.splice(n, imports...)
+}

@@ -1,0 +1,91 @@
+// Package treesitter translates nine languages and notebooks into the neutral
+// tree. One walker serves them all; a language is a table from the kinds of
+// node in its grammar to rules. No other package imports tree-sitter.
+package treesitter
+
+import (
+	"fmt"
+	"path"
+	"strings"
+	"sync"
+
+	sitter "github.com/smacker/go-tree-sitter"
+
+	"github.com/guardian/guardian/internal/language"
+	"github.com/guardian/guardian/internal/textfile"
+	"github.com/guardian/guardian/static/internal/syntax"
+)
+
+// grammar describes one language to the walker.
+type grammar struct {
+	language syntax.Language
+	parser   func(file string) *sitter.Language
+	// prepare rewrites what the parser is too old to read. It keeps every offset.
+	prepare func(source string) string
+	// rules are keyed by one or more kinds of node, separated by spaces.
+	rules map[string]rule
+	// operators respells operators as the neutral tree has them. A leading "not " negates.
+	operators map[string]string
+	// modifiers are the keywords that set flags on a declaration.
+	modifiers map[string]syntax.Flags
+	// notes are the kinds of node that are annotations.
+	notes []string
+}
+
+// lazily builds a grammar on first use, so that a process pays only for the languages it reads.
+func lazily(build func() grammar) func() *grammar {
+	return sync.OnceValue(func() *grammar {
+		g := build()
+		rules := map[string]rule{"ERROR": errorRegion}
+		for kinds, r := range g.rules {
+			for kind := range strings.FieldsSeq(kinds) {
+				rules[kind] = r
+			}
+		}
+		g.rules = rules
+		return &g
+	})
+}
+
+func always(parser func() *sitter.Language) func(string) *sitter.Language {
+	return func(string) *sitter.Language { return parser() }
+}
+
+var grammars = map[language.Language]func() *grammar{
+	language.JavaScript: lazily(javascriptGrammar),
+	language.TypeScript: lazily(javascriptGrammar),
+	language.Python:     lazily(pythonGrammar),
+	language.Notebook:   lazily(pythonGrammar),
+}
+
+// Language returns the language that Parse reads a file as, if it reads it. A notebook is Python.
+func Language(file string) (syntax.Language, bool) {
+	load, ok := grammars[language.Of(file)]
+	if !ok {
+		return "", false
+	}
+	return load().language, true
+}
+
+// Parse translates a file. Syntax errors are no failure: the result is Broken,
+// and holds whatever could be recovered.
+func Parse(file string, source []byte) (*syntax.File, error) {
+	load, ok := grammars[language.Of(file)]
+	if !ok {
+		return nil, fmt.Errorf("no grammar reads %s files", path.Ext(file))
+	}
+	text := string(textfile.Decode(source))
+	t := &translator{grammar: load(), file: file}
+	if language.Of(file) == language.Notebook {
+		return t.notebook(text)
+	}
+	return t.result(text, t.parse(text, 0))
+}
+
+func (t *translator) result(source string, statements []*syntax.Node) (*syntax.File, error) {
+	if t.err != nil {
+		return nil, t.err
+	}
+	root := &syntax.Node{Kind: syntax.Block, End: len(source), List: statements, Notes: t.fileNotes}
+	return &syntax.File{Language: t.language, Source: source, Root: root, Broken: t.broken}, nil
+}
