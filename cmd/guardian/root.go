@@ -33,6 +33,7 @@ Exit status: 0 no error finding, 1 at least one, 2 could not judge.`,
 		newDismissCommand(),
 		newStatusCommand(),
 		newLogCommand(),
+		newInitCommand(),
 		newVersionCommand(),
 	)
 	return root
