@@ -174,6 +174,10 @@ const (
 	Super       = "super"
 	Constructor = "<init>"
 	Regexp      = "<regexp>"
+	// CompiledIf is called on its condition by the note on a declaration inside #if.
+	CompiledIf = "<if>"
+	// Inferred is the owner in Swift's .name, whose type is left to the compiler.
+	Inferred = "<inferred>"
 )
 
 // Flags are the modifiers that change what a declaration does.

@@ -76,6 +76,7 @@ import "C"
 
 import (
 	"errors"
+	"slices"
 	"time"
 	"unsafe"
 
@@ -94,7 +95,7 @@ var errTooSlow = errors.New("it has so many syntax errors that parsing passed it
 
 // parseConcrete returns the grammar's own tree, and whether it has errors. The module's Go API
 // crosses into C several times for every node, so the whole tree is copied out in one call instead.
-func parseConcrete(language *sitter.Language, source string) (root *node, broken bool, err error) {
+func parseConcrete(language *sitter.Language, source string, values []string) (root *node, broken bool, err error) {
 	grammar := *(**C.TSLanguage)(unsafe.Pointer(language)) // A Language holds only this pointer.
 	limit := parseTime + time.Duration(len(source))*parseTimePerByte
 	flat := C.flatten(grammar, source, C.uint64_t(limit.Microseconds()), syntax.MaxDepth)
@@ -123,9 +124,9 @@ func parseConcrete(language *sitter.Language, source string) (root *node, broken
 		n, depth := &nodes[i], int(row.depth)
 		end := min(int(row.end), len(source))
 		*n = node{kind: kind, field: field, start: min(int(row.start), end), end: end, named: bool(row.named)}
-		n.named = n.named && !n.isComment()
+		n.named = n.named && !n.isComment() || slices.Contains(values, kind)
 		if depth < len(path) {
-			path[depth].next = n
+			path[depth].next, n.previous = n, path[depth]
 		} else if depth > 0 {
 			path[depth-1].first = n
 		}

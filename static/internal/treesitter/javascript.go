@@ -46,7 +46,7 @@ func javascriptGrammar() grammar {
 			"template_string": quoted("template_substitution"),
 			"regex":           javascriptRegexp,
 			"array":           items,
-			"array_pattern":   javascriptArrayPattern,
+			"array_pattern":   arrayPattern,
 
 			"object object_pattern":       javascriptObject,
 			"pair pair_pattern":           shape{kind: syntax.Pair, x: "key:", y: "value:"}.rule,
@@ -111,23 +111,6 @@ func javascriptGrammar() grammar {
 
 func javascriptRegexp(t *translator, n *node) *syntax.Node {
 	return t.builtin(n, syntax.Regexp, t.str(n, t.text(n.find("pattern:"))), t.str(n, t.text(n.find("flags:"))))
-}
-
-// javascriptArrayPattern keeps the positions that a pattern skips.
-func javascriptArrayPattern(t *translator, n *node) *syntax.Node {
-	out, filled := t.at(n, syntax.Node{Kind: syntax.List}), false
-	for child := range n.children() {
-		switch {
-		case child.named:
-			out.List, filled = append(out.List, t.get(child, ".")), true
-		case child.is(","):
-			if !filled {
-				out.List = append(out.List, t.name(child, "_"))
-			}
-			filled = false
-		}
-	}
-	return out
 }
 
 // javascriptObject spells out shorthand properties and methods as Pairs.

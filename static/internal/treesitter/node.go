@@ -11,6 +11,8 @@ type node struct {
 	kind, field string
 	start, end  int
 	first, next *node
+	// previous is the sibling before.
+	previous *node
 	// named is false for keywords, punctuation and comments.
 	named bool
 	// recovered marks an error region that is translated, or a node whose error regions all are.
@@ -150,3 +152,10 @@ func (n *node) token() string {
 }
 
 func (n *node) isComment() bool { return strings.HasSuffix(n.kind, "comment") }
+
+func (n *node) firstChild() *node {
+	if n == nil {
+		return nil
+	}
+	return n.first
+}

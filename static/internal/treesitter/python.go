@@ -63,6 +63,7 @@ func pythonGrammar() grammar {
 			"assert_statement":                      builtin("assert", "*"),
 			"delete_statement":                      builtin("del", "expression_list/*|*"),
 			"print_statement":                       builtin("print", "argument:"),
+			"global_statement nonlocal_statement":   shape{kind: syntax.Opaque, text: "outer", list: "*"}.rule,
 			"if_statement":                          ifChain("consequence:"),
 			"for_statement":                         pythonFor,
 			"while_statement":                       shape{kind: syntax.Loop, x: "condition:", body: "body:"}.rule,
@@ -100,11 +101,7 @@ func pythonString(t *translator, n *node) *syntax.Node {
 }
 
 func pythonInterpolation(t *translator, n *node) *syntax.Node {
-	value, format := t.get(n, "expression:"), t.text(n.find("type_conversion:"))+t.text(n.find("format_specifier:"))
-	if format == "" {
-		return value
-	}
-	return t.at(n, syntax.Node{Kind: syntax.Opaque, Text: "format " + format, List: []*syntax.Node{value}})
+	return t.formatted(n, t.get(n, "expression:"), t.text(n.find("type_conversion:"))+t.text(n.find("format_specifier:")))
 }
 
 // pythonStatement drops docstrings and the ellipsis that stands for an empty body.

@@ -163,7 +163,9 @@ func (f function) rule(t *translator, n *node) *syntax.Node {
 	for _, param := range t.statements(n.findAll(f.params)) {
 		out.List = append(out.List, asParam(param))
 	}
-	if out.Body = t.branch(n, f.statements); out.Body == nil {
+	if n.has(f.statements) || f.statements != "" && f.value == "" {
+		out.Body = t.body(n, f.statements)
+	} else {
 		out.Body = t.returning(n, t.maybe(n, f.value))
 	}
 	return t.modify(n, out)
@@ -370,4 +372,170 @@ func (t *translator) importPath(n *node, path, alias string) *syntax.Node {
 		return t.importOf(n, name, "", alias)
 	}
 	return t.importOf(n, module, name, alias)
+}
+
+// flagged adds flags to the declarations that a rule gives.
+func flagged(flags syntax.Flags, r rule) rule {
+	return func(t *translator, n *node) *syntax.Node {
+		out := r(t, n)
+		for _, declaration := range appendSpliced(nil, out) {
+			declaration.Flags |= flags
+		}
+		return out
+	}
+}
+
+// withFields gives a class the constructor that its own parameters stand for, storing each as a field.
+func withFields(params string, r rule) rule {
+	return func(t *translator, n *node) *syntax.Node {
+		out := r(t, n)
+		constructor := function{params: params}.constructor(t, n)
+		if constructor.List == nil {
+			return out
+		}
+		constructor.Body, constructor.Notes, constructor.Flags = t.block(n), nil, 0
+		for _, param := range constructor.List {
+			field := t.member(n, t.name(n, syntax.Self), param.X.Text)
+			constructor.Body.List = append(constructor.Body.List, t.at(n, syntax.Node{Kind: syntax.Assign, X: field, Y: param.X}))
+		}
+		out.Body.List = append([]*syntax.Node{constructor}, out.Body.List...)
+		return out
+	}
+}
+
+// enumConstant is a static field that is known by its name and arguments.
+func enumConstant(name, args string) rule {
+	return func(t *translator, n *node) *syntax.Node {
+		word := t.word(n.find(name))
+		value := t.at(n, syntax.Node{Kind: syntax.Opaque, Text: "constant " + word, List: t.list(n, args)})
+		return t.at(n, syntax.Node{Kind: syntax.Assign, Flags: syntax.Declare | syntax.Static, X: t.name(n, word), Y: value})
+	}
+}
+
+// arrayCreation is an array's items, or else a new array of a size.
+func arrayCreation(initializer, sizes string) rule {
+	return func(t *translator, n *node) *syntax.Node {
+		if n.has(initializer) {
+			return t.get(n, initializer)
+		}
+		lengths := t.list(n, sizes)
+		if len(lengths) > 0 && lengths[0].Kind == syntax.Number && lengths[0].Text == "0" {
+			return t.at(n, syntax.Node{Kind: syntax.List})
+		}
+		return t.builtin(n, "<array>", lengths...)
+	}
+}
+
+// typeTest is x instanceof T, which may also bind x to a name.
+func typeTest(value, class, binding string) rule {
+	return func(t *translator, n *node) *syntax.Node {
+		return t.binary(n, "instanceof", t.bound(n, n.find(binding), t.get(n, value)), t.get(n, class))
+	}
+}
+
+// bound is a value that is also given a name, if there is one.
+func (t *translator) bound(n, name *node, value *syntax.Node) *syntax.Node {
+	if name == nil {
+		return value
+	}
+	return t.declare(n, identifier(t, name), value)
+}
+
+// withTrailing adds blocks to the arguments of a call that has its parentheses already.
+func (t *translator) withTrailing(n *node, call *syntax.Node, blocks []*syntax.Node) *syntax.Node {
+	call.List, call.End = append(call.List, blocks...), t.offset+n.end
+	return call
+}
+
+// instance is an object of a class without a name.
+func instance(r rule) rule {
+	return func(t *translator, n *node) *syntax.Node { return t.call(n, r(t, n)) }
+}
+
+// fileNote is an annotation on the whole file.
+func fileNote(selector string) rule {
+	return func(t *translator, n *node) *syntax.Node {
+		t.fileNotes = append(t.fileNotes, t.get(n, selector))
+		return nil
+	}
+}
+
+// parametersWithDefaults reads a list in which modifiers and default values stand beside their parameters.
+func parametersWithDefaults(t *translator, n *node) *syntax.Node {
+	var params []*syntax.Node
+	var modifiers syntax.Node
+	for child := range n.children() {
+		switch {
+		case child.is("parameter_modifiers"):
+			t.modify(child, &modifiers)
+		case child.is("parameter"):
+			param := t.get(child, ".")
+			param.Flags, param.Notes, modifiers = param.Flags|modifiers.Flags, modifiers.Notes, syntax.Node{}
+			params = append(params, param)
+		case child.is("=") && params != nil:
+			params[len(params)-1].Y = t.optional(child.nextNamed())
+		}
+	}
+	return t.splice(n, params...)
+}
+
+// jump is the statement that a keyword names.
+func (t *translator) jump(n *node, keyword string, value *syntax.Node) *syntax.Node {
+	switch keyword {
+	case "return":
+		return t.at(n, syntax.Node{Kind: syntax.Return, X: value})
+	case "throw":
+		return t.at(n, syntax.Node{Kind: syntax.Throw, X: value})
+	case "break":
+		return t.at(n, syntax.Node{Kind: syntax.Break})
+	}
+	return t.at(n, syntax.Node{Kind: syntax.Continue})
+}
+
+// formatted is an interpolated value with its format, if it has one.
+func (t *translator) formatted(n *node, value *syntax.Node, format string) *syntax.Node {
+	if format == "" {
+		return value
+	}
+	return t.at(n, syntax.Node{Kind: syntax.Opaque, Text: "format " + format, List: []*syntax.Node{value}})
+}
+
+// compiledIf is conditional compilation. Statements go into an If; declarations
+// stay where they are, with a note that calls [syntax.CompiledIf] on the condition.
+func (t *translator) compiledIf(n *node, condition *syntax.Node, then, otherwise []*syntax.Node) *syntax.Node {
+	var hoisted []*syntax.Node
+	statements := func(list []*syntax.Node, condition *syntax.Node) *syntax.Node {
+		body := t.block(n)
+		for _, item := range list {
+			if item.Kind == syntax.Func || item.Kind == syntax.Class || item.Kind == syntax.Import || item.Has(syntax.Declare) {
+				item.Notes = append(slices.Clip(item.Notes), t.builtin(n, syntax.CompiledIf, condition))
+				hoisted = append(hoisted, item)
+			} else {
+				body.List = append(body.List, item)
+			}
+		}
+		return body
+	}
+	out := t.at(n, syntax.Node{Kind: syntax.If, X: condition, Body: statements(then, condition), Else: statements(otherwise, t.not(n, condition))})
+	if len(out.Body.List)+len(out.Else.List) > 0 {
+		hoisted = append(hoisted, out)
+	}
+	return t.splice(n, hoisted...)
+}
+
+// arrayPattern keeps the positions that a pattern skips.
+func arrayPattern(t *translator, n *node) *syntax.Node {
+	out, filled := t.at(n, syntax.Node{Kind: syntax.List}), false
+	for child := range n.children() {
+		switch {
+		case child.named:
+			out.List, filled = append(out.List, t.get(child, ".")), true
+		case child.is(","):
+			if !filled {
+				out.List = append(out.List, t.name(child, "_"))
+			}
+			filled = false
+		}
+	}
+	return out
 }

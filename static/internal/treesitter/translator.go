@@ -21,6 +21,10 @@ type translator struct {
 	broken    bool
 	err       error
 	fileNotes []*syntax.Node
+	// rereading counts the Rust macros around the text being walked.
+	rereading int
+	// heredocs are the bodies of Ruby's here documents, by where each is announced.
+	heredocs map[int]*node
 }
 
 // spliced is the Text of a Block whose statements belong to the list around it.
@@ -28,15 +32,19 @@ const spliced = "spliced"
 
 // parse translates a text that starts at an offset of the file.
 func (t *translator) parse(source string, offset int) []*syntax.Node {
+	readable := source
 	if t.prepare != nil {
-		source = t.prepare(source)
+		readable = t.prepare(source)
 	}
-	root, broken, err := parseConcrete(t.parser(t.file), source)
+	root, broken, err := parseConcrete(t.parser(t.file), readable, t.values)
 	if err != nil {
 		t.err = err
 		return nil
 	}
 	t.source, t.offset, t.broken = source, offset, t.broken || broken
+	if t.language == syntax.Ruby && strings.Contains(source, "<<") {
+		t.heredocs = rubyHeredocs(root)
+	}
 	if root.is("ERROR") {
 		return t.statements([]*node{root})
 	}
@@ -107,8 +115,14 @@ func appendSpliced(list []*syntax.Node, n *syntax.Node) []*syntax.Node {
 // statements translates a sequence. An annotation that stands in it goes to the declaration that follows.
 func (t *translator) statements(nodes []*node) []*syntax.Node {
 	var list, notes []*syntax.Node
-	for _, n := range nodes {
-		out := t.translate(n)
+	for len(nodes) > 0 {
+		n := nodes[0]
+		var out *syntax.Node
+		if n.is("directive") {
+			out, nodes = t.swiftDirectives(nodes)
+		} else {
+			out, nodes = t.translate(n), nodes[1:]
+		}
 		if slices.Contains(t.notes, n.kind) {
 			notes = appendSpliced(notes, out)
 			continue
@@ -299,8 +313,13 @@ func (t *translator) nestable(nodes []*node) []*node {
 
 // modify gives a declaration the flags and notes that n spells out.
 func (t *translator) modify(n *node, out *syntax.Node) *syntax.Node {
+	for before := n.previous; t.comment != nil && before != nil && before.isComment(); before = before.previous {
+		out.Notes = append(out.Notes, t.comment(t, before)...)
+	}
 	for child := range n.children() {
 		switch {
+		case child.isComment() && t.comment != nil:
+			out.Notes = append(out.Notes, t.comment(t, child)...)
 		case slices.Contains(t.notes, child.kind):
 			out.Notes = appendSpliced(out.Notes, t.translate(child))
 		case strings.HasSuffix(child.kind, "modifiers"):

@@ -30,6 +30,10 @@ type grammar struct {
 	modifiers map[string]syntax.Flags
 	// notes are the kinds of node that are annotations.
 	notes []string
+	// comment gives the notes in a comment before a declaration.
+	comment func(t *translator, n *node) []*syntax.Node
+	// values are the keywords that are expressions, where the grammar gives them no node of their own.
+	values []string
 }
 
 // lazily builds a grammar on first use, so that a process pays only for the languages it reads.
@@ -55,6 +59,13 @@ var grammars = map[language.Language]func() *grammar{
 	language.JavaScript: lazily(javascriptGrammar),
 	language.TypeScript: lazily(javascriptGrammar),
 	language.Python:     lazily(pythonGrammar),
+	language.Java:       lazily(javaGrammar),
+	language.Kotlin:     lazily(kotlinGrammar),
+	language.CSharp:     lazily(csharpGrammar),
+	language.Ruby:       lazily(rubyGrammar),
+	language.Rust:       lazily(rustGrammar),
+	language.Swift:      lazily(swiftGrammar),
+	language.PHP:        lazily(phpGrammar),
 	language.Notebook:   lazily(pythonGrammar),
 }
 

@@ -1,0 +1,250 @@
+package treesitter
+
+import (
+	"strings"
+
+	"github.com/smacker/go-tree-sitter/kotlin"
+
+	"github.com/guardian/guardian/static/internal/syntax"
+)
+
+func kotlinGrammar() grammar {
+	const members = "class_body/*|enum_class_body/*"
+	return grammar{
+		language:  syntax.Kotlin,
+		parser:    always(kotlin.GetLanguage),
+		operators: map[string]string{"is": "instanceof", "!is": "not instanceof", "!in": "not in", "..": "..=", "?:": "??"},
+		modifiers: map[string]syntax.Flags{
+			"private": syntax.Private, "abstract": syntax.Abstract, "interface": syntax.Abstract, "vararg": syntax.Rest,
+		},
+		notes:  []string{"annotation"},
+		values: []string{"null"},
+		rules: map[string]rule{
+			"simple_identifier type_identifier interpolated_identifier":                          identifier,
+			"user_type nullable_type":                                                            dottedName,
+			"integer_literal long_literal unsigned_literal hex_literal bin_literal real_literal": number,
+
+			"this_expression":                  fixed(syntax.Name, syntax.Self),
+			"super_expression":                 fixed(syntax.Name, syntax.Super),
+			"boolean_literal":                  boolean,
+			"null":                             fixed(syntax.Null, ""),
+			"string_literal character_literal": kotlinString,
+			"collection_literal multi_variable_declaration": items,
+			"spread_expression":                             shape{kind: syntax.Spread, x: "0"}.rule,
+
+			"navigation_expression indexing_expression directly_assignable_expression": kotlinSuffixed,
+
+			"call_expression":        kotlinCall,
+			"constructor_invocation": shape{kind: syntax.Call, x: "0", list: "value_arguments/*"}.rule,
+			"value_argument":         kotlinArgument,
+			"callable_reference":     kotlinReference,
+			"infix_expression":       kotlinInfix,
+			"prefix_expression":      kotlinPrefix,
+			"postfix_expression":     unary,
+			"assignment":             assignment,
+
+			"additive_expression multiplicative_expression comparison_expression equality_expression conjunction_expression " +
+				"disjunction_expression range_expression check_expression elvis_expression": binary,
+
+			"parenthesized_expression interpolated_expression as_expression variable_declaration when_condition": inner("0"),
+			"annotation annotated_lambda": inner("-1"),
+			"delegation_specifier":        inner("constructor_invocation/0|explicit_delegation/0|0"),
+			"file_annotation":             fileNote("-1"),
+
+			"lambda_literal": function{params: "lambda_parameters/*", statements: "statements"}.rule,
+			"statements":     contents("*"),
+
+			"control_structure_body anonymous_initializer": block,
+
+			"property_declaration": kotlinProperty,
+			"if_expression":        kotlinIf,
+			"when_expression":      kotlinWhen,
+			"for_statement": shape{
+				kind: syntax.ForEach, x: "variable_declaration|multi_variable_declaration", y: "after in", body: "control_structure_body",
+			}.rule,
+			"while_statement do_while_statement": shape{kind: syntax.Loop, x: "after while", body: "control_structure_body"}.rule,
+
+			"try_expression":  try{body: "statements", catches: "catch_block", finally: "finally_block/statements"}.rule,
+			"catch_block":     shape{kind: syntax.Catch, maybeX: "simple_identifier", list: "user_type", body: "statements"}.rule,
+			"jump_expression": kotlinJump,
+
+			"function_declaration anonymous_function": kotlinFunction,
+			"secondary_constructor":                   function{params: "function_value_parameters", statements: "statements"}.constructor,
+			"function_value_parameters":               parametersWithDefaults,
+			"parameter class_parameter":               parameter{"simple_identifier", "user_type|nullable_type", "after ="}.rule,
+
+			"class_declaration":  withFields("primary_constructor/class_parameter", class{"type_identifier", "delegation_specifier", members}.rule),
+			"object_declaration": kotlinObject,
+			"companion_object":   flagged(syntax.Static, contents(members)),
+			"object_literal":     instance(class{bases: "delegation_specifier", members: members}.rule),
+			"enum_entry":         enumConstant("simple_identifier", "value_arguments/*"),
+			"import_list":        contents("*"),
+			"import_header":      kotlinImport,
+
+			"package_header shebang_line type_alias label getter setter": drop,
+		},
+	}
+}
+
+func kotlinString(t *translator, n *node) *syntax.Node {
+	q, _, quotes := t.delimited(n)
+	if quotes > 1 {
+		q.decode = nil
+		if strings.HasPrefix(strings.TrimLeft(t.source[n.end:], " \n"), ".trimIndent()") {
+			q.layout = dedentAndTrim
+		}
+	}
+	for _, child := range n.findAll("*") {
+		switch child.kind {
+		case "interpolated_identifier":
+			q.holes = append(q.holes, hole{child.start - len("$"), child.end, t.get(child, ".")})
+		case "interpolated_expression":
+			from := strings.LastIndex(t.source[:child.start], "${")
+			q.holes = append(q.holes, hole{from, child.end + strings.IndexByte(t.source[child.end:], '}') + 1, t.get(child, ".")})
+		}
+	}
+	return t.literal(n, q)
+}
+
+// kotlinSuffixed applies the member and index suffixes that follow a value.
+func kotlinSuffixed(t *translator, n *node) *syntax.Node {
+	out := t.optional(n.first)
+	if out == nil {
+		return opaque(t, n)
+	}
+	for _, suffix := range t.nestable(n.findAll("*")) {
+		switch name := t.word(suffix.find("simple_identifier")); {
+		case suffix.is("indexing_suffix"):
+			out = t.at(n, syntax.Node{Kind: syntax.Index, X: out, Y: t.several(n, t.list(suffix, "*"))})
+		case suffix.is("call_suffix"):
+			out = t.call(n, out, t.list(suffix, "value_arguments/*")...)
+		case !suffix.is("navigation_suffix") || name == "":
+		case name != "java" || !strings.HasSuffix(t.text(n.first), "::class"):
+			out = t.member(n, out, name)
+		}
+	}
+	return out
+}
+
+func kotlinCall(t *translator, n *node) *syntax.Node {
+	callee, suffix := t.get(n, "0"), n.find("call_suffix")
+	trailing := t.list(suffix, "annotated_lambda")
+	if n.find("0").is("call_expression") && callee.Kind == syntax.Call && !suffix.has("value_arguments") {
+		return t.withTrailing(n, callee, trailing)
+	}
+	out := t.call(n, callee, append(t.list(suffix, "value_arguments/*"), trailing...)...)
+	out.Y = t.maybe(suffix, "type_arguments/0/0")
+	return out
+}
+
+func kotlinArgument(t *translator, n *node) *syntax.Node {
+	if n.has("=") {
+		return labelled("0", "-1")(t, n)
+	}
+	return t.get(n, "-1")
+}
+
+func kotlinReference(t *translator, n *node) *syntax.Node {
+	if n.has("class") {
+		return t.get(n, "0")
+	}
+	return member("type_identifier", "simple_identifier")(t, n)
+}
+
+func kotlinInfix(t *translator, n *node) *syntax.Node {
+	return t.call(n, member("0", "1")(t, n), t.get(n, "2"))
+}
+
+// kotlinPrefix also covers an expression with a label or an annotation.
+func kotlinPrefix(t *translator, n *node) *syntax.Node {
+	if n.token() == "" {
+		return t.get(n, "-1")
+	}
+	return unary(t, n)
+}
+
+// kotlinProperty reads a property with a getter, or one that is lazy, as a function.
+func kotlinProperty(t *translator, n *node) *syntax.Node {
+	getter := n.find("getter")
+	if next := n.nextNamed(); next.is("getter") {
+		getter = next
+	}
+	target := t.get(n, "variable_declaration|multi_variable_declaration")
+	if getter.has("function_body") {
+		out := kotlinFunction(t, getter)
+		out.Text, out.Flags = target.Text, syntax.Getter
+		return t.modify(n, out)
+	}
+	value := t.maybe(n, "after =|property_delegate/0")
+	if value != nil && n.has("property_delegate") && value.Kind == syntax.Call && value.X.Text == "lazy" && len(value.List) > 0 {
+		value = t.call(n, value.List[len(value.List)-1])
+	}
+	return t.modify(n, t.declare(n, target, value))
+}
+
+func kotlinIf(t *translator, n *node) *syntax.Node {
+	out := shape{kind: syntax.If, x: "0", orElse: "after else"}.rule(t, n)
+	if out.Body = t.block(n); n.find("1") != n.find("after else") {
+		out.Body = t.body(n, "1")
+	}
+	return out
+}
+
+// kotlinWhen tests its arms as conditions if any asks for a type or a range.
+func kotlinWhen(t *translator, n *node) *syntax.Node {
+	subject := t.maybe(n, "when_subject/-1")
+	var before []*syntax.Node
+	if name := n.find("when_subject/variable_declaration"); name != nil && subject != nil {
+		before, subject = []*syntax.Node{t.declare(n, t.get(name, "."), subject)}, t.get(name, ".")
+	}
+	out := t.at(n, syntax.Node{Kind: syntax.Switch, X: subject})
+	asConditions := subject != nil && n.has("when_entry/when_condition/type_test|when_entry/when_condition/range_test")
+	if asConditions {
+		out.X = nil
+	}
+	for _, entry := range n.findAll("when_entry") {
+		arm := t.at(entry, syntax.Node{Kind: syntax.Arm, Body: t.body(entry, "control_structure_body")})
+		for _, test := range entry.findAll("when_condition/0") {
+			switch {
+			case !asConditions:
+				arm.List = append(arm.List, t.get(test, "."))
+			case test.is("type_test") || test.is("range_test"):
+				arm.List = append(arm.List, t.binary(test, test.token(), subject, t.get(test, "0")))
+			default:
+				arm.List = append(arm.List, t.binary(test, "==", subject, t.get(test, ".")))
+			}
+		}
+		out.List = append(out.List, arm)
+	}
+	return t.preceded(n, before, out)
+}
+
+func kotlinJump(t *translator, n *node) *syntax.Node {
+	return t.jump(n, strings.TrimSuffix(n.token(), "@"), t.maybe(n, "-1"))
+}
+
+func kotlinFunction(t *translator, n *node) *syntax.Node {
+	f := function{name: "simple_identifier", params: "function_value_parameters"}
+	if n.has("function_body/=") {
+		f.value = "function_body/0"
+	} else if n.has("function_body") {
+		f.statements = "function_body/statements"
+	}
+	return f.rule(t, n)
+}
+
+func kotlinObject(t *translator, n *node) *syntax.Node {
+	out := class{"type_identifier", "delegation_specifier", "class_body/*"}.rule(t, n)
+	for _, member := range out.Body.List {
+		member.Flags |= syntax.Static
+	}
+	return out
+}
+
+func kotlinImport(t *translator, n *node) *syntax.Node {
+	path := strings.ReplaceAll(t.text(n.find("identifier")), "`", "")
+	if n.has("wildcard_import") {
+		path += ".*"
+	}
+	return t.importPath(n, path, t.word(n.find("import_alias/0")))
+}

@@ -1,0 +1,263 @@
+package treesitter
+
+import (
+	"strings"
+
+	"github.com/smacker/go-tree-sitter/php"
+
+	"github.com/guardian/guardian/static/internal/syntax"
+)
+
+func phpGrammar() grammar {
+	const members = "declaration_list/*|enum_declaration_list/*"
+	method := function{name: "name:", params: "parameters:/*", statements: "body:"}
+	return grammar{
+		language:  syntax.PHP,
+		parser:    always(php.GetLanguage),
+		operators: map[string]string{"==": "~=", "!=": "!~=", "<>": "!~=", "and": "&&", "or": "||", ".": "+"},
+		modifiers: map[string]syntax.Flags{
+			"static": syntax.Static, "const": syntax.Static, "private": syntax.Private, "protected": syntax.Private,
+			"abstract": syntax.Abstract, "trait": syntax.Abstract, "interface": syntax.Abstract,
+		},
+		notes:   []string{"attribute_list"},
+		comment: phpDocTags,
+		rules: map[string]rule{
+			"name variable_name relative_scope": phpName,
+			"qualified_name":                    phpQualifiedName,
+			"integer float":                     number,
+			"boolean":                           boolean,
+			"null":                              fixed(syntax.Null, ""),
+			"string encapsed_string":            phpString,
+			"heredoc nowdoc":                    phpHeredoc,
+			"array_creation_expression":         phpArray,
+			"array_element_initializer":         phpElement,
+			"list_literal":                      phpPattern,
+			"variadic_unpacking":                shape{kind: syntax.Spread, x: "0"}.rule,
+
+			"member_access_expression nullsafe_member_access_expression scoped_property_access_expression " +
+				"class_constant_access_expression": phpMember,
+			"member_call_expression nullsafe_member_call_expression scoped_call_expression": phpMethodCall,
+
+			"subscript_expression":                   index("0", "1"),
+			"function_call_expression":               shape{kind: syntax.Call, x: "function:", list: "arguments:/*"}.rule,
+			"object_creation_expression":             phpNew,
+			"argument":                               labelled("name:", "-1"),
+			"unary_op_expression update_expression":  unary,
+			"clone_expression":                       builtin("clone", "*"),
+			"echo_statement print_intrinsic":         builtin("echo", "*"),
+			"unset_statement":                        builtin("unset", "*"),
+			"binary_expression":                      binary,
+			"conditional_expression":                 phpConditional,
+			"yield_expression":                       phpYield,
+			"anonymous_function_creation_expression": method.rule,
+			"arrow_function":                         function{params: "parameters:/*", value: "body:"}.rule,
+
+			"assignment_expression reference_assignment_expression": phpAssignment,
+			"augmented_assignment_expression":                       assignment,
+
+			"parenthesized_expression expression_statement error_suppression_expression named_type by_ref": inner("0"),
+			"cast_expression": phpCast,
+
+			"attribute_list": contents("attribute_group/attribute"),
+			"attribute":      phpAttribute,
+
+			"compound_statement colon_block sequence_expression": block,
+
+			"if_statement":                     ifChain("body:"),
+			"foreach_statement":                phpForEach,
+			"for_statement":                    countingLoop("initialize:", "update:"),
+			"while_statement do_statement":     shape{kind: syntax.Loop, x: "condition:", body: "body:"}.rule,
+			"switch_statement":                 cases("condition:", "body:/*"),
+			"case_statement default_statement": armAfterColon("value:"),
+			"match_expression":                 shape{kind: syntax.Switch, x: "condition:", list: "body:/*"}.rule,
+
+			"match_conditional_expression match_default_expression": shape{
+				kind: syntax.Arm, list: "conditional_expressions:/*", body: "return_expression:",
+			}.rule,
+
+			"try_statement":      try{body: "body:", catches: "catch_clause", finally: "finally_clause/body:"}.rule,
+			"catch_clause":       shape{kind: syntax.Catch, list: "type:/*", maybeX: "name:", body: "body:"}.rule,
+			"return_statement":   shape{kind: syntax.Return, maybeX: "0"}.rule,
+			"throw_expression":   shape{kind: syntax.Throw, maybeX: "0"}.rule,
+			"break_statement":    fixed(syntax.Break, ""),
+			"continue_statement": fixed(syntax.Continue, ""),
+
+			"function_definition method_declaration":        method.constructorIf("__construct"),
+			"simple_parameter property_promotion_parameter": parameter{"name:", "type:", "default_value:"}.rule,
+			"variadic_parameter":                            flagged(syntax.Rest, parameter{name: "name:"}.rule),
+			"property_declaration":                          declarations("property_element"),
+			"const_declaration":                             declarations("const_element"),
+			"property_element const_element":                declarator("0", "property_initializer/0|after ="),
+			"enum_case":                                     enumConstant("name:", "value:"),
+			"namespace_definition":                          contents("body:/*"),
+			"namespace_use_declaration":                     phpImport,
+
+			"class_declaration trait_declaration interface_declaration enum_declaration": phpClass(class{"name:", "base_clause/*", members}),
+
+			"php_tag text text_interpolation empty_statement declare_statement use_declaration variadic_placeholder": drop,
+		},
+	}
+}
+
+func phpName(t *translator, n *node) *syntax.Node {
+	switch t.text(n) {
+	case "$this", "self", "static":
+		return t.name(n, syntax.Self)
+	case "parent":
+		return t.name(n, syntax.Super)
+	}
+	return identifier(t, n)
+}
+
+func phpDotted(name string) string {
+	return strings.ReplaceAll(strings.TrimPrefix(name, `\`), `\`, ".")
+}
+
+func phpQualifiedName(t *translator, n *node) *syntax.Node { return t.path(n, phpDotted(t.text(n))) }
+
+// phpHoles returns the variables and expressions in a string, with the braces around them.
+func (t *translator) phpHoles(n *node) (holes []hole) {
+	for _, child := range n.findAll("*") {
+		if child.is("string_content") || child.is("escape_sequence") || child.is("nowdoc_string") {
+			continue
+		}
+		h := hole{child.start, child.end, t.get(child, ".")}
+		if child.next.is("}") {
+			h.start, h.end = h.start-1, child.next.end
+		}
+		holes = append(holes, h)
+	}
+	return holes
+}
+
+func phpString(t *translator, n *node) *syntax.Node {
+	q, _, _ := t.delimited(n)
+	if q.holes = t.phpHoles(n); n.is("string") {
+		q.decode = unescapeQuotes
+	}
+	return t.literal(n, q)
+}
+
+func phpHeredoc(t *translator, n *node) *syntax.Node {
+	text := t.text(n)
+	q := quoting{
+		from: n.start + strings.IndexByte(text, '\n'), to: n.start + strings.LastIndexByte(text, '\n'),
+		layout: dedent, holes: t.phpHoles(n.find("value:")),
+	}
+	if n.is("heredoc") {
+		q.decode = unescape
+	}
+	return t.literal(n, q)
+}
+
+// phpArray is a Map if every item has a key, and otherwise a List.
+func phpArray(t *translator, n *node) *syntax.Node {
+	out := items(t, n)
+	if len(out.List) > 0 && allOfKind(out.List, syntax.Pair) {
+		out.Kind = syntax.Map
+	}
+	return out
+}
+
+func phpElement(t *translator, n *node) *syntax.Node {
+	if n.has("=>") {
+		return t.pair(n, t.get(n, "0"), t.get(n, "-1"))
+	}
+	return t.get(n, "0")
+}
+
+func phpPattern(t *translator, n *node) *syntax.Node {
+	if !n.has("=>") {
+		return arrayPattern(t, n)
+	}
+	out, parts := t.at(n, syntax.Node{Kind: syntax.Map}), t.list(n, "*")
+	for ; len(parts) >= 2; parts = parts[2:] {
+		out.List = append(out.List, t.pair(n, parts[0], parts[1]))
+	}
+	return out
+}
+
+// phpMember reads Foo::class as Foo, and $a->$b as an Index.
+func phpMember(t *translator, n *node) *syntax.Node {
+	owner, name := t.get(n, "0"), n.find("1")
+	switch {
+	case n.is("class_constant_access_expression") && t.text(name) == "class":
+		return owner
+	case name.is("name") || n.is("scoped_property_access_expression"):
+		return t.member(n, owner, t.word(name))
+	}
+	return t.at(n, syntax.Node{Kind: syntax.Index, X: owner, Y: t.get(n, "1")})
+}
+
+func phpMethodCall(t *translator, n *node) *syntax.Node {
+	if n.has("arguments:/variadic_placeholder") {
+		return phpMember(t, n)
+	}
+	return t.call(n, phpMember(t, n), t.list(n, "arguments:/*")...)
+}
+
+func phpNew(t *translator, n *node) *syntax.Node {
+	if n.has("declaration_list") {
+		return t.call(n, class{bases: "base_clause/*", members: "declaration_list/*"}.rule(t, n), t.list(n, "arguments/*")...)
+	}
+	return shape{kind: syntax.Call, x: "0", list: "arguments/*"}.rule(t, n)
+}
+
+// phpCast keeps the cast, which in PHP converts the value.
+func phpCast(t *translator, n *node) *syntax.Node {
+	return t.builtin(n, "("+strings.ToLower(t.text(n.find("type:")))+")", t.get(n, "value:"))
+}
+
+func phpConditional(t *translator, n *node) *syntax.Node {
+	if !n.has("body:") {
+		return t.binary(n, "||", t.get(n, "condition:"), t.get(n, "alternative:"))
+	}
+	return conditional("condition:", "body:", "alternative:")(t, n)
+}
+
+// phpYield drops the key, which only labels what is yielded.
+func phpYield(t *translator, n *node) *syntax.Node {
+	if n.has("from") {
+		return t.yieldEach(n, t.get(n, "0"))
+	}
+	return shape{kind: syntax.Yield, maybeX: "array_element_initializer/-1"}.rule(t, n)
+}
+
+// phpAssignment reads $a[] = b as a call of array_push.
+func phpAssignment(t *translator, n *node) *syntax.Node {
+	if left := n.find("left:"); left.is("subscript_expression") && !left.has("1") {
+		return t.builtin(n, "array_push", t.get(left, "0"), t.get(n, "right:"))
+	}
+	return shape{kind: syntax.Assign, x: "left:", y: "right:"}.rule(t, n)
+}
+
+func phpAttribute(t *translator, n *node) *syntax.Node {
+	if n.has("parameters:") {
+		return shape{kind: syntax.Call, x: "0", list: "parameters:/*"}.rule(t, n)
+	}
+	return t.get(n, "0")
+}
+
+func phpForEach(t *translator, n *node) *syntax.Node {
+	out := shape{kind: syntax.ForEach, x: "pair/1|1", y: "0", body: "body:|2"}.rule(t, n)
+	out.Else = t.maybe(n, "pair/0")
+	return out
+}
+
+// phpClass counts the traits that a class uses among its bases.
+func phpClass(c class) rule {
+	return func(t *translator, n *node) *syntax.Node {
+		out := c.rule(t, n)
+		out.List = append(out.List, t.list(n, "declaration_list/use_declaration/*")...)
+		return out
+	}
+}
+
+func phpImport(t *translator, n *node) *syntax.Node {
+	var imports []*syntax.Node
+	for _, clause := range n.findAll("namespace_use_group/*|namespace_use_clause") {
+		path := strings.TrimPrefix(t.text(n.find("namespace_name"))+`\`+t.text(clause.find("0")), `\`)
+		imports = append(imports, t.importPath(n, phpDotted(path), t.text(clause.find("namespace_aliasing_clause/0"))))
+	}
+	return t.splice(n, imports...)
+}

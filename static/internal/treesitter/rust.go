@@ -1,0 +1,176 @@
+package treesitter
+
+import (
+	"strings"
+
+	"github.com/smacker/go-tree-sitter/rust"
+
+	"github.com/guardian/guardian/static/internal/syntax"
+)
+
+func rustGrammar() grammar {
+	return grammar{
+		language:  syntax.Rust,
+		parser:    always(rust.GetLanguage),
+		modifiers: map[string]syntax.Flags{"async": syntax.Async, "trait": syntax.Abstract},
+		notes:     []string{"attribute_item"},
+		rules: map[string]rule{
+			"identifier type_identifier primitive_type shorthand_field_identifier metavariable crate super self": identifier,
+			"scoped_identifier scoped_type_identifier":                                                           member("path:", "name:"),
+
+			"integer_literal float_literal":                  number,
+			"boolean_literal":                                boolean,
+			"string_literal raw_string_literal char_literal": rustString,
+			"negative_literal":                               unary,
+			"array_expression":                               rustArray,
+			"tuple_expression unit_expression":               items,
+			"struct_expression":                              shape{kind: syntax.Record, x: "name:", list: "body:/*"}.rule,
+			"field_initializer":                              labelled("field:", "value:"),
+			"shorthand_field_initializer":                    labelled("identifier", "identifier"),
+			"base_field_initializer":                         shape{kind: syntax.Spread, x: "0"}.rule,
+
+			"field_expression":     rustField,
+			"index_expression":     index("0", "1"),
+			"call_expression":      shape{kind: syntax.Call, x: "function:", list: "arguments:/*", maybeY: "generic_function/type_arguments:/0"}.rule,
+			"macro_invocation":     rustMacro,
+			"reference_expression": rustReference,
+			"unary_expression":     unary,
+			"binary_expression":    binary,
+			"range_expression":     rustRange,
+			"await_expression":     shape{kind: syntax.Await, x: "0"}.rule,
+			"closure_expression":   function{params: "parameters:/*", statements: "block", value: "body:"}.rule,
+			"async_block":          instance(function{statements: "block"}.rule),
+
+			"assignment_expression compound_assignment_expr": assignment,
+
+			"parenthesized_expression expression_statement try_expression type_cast_expression generic_function generic_type " +
+				"generic_type_with_turbofish bracketed_type qualified_type else_clause": inner("0"),
+			"unsafe_block const_block reference_type": inner("-1"),
+
+			"attribute_item":       inner("attribute"),
+			"inner_attribute_item": fileNote("attribute"),
+			"attribute":            rustAttribute,
+
+			"block":                  block,
+			"let_declaration":        rustLet,
+			"const_item static_item": flagged(syntax.Static, declarator("name:", "value:")),
+			"if_expression":          rustIf,
+			"match_expression":       rustMatch,
+			"for_expression":         rustFor,
+			"while_expression":       rustWhile,
+			"loop_expression":        shape{kind: syntax.Loop, body: "body:"}.rule,
+			"return_expression":      shape{kind: syntax.Return, maybeX: "0"}.rule,
+			"break_expression":       fixed(syntax.Break, ""),
+			"continue_expression":    fixed(syntax.Continue, ""),
+
+			"function_item":    rustFunction,
+			"parameter":        rustParameter,
+			"self_parameter":   flagged(syntax.Receiver, parameter{name: "self"}.rule),
+			"impl_item":        class{name: "type:", members: "body:/*"}.rule,
+			"trait_item":       class{name: "name:", members: "body:/*"}.rule,
+			"mod_item":         rustModule,
+			"use_declaration":  rustUse,
+			"macro_definition": rustMacroDefinition,
+
+			"tuple_pattern slice_pattern tuple_struct_pattern struct_pattern reference_pattern mut_pattern ref_pattern": rustTarget,
+
+			"empty_statement struct_item enum_item union_item type_item associated_type function_signature_item label " +
+				"extern_crate_declaration foreign_mod_item shebang": drop,
+		},
+	}
+}
+
+func rustString(t *translator, n *node) *syntax.Node {
+	q, prefix, _ := t.delimited(n)
+	if strings.Contains(prefix, "r") {
+		q.from, q.to, q.decode = n.start+len(prefix)+1, n.end-strings.Count(prefix, "#")-1, nil
+	} else {
+		q.layout = joinContinuedLines
+	}
+	return t.literal(n, q)
+}
+
+// joinContinuedLines drops the indentation after a backslash that ends a line.
+func joinContinuedLines(text string) string {
+	lines := strings.Split(text, "\\\n")
+	for i := 1; i < len(lines); i++ {
+		lines[i] = strings.TrimLeft(lines[i], " \t\n")
+	}
+	return strings.Join(lines, "")
+}
+
+func rustArray(t *translator, n *node) *syntax.Node {
+	if n.has("length:") {
+		return builtin("<repeat>", "*")(t, n)
+	}
+	return t.at(n, syntax.Node{Kind: syntax.List, List: t.statements(n.findAll("*"))})
+}
+
+func rustField(t *translator, n *node) *syntax.Node {
+	if n.find("field:").is("integer_literal") {
+		return index("value:", "field:")(t, n)
+	}
+	return member("value:", "field:")(t, n)
+}
+
+func rustReference(t *translator, n *node) *syntax.Node {
+	if n.has("mutable_specifier") {
+		return t.unary(n, "&", t.get(n, "value:"))
+	}
+	return t.get(n, "value:")
+}
+
+func rustRange(t *translator, n *node) *syntax.Node {
+	from := n.first
+	if from != nil && !from.named {
+		from = nil
+	}
+	return t.binary(n, n.token(), t.get(from, "."), t.get(n, "after "+n.token()))
+}
+
+func rustFunction(t *translator, n *node) *syntax.Node {
+	out := function{name: "name:", params: "parameters:/*", statements: "body:"}.rule(t, n)
+	if !n.has("parameters:/self_parameter") {
+		out.Flags |= syntax.Static
+	}
+	return out
+}
+
+func rustParameter(t *translator, n *node) *syntax.Node {
+	return t.at(n, syntax.Node{Kind: syntax.Param, X: rustTarget(t, n.find("pattern:")), Text: t.typeName(n.find("type:"))})
+}
+
+// rustModule is a Class, so that it keeps its attributes. A module in a file of its own has no Body.
+func rustModule(t *translator, n *node) *syntax.Node {
+	outer := t.fileNotes
+	t.fileNotes = nil
+	out := class{name: "name:", members: "body:/*"}.rule(t, n)
+	out.Notes, t.fileNotes = t.fileNotes, outer
+	out.Flags |= syntax.Static
+	if !n.has("body:") {
+		out.Body = nil
+	}
+	return out
+}
+
+func rustUse(t *translator, n *node) *syntax.Node {
+	var imports []*syntax.Node
+	var add func(prefix string, item *node)
+	add = func(prefix string, item *node) {
+		path := prefix + strings.ReplaceAll(t.text(item.find("path:|.")), "::", ".")
+		switch {
+		case item.is("scoped_use_list"):
+			add(path+".", item.find("list:"))
+		case item.is("use_list"):
+			for _, child := range item.findAll("*") {
+				add(prefix, child)
+			}
+		case item.is("scoped_identifier"):
+			imports = append(imports, t.importPath(n, path+"."+t.text(item.find("name:")), ""))
+		case item != nil:
+			imports = append(imports, t.importPath(n, strings.TrimSuffix(path, ".self"), t.text(item.find("alias:"))))
+		}
+	}
+	add("", n.find("argument:"))
+	return t.splice(n, imports...)
+}
