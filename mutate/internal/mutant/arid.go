@@ -2,6 +2,7 @@ package mutant
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -9,7 +10,7 @@ import (
 	"golang.org/x/tools/go/types/typeutil"
 )
 
-// Arid code is code that no test should pin: logging, metrics and capacity hints.
+// Arid code is code that no test should pin: logging, metrics, capacity and other hints for speed.
 
 var (
 	observerPackages = []string{
@@ -29,11 +30,44 @@ func (l *lister) isArid(node ast.Node) bool {
 	}
 	switch parent := l.parent().(type) {
 	case *ast.IfStmt:
-		return node == parent.Cond && l.onlyObserves(parent)
+		return node == parent.Cond && l.isAridCondition(parent)
+	case *ast.ReturnStmt:
+		return l.isFiller(parent, node)
 	case *ast.CallExpr:
 		return l.isCapacity(parent, node) || endsProgram(parent) && l.isObserver(parent)
 	}
 	return false
+}
+
+func (l *lister) isAridCondition(stmt *ast.IfStmt) bool {
+	return l.onlyObserves(stmt) || l.asksCapacity(stmt.Cond)
+}
+
+// asksCapacity is true of a comparison that only decides whether a slice's memory is used again.
+func (l *lister) asksCapacity(cond ast.Expr) bool {
+	comparison, ok := cond.(*ast.BinaryExpr)
+	return ok && movedBoundary[comparison.Op] != token.ILLEGAL && slices.ContainsFunc([]ast.Expr{comparison.X, comparison.Y}, func(side ast.Expr) bool {
+		call, ok := side.(*ast.CallExpr)
+		if !ok || l.builtin(call) != "cap" || !l.hasType(call.Args[0]) {
+			return false
+		}
+		_, isSlice := l.Info.TypeOf(call.Args[0]).Underlying().(*types.Slice)
+		return isSlice
+	})
+}
+
+// isFiller is true of the false or -1 that goes with an error, on which nobody may rely.
+func (l *lister) isFiller(stmt *ast.ReturnStmt, result ast.Node) bool {
+	results := l.enclosingResults()
+	last := results.Len() - 1
+	return last > 0 && len(stmt.Results) == last+1 && isError(results.At(last).Type()) &&
+		slices.Contains([]string{"false", "-1"}, l.text(result)) && l.reportsFailure(stmt, results)
+}
+
+// isSpeedHint is true of calls that change how fast a program is, and nothing else.
+func (l *lister) isSpeedHint(call *ast.CallExpr) bool {
+	callee, ok := typeutil.Callee(l.Info, call).(*types.Func)
+	return l.isGrow(call) || ok && slices.Contains([]string{"(*sync.Pool).Put", "runtime.Gosched", "runtime.GC", "runtime.KeepAlive"}, callee.FullName())
 }
 
 func (l *lister) isCapacity(call *ast.CallExpr, argument ast.Node) bool {
@@ -73,7 +107,7 @@ func (l *lister) observes(stmt ast.Stmt) bool {
 	case *ast.ExprStmt:
 		call, _ = stmt.X.(*ast.CallExpr)
 	}
-	return call != nil && !endsProgram(call) && !holdsFunction(call) && (l.isObserver(call) || l.isGrow(call))
+	return call != nil && !endsProgram(call) && !holdsFunction(call) && (l.isObserver(call) || l.isSpeedHint(call))
 }
 
 func calledName(call *ast.CallExpr) string {

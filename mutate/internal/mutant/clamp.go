@@ -116,7 +116,7 @@ type tie struct {
 }
 
 func (t tie) assume(a, b ast.Expr) {
-	if t.value(a) != nil {
+	if t.value(a) != nil || t.Info.Types[a].IsNil() {
 		a, b = b, a
 	}
 	t.same[types.ExprString(ast.Unparen(a))] = t.canonical(b)
@@ -231,6 +231,9 @@ func (t tie) canonical(expr ast.Expr) string {
 	case *ast.BinaryExpr:
 		if expr.Op == token.SUB && t.isPure(expr) {
 			return difference(t.canonical(expr.X), t.canonical(expr.Y))
+		}
+		if expr.Op == token.ADD && slices.Contains([]string{"0", `""`}, t.canonical(expr.Y)) {
+			return t.canonical(expr.X)
 		}
 		return "(" + t.canonical(expr.X) + expr.Op.String() + t.canonical(expr.Y) + ")"
 	case *ast.CallExpr:

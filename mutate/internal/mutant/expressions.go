@@ -58,7 +58,7 @@ func (l *lister) swap(expr *ast.BinaryExpr, operator string, to token.Token, for
 }
 
 func (l *lister) boundary(expr *ast.BinaryExpr) {
-	if !l.wanted(catalog.OpBoundary, expr.OpPos) || l.isClamp(expr) {
+	if !l.wanted(catalog.OpBoundary, expr.OpPos) || l.isClamp(expr) || l.equalityRuledOut(expr) || l.guardsRangeAlone(expr) {
 		return
 	}
 	subject, bound := expr.X, expr.Y

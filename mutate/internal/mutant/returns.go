@@ -49,7 +49,7 @@ func (l *lister) returnZero(stmt *ast.ReturnStmt, value ast.Expr, declared types
 	m.Switch = l.inPlaceOf(stmt, m.Span, m.Replacement)
 	// Floats are left out because -0 equals 0.
 	exact := zero == "nil" || all(declared, types.IsInteger|types.IsString|types.IsBoolean) && !isTypeParam(declared)
-	if name, ok := value.(*ast.Ident); ok && exact && len(stmt.Results) == l.countPure(stmt.Results) && l.isVariableOf(name, declared) {
+	if name, ok := value.(*ast.Ident); ok && exact && l.isPure(stmt) && l.isVariableOf(name, declared) {
 		m.Switch.Same = name.Name + " == " + zero
 	}
 	if !l.removable(value) {
@@ -61,10 +61,6 @@ func (l *lister) returnZero(stmt *ast.ReturnStmt, value ast.Expr, declared types
 func (l *lister) isVariableOf(name *ast.Ident, t types.Type) bool {
 	variable, ok := l.Info.Uses[name].(*types.Var)
 	return ok && types.Identical(variable.Type(), t)
-}
-
-func (l *lister) countPure(exprs []ast.Expr) int {
-	return len(slices.DeleteFunc(slices.Clone(exprs), func(expr ast.Expr) bool { return !l.isPure(expr) }))
 }
 
 func isTypeParam(t types.Type) bool {
@@ -101,7 +97,8 @@ func (l *lister) reportsFailure(stmt *ast.ReturnStmt, results *types.Tuple) bool
 		return last > 0 && all(declared, types.IsBoolean) && l.isZero(stmt.Results[last], declared)
 	}
 	_, isVariable := stmt.Results[last].(*ast.Ident)
-	_, endsFunction := l.stack[len(l.stack)-2].(*ast.FuncDecl)
+	function, _ := l.decl.node.(*ast.FuncDecl)
+	endsFunction := function != nil && slices.Contains(function.Body.List, ast.Stmt(stmt))
 	return !l.isZero(stmt.Results[last], declared) && !(isVariable && endsFunction)
 }
 

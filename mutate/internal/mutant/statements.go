@@ -70,7 +70,7 @@ func (l *lister) branch(stmt *ast.BranchStmt) {
 	if stmt.Tok != token.BREAK && stmt.Tok != token.CONTINUE || !l.wanted(catalog.OpBreakContinue, stmt.Pos()) {
 		return
 	}
-	if stmt.Label == nil && !l.breakLeavesLoop() {
+	if stmt.Label == nil && !l.breakLeavesLoop() || l.onlyCutsSearchShort(stmt) {
 		return
 	}
 	m := l.swapToken(stmt, catalog.OpBreakContinue, stmt.TokPos, stmt.Tok)
@@ -135,11 +135,15 @@ func (l *lister) droppedByForcing() bool {
 }
 
 func (l *lister) forceCondition(stmt *ast.IfStmt) {
-	if l.value(stmt.Cond) != nil || l.onlyObserves(stmt) {
+	if l.value(stmt.Cond) != nil || l.isAridCondition(stmt) {
 		return
 	}
-	l.force(stmt.Cond, catalog.OpForceTrue, ForceTrue, true)
-	l.force(stmt.Cond, catalog.OpForceFalse, ForceFalse, false)
+	if !l.isIdleGuard(stmt, true) {
+		l.force(stmt.Cond, catalog.OpForceTrue, ForceTrue, true)
+	}
+	if !l.isIdleGuard(stmt, false) {
+		l.force(stmt.Cond, catalog.OpForceFalse, ForceFalse, false)
+	}
 }
 
 func (l *lister) force(cond ast.Expr, operator string, form Form, to bool) {

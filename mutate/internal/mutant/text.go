@@ -6,6 +6,8 @@ import (
 	"go/token"
 	"strconv"
 	"strings"
+
+	"github.com/guardian/guardian/internal/words"
 )
 
 const longestQuote = 48
@@ -39,11 +41,7 @@ func (l *lister) spliced(node ast.Node, part Span, replacement string) string {
 func (l *lister) quote(node ast.Node) string { return quote(l.text(node)) }
 
 func quote(code string) string {
-	short := []rune(strings.Join(strings.Fields(code), " "))
-	if len(short) > longestQuote {
-		short = append(short[:longestQuote-3], []rune("...")...)
-	}
-	return "`" + string(short) + "`"
+	return "`" + words.Clip(strings.Join(strings.Fields(code), " "), longestQuote) + "`"
 }
 
 // spaced keeps a replacement from fusing with its neighbours, as in a+-b, a**p or return-x.
@@ -71,18 +69,18 @@ func oneLine(code string) string {
 	}
 	var tokens scanner.Scanner
 	tokens.Init(token.NewFileSet().AddFile("", -1, len(code)), []byte(code), nil, 0)
-	var words []string
+	var parts []string
 	for {
 		_, tok, literal := tokens.Scan()
 		switch {
 		case tok == token.EOF:
-			return strings.TrimSuffix(strings.Join(words, " "), " ;")
+			return strings.TrimSuffix(strings.Join(parts, " "), " ;")
 		case tok == token.STRING && literal[0] == '`':
-			words = append(words, strconv.Quote(literal[1:len(literal)-1]))
+			parts = append(parts, strconv.Quote(literal[1:len(literal)-1]))
 		case tok.IsLiteral():
-			words = append(words, literal)
+			parts = append(parts, literal)
 		default:
-			words = append(words, tok.String())
+			parts = append(parts, tok.String())
 		}
 	}
 }

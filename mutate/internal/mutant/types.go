@@ -120,9 +120,9 @@ func (l *lister) zeroValue(t types.Type, pos token.Pos) string {
 	return ""
 }
 
-// isPure reports whether evaluating expr has no effect, other than a possible panic.
-func (l *lister) isPure(expr ast.Expr) bool {
-	for node := range ast.Preorder(expr) {
+// isPure reports whether evaluating code has no effect, other than a possible panic.
+func (l *lister) isPure(code ast.Node) bool {
+	for node := range ast.Preorder(code) {
 		switch node := node.(type) {
 		case *ast.UnaryExpr:
 			if node.Op == token.ARROW {

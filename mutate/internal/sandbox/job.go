@@ -39,6 +39,8 @@ type Job struct {
 	Record bool
 	// KeepGoing runs the remaining tests after one fails.
 	KeepGoing bool
+	// Eager ends the run when any subtest fails, where parallel ones would otherwise all finish.
+	Eager bool
 	// Count, above 1, runs each test that many times.
 	Count int
 
@@ -80,6 +82,9 @@ func (job Job) arguments() []string {
 	if !job.KeepGoing {
 		args = append(args, "-test.failfast")
 	}
+	if job.Eager {
+		args = append(args, "-test.v=test2json")
+	}
 	if job.Count > 1 {
 		args = append(args, "-test.count="+strconv.Itoa(job.Count))
 	}
@@ -109,6 +114,9 @@ func (w *worker) run(ctx context.Context, job Job) (Outcome, error) {
 	limited, cancel := context.WithTimeout(ctx, job.Timeout)
 	defer cancel()
 	var output transcript
+	if job.Eager {
+		output.onFailure = cancel
+	}
 	cmd := w.command(limited, job)
 	cmd.Stdout, cmd.Stderr = &output, &output
 
@@ -122,6 +130,8 @@ func (w *worker) run(ctx context.Context, job Job) (Outcome, error) {
 	case err == nil:
 	case errors.Is(err, proc.ErrMemory), exited && (exit.ExitCode() == instrument.RunawayExit || output.stuck):
 		outcome.End = Runaway
+	case job.Eager && len(output.failed) > 0:
+		outcome.End = Failed
 	case limited.Err() != nil:
 		outcome.End = OutOfTime
 	case exited:

@@ -23,10 +23,11 @@ var stuckMarks = []string{
 // transcript reads a test binary's output as it comes, in bounded space.
 type transcript struct {
 	// head is the start of the output or, once a test has failed, of that failure.
-	head   []byte
-	line   []byte
-	failed []string
-	stuck  bool
+	head      []byte
+	line      []byte
+	failed    []string
+	stuck     bool
+	onFailure func()
 	// portTaken is set if a test could not listen where it wanted to.
 	portTaken bool
 }
@@ -52,7 +53,11 @@ func (t *transcript) read(line []byte) {
 			t.head = t.head[:0]
 		}
 		name, _, _ := strings.Cut(string(rest), " ")
+		name, _, _ = strings.Cut(name, "/")
 		t.failed = append(t.failed, name)
+		if t.onFailure != nil {
+			t.onFailure()
+		}
 	}
 	t.stuck = t.stuck || line[0] == 'f' && slices.ContainsFunc(stuckMarks, func(mark string) bool { return bytes.HasPrefix(line, []byte(mark)) })
 	t.portTaken = t.portTaken || bytes.Contains(line, []byte("address already in use")) || bytes.Contains(line, []byte("one usage of each socket address"))

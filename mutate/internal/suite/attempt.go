@@ -2,9 +2,9 @@ package suite
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/guardian/guardian/mutate/internal/instrument"
@@ -28,6 +28,9 @@ const (
 	// spinFloor is for signs of an endless loop: hits of a site that steers one, and turns with no progress.
 	spinFloor = 1 << 20
 )
+
+// eagerAbove is the time of tests at which ending them early saves more than their verbose output costs.
+const eagerAbove = 100 * time.Millisecond
 
 func clockLimit(unmutated time.Duration) time.Duration { return clockFactor*unmutated + clockFloor }
 
@@ -92,7 +95,7 @@ func (s *Suite) job(found *survey, a attempt) sandbox.Job {
 	job := sandbox.Job{Binary: s.Binary, Skip: s.distrusted(a.Binary == ""), Timeout: clockLimit(s.whole.Elapsed), MemoryCap: s.memoryCap()}
 	if a.tests != nil {
 		job.Only = without(a.tests, job.Skip)
-		job.Timeout = clockLimit(found.cost(job.Only))
+		job.Timeout, job.Eager = clockLimit(found.cost(job.Only)), found.cost(job.Only)-found.startup > eagerAbove
 	}
 	if a.Binary != "" {
 		job.Path = a.Binary
@@ -156,8 +159,8 @@ func (s *Suite) passesUnmutated(ctx context.Context, job sandbox.Job, killer str
 	if at := slices.Index(job.Only, killer); at >= 0 {
 		job.Only = job.Only[:at+1]
 	}
-	if len(job.Only) <= 1 {
+	if len(job.Only) <= 1 && !job.Eager {
 		return true, nil
 	}
-	return s.subsets.get(strings.Join(job.Only, " "), func() (bool, error) { return s.passes(ctx, s.unmutated(job), 1) })
+	return s.subsets.get(fmt.Sprint(job.Only, job.Eager), func() (bool, error) { return s.passes(ctx, s.unmutated(job), 1) })
 }

@@ -28,6 +28,7 @@ func (s *Suite) isSteady(ctx context.Context, found *survey, verdict Verdict, jo
 	}
 	runsIn := func(limit time.Duration) int { return int(min(vettingRuns, limit/max(took, 1)+1)) }
 	alone := s.unmutated(s.job(found, attempt{tests: []string{test}}))
+	alone.Eager = false
 	steady, err := s.vetted.get(test, func() (bool, error) {
 		repeated := alone
 		repeated.Count = runsIn(vettingTime)
