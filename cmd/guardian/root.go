@@ -34,6 +34,7 @@ Exit status: 0 no error finding, 1 at least one, 2 could not judge.`,
 		newStatusCommand(),
 		newLogCommand(),
 		newInitCommand(),
+		newDoctorCommand(),
 		newVersionCommand(),
 	)
 	return root

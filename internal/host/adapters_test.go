@@ -36,13 +36,13 @@ func TestDecodeEvents(t *testing.T) {
 			event{Kind: agent.BeforeTool, Call: shell("run_shell_command", agent.Command{Text: "x", Dir: "sub", Background: true, Opaque: usesPowerShell})},
 		},
 
-		{"cursor", `{"hook_event_name":"sessionStart","conversation_id":"s","workspace_roots":["/C:/w"]}`, event{Kind: agent.SessionStart, Session: "s", Dir: "C:/w"}},
+		{"cursor", `{"hook_event_name":"sessionStart","conversation_id":"s","workspace_roots":["/C:/w"]}`, event{Kind: agent.SessionStart, Session: "s", Dir: "C:/w", Project: "C:/w"}},
 		{"cursor", `{"hook_event_name":"beforeSubmitPrompt","prompt":"[guardian hook] Tests fail"}`, event{Kind: agent.Prompt, Automatic: true}},
 		{"cursor", `{"hook_event_name":"stop","status":"completed","loop_count":1}`, event{Kind: agent.Stop, Continued: true}},
 		{"cursor", `{"hook_event_name":"stop","status":"aborted"}`, event{Kind: agent.Ignored}},
 		{
 			"cursor", `{"hook_event_name":"postToolUseFailure","cwd":"/w","workspace_roots":["/r"],"tool_name":"Shell","tool_input":{"command":"x","cwd":"/w/sub"}}`,
-			event{Kind: agent.AfterTool, Dir: "/w", Call: shell("Shell", agent.Command{Text: "x", Dir: "/w/sub", Opaque: usesPowerShell})},
+			event{Kind: agent.AfterTool, Dir: "/w", Project: "/r", Call: shell("Shell", agent.Command{Text: "x", Dir: "/w/sub", Opaque: usesPowerShell})},
 		},
 
 		{"copilot", `{"sessionId":"s","cwd":"/w","source":"new","initialPrompt":"go"}`, event{Kind: agent.SessionStart, Session: "s", Dir: "/w"}},
@@ -182,6 +182,22 @@ func TestEveryHostRefusesABrokenPayload(t *testing.T) {
 			for _, input := range []string{"{}", "null", "7", `{"command":7,"file_path":7}`} {
 				refuses(host, string(beforeToolPayload(host, tool, input)))
 			}
+		}
+	}
+}
+
+func TestOtherHostsThroughClaudesHook(t *testing.T) {
+	const call = `"tool_name":"Write","tool_input":{"file_path":"a","content":"","timestamp":1}}`
+	for payload, want := range map[string]string{
+		`{"hook_event_name":"preToolUse","cursor_version":"3",` + call:                       `{"permission":"deny"`,
+		`{"hook_event_name":"PreToolUse","timestamp":"now",` + call:                          `{"permissionDecision":"deny"`,
+		`{"hook_event_name":"PreToolUse","timestamp":"now","permission_mode":"plan",` + call: `{"hookSpecificOutput"`,
+		`{"hook_event_name":"PreToolUse",` + call:                                            `{"hookSpecificOutput"`,
+	} {
+		var out strings.Builder
+		err := Serve(t.Context(), claude{}, fixedJudge{Decision: agent.Deny, Reason: "r"}, strings.NewReader(payload), &out)
+		if err != nil || !strings.HasPrefix(out.String(), want) {
+			t.Errorf("%s is answered with %s, %v; want %s...", payload, out.String(), err, want)
 		}
 	}
 }

@@ -42,7 +42,7 @@ func (cursor) Decode(payload []byte) (agent.Event, error) {
 	err := json.Unmarshal(payload, &p)
 	event := agent.Event{
 		Kind: cursorKind(p.Event), Name: p.Event, Session: p.Session,
-		Dir:       nativePath(cmp.Or(append([]string{p.Dir}, p.Roots...)...)),
+		Dir: nativePath(cmp.Or(p.Dir, cmp.Or(p.Roots...))), Project: nativePath(cmp.Or(p.Roots...)),
 		Automatic: isContinuation(p.Prompt), Continued: p.Loops > 0,
 	}
 	if err != nil {

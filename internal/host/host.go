@@ -62,7 +62,7 @@ type Judge interface {
 // reply, because hosts let a call run when its hook merely fails.
 func Serve(ctx context.Context, adapter Adapter, judge Judge, in io.Reader, out io.Writer) error {
 	var verdict agent.Verdict
-	event, err := receive(adapter, in)
+	adapter, event, err := receive(adapter, in)
 	if err != nil {
 		verdict = judge.Failed(event, err)
 	} else {
@@ -77,7 +77,9 @@ func Serve(ctx context.Context, adapter Adapter, judge Judge, in io.Reader, out 
 	return encoder.Encode(reply)
 }
 
-func receive(adapter Adapter, in io.Reader) (event agent.Event, err error) {
+// receive also returns the adapter of the host that really sent the event.
+func receive(named Adapter, in io.Reader) (adapter Adapter, event agent.Event, err error) {
+	adapter = named
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("internal error while reading the hook payload: %v", cause)
@@ -85,17 +87,19 @@ func receive(adapter Adapter, in io.Reader) (event agent.Event, err error) {
 	}()
 	payload, err := io.ReadAll(io.LimitReader(in, maxPayload+1))
 	if err != nil {
-		return event, fmt.Errorf("read the hook payload: %w", err)
+		return adapter, event, fmt.Errorf("read the hook payload: %w", err)
 	}
 	if len(payload) > maxPayload {
-		return event, fmt.Errorf("the hook payload is over the limit of %d MiB", maxPayload>>20)
+		return adapter, event, fmt.Errorf("the hook payload is over the limit of %d MiB", maxPayload>>20)
 	}
-	event, err = adapter.Decode(bytes.TrimPrefix(payload, []byte("\uFEFF")))
+	payload = bytes.TrimPrefix(payload, []byte("\uFEFF"))
+	adapter = senderOf(named, payload)
+	event, err = adapter.Decode(payload)
 	if err != nil {
-		return event, fmt.Errorf("broken hook payload: %w", err)
+		return adapter, event, fmt.Errorf("broken hook payload: %w", err)
 	}
 	if event.Dir == "" {
 		event.Dir, err = os.Getwd()
 	}
-	return event, err
+	return adapter, event, err
 }

@@ -1,17 +1,19 @@
 // The band above the prompt, and /guardian-allow. Both only show and forward: the guardian program
 // decides, and refuses the same calls where this module is not loaded.
 
-const RETRY = 'The user allowed the call that Guardian refused last. Make exactly that call again, once.'
+const RETRY = 'If that call has not run yet, make it again now, exactly as it was.'
 
 // The origins of a command that a person typed: at this terminal, or over Remote Control.
 const TYPED = ['composer', 'bridge']
 
-// This session's refusal that awaits the person, as { root, file, summary }, or null.
+// This session's refusal that awaits the person, as `guardian status --json` gives it, or null.
 let pending = null
 
-async function guardian($, args, cwd) {
+// guardian runs one command in the project, on this session's refusals.
+async function guardian($, command, ...args) {
   try {
-    const { exitCode, stdout, stderr } = await $.process.run(['sh', `${$.plugin.root}/bin/guardian`, ...args], { cwd, timeoutMs: 8000 })
+    const argv = ['sh', `${$.plugin.root}/bin/guardian`, command, `--session=${await $.session.id()}`, ...args]
+    const { exitCode, stdout, stderr } = await $.process.run(argv, { cwd: await $.session.root(), timeoutMs: 8000 })
     return { ok: exitCode === 0, text: (exitCode === 0 ? stdout : stderr).trim() }
   } catch (error) {
     return { ok: false, text: `Guardian could not be run: ${error.message}` }
@@ -19,23 +21,21 @@ async function guardian($, args, cwd) {
 }
 
 async function refresh($) {
-  const status = await guardian($, ['status', '--json'])
-  const { root, refusal } = status.ok ? JSON.parse(status.text) : {}
-  const ours = refusal && refusal.session === (await $.session.id())
-  pending = ours ? { root, file: refusal.file, summary: refusal.summary } : null
+  const status = await guardian($, 'status', '--json')
+  pending = status.ok ? JSON.parse(status.text).refusal : null
   $.ui.invalidate('ui.render')
 }
 
-async function allow($, file, cwd) {
-  const { ok, text } = await guardian($, file ? ['allow', '--', file] : ['allow'], cwd)
+async function allow($, file) {
+  const { ok, text } = await guardian($, 'allow', ...(file ? ['--', file] : []))
   await refresh($)
   // From a timer, because a command's own hook may not submit a prompt.
-  if (ok) $.clock.after(0, () => $.prompt.submit({ text: RETRY, wait: false }))
+  if (ok) $.clock.after(0, () => $.prompt.submit({ text: `The user answered Guardian's refusal: ${text} ${RETRY}`, wait: false }))
   return text
 }
 
-async function dismiss($, cwd) {
-  const { ok, text } = await guardian($, ['dismiss'], cwd)
+async function dismiss($) {
+  const { ok, text } = await guardian($, 'dismiss')
   await refresh($)
   if (!ok) $.ui.toast(text)
 }
@@ -83,12 +83,12 @@ export function register(on) {
   on('ui.render', { component: 'AbovePrompt' }, ($, e, next) => {
     if (!pending || e.props.hasSurvey) return next(e)
     const { Box, Text, Button } = $.ui.resolve(e)
-    const { root, file, summary } = pending
+    const { file, summary } = pending
     return h(Box, { flexDirection: 'column' },
       h(Text, { color: 'yellow', wrap: 'truncate-end' }, oneLine(`Guardian refused ${file || 'a command'}: ${summary}`)),
       h(Box, { flexDirection: 'row', gap: 1 },
-        h(Button, { key: 'allow', label: 'allow once', hotkey: 'a', onPress: async () => $.ui.toast(await allow($, file, root)) }),
-        h(Button, { key: 'dismiss', label: 'dismiss', hotkey: 'd', onPress: () => dismiss($, root) }),
+        h(Button, { key: 'allow', label: 'allow once', hotkey: 'a', onPress: async () => $.ui.toast(await allow($, file)) }),
+        h(Button, { key: 'dismiss', label: 'dismiss', hotkey: 'd', onPress: () => dismiss($) }),
         h(Text, { dimColor: true, wrap: 'truncate-end' }, 'ctrl+x, Tab, then a or d')))
   })
 }

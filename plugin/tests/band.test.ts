@@ -1,6 +1,6 @@
 import { test, expect, mock } from 'claude-code/testing'
 
-const REFUSAL = { session: 'ours', file: 'calc_test.go', summary: 'an assertion was removed' }
+const REFUSAL = { file: 'calc_test.go', summary: 'an assertion was removed' }
 const PROPS = { hasSurvey: false, isCollapsed: false, isWorking: false, maxRows: 10, bodyColumns: 100 }
 
 // fakeHost stands in for Claude Code and for the guardian program, and records what they are asked.
@@ -8,14 +8,17 @@ function fakeHost(on, refusal) {
   const seen = { commands: [] as string[], prompts: [] as string[], toasts: [] as string[], clock: mock.clock(on) }
   const exit = (exitCode, stdout, stderr = '') => ({ value: { exitCode, stdout, stderr, isStdoutTruncated: false, isStderrTruncated: false } })
   on('process.run', (_$, e) => {
-    const [verb, , file] = e.argv.slice(2)
-    seen.commands.push(e.argv.slice(2).join(' '))
-    if (verb === 'status') return exit(0, JSON.stringify({ root: '/repo', refusal }))
+    const [verb, session, ...rest] = e.argv.slice(2)
+    const file = rest[1]
+    seen.commands.push([verb, ...rest].join(' '))
+    if (session !== '--session=ours' || refusal === 'no program') return exit(2, '', 'failed')
+    if (verb === 'status') return exit(0, JSON.stringify({ refusal }))
     if (file && file !== refusal.file) return exit(2, '', 'another file was refused\n')
     refusal = null
     return exit(0, `${verb}ed\n`)
   })
   on('session.id', () => ({ value: 'ours' }))
+  on('session.root', () => ({ value: '/repo' }))
   on('prompt.submit', (_$, e) => {
     seen.prompts.push(e.text)
     return { text: e.text }
@@ -61,8 +64,8 @@ test('dismiss clears the band and tells the agent nothing', async ($, on) => {
   expect(await band.find({ key: 'dismiss' })).toBeUndefined()
 })
 
-test("another session's refusal shows no band", async ($, on) => {
-  fakeHost(on, { ...REFUSAL, session: 'theirs' })
+test('without the program there is no band', async ($, on) => {
+  fakeHost(on, 'no program')
   expect(await (await bandAfterRefusal($)).find({ key: 'allow' })).toBeUndefined()
 })
 
