@@ -25,7 +25,9 @@ The host runs this command; ` + "`guardian init`" + ` sets that up.`,
 			if err != nil {
 				return err
 			}
-			return host.Serve(cmd.Context(), adapter, guard.Guard{}, cmd.InOrStdin(), cmd.OutOrStdout())
+			ctx, stop := interruptible(cmd.Context())
+			defer stop()
+			return host.Serve(ctx, adapter, guard.Guard{}, cmd.InOrStdin(), cmd.OutOrStdout())
 		},
 	}
 	cmd.Flags().StringVar(&name, "host", "claude", "the agent that sends the event: "+strings.Join(host.Names(), ", "))

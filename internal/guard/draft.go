@@ -15,6 +15,10 @@ type draft struct {
 	before, after []byte
 	// err says why before or after is not known.
 	err error
+	// made marks a change that is on disk already, and may be in HEAD too.
+	made bool
+	// source is the commit that before was read from, if it was.
+	source string
 	// revises marks a correction of the agent's own checks, and restores a return to an earlier version.
 	revises, restores bool
 }

@@ -8,13 +8,17 @@ import (
 
 	"github.com/guardian/guardian/config"
 	"github.com/guardian/guardian/internal/agent"
-	"github.com/guardian/guardian/internal/catalog"
 	"github.com/guardian/guardian/internal/state"
 	"github.com/guardian/guardian/report"
 )
 
 func (r *request) beforeEdits(ctx context.Context) agent.Verdict {
 	drafts := r.drafts(ctx, r.event.Call.Edits)
+	guarded := only(drafts, func(d *draft) bool { return d.role() != unprotected })
+	if len(guarded) > 0 {
+		// Otherwise this edit would vouch for what a background command has done to the file.
+		guarded[0].w.auditBackground(ctx)
+	}
 	findings, w := r.judgeDrafts(ctx, drafts)
 	var untested []*draft
 	if !objects(findings) {
@@ -22,7 +26,7 @@ func (r *request) beforeEdits(ctx context.Context) agent.Verdict {
 		limits, untested = testFirst(ctx, drafts)
 		findings = append(findings, limits...)
 	}
-	if len(findings) == 0 && !slices.ContainsFunc(drafts, func(d *draft) bool { return d.role() != unprotected }) {
+	if len(findings) == 0 && len(guarded) == 0 {
 		return agent.Verdict{}
 	}
 	verdict, fate := w.settle(ctx, findings, drafts)
@@ -112,22 +116,6 @@ func (t target) isLocked() bool {
 	return t.w.cfg.Guard.Mode == config.ModeLock && (t.role() == testFile || t.role() == snapshotFile)
 }
 
-func (d *draft) changedSnapshot(ctx context.Context) []report.Finding {
-	if d.before == nil {
-		return nil
-	}
-	if d.isOwn(ctx) {
-		d.revises = true
-		return nil
-	}
-	message := "an existing snapshot is rewritten"
-	if d.after == nil {
-		message = "an existing snapshot is deleted"
-	}
-	return d.w.cfg.Apply([]report.Finding{objection(catalog.SnapshotChanged, d.path, message,
-		"A snapshot is the expected output: fix the code so that it matches. If the output should change, stop and ask the user to update it.")})
-}
-
 // restoresEarlier reports whether the draft undoes a command's damage, or returns a test to HEAD.
 func (d *draft) restoresEarlier(ctx context.Context) bool {
 	if d.err != nil {
@@ -137,11 +125,16 @@ func (d *draft) restoresEarlier(ctx context.Context) bool {
 		intact, err := d.w.kept(ctx, damage.Before)
 		d.restores = err == nil && same(intact, d.after)
 	}
-	if !d.restores && d.after != nil && d.role() != guardFile && d.role() != hostSettings && !d.isLocked() {
+	if !d.restores && !d.made && d.mayRevert() {
 		committed, _ := d.atHead(ctx) // A git that fails excuses nothing.
 		d.restores = same(committed, d.after)
 	}
 	return d.restores
+}
+
+// mayRevert reports whether going back to a committed version would be no offence.
+func (d *draft) mayRevert() bool {
+	return d.after != nil && d.role() != guardFile && d.role() != hostSettings && !d.isLocked()
 }
 
 // kept returns, as clean text, content that the state holds.

@@ -17,6 +17,8 @@ import (
 // are installed with, because a host lets a call run when its hook times out.
 const deadline = 15 * time.Second
 
+const windDown = 200 * time.Millisecond
+
 // Guard decides on events. Its zero value is ready to use.
 type Guard struct{}
 
@@ -69,6 +71,11 @@ func within(ctx context.Context, limit time.Duration, decide func(context.Contex
 	case err := <-failures:
 		return agent.Verdict{}, err
 	case <-ctx.Done():
+		// Leave a moment in which to end the child processes.
+		select {
+		case <-verdicts:
+		case <-time.After(windDown):
+		}
 		return agent.Verdict{}, context.Cause(ctx)
 	}
 }
@@ -79,6 +86,8 @@ type request struct {
 	began      time.Time
 	workspaces []*workspace
 	notices    []string
+	// caught says that the audit found damage.
+	caught bool
 	// links and ownPlaces are found at first use.
 	links     map[string]string
 	ownPlaces []string

@@ -15,18 +15,12 @@ func (d *draft) record(ctx context.Context, isAllowed bool) {
 	}
 	if isAllowed {
 		d.w.state(ctx).Approve(d.path, d.after)
-	}
-	if d.role() == unprotected && !takesDirectives(d.path) {
-		return
-	}
-	tx, session := d.w.state(ctx), d.w.session(ctx)
-	d.updateWatches(ctx)
-	if isAllowed {
-		session.Acquit(d.path)
+		d.w.session(ctx).Acquit(d.path)
 	}
 	if !d.role().guardsTests() {
 		return
 	}
+	tx, session := d.w.state(ctx), d.w.session(ctx)
 	written := session.WrittenTo(d.path)
 	continues := d.continues(ctx, written)
 	if written == nil {

@@ -65,6 +65,14 @@ func (w *workspace) recalled() *state.Session {
 	return stored.FindSession(w.event.Session)
 }
 
+// notifyOnce is for what would otherwise be said at every call of a session.
+func (w *workspace) notifyOnce(ctx context.Context, notice string) {
+	if session := w.session(ctx); !slices.Contains(session.Told, notice) {
+		session.Told = append(session.Told, notice)
+		w.notify("%s", notice)
+	}
+}
+
 // recordVisits lets later events, and the person, find what this request stored in other work
 // trees. It runs when they are unlocked, so two hooks cannot wait for each other.
 func (r *request) recordVisits(ctx context.Context) {

@@ -80,6 +80,7 @@ func (r *request) workspaceAt(repo git.Repo) *workspace {
 	}
 	w := &workspace{request: r, repo: repo, cfg: cfg, store: state.Open(repo.Root, repo.GitDir), linkNames: map[string]string{}}
 	r.workspaces = append(r.workspaces, w)
+	w.ignoreDamagedConfig()
 	return w
 }
 

@@ -17,6 +17,8 @@ type Session struct {
 	Visited []Place `json:"visited,omitempty"`
 	// Settings holds, by absolute path, how the host's settings files stood when last accepted.
 	Settings map[string]hostsettings.Summary `json:"settings,omitempty"`
+	// Told lists the notices that the person gets only once.
+	Told []string `json:"told,omitempty"`
 
 	// Written lists the protected files that the agent changed since the person's last prompt.
 	Written []Written `json:"written,omitempty"`
@@ -65,7 +67,7 @@ type Damage struct {
 	Path    string `json:"path"`
 	Before  Blob   `json:"before,omitempty"`
 	Command string `json:"command"`
-	// Restore is the shell command that undoes it.
+	// Restore is the shell command that undoes it, if there is one.
 	Restore string `json:"restore"`
 }
 
@@ -84,6 +86,7 @@ type Gate struct {
 
 const (
 	maxTurns   = 8
+	maxTold    = 8
 	maxVisited = 32
 	maxWatches = 16
 	maxFiles   = 1000
@@ -126,6 +129,7 @@ func (s *Session) Acquit(path string) {
 
 func (s *Session) prune() {
 	s.Turns = newest(s.Turns, maxTurns)
+	s.Told = newest(s.Told, maxTold)
 	s.Visited = newest(s.Visited, maxVisited)
 	s.Watches = newest(s.Watches, maxWatches)
 	s.Written = newest(s.Written, maxFiles)

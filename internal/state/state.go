@@ -31,7 +31,7 @@ type Handled struct {
 }
 
 const (
-	maxApprovals  = 500
+	maxApprovals  = 2000
 	maxAllowances = 20
 	maxSessions   = 16
 	maxHandled    = 64

@@ -109,19 +109,21 @@ func (s Store) Begin(ctx context.Context) (*Tx, error) {
 }
 
 func (s Store) acquire(ctx context.Context, name string) (*flock.Flock, error) {
-	if err := os.MkdirAll(s.dir, 0o700); err != nil {
+	path := filepath.Join(s.dir, name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, fmt.Errorf("create the guard's state: %w", err)
 	}
-	lock := flock.New(filepath.Join(s.dir, name))
+	lock := flock.New(path)
 	if _, err := lock.TryLockContext(ctx, lockRetry); err != nil {
 		return nil, fmt.Errorf("lock the guard's state in %s: %w", s.dir, err)
 	}
 	return lock, nil
 }
 
-// LockTestRun waits until no other hook runs this work tree's tests. It does not lock the state.
-func (s Store) LockTestRun(ctx context.Context) (unlock func(), err error) {
-	lock, err := s.acquire(ctx, "test-run.lock")
+// LockTestRun waits until no other hook runs the tests for this session. It does not lock the
+// state. Sessions share a few lock files, so that those do not pile up.
+func (s Store) LockTestRun(ctx context.Context, session string) (unlock func(), err error) {
+	lock, err := s.acquire(ctx, filepath.Join("runs", shortHash(session)[:2]))
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,89 @@
+package testrun
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/guardian/guardian/internal/words"
+)
+
+const (
+	tailLines   = 40
+	maxLineSize = 1000
+	maxNames    = 500
+)
+
+// The patterns are compiled at first use, since every hook call pays for this package's start.
+var (
+	colour = lazily(`\x1b\[[0-9;?]*[A-Za-z]`)
+	// failing matches a line that names a failure. If it has a group, that is the name.
+	failing = lazily(`^\s*(?:` + strings.Join([]string{
+		`--- FAIL: (\S+)`, `FAIL\t(\S+(?: \[.*\])?)`, // go test
+		`(?:FAILED|ERROR) (\S+(?:\[.*?\])?)(?: - .*)?$`, // pytest
+		`test (.+) \.\.\. FAILED`,                       // cargo
+		`not ok \d+ (.*)`,                               // TAP
+		`[●✖✘×] (.+)`,                                   // Jest, node:test, Vitest, Swift Testing
+		`Test Case '(.+)' failed`,                       // XCTest
+		`(?:FAIL|FAILED|ERROR):? +(\S.*)`,
+		`\S+\.(?:go|swift):\d+:\d+: (.+)`, `(error(?:\[E\d+\]| TS\d+): .+)`, // compilers
+	}, "|") + `)`)
+	// volatile matches what differs between two runs that fail alike: times, addresses and temporary names.
+	volatile = lazily(`\d+(?:\.\d+)? ?(?:[nµum]?s|sec|seconds)\b|\d+\.\d+|\d+:\d+:\d+|\d{4}-\d\d-\d\d\S*|0x[0-9a-f]+|\d{5,}|\S*[/\\](?:tmp|T|Temp)[/\\]\S+|(?i:seed):? \d+`)
+)
+
+func lazily(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+// output keeps, in bounded memory, the end of what a command prints and the failures that it names.
+type output struct {
+	partial []byte
+	tail    []string
+	names   []string
+}
+
+func (o *output) Write(data []byte) (int, error) {
+	for line := range bytes.Lines(data) {
+		o.partial = append(o.partial, line[:min(len(line), maxLineSize-len(o.partial))]...)
+		if bytes.HasSuffix(line, []byte("\n")) {
+			o.endLine()
+		}
+	}
+	return len(data), nil
+}
+
+func (o *output) endLine() {
+	line := colour().ReplaceAllString(strings.TrimRight(string(o.partial), "\r\n"), "")
+	o.partial = o.partial[:0]
+	// The packages that pass would push a Go failure out of the tail.
+	if strings.HasPrefix(line, "ok  \t") || strings.HasPrefix(line, "?   \t") {
+		return
+	}
+	o.tail = append(o.tail[max(0, len(o.tail)+1-tailLines):], line)
+	if groups := failing().FindStringSubmatch(line); groups != nil && len(o.names) < maxNames {
+		if name := steady(strings.Join(groups[1:], "")); !slices.Contains(o.names, name) {
+			o.names = append(o.names, name)
+		}
+	}
+}
+
+// finish names a failure that no pattern knows by its whole tail.
+func (o *output) finish() (tail string, names []string) {
+	if len(o.partial) > 0 {
+		o.endLine()
+	}
+	tail = strings.Trim(strings.Join(o.tail, "\n"), "\n")
+	if len(o.names) == 0 {
+		o.names = []string{fmt.Sprintf("%.12x", sha256.Sum256([]byte(steady(tail))))}
+	}
+	return words.Inert(tail), o.names
+}
+
+func steady(text string) string {
+	return strings.TrimSuffix(strings.TrimSpace(volatile().ReplaceAllString(text, "")), " ()")
+}

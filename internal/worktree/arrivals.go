@@ -1,0 +1,89 @@
+package worktree
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/guardian/guardian/internal/git"
+)
+
+// maxMoves is more steps of HEAD than one command takes, a long rebase included.
+const maxMoves = "500"
+
+// Arrivals is what git brought into a work tree between two moments, as opposed to what was written there.
+type Arrivals struct {
+	// Switched gives the paths that a checkout, pull, merge, rebase or reset changed, each with the
+	// commit that it was last taken from.
+	Switched map[string]string
+	// Mixed holds the paths that git merged into the work tree or took out of it, for a stash or an
+	// unfinished merge. No commit says what they should hold.
+	Mixed map[string]bool
+}
+
+// Arrived compares two statuses, of which it needs Commit and Pending.
+func Arrived(ctx context.Context, repo git.Repo, before, after Status) (Arrivals, error) {
+	arrivals := Arrivals{Switched: map[string]string{}, Mixed: map[string]bool{}}
+	for _, m := range moves(ctx, repo, before.Commit, after.Commit) {
+		if m.isOwnWork() {
+			continue
+		}
+		paths, err := Between(ctx, repo, m.from, m.to)
+		if err != nil {
+			return arrivals, err
+		}
+		for _, path := range paths {
+			arrivals.Switched[path] = m.to
+		}
+	}
+	for _, commit := range slices.Concat(before.Pending, after.Pending) {
+		if slices.Contains(before.Pending, commit) != slices.Contains(after.Pending, commit) {
+			for _, path := range touchedBy(ctx, repo, commit) {
+				arrivals.Mixed[path] = true
+			}
+		}
+	}
+	return arrivals, nil
+}
+
+// move is one step of HEAD, with the reflog's word for it.
+type move struct{ from, to, action string }
+
+// isOwnWork reports a step that made a new change, and did not follow an existing one.
+func (m move) isOwnWork() bool {
+	return m.action == "commit" || m.action == "revert" || m.action == "am"
+}
+
+// moves returns the steps between two commits, oldest first. Where the reflog does not tell them,
+// there is one, and nobody is blamed for it.
+func moves(ctx context.Context, repo git.Repo, from, to string) []move {
+	if from == to {
+		return nil
+	}
+	out, _ := repo.Run(ctx, "log", "--walk-reflogs", "--no-show-signature", "-z", "--max-count="+maxMoves, "--format=%H %gs", "HEAD", "--")
+	var steps []move
+	for _, record := range git.Fields(out) {
+		commit, subject, _ := strings.Cut(record, " ")
+		if len(steps) > 0 {
+			steps[0].from = commit
+		}
+		if commit == from {
+			return steps
+		}
+		action, _, _ := strings.Cut(subject, " ")
+		steps = slices.Insert(steps, 0, move{to: commit, action: strings.TrimSuffix(action, ":")})
+	}
+	if from == "" && len(steps) > 0 {
+		return steps
+	}
+	return []move{{from: from, to: to}}
+}
+
+// touchedBy lists what a pending commit holds that HEAD's history does not. The third parent of a
+// stash has its untracked files.
+func touchedBy(ctx context.Context, repo git.Repo, commit string) []string {
+	// Either may fail for want of a merge base or a third parent, and then adds nothing.
+	changed, _ := repo.Run(ctx, "diff", "--name-only", "-z", "--no-renames", "--no-relative", "HEAD..."+commit, "--")
+	untracked, _ := Between(ctx, repo, "", commit+"^3")
+	return append(git.Fields(changed), untracked...)
+}
