@@ -10,7 +10,7 @@ const TYPED = ['composer', 'bridge']
 let pending = null
 
 // guardian runs one command in the project, on this session's refusals.
-async function guardian($, command, ...args) {
+async function guardian($, command, args = []) {
   try {
     const argv = ['sh', `${$.plugin.root}/bin/guardian`, command, `--session=${await $.session.id()}`, ...args]
     const { exitCode, stdout, stderr } = await $.process.run(argv, { cwd: await $.session.root(), timeoutMs: 8000 })
@@ -21,13 +21,13 @@ async function guardian($, command, ...args) {
 }
 
 async function refresh($) {
-  const status = await guardian($, 'status', '--json')
+  const status = await guardian($, 'status', ['--json'])
   pending = status.ok ? JSON.parse(status.text).refusal : null
   $.ui.invalidate('ui.render')
 }
 
 async function allow($, file) {
-  const { ok, text } = await guardian($, 'allow', ...(file ? ['--', file] : []))
+  const { ok, text } = await guardian($, 'allow', file ? ['--', file] : [])
   await refresh($)
   // From a timer, because a command's own hook may not submit a prompt.
   if (ok) $.clock.after(0, () => $.prompt.submit({ text: `The user answered Guardian's refusal: ${text} ${RETRY}`, wait: false }))
