@@ -6,7 +6,9 @@ import (
 	"go/constant"
 	"go/token"
 	"go/types"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/guardian/guardian/internal/catalog"
 )
@@ -86,15 +88,28 @@ func (l *lister) arithmetic(expr *ast.BinaryExpr) {
 		return
 	}
 	m := l.swap(expr, catalog.OpArithmetic, opposite[expr.Op], Arithmetic)
-	m.MissingInput = fmt.Sprintf("no test has %s other than 0", l.quote(expr.Y))
+	var needs []string
 	if expr.Op == token.MUL || expr.Op == token.QUO {
-		m.MissingInput = fmt.Sprintf("no test has %s other than 0 with %s other than 1", l.quote(expr.X), l.quote(expr.Y))
+		needs = slices.Concat(l.otherThan(expr.X, 0), l.otherThan(expr.Y, 1))
+	} else {
+		needs = l.otherThan(expr.Y, 0)
+	}
+	if len(needs) > 0 {
+		m.MissingInput = "no test has " + strings.Join(needs, " with ")
 	}
 	m.MissingCheck = "no test checks the value of " + l.quote(expr)
 	if l.takesTypeFromContext(expr) {
 		m.Switch = l.withType(m.Switch, expr)
 	}
 	l.addExpression(expr, expr.OpPos, m)
+}
+
+// otherThan puts a need of an operand into words. A constant has none.
+func (l *lister) otherThan(operand ast.Expr, value int) []string {
+	if l.value(operand) != nil {
+		return nil
+	}
+	return []string{fmt.Sprintf("%s other than %d", l.quote(operand), value)}
 }
 
 // swappable leaves out strings, division by a constant zero, and swaps that change nothing (x+0, x*1).

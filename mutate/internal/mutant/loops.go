@@ -41,7 +41,7 @@ func (l *lister) isCounted(loop *ast.ForStmt) bool {
 	counters := l.assignedIn(loop.Post, loop.Body)
 	bound, _ := loop.Cond.(*ast.BinaryExpr)
 	return len(counters) == 1 && bound != nil && movedBoundary[bound.Op] != token.ILLEGAL &&
-		slices.Contains(l.readings(bound), counters[0]) && !slices.Contains(l.assignedIn(loop.Body, loop.Body), counters[0])
+		slices.Contains(l.readings(bound, true, true), counters[0]) && !slices.Contains(l.assignedIn(loop.Body, loop.Body), counters[0])
 }
 
 // waits spots a loop that spins until another goroutine is ready. Its count of turns is a matter of luck.
@@ -62,21 +62,22 @@ func waits(loop *ast.ForStmt) bool {
 
 func (l *lister) progress(loop *ast.ForStmt) []string {
 	if loop.Cond != nil {
-		if read := l.readings(loop.Cond); len(read) > 0 {
+		if read := l.readings(loop.Cond, true, l.isPure(loop.Cond)); len(read) > 0 {
 			return read
 		}
 	}
 	return l.assignedIn(loop, loop.Body)
 }
 
-// readings lists the numbers that a condition is sure to have read, and so can be read again.
-func (l *lister) readings(cond ast.Expr) []string {
+// readings lists the numbers that a condition is sure to have read, and so can be read again. If
+// it is known to hold, those include the right side of an &&.
+func (l *lister) readings(cond ast.Expr, holds, pure bool) []string {
 	var read []string
 	ast.Inspect(cond, func(node ast.Node) bool {
 		if chain, ok := node.(*ast.BinaryExpr); ok && (chain.Op == token.LAND || chain.Op == token.LOR) {
-			read = append(read, l.readings(chain.X)...)
-			if chain.Op == token.LAND && chain == cond {
-				read = append(read, l.readings(chain.Y)...)
+			bothHold := holds && chain.Op == token.LAND && chain == cond
+			if read = append(read, l.readings(chain.X, bothHold, pure)...); bothHold {
+				read = append(read, l.readings(chain.Y, true, pure)...)
 			}
 			return false
 		}
@@ -85,7 +86,7 @@ func (l *lister) readings(cond ast.Expr) []string {
 		case *ast.FuncLit, *ast.CompositeLit:
 			return false
 		case *ast.Ident, *ast.SelectorExpr, *ast.CallExpr:
-			if l.isReading(expr, cond) {
+			if l.isReading(expr, pure) {
 				read = append(read, oneLine(l.text(expr)))
 				return false
 			}
@@ -97,10 +98,9 @@ func (l *lister) readings(cond ast.Expr) []string {
 }
 
 // isReading allows only a variable after a condition with calls, which may have changed what a path leads to.
-func (l *lister) isReading(expr, cond ast.Expr) bool {
+func (l *lister) isReading(expr ast.Expr, pure bool) bool {
 	_, isName := expr.(*ast.Ident)
-	return l.Info.Types[expr].IsValue() && l.value(expr) == nil && all(l.Info.TypeOf(expr), types.IsInteger|types.IsFloat) &&
-		(isName || l.isPure(cond))
+	return l.Info.Types[expr].IsValue() && l.value(expr) == nil && all(l.Info.TypeOf(expr), types.IsInteger|types.IsFloat) && (isName || pure)
 }
 
 // assignedIn lists the numeric variables that code assigns to, of those that are in scope at the start of body.

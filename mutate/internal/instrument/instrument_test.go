@@ -1,0 +1,130 @@
+package instrument
+
+import (
+	"encoding/binary"
+	"flag"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/guardian/guardian/mutate/internal/mutant"
+)
+
+var update = flag.Bool("update", false, "rewrite testdata/rewritten.txt")
+
+// runtimeImporter declares the runtime package. What that imports in turn is left unresolved.
+type runtimeImporter struct{ t *testing.T }
+
+func (r runtimeImporter) Import(path string) (*types.Package, error) {
+	fset := token.NewFileSet()
+	var files []*ast.File
+	for name, source := range Runtime() {
+		file, err := parser.ParseFile(fset, name, source, 0)
+		if err != nil || file.Name.Name != RuntimePackage {
+			r.t.Fatalf("%s is not a file of the runtime package: %v", name, err)
+		}
+		files = append(files, file)
+	}
+	pkg, _ := (&types.Config{IgnoreFuncBodies: true, Error: func(error) {}}).Check(path, fset, files, nil)
+	return pkg, nil
+}
+
+func check(t *testing.T, source []byte) mutant.File {
+	t.Helper()
+	file := mutant.File{Source: source, Fset: token.NewFileSet(), Info: &types.Info{
+		Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
+	}}
+	var err error
+	if file.Syntax, err = parser.ParseFile(file.Fset, "", source, 0); err == nil {
+		file.Package, err = (&types.Config{Importer: runtimeImporter{t}}).Check("p", file.Fset, []*ast.File{file.Syntax}, file.Info)
+	}
+	if err != nil {
+		t.Fatalf("%v in:\n%s", err, source)
+	}
+	return file
+}
+
+// rewrite switches the mutants of some operators, or of all, and holds the result to the original's types and lines.
+func rewrite(t *testing.T, source []byte, operators ...string) []byte {
+	t.Helper()
+	file := check(t, source)
+	mutants, _ := mutant.List(file, mutant.Selection{Changed: func(int) bool { return true }})
+	var sites []Site
+	for i, m := range slices.Backward(mutants) {
+		if len(operators) == 0 || slices.Contains(operators, m.Operator) {
+			sites = append(sites, Site{Slot(i + 1), m.Switch})
+		}
+	}
+	rewritten, err := Rewrite(source, sites, mutant.OpenLoops(file), "m/"+RuntimePackage)
+	if err != nil {
+		t.Fatal(err)
+	}
+	after := check(t, rewritten)
+	for _, name := range file.Package.Scope().Names() {
+		was, is := file.Package.Scope().Lookup(name), after.Package.Scope().Lookup(name)
+		if was.String() != is.String() || file.Fset.Position(was.Pos()).Line != after.Fset.Position(is.Pos()).Line {
+			t.Errorf("%v became %v, or moved", was, is)
+		}
+	}
+	return rewritten
+}
+
+func TestRewrite(t *testing.T) {
+	source, err := os.ReadFile("testdata/original.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := rewrite(t, source)
+	if *update {
+		err = os.WriteFile("testdata/rewritten.txt", got, 0o644)
+	}
+	want, readErr := os.ReadFile("testdata/rewritten.txt")
+	if err != nil || readErr != nil {
+		t.Fatal(err, readErr)
+	}
+	if diff := cmp.Diff(string(want), string(got)); diff != "" {
+		t.Error(diff)
+	}
+	rewrite(t, []byte("\ufeff"+strings.ReplaceAll(string(source), "\n", "\r\n")))
+}
+
+func TestHalfOfAComparison(t *testing.T) {
+	source := []byte("package p\nvar a int\nvar x, y = a < 1, a > 2\n")
+	for operator, want := range map[string]string{"boundary": "Greater(3, 0, a , 2)", "negate-comparison": "Less(0, 2, a , 1)"} {
+		if got := rewrite(t, source, operator); !strings.Contains(string(got), want) {
+			t.Errorf("want %s in:\n%s", want, got)
+		}
+	}
+	if _, err := Rewrite([]byte("not Go"), nil, nil, ""); err == nil {
+		t.Error("text that is not Go was rewritten")
+	}
+}
+
+func TestControlFile(t *testing.T) {
+	words := func(control []byte) []uint32 {
+		decoded := make([]uint32, len(control)/wordSize)
+		if _, err := binary.Decode(control, binary.NativeEndian, decoded); err != nil {
+			t.Fatal(err)
+		}
+		return decoded
+	}
+	got := [][]uint32{words(Activate(7, Limits{Hits: 1, IdleTurns: 2, Stack: 3})), words(Deactivate()), words(Record(1, Limits{Stack: 3}))}
+	want := [][]uint32{{magic, 7, 1, 2, 3, 0, 0}, {magic, 1<<32 - 1, 0, 0, 0, 0, 0}, {magic, 0, 0, 0, 3, 2, 0, 0, 0, 0, 0}}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+
+	recorded, _ := binary.Append(nil, binary.NativeEndian, []uint32{magic, 0, 0, 0, 0, 4, 99, 8, 8, 5, 0, 0, 0, 2, 1})
+	reach, turns := ReadRecord(recorded)
+	if !maps.Equal(reach, Reach{1: {Hits: 5}, 3: {Hits: 2, Differs: true}}) || turns != 99 {
+		t.Errorf("read %v and %d turns", reach, turns)
+	}
+}
