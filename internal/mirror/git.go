@@ -12,7 +12,9 @@ import (
 
 const gitFolder = ".git"
 
-func inGitFolder(name string) bool { return name == gitFolder || strings.HasPrefix(name, gitFolder+"/") }
+func inGitFolder(name string) bool {
+	return name == gitFolder || strings.HasPrefix(name, gitFolder+"/")
+}
 
 // addGitFolder gives mirrors a repository of their own, for tests that ask git for the root or the
 // commit. It has no remotes, and only reads the checkout's objects.
