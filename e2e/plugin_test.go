@@ -1,7 +1,10 @@
 package e2e
 
 import (
+	"net/http/cgi"
+	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -16,13 +19,30 @@ func TestPluginValidatesAndPassesItsTests(t *testing.T) {
 	c.wantIn(c.run(claudeProgram(), "plugin", "test", plugin), " 0 fail")
 }
 
+// serveMarketplace returns the loopback URL of a git repository that holds the plugin as it is now.
+func (c claude) serveMarketplace() string {
+	root := c.TempDir()
+	repo := filepath.Join(root, "guardian.git")
+	for _, folder := range []string{".claude-plugin", "plugin"} {
+		c.check(os.CopyFS(filepath.Join(repo, folder), os.DirFS(filepath.Join(checkout, folder))))
+	}
+	c.run("git", "-C", repo, "init", "-q")
+	c.run("git", "-C", repo, "add", "-A")
+	c.run("git", "-C", repo, "commit", "-q", "-m", "plugin")
+	git, err := exec.LookPath("git")
+	c.check(err)
+	server := httptest.NewServer(&cgi.Handler{Path: git, Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + root, "GIT_HTTP_EXPORT_ALL=1"}})
+	c.Cleanup(server.Close)
+	return server.URL + "/guardian.git"
+}
+
 func TestAllowWorksExactlyOnce(t *testing.T) {
 	needClients(t)
 	for name, projectHooks := range map[string]bool{"plugin": false, "plugin and project hooks": true} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			c := newClaude(t)
-			c.run(claudeProgram(), "plugin", "marketplace", "add", checkout)
+			c.run(claudeProgram(), "plugin", "marketplace", "add", c.serveMarketplace())
 			c.run(claudeProgram(), "plugin", "install", "guardian@guardian")
 			if projectHooks {
 				c.guardian("init", "--host", "claude")

@@ -20,10 +20,9 @@ func newDoctorCommand() *cobra.Command {
 hook command on a made-up weakening, in a scratch repository, to show that it is refused.
 
 Exit status 1 means that something is broken. What is merely not installed is no failure.`,
-		Example:           "  guardian doctor",
-		Args:              cobra.NoArgs,
-		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE:              runDoctor,
+		Example: "  guardian doctor",
+		Args:    cobra.NoArgs,
+		RunE:    runDoctor,
 	}
 }
 

@@ -26,14 +26,12 @@ of each host that you name. It keeps whatever those files hold, and a second run
 		Example: `  guardian init --host claude
   guardian init --host codex --host gemini
   guardian init --git-hook --ci    # check every commit and pull request`,
-		Args:              cobra.NoArgs,
-		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE:              func(cmd *cobra.Command, _ []string) error { return runInit(cmd, hosts, opts) },
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return runInit(cmd, hosts, opts) },
 	}
 	cmd.Flags().StringSliceVar(&hosts, "host", nil, "add the hooks of the agent `NAME` (repeatable): "+strings.Join(setup.HostNames(), ", "))
 	cmd.Flags().BoolVar(&opts.GitHook, "git-hook", false, "run check --staged before each commit")
 	cmd.Flags().BoolVar(&opts.CI, "ci", false, "add a GitHub Actions workflow for pull requests")
-	completeWith(cmd, "host", setup.HostNames()...)
 	return cmd
 }
 

@@ -37,5 +37,6 @@ Exit status: 0 no error finding, 1 at least one, 2 could not judge.`,
 		newDoctorCommand(),
 		newVersionCommand(),
 	)
+	addCompletions(root)
 	return root
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/guardian/guardian/config"
 	"github.com/guardian/guardian/internal/git"
+	"github.com/guardian/guardian/internal/host"
 )
 
 func check(t *testing.T, err error) {
@@ -163,5 +164,11 @@ func TestPluginHooksCoverWhatInitInstalls(t *testing.T) {
 				t.Errorf("the plugin gives %s only %v", event.Name, hook.Timeout)
 			}
 		}
+	}
+}
+
+func TestEveryAdapterCanBeInstalled(t *testing.T) {
+	if diff := cmp.Diff(host.Names(), HostNames()); diff != "" {
+		t.Errorf("(-adapters +installable):\n%s", diff)
 	}
 }
