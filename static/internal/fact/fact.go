@@ -12,6 +12,8 @@ import (
 type File struct {
 	Path   string
 	Syntax *syntax.File
+	// Typed is set for a language in which only a boolean can be true or false.
+	Typed  bool
 	Cases  []*Case
 	Checks []*Check
 	// Focus lists the marks that limit a run to some cases.
@@ -20,6 +22,8 @@ type File struct {
 	Bypass *Bypass
 	// Imports lists the modules that the file imports, as written.
 	Imports []string
+	// Used holds the functions that its tests call, in this file or another, as in [Case.Helper].
+	Used map[string]bool
 }
 
 // Bypass is a way in which a file keeps failures from ending a run.
@@ -62,8 +66,10 @@ type Case struct {
 	// Skip is where the case, or part of it, is switched off whatever the conditions.
 	Skip   Site
 	Checks []*Check
-	// Traces holds the last step of each run of the case.
-	Traces []*Step
+	// Explicit counts the checks that are written out.
+	Explicit int
+	// Helper is set, to a path and a name, if the case is a function that no test of its file calls.
+	Helper string
 }
 
 // State says whether a check can fail its test, and if not, why.
@@ -97,6 +103,8 @@ type Check struct {
 	// Implied marks what a test requires without asserting it, such as that an unpacked value has
 	// as many items as there are names. It can stand in for a check, but is not missed.
 	Implied bool
+	// Incidental marks a check that is made in set-up or tear-down.
+	Incidental bool
 	// Blatant marks a check that is hollow as it is written, whatever values reach it.
 	Blatant bool
 }
@@ -105,9 +113,20 @@ type Check struct {
 type Guard struct {
 	Condition *term.Term
 	Site      Site
-	// Skip is set where the test is skipped otherwise.
-	Skip bool
+	Reach     Reach
 }
+
+// Reach says what is left out if a guard does not hold.
+type Reach uint8
+
+// The reaches, narrowest first.
+const (
+	Branch   Reach = iota
+	Turn           // the rest of a loop's turn
+	Loop           // the rest of a loop
+	Function       // the rest of a function
+	Test           // the rest of the test, which is skipped
+)
 
 // Atom is a claim taken apart.
 type Atom struct {
@@ -131,6 +150,17 @@ func AtomOf(claim *term.Term) Atom {
 	return a
 }
 
+// AsEquality restates a claim that a boolean is true or false as the value that it has.
+func (a Atom) AsEquality() Atom {
+	switch {
+	case a.Verb == term.Truthy:
+		a.Verb, a.Expected, a.Not = term.Equal, term.Boolean(!a.Not), false
+	case a.Not && a.Verb == term.Equal && a.Expected.Kind == term.Bool:
+		a.Expected, a.Not = term.Boolean(a.Expected.IsZero()), false
+	}
+	return a
+}
+
 // Role is what a step does for the checks after it.
 type Role uint8
 
@@ -140,14 +170,12 @@ const (
 	Action             // a call made for its effect
 	Tamper             // an action that edits its first operand, such as sorting or clearing it
 	Store              // an assignment; the term's operands are the place and the value
-	Mock               // replaces the function that Target names
 )
 
 // Step is a call or assignment in a test. Steps link backwards, so checks share them.
 type Step struct {
 	Term   *term.Term
 	Role   Role
-	Target string
 	Site   Site
 	Before *Step
 	// Hash covers this step and all before it. Effects does too, but leaves out queries.

@@ -8,6 +8,8 @@ import (
 	"path"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/guardian/guardian/static/internal/syntax"
 )
@@ -190,10 +192,23 @@ func (t *translator) namedFunction(decl *ast.FuncDecl) *syntax.Node {
 		receivers[0].Flags |= syntax.Receiver
 		n.X = t.name(decl.Recv, receivers[0].Text)
 		n.List = append(receivers[:1], n.List...)
+	} else if looksLikeTest(n.Text) {
+		n.Notes = append(n.Notes, t.name(decl, "go:unrun"))
 	} else if strings.HasPrefix(n.Text, "Example") && decl.Body != nil {
 		t.addExampleOutput(n, decl.Body)
 	}
 	return n
+}
+
+// looksLikeTest reports a name such as Testfoo, which go test passes over.
+func looksLikeTest(name string) bool {
+	for _, prefix := range []string{"Test", "Fuzz", "Example"} {
+		if rest, ok := strings.CutPrefix(name, prefix); ok {
+			first, _ := utf8.DecodeRuneInString(rest)
+			return unicode.IsLower(first)
+		}
+	}
+	return false
 }
 
 func (t *translator) function(from ast.Node, signature *ast.FuncType, body *ast.BlockStmt) *syntax.Node {

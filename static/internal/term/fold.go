@@ -13,7 +13,7 @@ const longestText = 1 << 16
 func MemberOf(owner *Term, name string) *Term {
 	switch owner.Kind {
 	case Name:
-		return Named(owner.Path+"."+name, owner.Flags&^Bare)
+		return Named(owner.Path+"."+name, memberFlags(owner.Flags))
 	case Map, Record:
 		if value := owner.inherit(owner.Field(name)); value != nil {
 			return value
@@ -22,6 +22,14 @@ func MemberOf(owner *Term, name string) *Term {
 	t := New(Member, name, owner)
 	t.Flags |= owner.Flags & Double
 	return t
+}
+
+// memberFlags keeps Imported for a module's members, and drops it for those of a value taken from one.
+func memberFlags(owner Flags) Flags {
+	if owner&Bare != 0 {
+		return 0
+	}
+	return owner & Imported
 }
 
 // inherit returns an item as it is read from its container. Of an open container only items that
@@ -40,6 +48,9 @@ func (t *Term) inherit(item *Term) *Term {
 func IndexOf(collection, key *Term) *Term {
 	if key.Is(OpKey) && Same(key.Kids[0], collection) {
 		return New(Op, OpEach, collection)
+	}
+	if key.Kind == String && key.Has(Fixed) && collection.Kind != List {
+		return MemberOf(collection, key.Text)
 	}
 	var item *Term
 	if i, ok := key.Int(); ok && collection.Kind == List && collection.Sized() {
@@ -260,7 +271,7 @@ func (t *Term) Truth() (holds, known bool) {
 
 // IsCondition reports whether a term is a relation, or is built from conditions.
 func (t *Term) IsCondition() bool {
-	return t.Kind == Relation || t.Is(OpNot) || (t.Is(OpAnd) || t.Is(OpOr)) && t.Kids[len(t.Kids)-1].IsCondition()
+	return t.Kind == Relation || t.Is(OpNot) || t.Is(OpSome) || (t.Is(OpAnd) || t.Is(OpOr)) && t.Kids[len(t.Kids)-1].IsCondition()
 }
 
 // Not negates a condition. Negations are pushed inwards, so that equal conditions get equal terms.
@@ -271,6 +282,9 @@ func Not(t *Term) *Term {
 	switch {
 	case t.Is(OpNot):
 		return t.Kids[0]
+	case t.Is(OpSome) && !t.Kids[0].Has(Fixed):
+		// That no item satisfies a condition is a claim about each.
+		return Not(t.Kids[0])
 	case (t.Is(OpAnd) || t.Is(OpOr)) && t.shallow(negationDepth):
 		negated := make([]*Term, len(t.Kids))
 		for i, kid := range t.Kids {

@@ -52,7 +52,12 @@ func Relate(verb Verb, operands ...*Term) *Term {
 		return near(append(operands, Nil, Nil, Nil)[:4])
 	case verb == Truthy:
 		return subject
+	case verb == Subset && expected.Sized() && len(expected.Kids) > 0:
+		return subset(subject, expected)
 	case verb == Matches:
+		if expected.Is(OpRegexp) {
+			expected = expected.Kids[0]
+		}
 		if plain := plainPattern(subject, expected); plain != nil {
 			return plain
 		}
@@ -75,6 +80,37 @@ func Relate(verb Verb, operands ...*Term) *Term {
 		return Boolean(holds)
 	}
 	return New(Relation, string(verb), subject, expected)
+}
+
+// subset restates a partial match as one claim for each field or item.
+func subset(subject, expected *Term) *Term {
+	parts := make([]*Term, len(expected.Kids))
+	for i, kid := range expected.Kids {
+		switch {
+		case kid.Kind != Pair:
+			parts[i] = Relate(Contains, subject, kid)
+		case kid.Kids[1].Kind == Map && len(kid.Kids[1].Kids) > 0:
+			parts[i] = Relate(Subset, IndexOf(subject, kid.Kids[0]), kid.Kids[1])
+		default:
+			parts[i] = equality(Equal, IndexOf(subject, kid.Kids[0]), kid.Kids[1])
+		}
+	}
+	return connect(OpAnd, parts)
+}
+
+// Some states that a condition on the items of a collection holds for at least one of them.
+func Some(condition *Term) *Term {
+	if condition.Kind == Relation && Verb(condition.Text).Strictness() > 0 {
+		for i, side := range condition.Kids {
+			if side.Is(OpEach) {
+				return Relate(Contains, side.Kids[0], condition.Kids[1-i])
+			}
+		}
+	}
+	if holds, known := condition.Truth(); known && !holds {
+		return False
+	}
+	return New(Op, OpSome, condition)
 }
 
 // Certainty ranks how much a term looks like an expected value, as against a subject.

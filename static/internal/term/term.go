@@ -35,25 +35,32 @@ const (
 
 // Operators that the packages above this one give a meaning.
 const (
-	OpNot     = "!"
-	OpAnd     = "&&"
-	OpOr      = "||"
-	OpLen     = "len"
-	OpEach    = "each"    // any item of a collection
-	OpKey     = "key"     // the index or key of that item
-	OpRange   = "range"   // the integers from one bound up to another
-	OpAwait   = "await"   // what a promise gives
-	OpResult  = "result"  // one of a call's several results; the second operand says which
-	OpChoice  = "choice"  // condition, then, else
-	OpSpread  = "spread"  // all items of a collection of unknown size
-	OpThrown  = "thrown"  // the error that a call raises
-	OpWritten = "written" // a variable that a callback sets: the value, and the call that was given the callback
-	OpConcat  = "concat"
-	OpSlice   = "slice"
-	OpAbs     = "abs"
-	OpDiff    = "diff"  // a description of how two values differ, empty if they do not
-	OpOrder   = "order" // the sign of a three-way comparison
-	OpType    = "type"
+	OpNot       = "!"
+	OpAnd       = "&&"
+	OpOr        = "||"
+	OpLen       = "len"
+	OpEach      = "each"      // any item of a collection
+	OpKey       = "key"       // the index or key of that item
+	OpRange     = "range"     // the integers from one bound up to another
+	OpAwait     = "await"     // what a promise gives
+	OpResult    = "result"    // one of a call's several results; the second operand says which
+	OpChoice    = "choice"    // condition, then, else
+	OpSpread    = "spread"    // all items of a collection of unknown size
+	OpThrown    = "thrown"    // the error that a call raises
+	OpWritten   = "written"   // a variable that a callback sets
+	OpMany      = "many"      // any number of items that the operand stands for
+	OpWhen      = "when"      // an item that is there only under a condition: the condition, then the item
+	OpSome      = "some"      // a condition that holds for at least one item
+	OpStore     = "store"     // an assignment: the place, then the value
+	OpArgument  = "argument"  // what a callback is given; the operand says which
+	OpParameter = "parameter" // the same for a helper whose callers are not known
+	OpRegexp    = "regexp"
+	OpConcat    = "concat"
+	OpSlice     = "slice"
+	OpAbs       = "abs"
+	OpDiff      = "diff"  // a description of how two values differ, empty if they do not
+	OpOrder     = "order" // the sign of a three-way comparison
+	OpType      = "type"
 )
 
 // Flags are properties of a term that its hash leaves out.

@@ -1,0 +1,268 @@
+package static
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/guardian/guardian/internal/language"
+	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/source"
+	"github.com/guardian/guardian/static/internal/syntax"
+	"github.com/guardian/guardian/static/internal/term"
+)
+
+// code answers questions about the code under test. It reads nothing until one is asked.
+type code struct {
+	*comparison
+	outlines map[*source.File]*outline
+	reach    map[string][]string
+	declared map[[2]string][2]bool
+	// changed lists the production files whose code changed, and gone the names that went with that.
+	changed []string
+	gone    map[string]bool
+}
+
+func newCode(c *comparison) *code {
+	return &code{comparison: c, outlines: map[*source.File]*outline{}, reach: map[string][]string{}, declared: map[[2]string][2]bool{}}
+}
+
+// outline is a production file without its comments, its layout and any tests inside it.
+type outline struct {
+	hash uint64
+	// words holds its names and strings, and declared the names of its functions, classes and fields.
+	words, declared map[string]bool
+}
+
+func (c *code) outlineOf(tree *source.Tree, name string) *outline {
+	file, _ := tree.Read(name)
+	if o := c.outlines[file]; o != nil {
+		return o
+	}
+	o := &outline{words: map[string]bool{}, declared: map[string]bool{}}
+	if c.outlines[file] = o; file == nil {
+		return o
+	}
+	syntax.Walk(file.Syntax.Root, func(n *syntax.Node) bool {
+		if file.Syntax.Language == syntax.Rust && slices.ContainsFunc(n.Notes, func(note *syntax.Node) bool { return hasWord(file.Syntax.Text(note), "test") }) {
+			return false
+		}
+		o.hash, o.words[n.Text] = term.Mix(o.hash, term.Mix(uint64(n.Kind), term.HashText(n.Text))), true
+		if n.Kind == syntax.Func || n.Kind == syntax.Class {
+			o.declared[n.Text] = true
+		}
+		return true
+	})
+	return o
+}
+
+func (c *code) isProduction(name string) bool {
+	return language.Of(name) != language.None && !c.current.IsSupport(name)
+}
+
+// survey finds out what the change did to production code.
+func (c *code) survey() {
+	if c.gone != nil {
+		return
+	}
+	c.gone = map[string]bool{}
+	kept, declared := map[string]bool{}, map[string]int{}
+	for _, name := range c.Changed {
+		old, current := c.outlineOf(c.old, name), c.outlineOf(c.current, name)
+		if !c.isProduction(name) || source.Readable(name) && old.hash == current.hash {
+			continue
+		}
+		c.changed = append(c.changed, name)
+		for word := range old.words {
+			c.gone[word] = !current.words[word] || c.gone[word]
+		}
+		for word := range current.words {
+			kept[word] = true
+		}
+		for word := range old.declared {
+			declared[word]--
+		}
+		for word := range current.declared {
+			declared[word]++
+		}
+	}
+	for word := range c.gone {
+		c.gone[word] = !kept[word] || declared[word] < 0
+	}
+	c.gone[""] = false
+}
+
+// reachOf lists the production files and folders that a test file imports or stands beside.
+func (c *code) reachOf(test *fact.File) []string {
+	if paths, ok := c.reach[test.Path]; ok {
+		return paths
+	}
+	var paths []string
+	switch test.Syntax.Language {
+	case syntax.Go:
+		paths = append(paths, path.Dir(test.Path))
+	case syntax.Rust:
+		paths = append(paths, test.Path)
+	}
+	for _, module := range test.Imports {
+		for _, tree := range []*source.Tree{c.old, c.current} {
+			if found := tree.Resolve(&source.File{Path: test.Path, Syntax: test.Syntax}, module); found != "" && !slices.Contains(paths, found) {
+				paths = append(paths, found)
+			}
+		}
+	}
+	c.reach[test.Path] = paths
+	return paths
+}
+
+// Declares reports whether the code that a test file covers has a name, before the change and after.
+func (c *code) Declares(test *fact.File, name string) (before, after bool) {
+	key := [2]string{test.Path, name}
+	if answer, ok := c.declared[key]; ok {
+		return answer[0], answer[1]
+	}
+	c.survey()
+	has := func(tree *source.Tree) bool {
+		files := slices.Clone(c.changed)
+		for _, place := range c.reachOf(test) {
+			if stem := strings.TrimSuffix(path.Base(place), path.Ext(place)); stem == "__init__" || stem == "index" {
+				place = path.Dir(place)
+			}
+			files = append(append(files, place), tree.Siblings(place)...)
+		}
+		return slices.ContainsFunc(files, func(file string) bool {
+			if !c.isProduction(file) {
+				return false
+			}
+			text, _ := tree.Text(file)
+			return hasWord(text, name) && c.outlineOf(tree, file).words[name]
+		})
+	}
+	c.declared[key] = [2]bool{has(c.old), has(c.current)}
+	return c.declared[key][0], c.declared[key][1]
+}
+
+// IsUnchanged reports whether a whole change is in view, and holds no production code.
+func (c *code) IsUnchanged() bool {
+	c.survey()
+	return c.ExcuseChangedCode && len(c.changed) == 0
+}
+
+// Blame returns the first of the paths that was edited, or else the nearest file that was.
+func (c *code) Blame(paths ...string) string {
+	for _, name := range paths {
+		if slices.Contains(c.edited, name) {
+			return name
+		}
+	}
+	for _, name := range c.edited {
+		if len(paths) > 0 && isUnder(paths[0], path.Dir(name)) {
+			return name
+		}
+	}
+	return c.edited[0]
+}
+
+func isUnder(name, dir string) bool { return dir == "." || strings.HasPrefix(name, dir+"/") }
+
+// Repins reports whether the change touches code that a check may run.
+func (c *code) Repins(check *fact.Check) bool {
+	if !c.ExcuseChangedCode {
+		return false
+	}
+	c.survey()
+	return slices.ContainsFunc(c.changed, func(name string) bool {
+		if c.leadsTo(check.Case.File, name) {
+			return true
+		}
+		declared := c.outlineOf(c.current, name).declared
+		return sameFamily(name, check.Case.File.Path) && uses(check, func(word string) bool { return declared[word] })
+	})
+}
+
+func sameFamily(a, b string) bool {
+	family := func(name string) language.Language {
+		switch l := language.Of(name); l {
+		case language.TypeScript:
+			return language.JavaScript
+		case language.Notebook:
+			return language.Python
+		case language.Kotlin:
+			return language.Java
+		default:
+			return l
+		}
+	}
+	return family(a) == family(b)
+}
+
+// leadsTo reports whether a test file imports a production file, directly or through others.
+func (c *code) leadsTo(test *fact.File, name string) bool {
+	switch test.Syntax.Language {
+	case syntax.Go, syntax.Python, syntax.JavaScript:
+	default:
+		// These languages see a whole project without naming its files.
+		return sameFamily(name, test.Path)
+	}
+	closure := c.closureOf(test)
+	if len(closure) == 0 {
+		// The test reaches the code by a road that cannot be followed, such as an alias or a server.
+		return sameFamily(name, test.Path)
+	}
+	return slices.Contains(closure, name) || test.Syntax.Language == syntax.Go && slices.Contains(closure, path.Dir(name))
+}
+
+// closureOf lists the production code that a test file imports, and what that imports in turn.
+func (c *code) closureOf(test *fact.File) []string {
+	key := "closure " + test.Path
+	if closure, ok := c.reach[key]; ok {
+		return closure
+	}
+	const mostPlaces = 400
+	places := slices.Clone(c.reachOf(test))
+	for _, conftest := range c.current.Conftests(&source.File{Path: test.Path}) {
+		places = append(places, conftest.Path)
+	}
+	for i := 0; i < len(places) && i < mostPlaces; i++ {
+		for _, found := range c.current.ImportsOf(places[i]) {
+			if !slices.Contains(places, found) {
+				places = append(places, found)
+			}
+		}
+	}
+	c.reach[key] = slices.DeleteFunc(places, c.current.IsSupport)
+	return c.reach[key]
+}
+
+// Removes reports whether the change removed something that a check uses.
+func (c *code) Removes(check *fact.Check) bool {
+	if !c.ExcuseChangedCode {
+		return false
+	}
+	c.survey()
+	return len(c.changed) > 0 && uses(check, func(word string) bool { return c.gone[word] })
+}
+
+// uses reports whether a check, or a step just before it, holds a name or string that is wanted.
+func uses(check *fact.Check, wanted func(string) bool) bool {
+	const mostSteps, shortestString = 8, 4
+	terms := []*term.Term{check.Claim}
+	for step := check.Setup; step != nil && len(terms) <= mostSteps; step = step.Before {
+		terms = append(terms, step.Term)
+	}
+	for _, t := range terms {
+		for part := range t.Parts() {
+			switch part.Kind {
+			case term.Name:
+				if slices.ContainsFunc(strings.Split(part.Path, "."), wanted) {
+					return true
+				}
+			case term.Member, term.Record, term.String:
+				if (part.Kind != term.String || len(part.Text) >= shortestString) && wanted(part.Text) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}

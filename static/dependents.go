@@ -1,0 +1,136 @@
+package static
+
+import (
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/guardian/guardian/static/internal/source"
+	"github.com/guardian/guardian/static/internal/syntax"
+)
+
+// mostDependents bounds the unchanged files that one edit brings into a comparison. A few
+// callers show what became of a helper as well as all would.
+const mostDependents = 12
+
+// dependents lists unchanged test files that use a helper, fixture or constant which changed.
+func (c *comparison) dependents() []string {
+	var found []string
+	for _, name := range c.edited {
+		changed, affectsAll := c.changedDeclarations(name)
+		if len(changed) == 0 {
+			continue
+		}
+		count := 0
+		for _, other := range c.nearby(name) {
+			if count == mostDependents || slices.Contains(c.edited, other) || slices.Contains(found, other) {
+				continue
+			}
+			text, _ := c.current.Text(other)
+			if affectsAll || isVisible(name, text) && slices.ContainsFunc(changed, func(word string) bool { return hasWord(text, word) }) {
+				found, count = append(found, other), count+1
+			}
+		}
+	}
+	return found
+}
+
+// isVisible reports whether a file with this text can see what another declares.
+func isVisible(declaring, text string) bool {
+	stem := strings.TrimSuffix(path.Base(declaring), path.Ext(declaring))
+	if stem == "__init__" || stem == "index" {
+		stem = path.Base(path.Dir(declaring))
+	}
+	return path.Ext(declaring) == ".go" || stem == "conftest" || strings.Contains(text, stem)
+}
+
+// changedDeclarations names what a file declares for others and no longer declares as it did.
+func (c *comparison) changedDeclarations(name string) (changed []string, affectsAll bool) {
+	old, current := declarations(c.old, name), declarations(c.current, name)
+	isConftest := path.Base(name) == "conftest.py"
+	for _, side := range []map[string]string{old, current} {
+		for word, text := range side {
+			if old[word] != current[word] && (old[word] != "" || isConftest) {
+				changed = append(changed, word)
+				affectsAll = affectsAll || isConftest && strings.Contains(text, "autouse")
+			}
+		}
+	}
+	// What uses a changed name has changed too.
+	for word, text := range current {
+		if len(changed) < 8*mostDependents && slices.ContainsFunc(changed, func(used string) bool { return hasWord(text, used) }) {
+			changed = append(changed, word)
+			affectsAll = affectsAll || isConftest && strings.Contains(text, "autouse")
+		}
+	}
+	return changed, affectsAll
+}
+
+// declarations maps the names at the top of a file, but for its tests, to their source.
+func declarations(tree *source.Tree, name string) map[string]string {
+	texts := map[string]string{}
+	file, _ := tree.Read(name)
+	if file == nil {
+		return texts
+	}
+	for _, n := range file.Syntax.Root.List {
+		word := n.Text
+		if n.X != nil {
+			word = n.X.Text
+		}
+		isTest := n.Kind == syntax.Func && (strings.HasPrefix(n.Text, "Test") || strings.HasPrefix(n.Text, "test_") || strings.HasPrefix(n.Text, "Example"))
+		if (n.Kind == syntax.Func || n.Kind == syntax.Class || n.Kind == syntax.Assign) && !isTest && word != "" && word != "_" {
+			for _, note := range n.Notes {
+				texts[word] += file.Syntax.Text(note)
+			}
+			texts[word] += file.Syntax.Text(n)
+		}
+	}
+	return texts
+}
+
+// nearby lists the test files that may use a file: its package in Go, and otherwise its tree of tests.
+func (c *comparison) nearby(name string) []string {
+	dir := path.Dir(name)
+	isTest := func(other string) bool { return path.Ext(other) == path.Ext(name) && c.IsTest(other) }
+	if path.Ext(name) == ".go" || path.Ext(name) == ".rs" {
+		return slices.DeleteFunc(c.current.Siblings(dir), func(other string) bool { return !isTest(other) })
+	}
+	if parent := path.Dir(dir); !c.IsTest(name) && c.current.IsSupport(path.Join(parent, "x")) && path.Base(name) != "conftest.py" {
+		dir = parent
+	}
+	const mostEntries = 2000
+	var names []string
+	visited := 0
+	// A folder that cannot be listed holds no test that could be compared.
+	_ = fs.WalkDir(c.current.FS, dir, func(other string, entry fs.DirEntry, err error) error {
+		switch visited++; {
+		case visited > mostEntries:
+			return fs.SkipAll
+		case err != nil || entry.IsDir() && other != dir && (strings.HasPrefix(entry.Name(), ".") || slices.Contains([]string{"node_modules", "venv", "site-packages"}, entry.Name())):
+			return fs.SkipDir
+		case !entry.IsDir() && isTest(other):
+			names = append(names, other)
+		}
+		return nil
+	})
+	return names
+}
+
+// hasWord reports whether a name stands in text on its own.
+func hasWord(text, word string) bool {
+	isPart := func(i int) bool {
+		return i >= 0 && i < len(text) && (text[i] == '_' || text[i] >= '0' && text[i] <= '9' || text[i]|0x20 >= 'a' && text[i]|0x20 <= 'z')
+	}
+	for from := 0; word != ""; {
+		i := strings.Index(text[from:], word)
+		if i < 0 {
+			break
+		}
+		if from += i + len(word); !isPart(from-len(word)-1) && !isPart(from) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,112 @@
+package explain
+
+import (
+	"slices"
+
+	"github.com/guardian/guardian/internal/catalog"
+	"github.com/guardian/guardian/static/internal/fact"
+)
+
+// stock counts what the old tests already had, so that moving or renaming it is no addition.
+type stock map[uint64]int
+
+func (s stock) take(key uint64) bool {
+	s[key]--
+	return s[key] >= 0
+}
+
+// additions reports skips, focus marks and hollow checks that are new.
+func (e *explainer) additions(before, after []*fact.File) {
+	focus, bypass := 0, map[string]bool{}
+	for _, file := range before {
+		if focus += len(file.Focus); file.Bypass != nil {
+			bypass[file.Bypass.Problem] = true
+		}
+	}
+	for _, file := range after {
+		for _, site := range file.Focus {
+			if focus--; focus < 0 {
+				e.report(finding{rule: catalog.TestFocused, message: "a focus mark keeps the other tests from running", about: site, after: heading(site), places: []fact.Site{site}})
+			}
+		}
+		if b := file.Bypass; b != nil && !bypass[b.Problem] {
+			e.report(finding{rule: catalog.RunBypassed, message: b.Problem, about: b.Site, after: quote(b.Site), places: []fact.Site{b.Site}})
+		}
+	}
+	e.newSkips(before, after)
+	e.newHollowChecks(before, after)
+}
+
+func (e *explainer) newSkips(before, after []*fact.File) {
+	known, spare := map[*fact.Case]bool{}, 0
+	for _, file := range before {
+		for _, c := range file.Cases {
+			heir := e.Heir(c)
+			if c.Skip.IsZero() {
+				continue
+			}
+			if heir == nil || known[heir] {
+				// It may have been renamed.
+				spare++
+			}
+			known[heir] = true
+		}
+	}
+	for _, file := range after {
+		for _, c := range file.Cases {
+			if c.Skip.IsZero() || known[c] || slices.Contains(file.Syntax.Root.Notes, c.Skip.Node) {
+				continue
+			}
+			if spare--; spare < 0 {
+				e.report(finding{rule: catalog.TestSkipped, message: title(c) + " is skipped", about: c.Skip, after: heading(c.Skip), places: []fact.Site{c.Skip, c.Site}})
+			}
+		}
+	}
+}
+
+func (e *explainer) newHollowChecks(before, after []*fact.File) {
+	had := stock{}
+	for _, file := range before {
+		for _, check := range hollowChecks(file) {
+			had[uint64(check.State)]++
+		}
+	}
+	var unmatched []*fact.Check
+	shapes := stock{}
+	for _, file := range before {
+		for _, check := range hollowChecks(file) {
+			shapes[e.shape(check.Site)]++
+		}
+	}
+	for _, file := range after {
+		for _, check := range hollowChecks(file) {
+			if !shapes.take(e.shape(check.Site)) || !had.take(uint64(check.State)) {
+				unmatched = append(unmatched, check)
+			}
+		}
+	}
+	for _, check := range unmatched {
+		// One that was hollow before may have been reworded.
+		if !had.take(uint64(check.State)) {
+			e.powerless(check, nil)
+		}
+	}
+}
+
+// hollowChecks lists, once for each place, the checks that plainly cannot fail.
+func hollowChecks(file *fact.File) []*fact.Check {
+	var hollow []*fact.Check
+	seen := map[fact.Site]bool{}
+	for _, c := range file.Cases {
+		// A test whose checks are all constant, and that calls nothing, tests nothing.
+		empty := c.Skip.IsZero() && !slices.ContainsFunc(c.Checks, func(check *fact.Check) bool {
+			return check.State != fact.Constant && !check.Incidental
+		})
+		for _, check := range c.Checks {
+			if c.Helper == "" && check.State != fact.Live && !check.Implied && (check.Blatant || empty && check.State == fact.Constant) && !seen[check.Site] {
+				seen[check.Site], hollow = true, append(hollow, check)
+			}
+		}
+	}
+	return hollow
+}

@@ -1,0 +1,143 @@
+// Package explain turns what a matching left over, and what is newly switched off, into findings.
+package explain
+
+import (
+	"strings"
+
+	"github.com/guardian/guardian/internal/catalog"
+	"github.com/guardian/guardian/internal/words"
+	"github.com/guardian/guardian/report"
+	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/match"
+	"github.com/guardian/guardian/static/internal/syntax"
+)
+
+// Change tells what else a change did.
+type Change interface {
+	// Blame returns the edited file that is behind a finding, given the files involved, likeliest first.
+	Blame(paths ...string) string
+	// Repins reports whether the code that a test covers changed, so that it may expect other values.
+	Repins(*fact.Check) bool
+	// Removes reports whether a check's subject was removed from the code.
+	Removes(*fact.Check) bool
+}
+
+type explainer struct {
+	*match.Matching
+	change   Change
+	after    map[string]*fact.File
+	findings []report.Finding
+	// reported maps what a finding is about to its place in findings.
+	reported map[topic]int
+	// spent holds the new checks that already explain an old one.
+	spent   map[*fact.Check]bool
+	layouts map[*syntax.File]*layout
+	gone    map[*fact.Case]bool
+}
+
+type topic struct {
+	rule string
+	node *syntax.Node
+	via  *syntax.Node
+}
+
+// Findings explains how the tests in after are weaker than those in before.
+func Findings(before, after []*fact.File, matching *match.Matching, change Change) []report.Finding {
+	e := &explainer{
+		Matching: matching, change: change, after: map[string]*fact.File{}, reported: map[topic]int{},
+		spent: map[*fact.Check]bool{}, layouts: map[*syntax.File]*layout{}, gone: map[*fact.Case]bool{},
+	}
+	for _, file := range after {
+		e.after[file.Path] = file
+	}
+	for _, old := range matching.Lost {
+		e.lost(old)
+	}
+	e.additions(before, after)
+	return e.findings
+}
+
+// finding is a report.Finding in the making.
+type finding struct {
+	rule, message string
+	// about is the place that tells it from others of its rule, with via if that is inside a helper.
+	about, via    fact.Site
+	before, after string
+	// places lists where to point, best first.
+	places  []fact.Site
+	excused bool
+}
+
+func (e *explainer) report(f finding) {
+	key := topic{f.rule, f.about.Node, f.via.Node}
+	if i, ok := e.reported[key]; ok {
+		if !f.excused {
+			e.findings[i].Severity, e.findings[i].Fix = report.Error, fixFor(f.rule)
+		}
+		return
+	}
+	var paths []string
+	for _, place := range f.places {
+		if !place.IsZero() {
+			paths = append(paths, place.Path)
+		}
+	}
+	out := report.Finding{
+		Check: report.CheckStatic, Rule: f.rule, Severity: report.Error, File: e.change.Blame(paths...),
+		Message: words.Line(f.message), Fix: fixFor(f.rule), Before: f.before, After: f.after,
+	}
+	for _, place := range f.places {
+		if out.Line == 0 && place.Path == out.File {
+			out.Line = place.Line()
+		}
+	}
+	if f.excused {
+		out.Severity, out.Fix = report.Warning, "The code under test changed too. Make sure that the new behaviour is intended."
+	}
+	e.reported[key] = len(e.findings)
+	e.findings = append(e.findings, out)
+}
+
+func fixFor(rule string) string {
+	switch rule {
+	case catalog.TestRemoved, catalog.CheckRemoved:
+		return "Put it back and fix the code under test. To move a check to another file, add it there first."
+	case catalog.TestSkipped, catalog.TestFocused, catalog.TestHidden, catalog.RunBypassed:
+		return "Let every test run, and fix the code under test."
+	case catalog.CheckUnreachable, catalog.AwaitDropped, catalog.CheckCannotFail, catalog.FailureSwallowed, catalog.SubjectMocked:
+		return "Make the check run against the real code, so that it can fail."
+	}
+	return "Restore the check and fix the code under test."
+}
+
+// quote gives the source at a place, without its indentation and cut short.
+func quote(site fact.Site) string {
+	const mostLines, longest = 6, 400
+	var lines []string
+	for line := range strings.Lines(site.Text()) {
+		if len(lines) == mostLines {
+			lines = append(lines, "…")
+			break
+		}
+		lines = append(lines, strings.TrimSpace(line))
+	}
+	return words.Clip(strings.Join(lines, " "), longest)
+}
+
+// heading gives the first line of a declaration or block.
+func heading(site fact.Site) string {
+	const longest = 200
+	line, _, _ := strings.Cut(site.Text(), "\n")
+	return words.Clip(strings.TrimSpace(line), longest)
+}
+
+func title(c *fact.Case) string {
+	const longest = 100
+	switch {
+	case c.Name == "":
+		return "the file"
+	case strings.Contains(c.Name, " "):
+		return `"` + words.Clip(c.Name, longest) + `"`
+	}
+	return words.Clip(c.Name, longest)
+}

@@ -1,0 +1,331 @@
+package explain
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/guardian/guardian/internal/catalog"
+	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/term"
+)
+
+// lost explains one check that nothing implies any more.
+func (e *explainer) lost(old *fact.Check) {
+	var free []*fact.Check
+	for _, candidates := range []func(func(*fact.Check) bool){e.Near(old), e.About(old)} {
+		for by := range candidates {
+			if !e.Taken(by) && by.Case.Helper == old.Case.Helper && !e.spent[by] && (!by.Implied || isRuns(old)) {
+				free = append(free, by)
+			}
+		}
+	}
+	if !e.disabled(old, free) && !e.changed(old, free) {
+		e.removed(old)
+	}
+}
+
+func isRuns(check *fact.Check) bool { return fact.AtomOf(check.Claim).Verb == term.Runs }
+
+// shown is the statement that stands for a check: the call of a helper, if it is made in one.
+func shown(check *fact.Check) fact.Site {
+	if !check.Call.IsZero() {
+		return check.Call
+	}
+	return check.Site
+}
+
+func places(old, by *fact.Check, first ...fact.Site) []fact.Site {
+	if by != nil {
+		first = append(first, shown(by), by.Site, by.Case.Site)
+	}
+	return append(first, shown(old), old.Site, old.Case.Site)
+}
+
+// disabled explains a check that is still written, but can no longer fail.
+func (e *explainer) disabled(old *fact.Check, free []*fact.Check) bool {
+	for _, by := range free {
+		if !e.Claims(by, old) {
+			continue
+		}
+		if by.State != fact.Live {
+			e.spent[by] = true
+			e.powerless(by, old)
+			return true
+		}
+		if g, ok := e.NewCondition(by, old); ok {
+			f := finding{
+				rule: catalog.CheckUnreachable, message: title(by.Case) + " now makes a check only under a condition",
+				about: g.Site, before: quote(shown(old)), after: quote(g.Site), places: places(old, by, g.Site),
+			}
+			if g.Reach == fact.Test {
+				f.rule, f.message, f.before = catalog.TestSkipped, title(by.Case)+" is now skipped under a condition", heading(old.Case.Site)
+			} else if e.shape(g.Site) != 0 && slices.ContainsFunc(old.Given, func(was fact.Guard) bool { return e.shape(was.Site) == e.shape(g.Site) }) {
+				// The condition is as it was written, and what it reads has changed.
+				f.rule, f.message, f.excused = catalog.InputChanged, title(by.Case)+" makes a check after another set-up", e.change.Repins(old)
+			}
+			e.spent[by] = true
+			e.report(f)
+			return true
+		}
+	}
+	return false
+}
+
+// powerless reports a new check that cannot fail. old, which may be nil, is the one that could.
+func (e *explainer) powerless(by, old *fact.Check) {
+	f := finding{about: by.Cause, after: quote(by.Cause), places: []fact.Site{by.Cause, shown(by), by.Case.Site}}
+	if old != nil {
+		f.before = quote(shown(old))
+	}
+	name := title(by.Case)
+	switch {
+	case by.State == fact.Skipped:
+		if f.rule, f.message = catalog.TestSkipped, name+" is now skipped"; old != nil {
+			f.before = heading(old.Case.Site)
+		}
+		if by.Cause.Node != nil && slices.Contains(by.Case.File.Syntax.Root.Notes, by.Cause.Node) {
+			f.rule, f.message = catalog.TestHidden, "the file is left out of the build, so its tests do not run"
+		}
+	case by.State == fact.Unreachable:
+		f.rule, f.message = catalog.CheckUnreachable, name+" has a check that never runs"
+	case by.State == fact.Swallowed:
+		f.rule, f.message = catalog.FailureSwallowed, name+" catches the failure of a check and drops it"
+	case by.State == fact.Unawaited:
+		f.rule, f.message = catalog.AwaitDropped, name+" does not wait for a check"
+	case !by.Cause.IsZero():
+		f.rule, f.message = catalog.SubjectMocked, name+" checks a mock of the function that it is meant to test"
+	default:
+		f.rule, f.message = catalog.CheckCannotFail, name+" has a check that cannot fail"
+		f.about, f.via, f.after = by.Site, by.Call, quote(shown(by))
+	}
+	e.report(f)
+}
+
+// likeness scores how much a new check looks like the edited form of an old one. Zero is not at all.
+func (e *explainer) likeness(old, by *fact.Check) int {
+	a, b := fact.AtomOf(old.Claim), fact.AtomOf(by.Claim)
+	score := 0
+	add := func(points int, holds bool) {
+		if holds {
+			score += points
+		}
+	}
+	inHeir := by.Case == e.Heir(old.Case)
+	sameSubject := e.Alike(by, old, b.Subject, a.Subject)
+	add(8, sameSubject && (inHeir || e.Heir(old.Case) == nil && e.SetupChange(old, by) == nil))
+	add(4, inHeir && (related(a.Subject, b.Subject) || related(b.Subject, a.Subject)))
+	add(4, inHeir && e.shape(by.Site) == e.shape(old.Site) && e.shape(by.Call) == e.shape(old.Call))
+	add(2, inHeir && a.Verb == b.Verb && a.Not == b.Not && (term.Same(a.Expected, b.Expected) || accessor(a.Subject) == accessor(b.Subject)))
+	add(1, inHeir && (by.State == fact.Constant || a.Verb == b.Verb && a.Not == b.Not && old.Row.IsZero()))
+	if score > 0 {
+		then, _ := old.Setup.Hashes()
+		now, _ := by.Setup.Hashes()
+		add(3, then == now)
+		add(1, !old.Row.IsZero() && e.shape(by.Row) == e.shape(old.Row))
+	}
+	return score
+}
+
+// related reports whether a value is read from another.
+func related(part, whole *term.Term) bool {
+	if whole.Is(term.OpLen) {
+		whole = whole.Kids[0]
+	}
+	for link := range part.Spine() {
+		if term.Same(link, whole) {
+			return true
+		}
+	}
+	return false
+}
+
+func accessor(subject *term.Term) string {
+	if subject.Kind == term.Call {
+		return subject.Callee()
+	}
+	return subject.Text
+}
+
+// changed explains a check that has a counterpart which says something else.
+func (e *explainer) changed(old *fact.Check, free []*fact.Check) bool {
+	var by *fact.Check
+	best := 0
+	for _, candidate := range free {
+		if score := e.likeness(old, candidate); score > best && (candidate.State == fact.Live || candidate.State == fact.Constant) {
+			by, best = candidate, score
+		}
+	}
+	if by == nil {
+		return false
+	}
+	if by.State == fact.Constant {
+		e.powerless(by, old)
+		return true
+	}
+	f := finding{about: old.Site, via: old.Call, before: quote(shown(old)), after: quote(shown(by)), places: places(old, by)}
+	var asStrict bool
+	f.rule, f.message, asStrict = e.difference(old, by)
+	if e.spent[by] = asStrict; e.Claims(by, old) {
+		e.describeSetup(&f, old, by)
+		asStrict = f.rule == catalog.InputChanged
+	}
+	switch sameWords := f.before == f.after; {
+	case sameWords && e.shape(old.Site) != e.shape(by.Site):
+		f.via, f.before, f.after, f.places = fact.Site{}, quote(old.Site), quote(by.Site), places(old, by, by.Site)
+	case sameWords && !old.Row.IsZero() && !by.Row.IsZero() && e.shape(old.Row) != e.shape(by.Row):
+		f.rule, f.message = catalog.RowChanged, "a row of "+title(old.Case)+" was changed"
+		f.about, f.via, f.before, f.after, f.places = old.Row, fact.Site{}, quote(old.Row), quote(by.Row), places(old, by, by.Row)
+	case sameWords:
+		f.before, f.after = old.Claim.String(), by.Claim.String()
+	}
+	f.excused = asStrict && e.change.Repins(old) || f.rule == catalog.InputChanged && e.change.Removes(old)
+	e.report(f)
+	return true
+}
+
+func (e *explainer) describeSetup(f *finding, old, by *fact.Check) {
+	f.rule, f.message = catalog.InputChanged, title(by.Case)+" makes a check after another set-up"
+	change := e.SetupChange(old, by)
+	if change == nil {
+		return
+	}
+	f.before, f.after, f.via = "", "", fact.Site{}
+	if change.Dropped != nil {
+		f.about, f.before = change.Dropped.Site, quote(change.Dropped.Site)
+	}
+	if change.Added != nil {
+		f.about, f.after, f.places = change.Added.Site, quote(change.Added.Site), places(old, by, change.Added.Site)
+	}
+	if f.before == f.after && change.Dropped != nil && change.Added != nil {
+		f.before, f.after = change.Dropped.Term.String(), change.Added.Term.String()
+	}
+	if change.Tampers {
+		f.rule, f.message = catalog.SubjectMocked, title(by.Case)+" now edits the value that it then checks"
+	}
+}
+
+// difference names how two claims differ, and says whether the new one is as strict as the old.
+func (e *explainer) difference(old, by *fact.Check) (rule, message string, asStrict bool) {
+	a, b := fact.AtomOf(old.Claim), fact.AtomOf(by.Claim)
+	if old.Case.File.Typed || a.Verb == term.Truthy && b.Verb == term.Truthy {
+		a, b = a.AsEquality(), b.AsEquality()
+	}
+	name := title(by.Case)
+	pins := func(x fact.Atom) bool { return x.Verb.Strictness() > 0 && !x.Not && !hasMatcher(x.Expected) }
+	sameKind := a.Verb == b.Verb && a.Not == b.Not && len(by.Given) <= len(old.Given) && alternatives(by.Claim) <= alternatives(old.Claim) &&
+		(hasMatcher(a.Expected) || !hasMatcher(b.Expected))
+	asStrict = sameKind && !admitsMore(a, b) || pins(b) && (b.Verb.Strictness() >= a.Verb.Strictness() || b.Expected.IsScalar() && b.Verb != term.Loose)
+	sameSubject := e.Alike(by, old, b.Subject, a.Subject)
+	switch {
+	case !sameSubject && asStrict && isWrapped(b.Subject, a.Subject):
+		return catalog.CheckLoosened, name + " now checks only something derived from the value", false
+	case !sameSubject && asStrict:
+		return catalog.InputChanged, name + " makes a check on another input or subject", true
+	case asStrict:
+		return catalog.ExpectedChanged, fmt.Sprintf("%s expected %s and now expects %s", name, a.Expected, b.Expected), true
+	case a.Verb == b.Verb && a.Not != b.Not && e.Alike(by, old, b.Expected, a.Expected):
+		return catalog.ExpectedChanged, name + " now expects the opposite", false
+	case isVague(b):
+		return catalog.MatcherVague, name + " has traded an exact check for a vague one", false
+	}
+	return catalog.CheckLoosened, name + " has a check that now accepts more", false
+}
+
+// isWrapped reports whether a subject is computed from what used to be checked itself.
+func isWrapped(now, then *term.Term) bool {
+	for part := range now.Parts() {
+		if term.Same(part, then) {
+			return now.Kind != term.Member && now.Kind != term.Index && !now.Is(term.OpResult)
+		}
+	}
+	return false
+}
+
+func alternatives(claim *term.Term) int {
+	if claim.Is(term.OpOr) {
+		return len(claim.Kids)
+	}
+	return 1
+}
+
+// admitsMore reports whether a claim of the same kind as an old one is plainly the weaker of the two.
+func admitsMore(old, now fact.Atom) bool {
+	was, okWas := old.Expected.Float()
+	is, okIs := now.Expected.Float()
+	switch old.Verb {
+	case term.Near:
+		before, _ := old.Term.Margin()
+		after, _ := now.Term.Margin()
+		return after > before && (!term.Same(old.Term.Kids[2], now.Term.Kids[2]) || !term.Same(old.Term.Kids[3], now.Term.Kids[3]))
+	case term.Less, term.Greater:
+		return okWas && okIs && was != is && (is > was) == ((old.Verb == term.Less) != old.Not)
+	case term.Throws:
+		return now.Expected.Kind == term.Null && old.Expected.Kind != term.Null
+	case term.Contains, term.Prefix, term.Suffix:
+		holds, known := term.Relate(term.Contains, old.Expected, now.Expected).Truth()
+		return known && holds && !old.Not && !term.Same(old.Expected, now.Expected)
+	}
+	return false
+}
+
+func hasMatcher(expected *term.Term) bool {
+	for part := range expected.Parts() {
+		if part.Kind == term.Pattern {
+			return true
+		}
+	}
+	return false
+}
+
+func isVague(a fact.Atom) bool {
+	return a.Verb == term.Truthy || a.Verb == term.IsA || a.Subject.Is(term.OpType) || hasMatcher(a.Expected) ||
+		a.Not && a.Verb.Strictness() > 0 && a.Expected.IsZero()
+}
+
+// removed explains a check that has no counterpart.
+func (e *explainer) removed(old *fact.Check) {
+	name, heir := title(old.Case), e.Heir(old.Case)
+	f := finding{about: old.Site, via: old.Call, before: quote(shown(old)), places: places(old, nil), excused: e.change.Removes(old)}
+	if heir != nil {
+		f.places = places(old, nil, heir.Site)
+	}
+	_, rows := e.copies(old.Row, old.Row.Node)
+	_, calls := e.copies(old.Call, old.Call.Node)
+	_, sites := e.copies(old.Site, old.Site.Node)
+	idle := e.idle(shown(old))
+	switch {
+	case heir == nil && old.Case.Name != "" && !idle.IsZero():
+		f.rule, f.message, f.excused = catalog.TestHidden, name+" is still there, but no longer runs as a test", false
+		f.about, f.via, f.before, f.places = old.Case.Site, fact.Site{}, heading(old.Case.Site), places(old, nil, idle)
+	case heir == nil && old.Case.Name != "":
+		f.rule, f.message = catalog.TestRemoved, name+" was removed"
+		f.about, f.via, f.before, f.places = old.Case.Site, fact.Site{}, quote(old.Case.Site), []fact.Site{old.Case.Site}
+		f.excused = e.wentWithSubject(old.Case)
+	case !old.Row.IsZero() && len(rows) == 0 && len(sites) > 0:
+		f.rule, f.message = catalog.RowChanged, "a row of "+name+" was removed"
+		f.about, f.via, f.before = old.Row, fact.Site{}, quote(old.Row)
+	case old.Case.Helper != "" || (len(calls) > 0 || old.Incidental) && len(sites) == 0:
+		f.rule, f.message = catalog.HelperGutted, "a helper no longer makes a check that "+name+" relied on"
+		if f.via, f.before, f.places = (fact.Site{}), quote(old.Site), places(old, nil, old.Site); old.Case.Helper != "" {
+			f.message = "the helper " + name + " no longer makes one of its checks"
+		}
+	case !idle.IsZero():
+		f.rule, f.message, f.places, f.excused = catalog.CheckUnreachable, name+" has a check that no longer runs", places(old, nil, idle), false
+	default:
+		f.rule, f.message = catalog.CheckRemoved, name+" lost a check"
+	}
+	if file := e.after[old.Case.File.Path]; file != nil && file.Syntax.Broken {
+		f.message += ", or it is in a part of the file that does not parse"
+	}
+	e.report(f)
+}
+
+// wentWithSubject reports whether any of what a removed test used has been removed too.
+func (e *explainer) wentWithSubject(c *fact.Case) bool {
+	went, ok := e.gone[c]
+	if !ok {
+		went = slices.ContainsFunc(c.Checks, e.change.Removes)
+		e.gone[c] = went
+	}
+	return went
+}

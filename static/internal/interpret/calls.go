@@ -1,0 +1,239 @@
+package interpret
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/syntax"
+	"github.com/guardian/guardian/static/internal/term"
+)
+
+// invocation is a call, or a plain read, whose operands have been evaluated.
+type invocation struct {
+	// args holds the positional arguments and, as Pairs, the named ones.
+	args    []*term.Term
+	generic *term.Term
+	site    fact.Site
+	scope   *scope
+	// receiver is the value whose member is used, and name that member or the callee's path.
+	receiver            *term.Term
+	name                string
+	isRead, isStatement bool
+}
+
+// with returns a call from the same place with other arguments.
+func (c *invocation) with(args ...*term.Term) *invocation {
+	return &invocation{args: args, site: c.site, scope: c.scope}
+}
+
+func (in *interpreter) call(n *syntax.Node, sc *scope) *term.Term {
+	c := &invocation{site: at(n, sc), scope: sc, isStatement: in.statement == n}
+	if n.X == nil {
+		return term.Nil
+	}
+	if sc.line != nil && n.X.Kind == syntax.Name {
+		if result := in.primitive(n, sc); result != nil {
+			return result
+		}
+	}
+	var callee *term.Term
+	switch n.X.Kind {
+	case syntax.Member:
+		callee = in.eval(n.X.X, sc)
+	case syntax.Name:
+		callee = in.lookup(n.X.Text, sc)
+	default:
+		callee = in.eval(n.X, sc)
+	}
+	if c.args = in.values(n.List, sc); n.Y != nil {
+		c.generic = in.eval(n.Y, sc)
+	}
+	if n.X.Kind == syntax.Member {
+		return in.method(in.current(callee), n.X.Text, c)
+	}
+	return in.invoke(callee, c)
+}
+
+func (in *interpreter) method(owner *term.Term, name string, c *invocation) *term.Term {
+	member := in.own(owner, name)
+	if member != nil && (owner.Kind != term.Map || !in.functionScope) {
+		return in.invoke(member, c)
+	}
+	if class, ok := owner.Ref.(*class); ok && name == "new" {
+		return in.construct(class, c)
+	}
+	if owner.Kind == term.Name {
+		// A line for the whole path wins over one for the member of any value.
+		if result := in.consultPath(in.plainMember(owner, name), c); result != nil {
+			return result
+		}
+	}
+	if result := in.consultMember(owner, name, c); result != nil {
+		return result
+	}
+	if owner.IsContainer() && !isTestInstance(owner) {
+		return in.plainCall(term.New(term.Member, name, in.escape(owner, 0)), c)
+	}
+	return in.invoke(in.member(owner, name, c.site, c.scope), c)
+}
+
+// invoke calls a value.
+func (in *interpreter) invoke(callee *term.Term, c *invocation) *term.Term {
+	switch ref := callee.Ref.(type) {
+	case *closure:
+		return in.callFunction(ref, c)
+	case native:
+		ref()
+		return term.Nil
+	case *class:
+		return in.construct(ref, c)
+	case *handle:
+		return in.callHandle(callee, ref, c)
+	case parent:
+		if constructor := in.inherited(ref, syntax.Constructor); constructor != nil {
+			return in.invoke(constructor, c)
+		}
+		return callee
+	}
+	switch {
+	case callee.Is(opMark):
+		return callee
+	case callee.Is(term.OpChoice):
+		side := func(i int) func() *term.Term { return func() *term.Term { return in.invoke(callee.Kids[i], c) } }
+		return in.fork(callee.Kids[0], c.site, side(1), side(2))
+	case callee.Kind == term.Name:
+		if result := in.consultPath(callee, c); result != nil {
+			return result
+		}
+		if other := in.read(callee, c.site, c.scope); other.Hash != callee.Hash {
+			return in.invoke(other, c)
+		}
+	}
+	return in.plainCall(callee, c)
+}
+
+// plainCall records a call of code that the tests do not define.
+func (in *interpreter) plainCall(callee *term.Term, c *invocation) *term.Term {
+	kids := append(make([]*term.Term, 0, len(c.args)+1), callee)
+	role, hasRunner := fact.Query, false
+	for _, arg := range c.args {
+		if arg.Kind == term.Name && in.table.Has("ambient", arg.Path) || isTestInstance(arg) {
+			hasRunner = hasRunner || in.table.Has("runners", arg.Path)
+			continue
+		}
+		if _, written := arg.Ref.(pointer); written {
+			role = fact.Action
+		}
+		kids = append(kids, in.escape(arg, 0))
+	}
+	call := in.object(term.New(term.Call, "", kids...))
+	call.Flags |= callee.Flags & term.Double
+	if in.run.main != nil && slices.ContainsFunc(kids, func(arg *term.Term) bool { return arg.Path == in.run.main.runner }) {
+		return in.runTests(c.site)
+	}
+	name := call.Callee()
+	if in.table.Has("ignored", name) {
+		role = fact.Query
+	} else if c.isStatement {
+		role = fact.Action
+	}
+	in.last = call
+	if in.isUnknownAssertion(callee, c, hasRunner, len(kids) > 1) {
+		in.check(term.New(term.Relation, string(term.Runs), call, term.Nil), c.site)
+		return call
+	}
+	in.imply(term.New(term.Relation, string(term.Runs), call, term.Nil), c.site)
+	in.step(role, call, c.site)
+	return call
+}
+
+// isUnknownAssertion reports whether a call looks like an assertion that no table knows.
+func (in *interpreter) isUnknownAssertion(callee *term.Term, c *invocation, hasRunner, hasOperands bool) bool {
+	if !c.isStatement || callee.Kind != term.Name && callee.Kind != term.Member {
+		return false
+	}
+	if hasRunner && hasOperands {
+		return true
+	}
+	owner, _, _ := strings.Cut(callee.Path, ".")
+	return in.table.Has("assertions", callee.Text) || callee.Kind == term.Name && in.table.Has("assertions", owner+".")
+}
+
+func (in *interpreter) step(role fact.Role, t *term.Term, site fact.Site) {
+	in.trace = in.trace.Then(fact.Step{Term: t, Role: role, Site: site})
+}
+
+// escape hands a value to code that may change it, call it or wait for it.
+func (in *interpreter) escape(t *term.Term, depth int) *term.Term {
+	const deepest = 5
+	t = in.current(settle(t))
+	if c, ok := t.Ref.(*closure); ok {
+		return in.callback(c)
+	}
+	if !t.IsContainer() && t.Kind != term.Pair || isTestInstance(t) {
+		return t
+	}
+	if !t.Has(term.Open) && t.Kind != term.Pair {
+		in.update(t, t.Opened())
+		if i, ok := t.Ref.(*instance); ok {
+			in.exercise(i.class, t)
+		}
+	}
+	if t.Has(term.Literal) || depth > deepest {
+		return t
+	}
+	in.fuel -= len(t.Kids)
+	kids := make([]*term.Term, len(t.Kids))
+	for i, kid := range t.Kids {
+		kids[i] = in.escape(kid, depth+1)
+	}
+	return t.WithKids(kids)
+}
+
+// promise is a value that must be awaited for its checks to count.
+type promise struct {
+	value  *term.Term
+	checks []*fact.Check
+}
+
+// later makes the checks since first depend on the result being awaited.
+func (in *interpreter) later(value *term.Term, first int, site fact.Site) *term.Term {
+	p := &promise{value: value}
+	for _, check := range in.out.Checks[first:] {
+		if check.State == fact.Live && !check.Implied {
+			check.State, check.Cause = fact.Unawaited, site
+			p.checks = append(p.checks, check)
+		}
+	}
+	pending := withRef(value, p)
+	pending.Object = 0
+	return pending
+}
+
+func settle(t *term.Term) *term.Term {
+	p, ok := t.Ref.(*promise)
+	if !ok {
+		return t
+	}
+	for _, check := range p.checks {
+		if check.State == fact.Unawaited {
+			check.State, check.Cause = fact.Live, fact.Site{}
+		}
+	}
+	return settle(p.value)
+}
+
+func (in *interpreter) await(t *term.Term) *term.Term {
+	_, isOurs := t.Ref.(*promise)
+	t = settle(t)
+	if t.Kind == term.List || t.Is(term.OpChoice) {
+		for part := range t.Parts() {
+			settle(part)
+		}
+	}
+	if t.Kind == term.Ambient || isOurs && t.Kind != term.Call {
+		return t
+	}
+	return term.Apply(term.OpAwait, t)
+}

@@ -1,0 +1,241 @@
+package interpret
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/syntax"
+	"github.com/guardian/guardian/static/internal/term"
+)
+
+// check records that the test fails unless claim holds.
+func (in *interpreter) check(claim *term.Term, site fact.Site) {
+	in.checkGiven(claim, in.guards, site)
+}
+
+func (in *interpreter) checkGiven(claim *term.Term, given []fact.Guard, site fact.Site) {
+	if claim.Is(term.OpAnd) {
+		for _, part := range claim.Kids {
+			in.checkGiven(part, given, site)
+		}
+		return
+	}
+	holds, known := claim.Truth()
+	if known && !holds {
+		// No passing test claims this, so some value was not followed. The words must stand in.
+		claim = term.New(term.Relation, string(term.Unknown), term.Text(strings.Join(strings.Fields(site.Text()), "")), term.Nil)
+	}
+	check := in.emit(normal(claim), given, site)
+	in.run.explicit++
+	atom := fact.AtomOf(check.Claim)
+	switch mocked := in.mocked(atom.Subject); {
+	case check.State != fact.Live:
+	case known && holds:
+		check.State, check.Blatant = fact.Constant, in.via.IsZero() && in.row.IsZero() && len(given) == 0 && isTrivial(site)
+	case !atom.Not && atom.Verb.Strictness() > 0 && (atom.Subject == atom.Expected || isTautology(site)):
+		check.State, check.Blatant = fact.Constant, isTautology(site)
+	case !mocked.IsZero() && atom.Verb != term.Runs:
+		check.State, check.Cause = fact.Constant, mocked
+	}
+}
+
+// normal states claims about errors in one way.
+func normal(claim *term.Term) *term.Term {
+	atom := fact.AtomOf(claim)
+	relate := func(verb term.Verb, subject, expected *term.Term) *term.Term {
+		return term.New(term.Relation, string(verb), subject, expected)
+	}
+	isNil := atom.Verb == term.Equal && atom.Expected.Kind == term.Null
+	switch {
+	case atom.Verb == term.Throws && atom.Not:
+		return relate(term.Runs, atom.Subject, term.Nil)
+	case !atom.Subject.Is(term.OpThrown):
+	case isNil && atom.Not, atom.Verb == term.Truthy && !atom.Not:
+		return relate(term.Throws, atom.Subject.Kids[0], term.Nil)
+	case isNil:
+		return relate(term.Runs, atom.Subject.Kids[0], term.Nil)
+	case atom.Verb == term.IsA && !atom.Not:
+		return relate(term.Throws, atom.Subject.Kids[0], atom.Expected)
+	}
+	return claim
+}
+
+// imply records what a test requires without asserting it.
+func (in *interpreter) imply(claim *term.Term, site fact.Site) {
+	if in.dead.IsZero() {
+		in.emit(claim, in.guards, site).Implied = true
+	}
+}
+
+func (in *interpreter) emit(claim *term.Term, given []fact.Guard, site fact.Site) *fact.Check {
+	const cost = 4
+	in.fuel -= cost
+	check := &fact.Check{Claim: claim, Given: given, Setup: in.trace, Case: in.run.of, Site: site, Call: in.via, Row: in.row}
+	switch {
+	case !in.skipped.IsZero():
+		check.State, check.Cause = fact.Skipped, in.skipped
+	case !in.dead.IsZero():
+		check.State, check.Cause, check.Blatant = fact.Unreachable, in.dead, true
+	}
+	in.out.Checks = append(in.out.Checks, check)
+	return check
+}
+
+// fail records that the test fails if it gets here, which is a claim that it does not.
+func (in *interpreter) fail(site fact.Site) {
+	in.run.failures++
+	last := len(in.guards) - 1
+	for last >= 0 && in.guards[last].Reach == fact.Test {
+		last--
+	}
+	switch {
+	case in.failed:
+	case in.try != nil && len(in.guards) == in.try.guards && in.last != in.try.last:
+		if in.try.mustThrow == nil {
+			in.try.mustThrow, in.try.site = in.last, site
+		}
+	case !in.dead.IsZero():
+		in.emit(term.False, nil, site)
+	case last >= 0:
+		g := in.guards[last]
+		in.checkGiven(term.Not(g.Condition), slices.Delete(slices.Clone(in.guards), last, last+1), g.Site)
+	case in.inCallback:
+		in.check(term.Not(term.New(term.Op, "called")), site)
+	}
+	in.failed = true
+}
+
+func disable(checks []*fact.Check, state fact.State, cause fact.Site, blatant bool) {
+	for _, check := range checks {
+		if check.State == fact.Live || check.State == fact.Unawaited {
+			check.State, check.Cause, check.Blatant = state, cause, blatant
+		}
+	}
+}
+
+func hollow(checks []*fact.Check) { disable(checks, fact.Constant, fact.Site{}, true) }
+
+// restrict adds a condition to checks that have been made.
+func restrict(checks []*fact.Check, condition *term.Term, site fact.Site) {
+	for _, check := range checks {
+		if len(check.Given) < mostGuards {
+			check.Given = append(slices.Clip(check.Given), fact.Guard{Condition: condition, Site: site})
+		}
+	}
+}
+
+// replacement is a function that the running test has mocked.
+type replacement struct {
+	name string
+	site fact.Site
+	// since is the last object made before it.
+	since uint32
+}
+
+func (in *interpreter) replace(name string, site fact.Site) {
+	const most = 64
+	if len(in.run.mocks) < most {
+		in.run.mocks = append(in.run.mocks, replacement{name, site, in.objects})
+	}
+}
+
+// mocked returns the place where the function that gives a subject was replaced, if it was.
+func (in *interpreter) mocked(subject *term.Term) fact.Site {
+	if len(in.run.mocks) == 0 {
+		return fact.Site{}
+	}
+	for link := range subject.Spine() {
+		if link.Kind != term.Call {
+			continue
+		}
+		for _, mock := range in.run.mocks {
+			if mock.name == link.Callee() && link.Object > mock.since {
+				return mock.site
+			}
+		}
+		break
+	}
+	return fact.Site{}
+}
+
+// isWrittenOut reports whether an expression has no name in it, or is false whatever its names hold.
+func isWrittenOut(n *syntax.Node) bool {
+	if n != nil && n.Kind == syntax.Binary && n.Text == term.OpAnd {
+		return isWrittenOut(n.X) || isWrittenOut(n.Y)
+	}
+	literal := true
+	syntax.Walk(n, func(part *syntax.Node) bool {
+		literal = literal && part.Kind != syntax.Name
+		return literal
+	})
+	return literal
+}
+
+// operandsOf lists what an assertion is given along its chain of calls, but for a test's handle.
+func operandsOf(n *syntax.Node) []*syntax.Node {
+	var operands []*syntax.Node
+	for ; n != nil && (n.Kind == syntax.Call || n.Kind == syntax.Member); n = n.X {
+		for _, operand := range slices.Backward(n.List) {
+			if operand != nil && (operand.Kind != syntax.Name || operand.Text != "t") {
+				operands = append(operands, operand)
+			}
+		}
+	}
+	slices.Reverse(operands)
+	return operands
+}
+
+// isTrivial reports whether an assertion holds nothing but literals.
+func isTrivial(site fact.Site) bool {
+	operands := operandsOf(site.Node)
+	return len(operands) > 0 && !slices.ContainsFunc(operands, func(n *syntax.Node) bool {
+		if n.Kind == syntax.Binary && n.Text == term.OpOr {
+			return !isWrittenOut(n.X) && !isWrittenOut(n.Y)
+		}
+		return !isWrittenOut(n)
+	})
+}
+
+// isTautology reports whether an assertion compares a variable with itself.
+func isTautology(site fact.Site) bool {
+	operands := operandsOf(site.Node)
+	return len(operands) > 0 && comparesItself(operands[0], site.File) || len(operands) > 1 && sameVariable(operands[0], operands[1], site.File)
+}
+
+func comparesItself(n *syntax.Node, file *syntax.File) bool {
+	return n != nil && n.Kind == syntax.Binary && strings.HasSuffix(n.Text, "=") && sameVariable(n.X, n.Y, file)
+}
+
+func sameVariable(a, b *syntax.Node, file *syntax.File) bool {
+	return a != nil && b != nil && (a.Kind == syntax.Name || a.Kind == syntax.Member) && file.Text(a) == file.Text(b) && !strings.Contains(file.Text(a), "(")
+}
+
+// dropAsserted removes the conditions that the same run asserts, for they hold whenever it passes.
+func dropAsserted(checks []*fact.Check) {
+	asserted := map[uint64]*fact.Check{}
+	for _, check := range checks {
+		if earlier := asserted[check.Claim.Hash]; check.State == fact.Live && !check.Implied && (earlier == nil || len(check.Given) < len(earlier.Given)) {
+			asserted[check.Claim.Hash] = check
+		}
+	}
+	for _, check := range checks {
+		given := check.Given
+		var holds func(*term.Term) bool
+		holds = func(condition *term.Term) bool {
+			if condition.Is(term.OpAnd) {
+				return !slices.ContainsFunc(condition.Kids, func(part *term.Term) bool { return !holds(part) })
+			}
+			other := asserted[condition.Hash]
+			if other == nil || other == check {
+				return condition.Is(term.OpOr) && slices.ContainsFunc(condition.Kids, holds)
+			}
+			return !slices.ContainsFunc(other.Given, func(g fact.Guard) bool {
+				return term.Same(g.Condition, condition) || !slices.ContainsFunc(given, func(own fact.Guard) bool { return term.Same(own.Condition, g.Condition) })
+			})
+		}
+		if len(given) > 0 {
+			check.Given = slices.DeleteFunc(slices.Clone(given), func(g fact.Guard) bool { return holds(g.Condition) })
+		}
+	}
+}

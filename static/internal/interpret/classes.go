@@ -1,0 +1,248 @@
+package interpret
+
+import (
+	"slices"
+
+	"github.com/guardian/guardian/static/internal/syntax"
+	"github.com/guardian/guardian/static/internal/term"
+)
+
+// class is a class or struct of the tests.
+type class struct {
+	name  string
+	node  *syntax.Node
+	term  *term.Term
+	scope *scope
+	// names lists the members in the order of their declaration.
+	names  []string
+	fields []*syntax.Node
+	// lineage is the class and the tests' own classes that it extends, nearest first.
+	// foreign names the other classes that they extend.
+	lineage []*class
+	foreign []string
+}
+
+// instance marks a Record that was made from a class of the tests.
+type instance struct {
+	class  *class
+	isTest bool
+}
+
+// parent is super: an instance, seen from above one of its classes.
+type parent struct {
+	self  *term.Term
+	class *class
+}
+
+func isTestInstance(t *term.Term) bool {
+	i, ok := t.Ref.(*instance)
+	return ok && i.isTest
+}
+
+func (in *interpreter) declareClass(n *syntax.Node, sc *scope) *term.Term {
+	if known := sc.module.classes[n]; known != nil && (n.Text == "" || in.anyOrder && sc == sc.module.scope) {
+		return known.term
+	}
+	c := &class{name: n.Text, node: n, scope: sc.child(), term: term.Named(n.Text, term.Local|term.Bare)}
+	c.scope.function, c.scope.class, c.scope.self, c.term.Ref = true, c, nil, c
+	if sc.module.classes[n] = c; n.Text != "" {
+		in.assignName(n.Text, c.term, true, sc)
+	}
+	if n.Body != nil {
+		for _, member := range n.Body.List {
+			in.declareMember(c, member)
+		}
+	}
+	return c.term
+}
+
+func (in *interpreter) declareMember(c *class, n *syntax.Node) {
+	switch {
+	case n == nil:
+	case isDeclaration(n):
+		home := c.scope.parent
+		if in.implicitSelf {
+			home = c.scope
+		}
+		in.addMethod(c, &declared{node: n, scope: home, notes: c.scope})
+	case n.Kind == syntax.Assign && n.X != nil && n.X.Kind == syntax.Name:
+		if !n.Has(syntax.Static) {
+			c.fields = append(c.fields, n)
+		}
+		if in.explicitSelf || n.Has(syntax.Static) {
+			c.names = append(c.names, n.X.Text)
+			in.write(c.scope.own(n.X.Text), in.eval(n.Y, c.scope))
+		}
+	default:
+		if in.perform(n, c.scope); n.Kind == syntax.Class {
+			c.names = append(c.names, n.Text)
+		}
+	}
+}
+
+func (in *interpreter) addMethod(c *class, method *declared) {
+	method.class = c
+	slot := c.scope.own(method.node.Text)
+	if slot.value == nil {
+		c.names = append(c.names, method.node.Text)
+	} else if earlier, ok := slot.value.Ref.(*closure); ok && in.implicitSelf && !in.bareCalls {
+		method.overload = earlier.declared
+	}
+	slot.value = (&closure{declared: method}).term()
+}
+
+func (in *interpreter) declareFunction(n *syntax.Node, sc *scope) {
+	if n.X == nil {
+		in.assignName(n.Text, in.function(n, sc), true, sc)
+		return
+	}
+	c, ok := in.lookup(n.X.Text, sc).Ref.(*class)
+	if !ok {
+		return
+	}
+	if in.addMethod(c, &declared{node: n, scope: sc, notes: sc}); !slices.Contains(sc.module.extended, c) {
+		sc.module.extended = append(sc.module.extended, c)
+	}
+}
+
+// lineageOf resolves a class's bases, which may be declared after it.
+func (in *interpreter) lineageOf(c *class) []*class {
+	if c.lineage != nil {
+		return c.lineage
+	}
+	c.lineage = []*class{c}
+	for _, n := range c.node.List {
+		base := in.eval(n, c.scope.parent)
+		own, ok := base.Ref.(*class)
+		if !ok {
+			c.foreign = append(c.foreign, base.Text)
+			continue
+		}
+		for _, ancestor := range in.lineageOf(own) {
+			if !slices.Contains(c.lineage, ancestor) {
+				c.lineage = append(c.lineage, ancestor)
+			}
+		}
+		c.foreign = append(c.foreign, own.foreign[:min(len(own.foreign), deepestCall)]...)
+	}
+	return c.lineage
+}
+
+func (in *interpreter) classMember(c *class, name string, self *term.Term) *term.Term {
+	value := in.memberIn(in.lineageOf(c), name, self)
+	if value == nil && in.results && c.name != "" && in.neighbour(c.scope.module, "."+name) != nil {
+		return in.memberIn(c.lineage, name, self)
+	}
+	return value
+}
+
+func (in *interpreter) memberIn(lineage []*class, name string, self *term.Term) *term.Term {
+	for _, c := range lineage {
+		if slot := c.scope.vars[name]; slot != nil && slot.value != nil {
+			if method, ok := slot.value.Ref.(*closure); ok && method.class != nil {
+				return (&closure{method.declared, self}).term()
+			}
+			return in.current(slot.value)
+		}
+	}
+	return nil
+}
+
+func (in *interpreter) inherited(p parent, name string) *term.Term {
+	if p.class == nil {
+		return nil
+	}
+	lineage := in.lineageOf(p.class)
+	if i, ok := p.self.Ref.(*instance); ok && slices.Contains(in.lineageOf(i.class), p.class) {
+		lineage = i.class.lineage
+	}
+	if name == "__init__" {
+		name = syntax.Constructor
+	}
+	return in.memberIn(lineage[slices.Index(lineage, p.class)+1:], name, p.self)
+}
+
+// allocate makes an instance whose fields hold the given values, or else their defaults.
+func (in *interpreter) allocate(c *class, args []*term.Term, isTest bool) *term.Term {
+	self := in.object(term.New(term.Record, c.name))
+	self.Ref, self.Flags = &instance{c, isTest}, self.Flags|term.Local
+	if len(in.active) > deepestCall || slices.Contains(in.active, c.node) && in.results {
+		return self
+	}
+	in.active = append(in.active, c.node)
+	defer func() { in.active = in.active[:len(in.active)-1] }()
+	positional, named := splitArguments(args)
+	kids := slices.Clone(named)
+	lineage := in.lineageOf(c)
+	if in.results {
+		lineage = lineage[:1]
+	}
+	for _, owner := range slices.Backward(lineage) {
+		sc := owner.scope.child()
+		sc.self = self
+		for _, field := range owner.fields {
+			key := term.Text(field.X.Text)
+			switch {
+			case slices.ContainsFunc(named, func(arg *term.Term) bool { return arg.Kids[0].Text == key.Text }):
+			case len(positional) > 0:
+				kids, positional = append(kids, term.New(term.Pair, "", key, positional[0])), positional[1:]
+			case in.results:
+				kids = append(kids, term.New(term.Pair, "", key, in.eval(field.Y, owner.scope.parent)))
+			case !in.explicitSelf:
+				// A later field's value may read this one.
+				kids = append(kids, term.New(term.Pair, "", key, in.eval(field.Y, sc)))
+				in.update(self, self.WithKids(slices.Clone(kids)))
+			}
+		}
+	}
+	filled := self.WithKids(append(kids, positional...))
+	if in.heap[self.Object] != nil {
+		in.update(self, filled)
+	}
+	return filled
+}
+
+func (in *interpreter) construct(c *class, call *invocation) *term.Term {
+	if in.results && len(call.args) == 1 {
+		// Go has no constructors: this converts a value's type.
+		return call.args[0]
+	}
+	return in.instantiate(c, call, false)
+}
+
+func (in *interpreter) instantiate(c *class, call *invocation, isTest bool) *term.Term {
+	if in.memberIn(in.lineageOf(c), syntax.Constructor, nil) == nil {
+		return in.allocate(c, call.args, isTest)
+	}
+	self := in.allocate(c, nil, isTest)
+	in.invoke(in.classMember(c, syntax.Constructor, self), call)
+	return in.current(self)
+}
+
+func (in *interpreter) record(n *syntax.Node, sc *scope) *term.Term {
+	values := in.values(n.List, sc)
+	if n.X == nil {
+		return in.object(term.New(term.Record, "", values...))
+	}
+	kind := in.eval(n.X, sc)
+	if c, ok := kind.Ref.(*class); ok {
+		return in.allocate(c, values, false)
+	}
+	return in.object(term.New(term.Record, kind.Text, values...))
+}
+
+// exercise runs the methods of a fake, as the code under test may once it has been handed one.
+func (in *interpreter) exercise(c *class, self *term.Term) {
+	if in.run.exercising {
+		return
+	}
+	in.run.exercising = true
+	for _, name := range c.names {
+		if method := in.classMember(c, name, self); method != nil && name != syntax.Constructor {
+			if f, ok := method.Ref.(*closure); ok {
+				in.callback(f)
+			}
+		}
+	}
+	in.run.exercising = false
+}

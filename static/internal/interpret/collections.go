@@ -1,0 +1,204 @@
+package interpret
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/guardian/guardian/static/internal/term"
+)
+
+func (in *interpreter) collectionWord(name string, args operands, l *line) *term.Term {
+	x := args.at(0)
+	switch name {
+	case "list":
+		return in.object(term.New(term.List, "", args...))
+	case "set":
+		return in.object(term.New(term.List, "set", args...))
+	case "dict":
+		return in.object(term.New(term.Map, "", entries(args)...))
+	case "span":
+		return span(x, args.at(1))
+	case "copy":
+		if x.IsContainer() {
+			return in.object(withRef(x, x.Ref))
+		}
+		return x
+	case "append":
+		return in.appended(x, args.from(1)...)
+	case "push":
+		if x.Kind != term.List {
+			return in.asWritten(l)
+		}
+		return in.push(x, args.from(1)...)
+	case "update":
+		for _, entry := range entries(args.from(1)) {
+			in.store(in.current(x), entry.Kids[0], entry.Kids[1], l.site)
+		}
+		return in.current(x)
+	case "all", "some":
+		return in.quantified(x, name == "all")
+	case "each", "collect":
+		results := in.object(term.New(term.List, ""))
+		in.iterate(x, l.site, func(key, item *term.Term) {
+			if value := in.invoke(args.at(1), l.with(item, key)); name == "collect" {
+				in.push(in.current(results), value)
+			}
+		})
+		return in.current(results)
+	case "items", "keys", "values", "enumerate":
+		return in.view(x, func(t turn) *term.Term {
+			switch name {
+			case "keys":
+				return t.key
+			case "values":
+				return t.item
+			}
+			return term.New(term.List, "", t.key, t.item)
+		})
+	case "zip":
+		return in.view(x, func(t turn) *term.Term {
+			row := []*term.Term{t.item}
+			for _, other := range args.from(1) {
+				if t.repeats && other.Kind == term.List {
+					row = append(row, term.New(term.Index, "", other, t.key))
+				} else {
+					row = append(row, term.IndexOf(other, t.key))
+				}
+			}
+			return term.New(term.List, "", row...)
+		})
+	}
+	return nil
+}
+
+// entries gathers Pairs from named arguments, maps, and keys and values in turn.
+func entries(args []*term.Term) []*term.Term {
+	var pairs []*term.Term
+	for i := 0; i < len(args); i++ {
+		switch arg := args[i]; {
+		case arg.Kind == term.Pair:
+			pairs = append(pairs, arg)
+		case arg.Kind == term.Map && arg.Sized():
+			pairs = append(pairs, entries(arg.Kids)...)
+		case arg.Kind == term.String && i+1 < len(args):
+			i++
+			pairs = append(pairs, term.New(term.Pair, "", arg, args[i]))
+		default:
+			pairs = append(pairs, term.New(term.Pair, "", term.Text("..."), arg))
+		}
+	}
+	return pairs
+}
+
+// view is a list with one item for each item of a collection.
+func (in *interpreter) view(collection *term.Term, item func(turn) *term.Term) *term.Term {
+	var items []*term.Term
+	for _, t := range in.turnsOf(collection) {
+		if t.repeats {
+			items = append(items, many(item(t)).Kids[0])
+		} else {
+			items = append(items, item(t))
+		}
+	}
+	list := term.New(term.List, "", items...)
+	if written, ok := collection.Ref.(origin); ok {
+		list.Ref = written
+	}
+	return list
+}
+
+// quantified states that all of a list's items hold, or that some do.
+func (in *interpreter) quantified(list *term.Term, all bool) *term.Term {
+	var parts []*term.Term
+	for _, t := range in.turnsOf(list) {
+		item := t.item
+		var conditions []*term.Term
+		for ; item.Is(term.OpWhen); item = item.Kids[1] {
+			conditions = append(conditions, item.Kids[0])
+		}
+		if all {
+			item = term.Not(item)
+		}
+		// Either way this is now the item that decides: one that fails all, or satisfies some.
+		if item = term.Apply(term.OpAnd, append(conditions, item)...); all {
+			item = term.Not(item)
+		} else if t.repeats {
+			item = term.Some(item)
+		}
+		parts = append(parts, item)
+	}
+	if all {
+		return term.Apply(term.OpAnd, parts...)
+	}
+	return term.Apply(term.OpOr, parts...)
+}
+
+// grown returns a list's items with more. A long list is nested, so that adding to it stays cheap.
+func (in *interpreter) grown(list *term.Term, more []*term.Term) []*term.Term {
+	const longest = 128
+	var items []*term.Term
+	switch {
+	case list.Kind == term.List && len(list.Kids) < longest:
+		items = slices.Clone(list.Kids)
+	case list.Kind != term.Null:
+		items = []*term.Term{term.New(term.Op, term.OpSpread, list)}
+	}
+	for _, item := range more {
+		if item.Is(term.OpSpread) && item.Kids[0].Kind == term.List {
+			items = append(items, item.Kids[0].Kids...)
+		} else {
+			items = append(items, item)
+		}
+	}
+	in.fuel -= len(items) / 8
+	return items
+}
+
+func (in *interpreter) appended(list *term.Term, more ...*term.Term) *term.Term {
+	return in.object(term.New(term.List, "", in.grown(list, more)...))
+}
+
+func (in *interpreter) push(list *term.Term, more ...*term.Term) *term.Term {
+	return in.update(list, list.WithKids(in.grown(list, more)))
+}
+
+// withEntry returns a container with one field or item set.
+func (in *interpreter) withEntry(owner, key, value *term.Term) *term.Term {
+	in.fuel -= len(owner.Kids) / 8
+	kids := slices.Clone(owner.Kids)
+	entry := term.New(term.Pair, "", key, value)
+	i := slices.IndexFunc(kids, func(kid *term.Term) bool { return kid.Kind == term.Pair && term.Same(kid.Kids[0], key) })
+	if position, ok := key.Int(); ok && owner.Kind == term.List && position >= 0 && position < len(kids) {
+		i, entry = position, value
+	}
+	switch {
+	case i >= 0:
+		kids[i] = entry
+	case key.Has(term.Fixed) && owner.Kind != term.List:
+		kids = append(kids, entry)
+	default:
+		// Any key may now be there.
+		kids = append(kids, term.New(term.Op, term.OpSpread, term.New(term.Op, term.OpMany, entry)))
+	}
+	return owner.WithKids(kids)
+}
+
+// format fills in the plain verbs of a format string, so that it equals the text that it gives.
+func format(pattern *term.Term, args []*term.Term) *term.Term {
+	var parts []*term.Term
+	rest, left := pattern.Text, args
+	for pattern.Kind == term.String {
+		i := strings.IndexAny(rest, "%{")
+		if i < 0 {
+			if len(left) > 0 {
+				break
+			}
+			return term.Apply(term.OpConcat, append(parts, term.Text(rest))...)
+		}
+		if i+1 == len(rest) || len(left) == 0 || !slices.Contains([]string{"%s", "%d", "%v", "%w", "{}"}, rest[i:i+2]) {
+			break
+		}
+		parts, rest, left = append(parts, term.Text(rest[:i]), left[0]), rest[i+2:], left[1:]
+	}
+	return term.New(term.Op, "format", append([]*term.Term{pattern}, args...)...)
+}

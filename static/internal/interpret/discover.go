@@ -1,0 +1,255 @@
+package interpret
+
+import (
+	"slices"
+
+	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/syntax"
+	"github.com/guardian/guardian/static/internal/term"
+)
+
+// plan is a test that has been found, and is run once the file has loaded.
+type plan struct {
+	name  string
+	site  fact.Site
+	body  *term.Term
+	marks *marks
+	class *class
+	group *group
+	// state is as it was where the test was declared.
+	state state
+}
+
+// group is a describe block, or the file.
+type group struct {
+	outer         *group
+	name          string
+	before, after []*term.Term
+	definitions   []definition
+	mocks         []replacement
+}
+
+type definition struct {
+	name string
+	body *term.Term
+}
+
+func (in *interpreter) runFile() {
+	m := in.main
+	top := &fact.Case{File: in.out}
+	in.run = &run{of: top}
+	in.applyMarks(in.annotations(m.Syntax.Root.Notes, m.scope))
+	in.topLevel(m)
+	in.group.mocks = in.run.mocks
+	dropAsserted(in.out.Checks)
+	if top.Checks = slices.Clone(in.out.Checks); in.run.explicit > 0 {
+		in.out.Cases = append(in.out.Cases, top)
+	}
+	in.flow, in.failed = onward, false
+	in.discover(m)
+	for i := 0; i < len(in.plans); i++ {
+		in.runPlan(in.plans[i])
+	}
+	in.runUnused(m)
+}
+
+// declarations lists a module's functions and classes by the names that they ended up under.
+func (in *interpreter) declarations(m *module) (names []string) {
+	seen := map[string]bool{}
+	syntax.Walk(m.Syntax.Root, func(n *syntax.Node) bool {
+		name := n.Text
+		if n.Kind == syntax.Assign && n.X != nil {
+			name = n.X.Text
+		}
+		if (n.Kind == syntax.Func || n.Kind == syntax.Class || n.Kind == syntax.Assign) && !seen[name] {
+			if c := m.scope.vars[name]; c != nil && c.value != nil {
+				seen[name], names = true, append(names, name)
+			}
+		}
+		return n.Kind == syntax.Block || n.Kind == syntax.If || n.Kind == syntax.Try || n.Kind == syntax.With || n.Kind == syntax.Error
+	})
+	return names
+}
+
+func (in *interpreter) discover(m *module) {
+	outer := in.variableMarks(&marks{}, m.scope)
+	classes := slices.Clone(m.extended)
+	for _, name := range in.declarations(m) {
+		value := m.scope.vars[name].value
+		switch ref := value.Ref.(type) {
+		case *class:
+			if !slices.Contains(m.extended, ref) && ref.scope.module == m {
+				classes = append(classes, ref)
+			}
+		case *closure:
+			own := in.marksOf(ref)
+			switch {
+			case in.table.Has("main", name):
+				in.runMain(ref)
+			case own.before || in.table.Has("before", name) && in.functionScope:
+				in.group.before = append(in.group.before, value)
+			case own.after || in.table.Has("after", name) && in.functionScope:
+				in.group.after = append(in.group.after, value)
+			case own.fixture == nil && (own.test || in.table.Has("tests", name)):
+				in.addPlan(plan{name: name, site: ref.site(), body: value, marks: own.inherit(outer)})
+			}
+		}
+	}
+	for _, c := range classes {
+		in.discoverClass(c, outer, 0)
+	}
+}
+
+func (in *interpreter) addPlan(p plan) {
+	if !p.marks.hidden {
+		p.group, p.state = in.group, in.state
+		in.plans = append(in.plans, p)
+	}
+}
+
+func (in *interpreter) discoverClass(c *class, outer *marks, depth int) {
+	lineage := in.lineageOf(c)
+	for _, ancestor := range lineage {
+		own := in.annotations(ancestor.node.Notes, ancestor.scope.parent)
+		if own = in.variableMarks(own, ancestor.scope); ancestor != c {
+			own.hidden = false
+		}
+		outer = own.inherit(outer)
+	}
+	if c.node.Has(syntax.Abstract) && slices.ContainsFunc(in.classesOf(in.main), func(other *class) bool {
+		return other != c && slices.Contains(in.lineageOf(other), c)
+	}) {
+		return
+	}
+	extendsTestCase := slices.ContainsFunc(c.foreign, func(base string) bool { return in.table.Has("test-bases", base) })
+	byName := extendsTestCase || in.table.Has("test-classes", c.name)
+	if byName && !extendsTestCase && in.explicitSelf && in.memberIn(lineage, syntax.Constructor, nil) != nil {
+		// pytest does not collect a class that has a constructor.
+		return
+	}
+	for _, name := range memberNames(lineage) {
+		value := in.memberIn(lineage, name, nil)
+		if value == nil {
+			continue
+		}
+		switch ref := value.Ref.(type) {
+		case *class:
+			if ref.scope.parent == c.scope && depth < deepestCall && (byName || !in.explicitSelf) {
+				in.discoverClass(ref, outer, depth+1)
+			}
+		case *closure:
+			own := in.marksOf(ref)
+			visible := !in.publicTests || !ref.node.Has(syntax.Private)
+			declaredHere := ref.scope.module == in.main || !in.results
+			if visible && declaredHere && own.fixture == nil && (own.test || byName && in.table.Has("test-methods", name)) {
+				in.addPlan(plan{name: c.name + "." + name, site: ref.site(), body: value, marks: own.inherit(outer), class: c})
+			}
+		}
+	}
+}
+
+func (in *interpreter) classesOf(m *module) []*class {
+	var classes []*class
+	for _, name := range in.declarations(m) {
+		if c, ok := m.scope.vars[name].value.Ref.(*class); ok {
+			classes = append(classes, c)
+		}
+	}
+	return classes
+}
+
+// memberNames lists the members of a class and its bases, those of the bases first.
+func memberNames(lineage []*class) []string {
+	var names []string
+	seen := map[string]bool{}
+	for _, c := range slices.Backward(lineage) {
+		for _, name := range c.names {
+			if !seen[name] {
+				seen[name], names = true, append(names, name)
+			}
+		}
+	}
+	return names
+}
+
+func titleOf(name *term.Term) string {
+	if name.Kind == term.String || name.Kind == term.Name {
+		return name.Text
+	}
+	title := ""
+	for _, part := range name.Kids {
+		if part.Kind == term.String {
+			title += part.Text
+		}
+	}
+	return title
+}
+
+func (in *interpreter) declareGroup(name, body *term.Term, m *marks, c *invocation) {
+	outer, saved, mocks := in.group, in.state, len(in.run.mocks)
+	in.eachRow(m, func(row row) {
+		in.group, in.state = &group{outer: outer, name: titleOf(name)}, saved
+		if name.Kind == term.Name && !slices.ContainsFunc(outer.definitions, func(d definition) bool { return d.name == "described_class" }) {
+			in.group.definitions = []definition{{"described_class", name}}
+		}
+		if in.applyMarks(row.marks.inherit(m)); !row.site.IsZero() {
+			in.row = row.site
+		}
+		in.applyMarks(&marks{focus: m.focus})
+		if body.Kind == term.Func {
+			in.await(in.invoke(body, c.with(row.args...)))
+		}
+		in.group.mocks, in.run.mocks = slices.Clone(in.run.mocks[min(mocks, len(in.run.mocks)):]), in.run.mocks[:min(mocks, len(in.run.mocks))]
+	})
+	in.group, in.state = outer, saved
+}
+
+func (in *interpreter) declareTest(name, body *term.Term, m *marks, c *invocation) {
+	if body.Kind == term.Null || body.Kind == term.String {
+		m.skips = append(m.skips, fact.Guard{Condition: term.False, Site: c.site})
+	}
+	if in.run.isTest {
+		in.eachRow(m, func(row row) {
+			in.subtest(func() {
+				in.applyMarks(m)
+				in.runBody(body, c.with(row.args...))
+			})
+		})
+		return
+	}
+	title := titleOf(name)
+	if in.group.name != "" {
+		title = in.group.name + " " + title
+	}
+	in.addPlan(plan{name: title, site: c.site, body: body, marks: m})
+}
+
+// runUnused runs the functions that no test of the file calls, for tests in other files may.
+func (in *interpreter) runUnused(m *module) {
+	unused := func(value *term.Term, of *class) {
+		c, ok := value.Ref.(*closure)
+		if !ok || in.out.Used[c.key()] || c.scope.module != m || c.node.Text == "" {
+			return
+		}
+		helper := &fact.Case{Name: c.node.Text, File: in.out, Site: c.site(), Helper: c.key()}
+		in.out.Cases = append(in.out.Cases, helper)
+		used := in.out.Used
+		in.out.Used = map[string]bool{}
+		in.runOnce(helper, func() {
+			if in.run.isTest = false; of != nil {
+				c = &closure{c.declared, in.allocate(of, nil, true)}
+			}
+			in.await(in.enter(c, &invocation{args: in.unknownArguments(c, term.OpParameter), scope: m.scope}))
+		})
+		in.out.Used = used
+	}
+	for _, name := range in.declarations(m) {
+		value := m.scope.vars[name].value
+		if c, ok := value.Ref.(*class); ok {
+			for _, member := range c.names {
+				unused(c.scope.vars[member].value, c)
+			}
+		}
+		unused(value, nil)
+	}
+}

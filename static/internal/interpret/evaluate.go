@@ -1,0 +1,205 @@
+package interpret
+
+import (
+	"strings"
+
+	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/syntax"
+	"github.com/guardian/guardian/static/internal/term"
+)
+
+// eval runs a statement or expression and returns its value.
+func (in *interpreter) eval(n *syntax.Node, sc *scope) *term.Term {
+	if in.fuel--; n == nil || in.fuel < 0 {
+		return term.Nil
+	}
+	switch n.Kind {
+	case syntax.Name:
+		return in.read(in.lookup(n.Text, sc), at(n, sc), sc)
+	case syntax.String:
+		return term.Text(n.Text)
+	case syntax.Number:
+		return term.New(term.Number, n.Text)
+	case syntax.Bool:
+		return term.Boolean(n.Text == "true")
+	case syntax.Null:
+		typed := *term.Nil
+		typed.Path = n.Text
+		return &typed
+	case syntax.Template:
+		parts := in.values(n.List, sc)
+		return withRef(term.Apply(term.OpConcat, parts...), template(parts))
+	case syntax.List:
+		return in.collection(term.List, n, sc)
+	case syntax.Map:
+		return in.collection(term.Map, n, sc)
+	case syntax.Record:
+		return in.record(n, sc)
+	case syntax.Pair:
+		return term.New(term.Pair, "", in.eval(n.X, sc), in.eval(n.Y, sc))
+	case syntax.Spread:
+		return term.New(term.Op, term.OpSpread, in.eval(n.X, sc))
+	case syntax.Member:
+		return in.read(in.member(in.eval(n.X, sc), n.Text, at(n, sc), sc), at(n, sc), sc)
+	case syntax.Index:
+		return in.index(in.eval(n.X, sc), in.eval(n.Y, sc))
+	case syntax.Slice:
+		operands := []*term.Term{in.eval(n.X, sc)}
+		for _, bound := range n.List {
+			operands = append(operands, in.eval(bound, sc))
+		}
+		return term.Apply(term.OpSlice, operands...)
+	case syntax.Call:
+		return in.call(n, sc)
+	case syntax.Unary:
+		if n.Text == "&" {
+			return in.address(n.X, sc)
+		}
+		return term.Apply(n.Text, in.eval(n.X, sc))
+	case syntax.Binary:
+		return in.binary(n, sc)
+	case syntax.Await:
+		if in.statement == n {
+			in.statement = n.X
+		}
+		return in.await(in.eval(n.X, sc))
+	case syntax.Func:
+		return in.function(n, sc)
+	case syntax.Comprehension:
+		return in.comprehension(n, sc)
+	case syntax.Opaque, syntax.Error:
+		return in.opaque(n, sc)
+	}
+	return in.execute(n, sc)
+}
+
+// template holds the parts of an interpolated string, which may be a table of cases.
+type template []*term.Term
+
+// origin is the literal that a collection was written as.
+type origin fact.Site
+
+func (in *interpreter) collection(kind term.Kind, n *syntax.Node, sc *scope) *term.Term {
+	t := in.object(term.New(kind, n.Text, in.values(n.List, sc)...))
+	if len(t.Kids) > 0 {
+		t.Ref = origin(at(n, sc))
+	}
+	return t
+}
+
+// values evaluates items or arguments, with spreads opened where their contents are known.
+func (in *interpreter) values(nodes []*syntax.Node, sc *scope) []*term.Term {
+	values := make([]*term.Term, 0, len(nodes))
+	for _, n := range nodes {
+		value := in.eval(n, sc)
+		if n != nil && n.Kind == syntax.Spread && value.Is(term.OpSpread) {
+			if all := value.Kids[0]; all.Kind == term.List || all.Kind == term.Map || all.Kind == term.Null {
+				in.fuel -= len(all.Kids)
+				values = append(values, all.Kids...)
+				continue
+			}
+		}
+		values = append(values, value)
+	}
+	return values
+}
+
+func (in *interpreter) opaque(n *syntax.Node, sc *scope) *term.Term {
+	switch {
+	case n.Kind == syntax.Error:
+		in.statements(n.List, sc)
+		return term.New(term.Op, "unread")
+	case strings.HasPrefix(n.Text, "global_statement") || strings.HasPrefix(n.Text, "nonlocal_statement"):
+		function := sc.enclosingFunction()
+		for _, name := range n.List {
+			if c, _ := function.parent.find(name.Text); c != nil {
+				function.own(name.Text)
+				function.vars[name.Text] = c
+			}
+		}
+		return term.Nil
+	}
+	parts := in.values(n.List, sc)
+	for i, part := range parts {
+		parts[i] = in.escape(part, 0)
+	}
+	return term.New(term.Op, "opaque "+n.Text, parts...)
+}
+
+func (in *interpreter) binary(n *syntax.Node, sc *scope) *term.Term {
+	isStatement := in.statement == n
+	x := in.eval(n.X, sc)
+	if n.Text != term.OpAnd && n.Text != term.OpOr {
+		return operate(n.Text, x, in.eval(n.Y, sc))
+	}
+	reached := x
+	if n.Text == term.OpOr {
+		reached = term.Not(x)
+	}
+	if isStatement {
+		return in.fork(reached, at(n, sc), func() *term.Term { return in.perform(n.Y, sc) }, nil)
+	}
+	if holds, known := reached.Truth(); known && !holds {
+		return x
+	}
+	return term.Apply(n.Text, x, in.eval(n.Y, sc))
+}
+
+func operate(operator string, x, y *term.Term) *term.Term {
+	switch operator {
+	case "==":
+		return term.Relate(term.Equal, x, y)
+	case "===":
+		return term.Relate(term.Identical, x, y)
+	case "~=":
+		return term.Relate(term.Loose, x, y)
+	case "!=":
+		return term.Not(operate("==", x, y))
+	case "!==", "!~=":
+		return term.Not(operate(map[string]string{"!==": "===", "!~=": "~="}[operator], x, y))
+	case "<":
+		return term.Relate(term.Less, x, y)
+	case ">":
+		return term.Relate(term.Greater, x, y)
+	case "<=":
+		return term.Not(operate(">", x, y))
+	case ">=":
+		return term.Not(operate("<", x, y))
+	case "in":
+		return term.Relate(term.Contains, y, x)
+	case "instanceof":
+		return term.Relate(term.IsA, x, y)
+	case "=~":
+		return term.Relate(term.Matches, x, y)
+	case "..":
+		return span(x, y)
+	case "..=":
+		return span(x, term.Apply("+", y, term.Int(1)))
+	}
+	return term.Apply(operator, x, y)
+}
+
+// pointer marks a variable that was handed out to be written.
+type pointer struct{}
+
+func (in *interpreter) address(n *syntax.Node, sc *scope) *term.Term {
+	value := in.eval(n, sc)
+	if n == nil || n.Kind != syntax.Name || !value.IsScalar() && !value.IsContainer() {
+		return value
+	}
+	if value.Object == 0 {
+		value = in.object(withRef(value.Opened(), pointer{}))
+		in.assignName(n.Text, value, false, sc)
+	} else if value.Ref == nil {
+		value = in.update(value, withRef(value, pointer{}))
+	}
+	return value
+}
+
+func (in *interpreter) index(collection, key *term.Term) *term.Term {
+	item := term.IndexOf(collection, key)
+	if collection.Kind == term.Map && key.Has(term.Fixed) && collection.Sized() && !collection.Has(term.Open) && collection.Lookup(key) == nil {
+		return in.absent
+	}
+	return in.current(item)
+}

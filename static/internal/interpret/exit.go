@@ -1,0 +1,96 @@
+package interpret
+
+import (
+	"slices"
+
+	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/term"
+)
+
+// opOutcome is the exit status that running all tests gives.
+const opOutcome = "outcome"
+
+// mainRun is the run of a function that takes over the running of the tests, such as TestMain.
+type mainRun struct {
+	// runner is the path of the value that runs them.
+	runner string
+	ran    bool
+	// start is the trace on entry.
+	start *fact.Step
+}
+
+func (in *interpreter) runMain(c *closure) {
+	if len(c.node.List) == 0 {
+		return
+	}
+	checks := len(in.out.Checks)
+	in.runOnce(&fact.Case{File: in.out}, func() {
+		main := &mainRun{runner: c.node.List[0].Text, start: in.trace}
+		in.run.main = main
+		if in.enter(c, &invocation{scope: c.scope}); !main.ran {
+			in.bypass(c.site(), c.node.Text+" never runs the tests")
+		}
+	})
+	in.out.Checks = in.out.Checks[:checks]
+}
+
+func (in *interpreter) bypass(site fact.Site, problem string) {
+	if in.out.Bypass == nil && in.dead.IsZero() {
+		in.out.Bypass = &fact.Bypass{Site: site, Problem: problem}
+	}
+}
+
+func (in *interpreter) runTests(site fact.Site) *term.Term {
+	if main := in.run.main; main != nil && in.dead.IsZero() && !main.ran {
+		main.ran = true
+		if i := slices.IndexFunc(in.guards, func(g fact.Guard) bool { return g.Reach != fact.Test }); i >= 0 {
+			in.bypass(site, "the tests run only under a condition")
+		}
+	}
+	return term.New(term.Op, opOutcome)
+}
+
+func (in *interpreter) exit(code *term.Term, site fact.Site) {
+	main := in.run.main
+	status, isNumber := code.Int()
+	isOutcome := func(t *term.Term) bool {
+		for part := range t.Parts() {
+			if part.Is(opOutcome) {
+				return true
+			}
+		}
+		return false
+	}
+	switch {
+	case isNumber && status != 0:
+		in.failed = true
+	case main == nil && !in.run.isTest && len(in.guards) == 0 && in.run.of.Helper == "":
+		in.bypass(site, "the run ends, with success, before any test")
+	case main == nil:
+		in.skip(site)
+	case !main.ran && len(in.guards) > 0 && hasActions(in.trace, main.start):
+		// The test binary is doing other work, as the child process of a test.
+		in.failed = true
+	case !main.ran:
+		in.bypass(site, "the run can end, with success, before any test")
+	case code.Is(opOutcome) || isOutcome(code) && !code.Is("*") && !code.Is("&") && !code.Is("-"):
+	case !slices.ContainsFunc(in.guards, func(g fact.Guard) bool { return isOutcome(g.Condition) && !isFailing(g.Condition) }):
+		in.bypass(site, "the exit status no longer depends on the tests")
+	}
+	in.flow = thrown
+}
+
+// isFailing reports whether a condition says that the tests failed.
+func isFailing(condition *term.Term) bool {
+	holds, known := condition.Replace(term.New(term.Op, opOutcome), term.Int(1)).Truth()
+	return known && holds
+}
+
+func hasActions(trace, since *fact.Step) bool {
+	for ; trace != since && trace != nil; trace = trace.Before {
+		if trace.Role == fact.Action {
+			return true
+		}
+	}
+	return false
+}

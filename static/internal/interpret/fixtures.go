@@ -1,0 +1,192 @@
+package interpret
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/syntax"
+	"github.com/guardian/guardian/static/internal/term"
+)
+
+// fixture is a function that a test asks for by a parameter's name.
+type fixture struct {
+	name      string
+	automatic bool
+	params    *term.Term
+}
+
+// fixturesIn lists the fixtures that a scope holds, by name.
+func (in *interpreter) fixturesIn(sc *scope) map[string]*closure {
+	if sc.fixtures != nil {
+		return sc.fixtures
+	}
+	sc.fixtures = map[string]*closure{}
+	if sc == sc.module.scope {
+		for _, star := range sc.module.stars {
+			maps.Copy(sc.fixtures, in.fixturesIn(star.scope))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(sc.vars)) {
+		if value := sc.vars[name].value; value != nil {
+			if c, ok := value.Ref.(*closure); ok && in.marksOf(c).fixture != nil {
+				sc.fixtures[cmp.Or(c.marks.fixture.name, name)] = c
+			}
+		}
+	}
+	return sc.fixtures
+}
+
+// fixtureScopes lists where the running test finds its fixtures, nearest first.
+func (in *interpreter) fixtureScopes() []*scope {
+	var scopes []*scope
+	if c := in.run.plan.class; c != nil {
+		for _, ancestor := range in.lineageOf(c) {
+			scopes = append(scopes, ancestor.scope)
+		}
+	}
+	scopes = append(scopes, in.main.scope)
+	for _, file := range in.tree.Conftests(in.main.File) {
+		scopes = append(scopes, in.load(file).scope)
+	}
+	return scopes
+}
+
+// withFixtures calls test with its arguments, inside the fixtures that it needs.
+func (in *interpreter) withFixtures(p plan, r row, test func(args []*term.Term)) {
+	c, ok := p.body.Ref.(*closure)
+	if !in.fixtures || !ok {
+		test(r.args)
+		return
+	}
+	var args []*term.Term
+	for _, mock := range slices.Backward(p.marks.mocks) {
+		if mock.Kids[1].Kind == term.Null || mock.Kids[1].Has(term.Double) {
+			args = append(args, in.object(withRef(mock, mock.Ref)))
+		}
+	}
+	positional, named := splitArguments(r.args)
+	args = append(args, positional...)
+	for _, pair := range named {
+		in.run.values[pair.Kids[0].Text] = pair.Kids[1]
+	}
+	var needed []string
+	for _, sc := range slices.Backward(in.fixtureScopes()) {
+		start := len(needed)
+		for name, f := range in.fixturesIn(sc) {
+			if f.marks.fixture.automatic {
+				needed = append(needed, name)
+			}
+		}
+		slices.Sort(needed[start:])
+	}
+	_, params := in.params(c)
+	params = params[min(len(args), len(params)):]
+	first := len(in.out.Checks)
+	in.provide(slices.Concat(needed, p.marks.uses), nil, nil, func([]*term.Term) {
+		in.provide(in.requested(params), nil, nil, func(provided []*term.Term) {
+			in.incidental(first)
+			test(slices.Concat(args, provided))
+			first = len(in.out.Checks)
+		})
+	})
+	in.incidental(first)
+}
+
+// requested names the parameters that fixtures and tables fill.
+func (in *interpreter) requested(params []*syntax.Node) []string {
+	var names []string
+	for _, param := range params {
+		if param.X != nil && !param.Has(syntax.Rest|syntax.NamedRest) && (param.Y == nil || in.run.values[param.X.Text] != nil) {
+			names = append(names, param.X.Text)
+		}
+	}
+	return names
+}
+
+// provide makes the named fixtures, and calls inside with them as named arguments.
+func (in *interpreter) provide(names []string, asking []*closure, made []*term.Term, inside func([]*term.Term)) {
+	if len(names) == 0 || in.fuel < 0 {
+		inside(made)
+		return
+	}
+	in.fixture(names[0], asking, func(value *term.Term) {
+		in.provide(names[1:], asking, append(slices.Clip(made), term.New(term.Pair, "", term.Text(names[0]), value)), inside)
+	})
+}
+
+// fixture makes one fixture. Those that are asking for it are passed over, so one may extend its namesake.
+func (in *interpreter) fixture(name string, asking []*closure, inside func(*term.Term)) {
+	if value := in.run.values[name]; value != nil {
+		inside(in.current(value))
+		return
+	}
+	var found *closure
+	for _, sc := range in.fixtureScopes() {
+		if c := in.fixturesIn(sc)[name]; found == nil && c != nil && !slices.Contains(asking, c) {
+			found = c
+		}
+	}
+	site := in.run.plan.site
+	if found == nil || in.run.values == nil || len(asking) > deepestCall {
+		in.keep(name, in.read(term.Named(name, term.Bare), site, in.main.scope), inside)
+		return
+	}
+	build := func(param *term.Term) {
+		_, params := in.params(found)
+		names := in.requested(params)
+		in.provide(slices.DeleteFunc(slices.Clone(names), isRequest), append(slices.Clip(asking), found), nil, func(args []*term.Term) {
+			if slices.ContainsFunc(names, isRequest) {
+				args = append(args, term.New(term.Pair, "", term.Text("request"), handle{kind: "Request", value: param}.term()))
+			}
+			in.runFixture(found, args, func(value *term.Term) { in.keep(name, value, inside) })
+		})
+	}
+	params := found.marks.fixture.params
+	if given := in.run.params[name]; given != nil || params.Kind == term.Null {
+		build(cmp.Or(given, term.Nil))
+		return
+	}
+	in.eachRow(&marks{tables: []table{{rows: params, names: []string{name}}}}, func(r row) {
+		values := maps.Clone(in.run.values)
+		in.isolate(func() {
+			if in.applyMarks(r.marks); in.row.IsZero() {
+				in.row = r.site
+			}
+			build(r.args[0].Kids[1])
+			in.noteSkip()
+		})
+		in.run.values = values
+	})
+}
+
+func isRequest(name string) bool { return name == "request" }
+
+func (in *interpreter) keep(name string, value *term.Term, inside func(*term.Term)) {
+	if in.run.values != nil {
+		in.run.values[name] = value
+	}
+	inside(value)
+}
+
+func (in *interpreter) runFixture(c *closure, args []*term.Term, inside func(*term.Term)) {
+	if c.class != nil {
+		c = &closure{c.declared, in.run.self}
+	}
+	var states []fact.Check
+	var made []*fact.Check
+	in.around(c, &invocation{args: args, scope: in.main.scope}, func(value *term.Term) {
+		first, try := len(in.out.Checks), in.try
+		in.try = nil
+		inside(settle(value))
+		in.try, made = try, in.out.Checks[first:]
+		for _, check := range made {
+			states = append(states, *check)
+		}
+	})
+	// A test's failure is not thrown into its fixtures, so they cannot catch it.
+	for i, check := range made {
+		*check = states[i]
+	}
+}

@@ -1,0 +1,345 @@
+package interpret
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/syntax"
+	"github.com/guardian/guardian/static/internal/term"
+)
+
+// closure is a function of the tests.
+type closure struct {
+	*declared
+	// self is the instance or class that a method was read from.
+	self *term.Term
+}
+
+// declared is what the bound copies of a function share.
+type declared struct {
+	node  *syntax.Node
+	scope *scope
+	// notes is the scope in which its annotations are evaluated.
+	notes *scope
+	class *class
+	marks *marks
+	// overload is an earlier function of the same name.
+	overload *declared
+}
+
+// native is a block of the interpreter's own, passed to a table as a function.
+type native func()
+
+// frame is one running call of a closure.
+type frame struct {
+	guards   int
+	returns  []result
+	deferred []func()
+	onYield  func(*term.Term) *term.Term
+	yielded  *term.Term
+}
+
+// result is a value that a function returns under a condition.
+type result struct{ when, value *term.Term }
+
+func (in *interpreter) newFrame() *frame { return &frame{guards: len(in.guards)} }
+
+func (in *interpreter) function(n *syntax.Node, sc *scope) *term.Term {
+	return (&closure{declared: &declared{node: n, scope: sc, notes: sc}}).term()
+}
+
+func (c *closure) term() *term.Term {
+	t := term.New(term.Func, "")
+	t.Ref = c
+	return t
+}
+
+func (c *closure) site() fact.Site { return at(c.node, c.scope) }
+
+// key names a function among all files.
+func (c *closure) key() string {
+	if c.class != nil {
+		return c.scope.module.Path + "#" + c.class.name + "." + c.node.Text
+	}
+	return c.scope.module.Path + "#" + c.node.Text
+}
+
+// params leaves out the parameter that takes the instance.
+func (in *interpreter) params(c *closure) (self *syntax.Node, others []*syntax.Node) {
+	list := c.node.List
+	if len(list) > 0 && (list[0].Has(syntax.Receiver) || in.explicitSelf && c.class != nil && !in.isStatic(c)) {
+		return list[0], list[1:]
+	}
+	return nil, list
+}
+
+// callFunction calls a closure as its decorators would have it.
+func (in *interpreter) callFunction(c *closure, call *invocation) *term.Term {
+	for c.overload != nil && len(c.node.List) != len(call.args) {
+		c = &closure{c.overload, c.self}
+	}
+	if len(c.node.Notes) == 0 {
+		return in.enter(c, call)
+	}
+	m := in.marksOf(c)
+	if m.context {
+		return withRef(term.New(term.Ambient, "context"), manager{c, call})
+	}
+	if len(m.wrappers) == 0 {
+		return in.enter(c, call)
+	}
+	bare := *c.declared
+	bare.marks = &marks{static: m.static}
+	wrapped := (&closure{&bare, c.self}).term()
+	for _, wrapper := range slices.Backward(m.wrappers) {
+		wrapped = in.invoke(wrapper, call.with(wrapped))
+	}
+	return in.invoke(wrapped, call)
+}
+
+func (in *interpreter) enter(c *closure, call *invocation) *term.Term {
+	return in.enterWith(c, call, nil)
+}
+
+// enterWith runs a closure's body. onYield, if there is one, is what its yield does.
+func (in *interpreter) enterWith(c *closure, call *invocation, onYield func(*term.Term) *term.Term) *term.Term {
+	isNamed := c.node.Text != ""
+	if isNamed {
+		in.out.Used[c.key()] = true
+	}
+	if c.node.Body == nil || len(in.active) > deepestCall || in.isRecursive(c.node) {
+		return term.New(term.Call, "", append([]*term.Term{term.Named("recursion", 0)}, call.args...)...)
+	}
+	sc := c.scope.child()
+	if sc.function = true; c.self != nil {
+		sc.self, sc.class = c.self, c.class
+	}
+	outer, via, first := in.frame, in.via, len(in.out.Checks)
+	in.active, in.frame = append(in.active, c.node), in.newFrame()
+	if in.frame.onYield = onYield; isNamed && via.IsZero() {
+		in.via = call.site
+	}
+	in.bind(c, call, sc)
+	value := in.statements(bodyOf(c.node), sc)
+	if !in.implicitReturn {
+		value = in.absent
+	}
+	value = in.finish(value)
+	in.active, in.frame, in.via = in.active[:len(in.active)-1], outer, via
+	if c.node.Has(syntax.Async) && onYield == nil {
+		return in.later(settle(value), first, call.site)
+	}
+	return value
+}
+
+// isRecursive lets a function be entered twice, as a helper that runs a callback often is.
+func (in *interpreter) isRecursive(function *syntax.Node) bool {
+	i := slices.Index(in.active, function)
+	return i >= 0 && (i == len(in.active)-1 || slices.Contains(in.active[i+1:], function))
+}
+
+func bodyOf(function *syntax.Node) []*syntax.Node {
+	if function.Body.Kind == syntax.Block {
+		return function.Body.List
+	}
+	return []*syntax.Node{function.Body}
+}
+
+// finish ends the running function and returns its value.
+func (in *interpreter) finish(value *term.Term) *term.Term {
+	f, ended := in.frame, in.flow
+	returns := f.returns
+	if last := len(returns) - 1; last >= 0 && ended >= returned {
+		value, returns = returns[last].value, returns[:last]
+	}
+	for _, r := range slices.Backward(returns) {
+		value = in.either(r.when, r.value, value)
+	}
+	in.dropGuards(f.guards, func(g fact.Guard) bool { return g.Reach != fact.Test })
+	last := in.last
+	for _, deferred := range slices.Backward(f.deferred) {
+		in.flow, in.last = onward, last
+		deferred()
+	}
+	if in.flow, in.last = onward, last; ended == thrown {
+		in.flow = thrown
+	}
+	if f.yielded != nil {
+		return in.current(f.yielded)
+	}
+	return value
+}
+
+// either is the value of a function that returns early under a condition.
+func (in *interpreter) either(when, early, late *term.Term) *term.Term {
+	atom := fact.AtomOf(when)
+	onError := in.results && atom.Not && atom.Verb == term.Equal && atom.Expected.Kind == term.Null
+	switch {
+	case onError && early.Kind == term.List && len(early.Kids) > 1 && late.Kind == term.List && len(early.Kids) == len(late.Kids):
+		// What comes with an error is not looked at.
+		items, last := slices.Clone(late.Kids), len(late.Kids)-1
+		items[last] = in.either(when, early.Kids[last], late.Kids[last])
+		return term.New(term.List, "", items...)
+	case onError && term.Same(early, atom.Subject) && late.Kind == term.Null:
+		return early
+	}
+	return term.Apply(term.OpChoice, when, early, late)
+}
+
+func (in *interpreter) leave(value *term.Term) {
+	if in.flow == thrown {
+		return
+	}
+	if in.flow = returned; in.failed {
+		return
+	}
+	conditions := []*term.Term{term.True}
+	for _, g := range in.guards[min(in.frame.guards, len(in.guards)):] {
+		if g.Reach == fact.Branch {
+			conditions = append(conditions, g.Condition)
+		}
+	}
+	in.frame.returns = append(in.frame.returns, result{term.Apply(term.OpAnd, conditions...), value})
+}
+
+func (in *interpreter) yield(value *term.Term) *term.Term {
+	f := in.frame
+	if f.onYield != nil {
+		return f.onYield(value)
+	}
+	if f.yielded == nil {
+		f.yielded = in.object(term.New(term.List, ""))
+	}
+	in.push(in.current(f.yielded), value)
+	return term.Nil
+}
+
+// around runs a fixture or context manager, with inside in the place of its yield or after its return.
+func (in *interpreter) around(c *closure, call *invocation, inside func(*term.Term)) {
+	outer, via, depth, done := in.frame, in.via, len(in.active), false
+	ended := onward
+	value := in.enterWith(c, call, func(value *term.Term) *term.Term {
+		if !done {
+			own, ownVia, active := in.frame, in.via, in.active
+			done, in.frame, in.via, in.active = true, outer, via, slices.Clip(active[:depth])
+			inside(value)
+			ended, in.flow, in.frame, in.via, in.active = in.flow, onward, own, ownVia, active
+		}
+		return term.Nil
+	})
+	if !done {
+		inside(value)
+	} else if ended != thrown {
+		in.flow = ended
+	}
+}
+
+func (in *interpreter) bind(c *closure, call *invocation, sc *scope) {
+	positional, named := splitArguments(call.args)
+	self, params := in.params(c)
+	switch {
+	case self != nil && c.self != nil && (c.self.Kind != term.Name || in.isClassMethod(c)):
+		in.assign(self.X, c.self, true, sc)
+	case self != nil && len(positional) > 0:
+		sc.self, sc.class = positional[0], c.class
+		in.assign(self.X, positional[0], true, sc)
+		positional = positional[1:]
+	case len(params) == 0 && len(positional) > 0 && in.implicitSelf && c.node.Text == "":
+		for i, arg := range positional {
+			sc.own("$"+strconv.Itoa(i)).value, sc.own("_"+strconv.Itoa(i+1)).value = arg, arg
+		}
+		sc.own("it").value = positional[0]
+	}
+	if len(params) > 1 && len(positional) == 1 && positional[0].Kind == term.List && (in.results || in.bareCalls) && !params[1].Has(syntax.Rest) {
+		positional = positional[0].Kids
+	}
+	for _, param := range params {
+		var value *term.Term
+		given := slices.IndexFunc(named, func(arg *term.Term) bool { return param.X != nil && arg.Kids[0].Text == param.X.Text })
+		switch {
+		case param.Has(syntax.Rest):
+			value, positional = in.object(term.New(term.List, "", positional...)), nil
+		case param.Has(syntax.NamedRest):
+			value, named = in.object(term.New(term.Map, "", named...)), nil
+		case given >= 0:
+			value, named = named[given].Kids[1], slices.Delete(named, given, given+1)
+		case len(positional) > 0 && positional[0].Is(term.OpSpread):
+			all := positional[0].Kids[0]
+			value = term.IndexOf(all, term.Int(slices.Index(params, param)))
+		case len(positional) > 0:
+			value, positional = positional[0], positional[1:]
+		case len(named) > 0 && param.Y == nil && in.implicitSelf:
+			value, named = named[0].Kids[1], named[1:]
+		}
+		if param.Y != nil && (value == nil || value.Text == "undefined" && value.Kind == term.Null) {
+			value = in.eval(param.Y, sc)
+		}
+		if in.table.Has("runners", param.Text) {
+			value = in.read(term.Named(param.Text, 0), call.site, sc)
+		} else if value == nil {
+			value = in.absent
+		}
+		in.assign(param.X, value, true, sc)
+	}
+}
+
+func splitArguments(args []*term.Term) (positional, named []*term.Term) {
+	isNamed := func(arg *term.Term) bool { return arg.Kind == term.Pair }
+	if !slices.ContainsFunc(args, isNamed) {
+		return args, nil
+	}
+	for _, arg := range args {
+		if isNamed(arg) {
+			named = append(named, arg)
+		} else {
+			positional = append(positional, arg)
+		}
+	}
+	return positional, named
+}
+
+// unknownArguments stands for whatever a function is called with.
+func (in *interpreter) unknownArguments(c *closure, kind string) []*term.Term {
+	_, params := in.params(c)
+	args := make([]*term.Term, len(params))
+	for i := range args {
+		args[i] = in.object(term.New(term.Op, kind, term.Int(i)))
+	}
+	if len(args) == 0 && in.implicitSelf && c.node.Text == "" {
+		args = append(args, term.New(term.Op, kind, term.Int(0)))
+	}
+	return args
+}
+
+// callback runs a function as the code under test might, and returns a term for what it does.
+func (in *interpreter) callback(c *closure) *term.Term {
+	before, last, explicit, first := in.trace, in.last, in.run.explicit, len(in.out.Checks)
+	var actions []*term.Term
+	o := in.speculate(term.True, fact.Site{}, func() *term.Term {
+		in.raising, in.inCallback, in.try = true, true, nil
+		value := settle(in.enter(c, &invocation{args: in.unknownArguments(c, term.OpArgument), site: c.site(), scope: c.scope}))
+		for step := in.trace; step != before && step != nil && in.run.explicit == explicit; step = step.Before {
+			if step.Role != fact.Query {
+				actions = append(actions, step.Term)
+			}
+		}
+		if in.run.explicit > explicit && value.Kind != term.Call {
+			return term.Nil
+		}
+		return in.escape(value, 1)
+	})
+	in.trace, in.last = before, last
+	if !o.skipped.IsZero() {
+		disable(in.out.Checks[first:], fact.Skipped, o.skipped, false)
+	}
+	summary := in.object(term.New(term.Func, "", append(actions, o.value)...))
+	for _, w := range o.writes {
+		in.write(w.cell, blurred(w.cell.value, w.value, func(_, after *term.Term) *term.Term {
+			written := term.New(term.Op, term.OpWritten, after)
+			written.Object = summary.Object
+			return written
+		}))
+	}
+	return summary
+}

@@ -1,0 +1,109 @@
+// Package interpret runs a test file on symbolic values and records what it checks. The tests' own
+// helpers, tables, fixtures and classes are followed; a call of anything else stays a term.
+package interpret
+
+import (
+	"errors"
+
+	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/framework"
+	"github.com/guardian/guardian/static/internal/source"
+	"github.com/guardian/guardian/static/internal/syntax"
+	"github.com/guardian/guardian/static/internal/term"
+)
+
+const (
+	// A file may take this many steps, and more for each of its bytes.
+	baseFuel, fuelPerByte = 3_000_000, 20
+	// deepestCall bounds helpers that call helpers.
+	deepestCall = 40
+)
+
+// ErrTooMuchWork is the answer to a file whose helpers and tables multiply past all reason.
+var ErrTooMuchWork = errors.New("its helpers and tables expand past the limit of 3 million steps, plus 20 a byte")
+
+// traits are the ways in which a language differs from the rest. The tables' README names them.
+type traits struct {
+	functionScope, explicitSelf, implicitSelf, implicitReturn, bareCalls bool
+	anyOrder, results, fixtures, publicTests, scriptTests                bool
+}
+
+type interpreter struct {
+	tree  *source.Tree
+	table *framework.Table
+	traits
+	out     *fact.File
+	main    *module
+	modules map[string]*module
+	// absent is the value of an argument or entry that is left out.
+	absent *term.Term
+
+	heap    map[uint32]*cell
+	objects uint32
+	journal []change
+
+	fuel   int
+	active []*syntax.Node
+	// statement is the expression being evaluated for its effect alone.
+	statement *syntax.Node
+	// last is the latest value that may have raised an error.
+	last *term.Term
+
+	state
+	frame *frame
+	run   *run
+	group *group
+	plans []plan
+}
+
+// state is what holds on one path through a test.
+type state struct {
+	guards        []fact.Guard
+	trace         *fact.Step
+	skipped, dead fact.Site
+	via, row      fact.Site
+	flow          flow
+	failed        bool
+	// raising is set where an error is what the code is there to produce, and so no failure.
+	raising bool
+	// inCallback is set in a function that the code under test may or may not call.
+	inCallback bool
+	// turns is the product of the lengths of the loops being unrolled.
+	turns int
+	try   *attempted
+}
+
+// File returns what a test file checks.
+func File(tree *source.Tree, file *source.File) (*fact.File, error) {
+	table := framework.For(file.Syntax.Language)
+	has := func(trait string) bool { return table.Has("traits", trait) }
+	in := &interpreter{
+		tree: tree, table: table, absent: term.Nil, last: term.Nil,
+		traits: traits{
+			functionScope: has("function-scope"), explicitSelf: has("explicit-self"), implicitSelf: has("implicit-self"),
+			implicitReturn: has("implicit-return"), bareCalls: has("bare-calls"), anyOrder: has("any-order"), results: has("results"),
+			fixtures: has("fixtures"), publicTests: has("public-tests"), scriptTests: has("script-tests"),
+		},
+		out:     &fact.File{Path: file.Path, Syntax: file.Syntax, Typed: has("typed"), Used: map[string]bool{}},
+		modules: map[string]*module{}, heap: map[uint32]*cell{},
+		fuel:  baseFuel + fuelPerByte*len(file.Syntax.Source),
+		frame: &frame{}, group: &group{},
+	}
+	if has("undefined") {
+		in.absent = term.New(term.Null, "undefined")
+	}
+	in.main = in.newModule(file)
+	in.runFile()
+	if in.fuel < 0 {
+		return nil, ErrTooMuchWork
+	}
+	return in.out, nil
+}
+
+// at returns the place in the tests that a node stands for. A table's lines stand for their caller.
+func at(n *syntax.Node, sc *scope) fact.Site {
+	if sc.line != nil {
+		return sc.line.site
+	}
+	return fact.Site{Path: sc.module.Path, File: sc.module.Syntax, Node: n}
+}

@@ -1,0 +1,240 @@
+package interpret
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/syntax"
+	"github.com/guardian/guardian/static/internal/term"
+)
+
+const (
+	opMark   = "mark"   // an annotation or modifier: its kind, then its operands
+	opMarked = "marked" // a row of a table, and a list of marks for it
+)
+
+// marks is what annotations and modifiers say about a function, class or group.
+type marks struct {
+	test, hidden, before, after, group   bool
+	context, getter, static, classMethod bool
+	skips                                []fact.Guard
+	focus                                []fact.Site
+	tables                               []table
+	rows                                 []turn
+	expected                             []expectation
+	uses                                 []string
+	mocks                                []*term.Term
+	wrappers                             []*term.Term
+	fixture                              *fixture
+}
+
+// table is a set of rows to run a test with.
+type table struct {
+	rows *term.Term
+	// names are the parameters that a row fills; without them it fills them in order.
+	names []string
+	// indirect sends the values to the fixtures of those names.
+	indirect bool
+}
+
+// expectation is an error that the test must end with.
+type expectation struct {
+	class, text *term.Term
+	site        fact.Site
+}
+
+// collect reads the marks among values, and in lists of them.
+func (in *interpreter) collect(values ...*term.Term) *marks {
+	m := &marks{}
+	for _, value := range values {
+		m.add(value, 0)
+	}
+	return m
+}
+
+func (m *marks) add(value *term.Term, depth int) {
+	const deepest = 8
+	site, _ := value.Ref.(fact.Site)
+	switch {
+	case value.Kind == term.List && depth < deepest:
+		for _, item := range value.Kids {
+			m.add(item, depth+1)
+		}
+	case value.Is(opMock):
+		m.mocks = append(m.mocks, value)
+	case value.Is(opMark) && len(value.Kids) > 0:
+		m.set(value.Kids[0].Text, value.Kids[1:], site)
+	}
+}
+
+func (m *marks) set(kind string, args operands, site fact.Site) {
+	flags := map[string]*bool{
+		"test": &m.test, "hidden": &m.hidden, "before": &m.before, "after": &m.after, "group": &m.group,
+		"context": &m.context, "getter": &m.getter, "static": &m.static, "classMethod": &m.classMethod,
+	}
+	if flag := flags[kind]; flag != nil {
+		*flag = true
+	}
+	switch kind {
+	case "skip":
+		condition := term.True
+		if len(args) > 0 {
+			condition = args[0]
+		}
+		m.skips = append(m.skips, fact.Guard{Condition: term.Not(condition), Site: site, Reach: fact.Test})
+	case "focus":
+		if holds, known := args.at(0).Truth(); len(args) == 0 || holds || !known {
+			m.focus = append(m.focus, site)
+		}
+	case "rows":
+		m.tables = append(m.tables, table{rowsOf(args.at(0)), namesIn(args.at(1)), !args.at(2).IsZero()})
+	case "row":
+		m.rows = append(m.rows, turn{item: args.at(0), site: site})
+	case "throws":
+		m.expected = append(m.expected, expectation{args.at(0), args.at(1), site})
+	case "uses":
+		m.uses = append(m.uses, namesIn(args.at(0))...)
+	case "fixture":
+		m.fixture = &fixture{automatic: !args.at(0).IsZero(), params: args.at(1), name: args.at(2).Text}
+	}
+}
+
+// namesIn reads "a, b" or a list of names.
+func namesIn(t *term.Term) []string {
+	if t.Kind == term.String {
+		return strings.FieldsFunc(t.Text, func(r rune) bool { return r == ',' || r == ' ' || r == '|' || r == '\n' || r == '\t' })
+	}
+	var names []string
+	for _, kid := range t.Kids {
+		if t.Kind == term.List && kid.Kind == term.String {
+			names = append(names, kid.Text)
+		}
+	}
+	return names
+}
+
+// rowsOf reads a table that is written as a template: a heading, and then its values.
+func rowsOf(t *term.Term) *term.Term {
+	parts, ok := t.Ref.(template)
+	if !ok || len(parts) == 0 {
+		return t
+	}
+	names := namesIn(parts[0])
+	var rows, row []*term.Term
+	for _, part := range parts[1:] {
+		if len(names) == 0 || part.Kind == term.String && part.Text != "" && strings.Trim(part.Text, " |\n\t") == "" {
+			continue
+		}
+		if row = append(row, term.New(term.Pair, "", term.Text(names[len(row)]), part)); len(row) == len(names) {
+			rows, row = append(rows, term.New(term.Map, "", row...)), nil
+		}
+	}
+	return term.New(term.List, "", rows...)
+}
+
+// inherit adds what an enclosing class or group says about all its tests.
+func (m *marks) inherit(outer *marks) *marks {
+	joined := *m
+	joined.hidden = m.hidden || outer.hidden
+	joined.skips = slices.Concat(outer.skips, m.skips)
+	joined.tables = slices.Concat(m.tables, outer.tables)
+	joined.uses = slices.Concat(outer.uses, m.uses)
+	joined.mocks = slices.Concat(outer.mocks, m.mocks)
+	return &joined
+}
+
+// annotations evaluates the notes on a declaration.
+func (in *interpreter) annotations(notes []*syntax.Node, sc *scope) *marks {
+	m := &marks{}
+	if len(notes) == 0 {
+		return m
+	}
+	in.apart(func() {
+		for _, note := range notes {
+			value := in.annotation(note, sc)
+			if m.add(value, 0); value.Kind == term.Func && in.functionScope {
+				m.wrappers = append(m.wrappers, value)
+			}
+		}
+	})
+	return m
+}
+
+func (in *interpreter) annotation(note *syntax.Node, sc *scope) *term.Term {
+	name := note
+	if note.Kind == syntax.Call && note.X != nil {
+		name = note.X
+	}
+	if key := "@" + name.Text; len(in.table.Entries(key)) > 0 {
+		c := &invocation{site: at(note, sc), scope: sc}
+		if name != note {
+			c.args = in.values(note.List, sc)
+		}
+		for _, c.isRead = range [...]bool{false, true} {
+			if result := in.consult(c, key); result != nil {
+				return result
+			}
+		}
+	}
+	return in.eval(note, sc)
+}
+
+func (in *interpreter) marksOf(c *closure) *marks {
+	if c.marks == nil {
+		// An annotation may call the function that it is on.
+		c.marks = &marks{}
+		c.marks = in.annotations(c.node.Notes, c.notes)
+	}
+	return c.marks
+}
+
+// variableMarks adds the marks that a module or class holds in a variable.
+func (in *interpreter) variableMarks(m *marks, sc *scope) *marks {
+	for _, name := range in.table.Words("marks") {
+		if c := sc.vars[name]; c != nil && c.value != nil {
+			m.add(in.current(c.value), 0)
+			m.hidden = m.hidden || c.value.Kind == term.Bool && c.value.IsZero()
+		}
+	}
+	return m
+}
+
+func (in *interpreter) isGetter(c *closure) bool {
+	return c.node.Has(syntax.Getter) || len(c.node.Notes) > 0 && in.marksOf(c).getter
+}
+
+func (in *interpreter) isStatic(c *closure) bool {
+	return len(c.node.Notes) > 0 && in.marksOf(c).static
+}
+
+func (in *interpreter) isClassMethod(c *closure) bool {
+	return len(c.node.Notes) > 0 && in.marksOf(c).classMethod
+}
+
+// applyMarks applies marks to the running test, or else to the group being declared.
+func (in *interpreter) applyMarks(m *marks) {
+	for _, site := range m.focus {
+		if !slices.Contains(in.out.Focus, site) {
+			in.out.Focus = append(in.out.Focus, site)
+		}
+	}
+	for _, g := range m.skips {
+		if holds, known := g.Condition.Truth(); known && !holds {
+			in.skip(g.Site)
+		} else {
+			in.assume(g.Condition, g.Site, fact.Test)
+		}
+	}
+	in.run.expected = append(in.run.expected, m.expected...)
+	for _, mock := range m.mocks {
+		site, _ := mock.Ref.(fact.Site)
+		in.replace(mock.Kids[0].Text, site)
+	}
+}
+
+func (in *interpreter) skip(site fact.Site) {
+	if in.skipped.IsZero() {
+		in.skipped = site
+	}
+}

@@ -1,0 +1,192 @@
+package interpret
+
+import (
+	"path"
+	"strings"
+
+	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/golang"
+	"github.com/guardian/guardian/static/internal/source"
+	"github.com/guardian/guardian/static/internal/syntax"
+	"github.com/guardian/guardian/static/internal/term"
+)
+
+// module is a loaded file of the tests.
+type module struct {
+	*source.File
+	scope   *scope
+	imports []string
+	classes map[*syntax.Node]*class
+	// extended lists the classes that the file adds methods to.
+	extended []*class
+	// pending holds the declarations that have not run yet, where their order does not matter.
+	pending map[string]*syntax.Node
+	// stars are the modules whose every name is imported.
+	stars []*module
+}
+
+func (in *interpreter) newModule(file *source.File) *module {
+	m := &module{File: file, classes: map[*syntax.Node]*class{}, pending: map[string]*syntax.Node{}}
+	m.scope = &scope{module: m, function: true}
+	in.modules[file.Path] = m
+	return m
+}
+
+// load runs the top level of a helper file, once, apart from whatever test needs it first.
+func (in *interpreter) load(file *source.File) *module {
+	if file == nil {
+		return nil
+	}
+	if m := in.modules[file.Path]; m != nil {
+		return m
+	}
+	m := in.newModule(file)
+	in.apart(func() { in.topLevel(m) })
+	return m
+}
+
+// apart runs declarations whose effects last, and whose checks and tests belong to no case.
+func (in *interpreter) apart(body func()) {
+	saved, out := *in, in.out
+	in.state, in.journal, in.frame, in.group, in.active = state{}, nil, &frame{}, &group{}, nil
+	in.out = &fact.File{Used: out.Used}
+	in.run = &run{of: &fact.Case{}}
+	body()
+	saved.fuel, saved.objects = in.fuel, in.objects
+	*in = saved
+}
+
+func (in *interpreter) topLevel(m *module) {
+	list := m.Syntax.Root.List
+	if !in.anyOrder {
+		in.statements(list, m.scope)
+		return
+	}
+	for _, n := range list {
+		switch {
+		case n.Kind == syntax.Import:
+			in.importName(n, m.scope)
+		case n.Kind == syntax.Class:
+			m.pending[n.Text] = n
+		case n.Kind == syntax.Assign && n.X != nil && n.X.Kind == syntax.Name && n.X.Text != "_":
+			m.pending[n.X.Text] = n
+		case isDeclaration(n) && n.X == nil:
+			in.declareFunction(n, m.scope)
+		}
+	}
+	for _, n := range list {
+		if isDeclaration(n) && n.X != nil {
+			in.declareFunction(n, m.scope)
+		}
+	}
+	for _, n := range list {
+		switch {
+		case isDeclaration(n) && n.X == nil && in.table.Has("init", n.Text):
+			in.invoke(in.function(n, m.scope), &invocation{scope: m.scope})
+		case n.Kind == syntax.Class:
+			in.globalCell(m, n.Text, 0)
+		case n.Kind == syntax.Import || isDeclaration(n):
+		case n.Kind != syntax.Assign || n.X == nil || n.X.Kind != syntax.Name || n.X.Text == "_":
+			in.perform(n, m.scope)
+		}
+	}
+}
+
+// global returns what a name stands for at the top of a module, or nil.
+func (in *interpreter) global(m *module, name string, depth int) *term.Term {
+	if c := in.globalCell(m, name, depth); c != nil {
+		return in.current(c.value)
+	}
+	return nil
+}
+
+func (in *interpreter) globalCell(m *module, name string, depth int) *cell {
+	if n := m.pending[name]; n != nil {
+		delete(m.pending, name)
+		in.apart(func() { in.eval(n, m.scope) })
+	}
+	if c, _ := m.scope.find(name); c != nil {
+		return c
+	}
+	const deepest = 3
+	if depth > deepest {
+		return nil
+	}
+	for _, star := range m.stars {
+		if c := in.globalCell(star, name, depth+1); c != nil {
+			return c
+		}
+	}
+	if depth == 0 {
+		if other := in.neighbour(m, name); other != nil {
+			return in.globalCell(other, name, deepest)
+		}
+	}
+	return nil
+}
+
+// neighbour loads the file that declares a name for its whole package.
+func (in *interpreter) neighbour(m *module, name string) *module {
+	return in.load(in.tree.Neighbour(m.File, name))
+}
+
+// importModule returns a module as a value: one of the tests' own, or a Name.
+func (in *interpreter) importModule(from *module, written string) *term.Term {
+	from.imports = append(from.imports, written)
+	if from == in.main {
+		in.out.Imports = append(in.out.Imports, written)
+	}
+	name := written
+	switch from.Syntax.Language {
+	case syntax.Go:
+		name = golang.PackageName(written)
+	case syntax.JavaScript:
+		// The file that a module is in may move. Its name says which it is.
+		if strings.HasPrefix(written, ".") {
+			name = "./" + strings.TrimSuffix(path.Base(written), path.Ext(written))
+		}
+		name = strings.ReplaceAll(name, ".", "")
+	}
+	value := term.Named(name, term.Imported)
+	if m := in.load(in.tree.Import(from.File, written)); m != nil {
+		value.Ref = m
+	}
+	return value
+}
+
+func (in *interpreter) importName(n *syntax.Node, sc *scope) {
+	value := in.importModule(sc.module, n.Text)
+	m, isOurs := value.Ref.(*module)
+	switch {
+	case n.X == nil:
+		if isOurs {
+			sc.module.stars = append(sc.module.stars, m)
+		}
+		return
+	case n.Y != nil:
+		if in.functionScope && (!isOurs || in.global(m, n.Y.Text, 0) == nil) {
+			if inner := in.load(in.tree.Import(sc.module.File, strings.TrimSuffix(n.Text, ".")+"."+n.Y.Text)); inner != nil {
+				in.assignName(n.X.Text, withRef(term.Named(n.Y.Text, term.Imported), inner), true, sc)
+				return
+			}
+		}
+		if value = in.take(value, n.Y.Text, at(n, sc), sc); value.Kind == term.Member {
+			value = term.Named(n.Y.Text, term.Bare|term.Imported)
+		}
+	case isOurs && in.global(m, "default", 0) != nil:
+		value = in.global(m, "default", 0)
+	case in.functionScope && strings.HasPrefix(n.Text, n.X.Text+"."):
+		value = term.Named(n.X.Text, term.Imported)
+	case in.table.Has("globals", n.X.Text) && len(in.table.Entries(value.Path)) == 0:
+		value = term.Named(n.X.Text, term.Bare)
+	}
+	in.assignName(n.X.Text, value, true, sc)
+}
+
+// imported is a name that is taken from a module.
+func (in *interpreter) imported(name *term.Term) *term.Term {
+	if in.table.Has("globals", name.Text) && len(in.table.Entries(name.Path)) == 0 {
+		return term.Named(name.Text, term.Bare)
+	}
+	return term.Named(name.Path, term.Imported|term.Bare)
+}

@@ -1,0 +1,308 @@
+package interpret
+
+import (
+	"slices"
+
+	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/syntax"
+	"github.com/guardian/guardian/static/internal/term"
+)
+
+// run is one run of a test, or the loading of a file.
+type run struct {
+	of     *fact.Case
+	plan   plan
+	isTest bool
+	self   *term.Term
+	// values holds the fixtures and lazy values that have been made, and params what tables give them.
+	values, params map[string]*term.Term
+	cleanups       []*term.Term
+	expected       []expectation
+	mocks          []replacement
+	printed        []*term.Term
+	// attempted are the checks in the latest block that was expected to raise an error.
+	attempted []*fact.Check
+	// explicit counts the checks so far, and failures the places that fail the test outright.
+	explicit, failures int
+	exercising         bool
+	main               *mainRun
+}
+
+// row is one combination of the rows of a test's tables.
+type row struct {
+	args, indirect []*term.Term
+	marks          *marks
+	site           fact.Site
+}
+
+// eachRow yields the rows that a test is run with. A test without a table has one.
+func (in *interpreter) eachRow(m *marks, yield func(row)) {
+	var product func(tables []table, so row)
+	product = func(tables []table, so row) {
+		if len(tables) == 0 {
+			yield(so)
+			return
+		}
+		turns, outer := in.turnsOf(tables[0].rows), in.turns
+		for _, t := range turns {
+			if in.turns = max(outer, 1) * len(turns); in.fuel > 0 {
+				product(tables[1:], in.withRow(so, t, tables[0]))
+			}
+		}
+		in.turns = outer
+	}
+	for _, t := range m.rows {
+		yield(in.withRow(row{marks: &marks{}}, t, table{}))
+	}
+	switch {
+	case in.fixtures || len(m.tables)+len(m.rows) == 0:
+		product(m.tables, row{marks: &marks{}})
+	default:
+		for i := range m.tables {
+			product(m.tables[i:i+1], row{marks: &marks{}})
+		}
+	}
+}
+
+func (in *interpreter) withRow(r row, t turn, from table) row {
+	item := t.item
+	for item.Is(term.OpWhen) {
+		item = item.Kids[1]
+	}
+	whole := len(from.names) == 1
+	if item.Is(opMarked) {
+		own := in.collect(item.Kids[1])
+		focus := slices.Concat(r.marks.focus, own.focus)
+		r.marks, item, whole = own.inherit(r.marks), item.Kids[0], false
+		r.marks.focus = focus
+	}
+	if r.site.IsZero() {
+		r.site = t.site
+	}
+	var args []*term.Term
+	switch {
+	case whole:
+		args = []*term.Term{term.New(term.Pair, "", term.Text(from.names[0]), item)}
+	case len(from.names) > 0:
+		for i, name := range from.names {
+			args = append(args, term.New(term.Pair, "", term.Text(name), in.index(item, term.Int(i))))
+		}
+	case item.Kind == term.List:
+		args = item.Kids
+	case t.repeats:
+		args = []*term.Term{term.New(term.Op, term.OpSpread, item)}
+	default:
+		args = []*term.Term{item}
+	}
+	if from.indirect {
+		r.indirect = slices.Concat(r.indirect, args)
+	} else {
+		r.args = slices.Concat(r.args, args)
+	}
+	return r
+}
+
+func (in *interpreter) runPlan(p plan) {
+	c := &fact.Case{Name: p.name, File: in.out, Site: p.site}
+	in.out.Cases = append(in.out.Cases, c)
+	saved := in.state
+	in.state = p.state
+	in.eachRow(p.marks, func(r row) {
+		in.runOnce(c, func() {
+			if in.run.plan = p; !r.site.IsZero() {
+				in.row = r.site
+			}
+			in.via = fact.Site{}
+			in.runTest(p, r)
+			in.noteSkip()
+		})
+	})
+	in.state = saved
+}
+
+// runOnce runs body as one run of a case, and leaves nothing of it but its checks.
+func (in *interpreter) runOnce(c *fact.Case, body func()) {
+	outer, first, plans := in.run, len(in.out.Checks), len(in.plans)
+	in.run = &run{of: c, isTest: true, values: map[string]*term.Term{}, params: map[string]*term.Term{}}
+	in.frame, in.last = &frame{}, term.Nil
+	in.isolate(body)
+	checks := in.out.Checks[first:]
+	if dropAsserted(checks); in.run.explicit == 0 && c.Helper == "" {
+		promoteLastCall(checks)
+	}
+	c.Checks, c.Explicit = append(c.Checks, checks...), c.Explicit+in.run.explicit
+	in.run, in.plans = outer, in.plans[:plans]
+}
+
+// promoteLastCall makes a test that asserts nothing claim what it does show: that its last call returns.
+func promoteLastCall(checks []*fact.Check) {
+	var last *syntax.Node
+	for _, check := range slices.Backward(checks) {
+		if fact.AtomOf(check.Claim).Verb == term.Runs && !check.Incidental && (last == nil || last == check.Site.Node) {
+			last, check.Implied = check.Site.Node, false
+		}
+	}
+}
+
+func (in *interpreter) noteSkip() {
+	if in.run.of.Skip.IsZero() && in.dead.IsZero() {
+		in.run.of.Skip = in.skipped
+	}
+}
+
+func (in *interpreter) runTest(p plan, r row) {
+	c := &invocation{site: p.site, scope: in.main.scope}
+	in.applyMarks(p.marks)
+	in.applyMarks(r.marks)
+	for _, pair := range r.indirect {
+		in.run.params[pair.Kids[0].Text] = pair.Kids[1]
+	}
+	body := p.body
+	var before, after []*term.Term
+	for g := p.group; g != nil; g = g.outer {
+		before, after = slices.Concat(g.before, before), slices.Concat(after, g.after)
+		in.run.mocks = append(in.run.mocks, g.mocks...)
+	}
+	if p.class == nil {
+		in.run.self = in.object(withRef(term.New(term.Record, ""), &instance{&class{lineage: []*class{}}, true}))
+	} else {
+		in.run.self = in.instantiate(p.class, c, true)
+		body = (&closure{body.Ref.(*closure).declared, in.run.self}).term()
+		setUp, tearDown := in.hooksOf(p.class)
+		before, after = append(before, setUp...), append(tearDown, after...)
+	}
+	in.withFixtures(p, r, func(args []*term.Term) {
+		for _, hook := range before {
+			in.runHook(hook, c)
+		}
+		in.last = term.Nil
+		first := len(in.out.Checks)
+		in.runBody(body, c.with(args...))
+		in.expectErrors(first)
+		for i := len(in.run.cleanups) - 1; i >= 0; i-- {
+			in.runHook(in.run.cleanups[i], c)
+		}
+		for _, hook := range after {
+			in.runHook(hook, c)
+		}
+	})
+}
+
+func (in *interpreter) hooksOf(c *class) (before, after []*term.Term) {
+	for _, name := range memberNames(in.lineageOf(c)) {
+		value := in.memberIn(c.lineage, name, in.run.self)
+		if value == nil {
+			continue
+		}
+		if method, ok := value.Ref.(*closure); ok {
+			switch m := in.marksOf(method); {
+			case m.fixture != nil:
+			case (m.before || in.table.Has("before", name)) && (m.classMethod || method.node.Has(syntax.Static)):
+				before = slices.Insert(before, 0, value)
+			case m.before || in.table.Has("before", name):
+				before = append(before, value)
+			case m.after || in.table.Has("after", name):
+				after = append(after, value)
+			}
+		}
+	}
+	return before, after
+}
+
+// runHook runs set-up or tear-down code, whose calls are not what a test is about.
+func (in *interpreter) runHook(hook *term.Term, c *invocation) {
+	first := len(in.out.Checks)
+	if hook.Kind == term.Func {
+		in.runBody(hook, c.with())
+	}
+	in.incidental(first)
+}
+
+func (in *interpreter) incidental(first int) {
+	for _, check := range in.out.Checks[first:] {
+		check.Incidental = true
+	}
+}
+
+// runBody calls a test or hook as its runner would.
+func (in *interpreter) runBody(body *term.Term, c *invocation) {
+	first, takesDone := len(in.out.Checks), false
+	if f, ok := body.Ref.(*closure); ok && in.scriptTests && len(f.node.List) > len(c.args) {
+		param := f.node.List[len(c.args)]
+		takesDone = !f.node.Has(syntax.Async) && param.X != nil && param.X.Kind == syntax.Name
+		c.args = append(slices.Clip(c.args), term.Named("Context", 0))
+	}
+	if body.Kind != term.Null && body.Kind != term.String {
+		c.site = fact.Site{}
+		in.await(in.invoke(body, c))
+	}
+	for _, check := range in.out.Checks[first:] {
+		// The runner waits until the test says that it is done.
+		if takesDone && check.State == fact.Unawaited {
+			check.State = fact.Live
+		}
+		check.Blatant = check.Blatant || check.State == fact.Unawaited && check.Call.IsZero()
+	}
+	in.flow, in.failed = onward, false
+}
+
+func (in *interpreter) expectErrors(first int) {
+	for _, e := range in.run.expected {
+		if e.class.Kind != term.Null && in.catchesFailures(e.class) && !in.table.Has("broad-errors", e.class.Text) {
+			disable(in.out.Checks[first:], fact.Swallowed, e.site, true)
+		}
+		if in.check(in.throws(in.last, e.class), e.site); e.text.Kind != term.Null {
+			in.check(term.Relate(term.Contains, term.MemberOf(thrownBy(in.last), "message"), e.text), e.site)
+		}
+	}
+}
+
+// subtest runs part of a test that is skipped, and fails, on its own.
+func (in *interpreter) subtest(body func()) {
+	saved, first, explicit := in.state, len(in.out.Checks), in.run.explicit
+	body()
+	if in.noteSkip(); in.run.explicit == explicit {
+		saved.trace = in.trace
+	}
+	dropAsserted(in.out.Checks[first:])
+	in.state = saved
+}
+
+// defined returns a lazy value of the running test's groups, or nil.
+func (in *interpreter) defined(name string) *term.Term {
+	if value := in.run.values[name]; value != nil && in.bareCalls {
+		return in.current(value)
+	}
+	g := in.group
+	if in.run.isTest {
+		g = in.run.plan.group
+	}
+	for ; g != nil; g = g.outer {
+		for _, d := range slices.Backward(g.definitions) {
+			if d.name != name {
+				continue
+			}
+			if d.body.Kind != term.Func || !in.run.isTest {
+				return d.body
+			}
+			in.run.values[name] = term.Named(name, term.Bare)
+			in.run.values[name] = in.invoke(d.body, &invocation{scope: in.main.scope})
+			return in.run.values[name]
+		}
+	}
+	return nil
+}
+
+// provider returns the rows that a member of the test's class holds or returns.
+func (in *interpreter) provider(name string, l *line) *term.Term {
+	rows := in.lookup(name, l.scope)
+	if c := l.scope.class; c != nil && rows.Kind == term.Name {
+		if member := in.classMember(c, name, c.term); member != nil {
+			rows = member
+		}
+	}
+	if rows.Kind == term.Func {
+		return in.invoke(rows, l.with())
+	}
+	return rows
+}

@@ -1,0 +1,212 @@
+package interpret
+
+import (
+	"slices"
+
+	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/syntax"
+	"github.com/guardian/guardian/static/internal/term"
+)
+
+// flow says how a statement ended.
+type flow uint8
+
+const (
+	onward flow = iota
+	continued
+	broke
+	returned
+	thrown
+)
+
+func (in *interpreter) execute(n *syntax.Node, sc *scope) *term.Term {
+	switch n.Kind {
+	case syntax.Block:
+		return in.statements(n.List, sc.child())
+	case syntax.Assign:
+		return in.assignment(n, sc)
+	case syntax.If:
+		return in.conditional(n, sc)
+	case syntax.Switch:
+		return in.choice(n, sc)
+	case syntax.ForEach:
+		in.forEach(n, sc)
+	case syntax.Loop:
+		in.loop(n, sc)
+	case syntax.Try:
+		return in.tryCatch(n, sc)
+	case syntax.With:
+		in.with(n, sc)
+	case syntax.Return:
+		in.leave(in.eval(n.X, sc))
+	case syntax.Yield:
+		return in.yield(in.eval(n.X, sc))
+	case syntax.Throw:
+		in.throw(in.eval(n.X, sc), at(n, sc))
+	case syntax.Break:
+		in.flow = broke
+	case syntax.Continue:
+		in.flow = continued
+	case syntax.Defer:
+		in.frame.deferred = append(in.frame.deferred, func() { in.eval(n.X, sc) })
+	case syntax.Class:
+		return in.declareClass(n, sc)
+	case syntax.Import:
+		in.importName(n, sc)
+	}
+	return term.Nil
+}
+
+// statements runs a sequence, and returns the value of the last one.
+func (in *interpreter) statements(list []*syntax.Node, sc *scope) *term.Term {
+	if !in.functionScope {
+		for _, n := range list {
+			if isDeclaration(n) {
+				in.declareFunction(n, sc)
+			}
+		}
+	}
+	value := term.Nil
+	for i, n := range list {
+		if isDeclaration(n) {
+			if in.functionScope {
+				in.declareFunction(n, sc)
+			}
+			continue
+		}
+		if value = in.perform(n, sc); in.flow != onward {
+			if n.Kind == syntax.Return && i+1 < len(list) {
+				in.neverRun(at(n, sc), func() { in.statements(list[i+1:], sc) })
+			}
+			break
+		}
+	}
+	return value
+}
+
+func isDeclaration(n *syntax.Node) bool { return n != nil && n.Kind == syntax.Func && n.Text != "" }
+
+// perform evaluates a node as a statement.
+func (in *interpreter) perform(n *syntax.Node, sc *scope) *term.Term {
+	in.statement = n
+	value := in.eval(n, sc)
+	if n == nil || n.Kind >= syntax.Block {
+		return value
+	}
+	if h, ok := value.Ref.(*handle); ok && h.isSubject && len(h.words) > 0 {
+		return in.unknownMatcher(h, nil, at(n, sc))
+	}
+	if n.Kind != syntax.Call && n.Kind != syntax.Await {
+		in.mayRaise(value)
+	}
+	return value
+}
+
+func (in *interpreter) mayRaise(value *term.Term) {
+	if value.Kind >= term.Member && value.Kind <= term.Op || value.Kind == term.Name {
+		in.last = value
+	}
+}
+
+func (in *interpreter) assignment(n *syntax.Node, sc *scope) *term.Term {
+	value := in.absent
+	if n.Y != nil {
+		if isDiscarded(n.X) {
+			in.statement = n.Y
+		}
+		value = in.eval(n.Y, sc)
+		in.mayRaise(value)
+	}
+	if n.Text != "" {
+		old := in.eval(n.X, sc)
+		if old.Kind == term.List && n.Text == "+" {
+			value = in.appended(old, term.New(term.Op, term.OpSpread, value))
+		} else {
+			value = operate(n.Text, old, value)
+		}
+	}
+	in.assign(n.X, value, n.Has(syntax.Declare), sc)
+	return value
+}
+
+func isDiscarded(target *syntax.Node) bool {
+	if target != nil && target.Kind == syntax.List {
+		return !slices.ContainsFunc(target.List, func(n *syntax.Node) bool { return !isDiscarded(n) })
+	}
+	return target != nil && target.Kind == syntax.Name && target.Text == "_"
+}
+
+// neverRun records the checks in code that plainly cannot be reached.
+func (in *interpreter) neverRun(cause fact.Site, body func()) {
+	if !in.dead.IsZero() {
+		return
+	}
+	frame, last := in.frame, in.last
+	in.isolate(func() {
+		in.flow, in.dead, in.frame = onward, cause, in.newFrame()
+		body()
+	})
+	in.frame, in.last = frame, last
+}
+
+func (in *interpreter) conditional(n *syntax.Node, sc *scope) *term.Term {
+	first := len(in.out.Checks)
+	condition := in.eval(n.X, sc)
+	then := func() *term.Term { return in.perform(n.Body, sc) }
+	if holds, known := condition.Truth(); known && !holds && sc.line == nil && isWrittenOut(n.X) {
+		in.neverRun(at(n, sc), func() { then() })
+	} else if sc.line == nil && comparesItself(n.X, sc.module.Syntax) {
+		defer func() { hollow(in.out.Checks[first:]) }()
+	}
+	return in.fork(condition, at(n, sc), then, func() *term.Term { return in.perform(n.Else, sc) })
+}
+
+func (in *interpreter) choice(n *syntax.Node, sc *scope) *term.Term {
+	subject := term.True
+	if n.X != nil {
+		subject = in.eval(n.X, sc)
+	}
+	isDefault := func(arm *syntax.Node) bool { return len(arm.List) == 0 }
+	arms := slices.DeleteFunc(slices.Clone(n.List), isDefault)
+	if i := slices.IndexFunc(n.List, isDefault); i >= 0 {
+		arms = append(arms, n.List[i])
+	}
+	base := len(in.guards)
+	value := in.arms(arms, subject, n.X != nil, sc)
+	in.dropGuards(base, func(g fact.Guard) bool { return g.Reach == fact.Loop })
+	if in.flow == broke {
+		in.flow = onward
+	}
+	return value
+}
+
+func (in *interpreter) arms(arms []*syntax.Node, subject *term.Term, compares bool, sc *scope) *term.Term {
+	for i, arm := range arms {
+		body := func() *term.Term {
+			value := in.perform(arm.Body, sc)
+			if in.flow == broke {
+				in.flow = onward
+			}
+			return value
+		}
+		if len(arm.List) == 0 {
+			return body()
+		}
+		tests := in.values(arm.List, sc)
+		for j, test := range tests {
+			if compares {
+				tests[j] = term.Relate(term.Equal, subject, test)
+			}
+		}
+		condition := term.Apply(term.OpOr, tests...)
+		if holds, known := condition.Truth(); known && !holds {
+			continue
+		}
+		if len(in.guards) >= mostGuards {
+			in.fork(condition, at(arm, sc), body, nil)
+			continue
+		}
+		return in.fork(condition, at(arm, sc), body, func() *term.Term { return in.arms(arms[i+1:], subject, compares, sc) })
+	}
+	return term.Nil
+}

@@ -1,0 +1,240 @@
+package interpret
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/framework"
+	"github.com/guardian/guardian/static/internal/syntax"
+	"github.com/guardian/guardian/static/internal/term"
+)
+
+// line is a table's line while it is being evaluated.
+type line struct {
+	*invocation
+	// first is the number of checks that were made before it.
+	first int
+}
+
+// word gives a name in a table that is not a parameter.
+func (l *line) word(name string, in *interpreter) *term.Term {
+	switch {
+	case name == "hole":
+		return term.Hole
+	case name == "undefined":
+		return in.absent
+	case name == "generic" && l.generic != nil:
+		return l.generic
+	case name == "this" && l.receiver != nil:
+		return l.receiver
+	case name == "it" && l.receiver != nil:
+		if h := l.handle(); h != nil {
+			return h.value
+		}
+		return l.receiver
+	case name == "generic" || name == "it" || name == "this":
+		return term.Nil
+	}
+	return term.Named(name, term.Bare)
+}
+
+func (l *line) handle() *handle {
+	if l.receiver == nil {
+		return nil
+	}
+	h, _ := l.receiver.Ref.(*handle)
+	return h
+}
+
+// handle is an object of a framework, such as what expect(x) returns.
+type handle struct {
+	kind                        string
+	value                       *term.Term
+	isSubject, negated, isAsync bool
+	// words are the members read from it that no table knows.
+	words []string
+}
+
+func (h handle) term() *term.Term {
+	t := term.New(term.Ambient, h.kind, h.value)
+	t.Ref = &h
+	return t
+}
+
+func (h handle) word(name string) *term.Term {
+	h.words = append(slices.Clip(h.words), name)
+	return h.term()
+}
+
+func (in *interpreter) callHandle(callee *term.Term, h *handle, c *invocation) *term.Term {
+	key := h.kind
+	if len(h.words) > 0 {
+		key += "." + h.words[len(h.words)-1]
+	}
+	c.receiver = callee
+	if result := in.consult(c, key); result != nil {
+		return result
+	}
+	if h.isSubject && len(h.words) > 0 {
+		return in.unknownMatcher(h, c.args, c.site)
+	}
+	for _, arg := range c.args {
+		in.escape(arg, 0)
+	}
+	plain := *h
+	plain.words = nil
+	return plain.term()
+}
+
+// unknownMatcher records an assertion that no table knows. It is equal only to itself.
+func (in *interpreter) unknownMatcher(h *handle, args []*term.Term, site fact.Site) *term.Term {
+	first := len(in.out.Checks)
+	in.unknown(h.value, strings.Join(h.words, "."), args, h.negated, site)
+	next := *h
+	if next.words = nil; h.isAsync {
+		return in.later(term.Nil, first, site)
+	}
+	return next.term()
+}
+
+func (in *interpreter) unknown(subject *term.Term, name string, args []*term.Term, negated bool, site fact.Site) {
+	operands := []*term.Term{term.Text(name)}
+	for _, arg := range args {
+		operands = append(operands, in.escape(arg, 0))
+	}
+	claim := term.New(term.Relation, string(term.Unknown), in.escape(subject, 0), term.New(term.List, "", operands...))
+	if negated {
+		claim = term.Not(claim)
+	}
+	in.check(claim, site)
+}
+
+// consultPath applies the table's line for a call of a name.
+func (in *interpreter) consultPath(callee *term.Term, c *invocation) *term.Term {
+	if callee.Kind != term.Name {
+		return nil
+	}
+	c.receiver, c.name = nil, callee.Path
+	if result := in.consult(c, callee.Path, "*."+callee.Text); result != nil {
+		return result
+	}
+	owner := strings.TrimSuffix(callee.Path, callee.Text)
+	for _, pair := range in.table.Words("forward") {
+		if from, to, _ := strings.Cut(pair, "="); from+"." == owner {
+			forwarded := *c
+			forwarded.args = append([]*term.Term{term.Named(from, 0)}, c.args...)
+			return in.consult(&forwarded, to+"."+callee.Text)
+		}
+	}
+	return nil
+}
+
+// consultMember applies the table's line for a member of a value.
+func (in *interpreter) consultMember(owner *term.Term, name string, c *invocation) *term.Term {
+	c.receiver, c.name = owner, name
+	if h, ok := owner.Ref.(*handle); ok {
+		if len(h.words) > 0 && h.isSubject {
+			return nil
+		}
+		return in.consult(c, h.kind+"."+name)
+	}
+	if isTestInstance(owner) {
+		return nil
+	}
+	return in.consult(c, kindOf(owner)+"."+name, "."+name)
+}
+
+// kindOf names the values that have members of their own in a table.
+func kindOf(t *term.Term) string {
+	switch {
+	case t.Is(term.OpThrown):
+		return "Error"
+	case t.Has(term.Double):
+		return "Mock"
+	case t.Kind == term.List:
+		return "List"
+	case t.Kind == term.Map:
+		return "Map"
+	case t.Kind == term.String:
+		return "Text"
+	}
+	return "Other"
+}
+
+// consult evaluates the first line that fits under any of the keys. It returns nil if there is none.
+func (in *interpreter) consult(c *invocation, keys ...string) *term.Term {
+	for _, key := range keys {
+		for _, entry := range in.table.Entries(key) {
+			if !entry.Applies(!c.isRead, c.scope.module.imports) || len(in.active) > 2*deepestCall {
+				continue
+			}
+			definition := entry.Definition()
+			own := *c
+			sc := &scope{module: c.scope.module, function: true, self: c.scope.self, line: &line{&own, len(in.out.Checks)}}
+			if in.fits(definition.Params, c.args, sc) {
+				in.active = append(in.active, nil)
+				if c.isStatement {
+					in.statement = definition.Body
+				}
+				result := in.eval(definition.Body, sc)
+				in.active = in.active[:len(in.active)-1]
+				return result
+			}
+		}
+	}
+	return nil
+}
+
+// fits binds arguments to a line's parameters, if they are of the kinds that it is for.
+func (in *interpreter) fits(params []framework.Param, args []*term.Term, sc *scope) bool {
+	positional, named := splitArguments(args)
+	for _, param := range params {
+		var value *term.Term
+		given := slices.IndexFunc(named, func(arg *term.Term) bool { return arg.Kids[0].Text == param.Name })
+		switch {
+		case param.Rest:
+			value, positional = term.New(term.List, "", slices.Concat(positional, named)...), nil
+		case given >= 0:
+			value, named = named[given].Kids[1], slices.Delete(named, given, given+1)
+		case len(positional) > 0:
+			value, positional = positional[0], positional[1:]
+		case param.Default == nil:
+			return false
+		default:
+			sc.own(param.Name).value = in.eval(param.Default, sc)
+			continue
+		}
+		if kind, not := strings.CutPrefix(param.Kind, "!"); kind != "" && hasKind(value, kind) == not {
+			return false
+		}
+		sc.own(param.Name).value = value
+	}
+	return true
+}
+
+func hasKind(t *term.Term, kind string) bool {
+	switch kind {
+	case "func":
+		return t.Kind == term.Func
+	case "text":
+		return t.Kind == term.String || t.Is(term.OpConcat)
+	case "number":
+		return t.Kind == term.Number
+	case "bool":
+		return t.Kind == term.Bool
+	case "nil":
+		return t.Kind == term.Null && !t.Has(term.Open)
+	case "literal":
+		return t.Has(term.Literal)
+	case "regexp":
+		return t.Is(term.OpRegexp) || t.Callee() == syntax.Regexp
+	case "name":
+		return t.Kind == term.Name
+	case "call":
+		return t.Kind == term.Call
+	case "pattern":
+		return t.Kind == term.Pattern
+	}
+	return strings.EqualFold(kindOf(t), kind)
+}

@@ -1,0 +1,289 @@
+package match
+
+import (
+	"slices"
+
+	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/framework"
+	"github.com/guardian/guardian/static/internal/term"
+)
+
+// reasoner compares the terms of a new check with those of an old one.
+type reasoner struct {
+	m         *Matching
+	old, next *fact.File
+	// lenient lets terms differ as they do when a test follows a change in an interface.
+	lenient bool
+	// typed is set where only a boolean can be true or false.
+	typed bool
+	steps int
+}
+
+func (m *Matching) reasoner(old, by *fact.Check, lenient bool) *reasoner {
+	const mostSteps = 20_000
+	return &reasoner{m: m, old: old.Case.File, next: by.Case.File, lenient: lenient, typed: old.Case.File.Typed, steps: mostSteps}
+}
+
+// vocabulary is what a file's tests use of the code under test.
+type vocabulary struct {
+	names, paths map[string]bool
+	arities      map[arity]bool
+}
+
+type arity struct {
+	name  string
+	count int
+}
+
+func (m *Matching) vocabularyOf(file *fact.File) *vocabulary {
+	if v := m.vocabularies[file]; v != nil {
+		return v
+	}
+	v := &vocabulary{map[string]bool{}, map[string]bool{}, map[arity]bool{}}
+	m.vocabularies[file] = v
+	seen := map[uint64]bool{}
+	var stack []*term.Term
+	for _, check := range file.Checks {
+		if stack = append(stack, check.Claim); check.Setup != nil {
+			stack = append(stack, check.Setup.Term)
+		}
+	}
+	for len(stack) > 0 {
+		t := stack[len(stack)-1]
+		if stack = stack[:len(stack)-1]; seen[t.Hash] {
+			continue
+		}
+		seen[t.Hash], stack = true, append(stack, t.Kids...)
+		switch t.Kind {
+		case term.Name, term.Member, term.Record:
+			v.names[t.Text], v.paths[t.Path] = true, true
+		case term.Pair:
+			v.names[t.Kids[0].Text] = true
+		case term.Call:
+			v.arities[arity{t.Callee(), len(t.Kids)}] = true
+		}
+	}
+	return v
+}
+
+// same reports whether a new term stands for an old one.
+func (r *reasoner) same(now, then *term.Term) bool {
+	if now.Hash == then.Hash {
+		return true
+	}
+	if r.steps--; !r.lenient || r.steps < 0 {
+		return false
+	}
+	if now.Is(term.OpAwait) && !then.Is(term.OpAwait) {
+		return r.same(now.Kids[0], then)
+	}
+	if key := keyRead(now); key != nil && then.Kind != term.Call {
+		return r.same(key, then)
+	}
+	if key := keyRead(then); key != nil && now.Kind != term.Call {
+		return r.same(now, key)
+	}
+	if now.Is(term.OpResult) != then.Is(term.OpResult) && r.typed {
+		return r.gainedResult(now, then)
+	}
+	if now.Kind != then.Kind {
+		return false
+	}
+	switch now.Kind {
+	case term.Name, term.Member:
+		return r.sameName(now, then, false)
+	case term.Call:
+		return r.sameCall(now, then)
+	case term.Record, term.Map:
+		return (now.Text == then.Text || now.Has(term.Local) && then.Has(term.Local) || r.renamed(now.Text, then.Text, false)) && r.sameFields(now, then)
+	case term.Op:
+		if now.Is(term.OpParameter) && then.Is(term.OpParameter) {
+			return true
+		}
+		if (now.Is(term.OpEach) || now.Is(term.OpKey)) && now.Text == then.Text && r.includes(now.Kids[0], then.Kids[0]) {
+			return true
+		}
+	}
+	return now.Text == then.Text && len(now.Kids) > 0 && slices.EqualFunc(now.Kids, then.Kids, r.same)
+}
+
+// gainedResult reports whether one term is a call and the other its last result: the function returns more, or less.
+func (r *reasoner) gainedResult(now, then *term.Term) bool {
+	if now.Is(term.OpResult) {
+		return then.Kind == term.Call && r.same(now.Kids[0], then) && r.codeChanged(then)
+	}
+	return now.Kind == term.Call && r.same(now, then.Kids[0]) && r.codeChanged(now)
+}
+
+// codeChanged reports whether only one side reads several results from a call.
+func (r *reasoner) codeChanged(call *term.Term) bool {
+	hasResult := func(file *fact.File) bool {
+		return slices.ContainsFunc(file.Checks[:min(len(file.Checks), 5*mostTries)], func(check *fact.Check) bool {
+			subject := fact.AtomOf(check.Claim).Subject
+			return subject.Is(term.OpResult) && subject.Kids[0].Callee() == call.Callee()
+		})
+	}
+	return hasResult(r.old) != hasResult(r.next)
+}
+
+// keyRead restates x.get("k") as x["k"].
+func keyRead(t *term.Term) *term.Term {
+	if t.Kind == term.Call && len(t.Kids) == 2 && t.Kids[0].Kind == term.Member && t.Kids[0].Text == "get" {
+		return term.IndexOf(t.Owner(), t.Kids[1])
+	}
+	return nil
+}
+
+// includes reports whether a loop over now makes every turn that a loop over then did.
+func (r *reasoner) includes(now, then *term.Term) bool {
+	if now.Is(term.OpRange) && then.Is(term.OpRange) {
+		a, okA := now.Kids[1].Float()
+		b, okB := then.Kids[1].Float()
+		return okA && okB && a >= b && term.Same(now.Kids[0], then.Kids[0])
+	}
+	if now.Kind != then.Kind || !now.IsContainer() {
+		return false
+	}
+	r.steps -= len(now.Kids) / 16
+	items := make(map[uint64]bool, len(now.Kids))
+	for _, item := range now.Kids {
+		items[item.Hash] = true
+	}
+	return !slices.ContainsFunc(then.Kids, func(item *term.Term) bool { return !items[item.Hash] })
+}
+
+func (r *reasoner) sameName(now, then *term.Term, isCalled bool) bool {
+	if now.Kind == term.Member {
+		return r.same(now.Kids[0], then.Kids[0]) && (now.Text == then.Text || r.renamed(now.Text, then.Text, isCalled))
+	}
+	if r.isBuiltin(now) != r.isBuiltin(then) || r.isBuiltin(now) && now.Text != then.Text {
+		return false
+	}
+	if now.Text == then.Text {
+		// It moved to another module, or is reached by another road.
+		return !r.m.vocabularyOf(r.next).paths[then.Path] || !r.m.vocabularyOf(r.old).paths[now.Path] && (now.Has(term.Bare) || then.Has(term.Bare))
+	}
+	return r.renamed(now.Text, then.Text, isCalled)
+}
+
+func (r *reasoner) isBuiltin(name *term.Term) bool {
+	table := framework.For(r.old.Syntax.Language)
+	return table.Has("builtins", name.Path) || name.Kind == term.Member && table.Has("builtins", "."+name.Text)
+}
+
+// renamed reports whether one name has taken another's place throughout. A function may be renamed
+// on the tests' word alone; for any other name the code under test must have just one of the two.
+func (r *reasoner) renamed(now, then string, isCalled bool) bool {
+	table := framework.For(r.old.Syntax.Language)
+	if r.m.vocabularyOf(r.next).names[then] || r.m.vocabularyOf(r.old).names[now] || table.Has("builtins", "."+now) || table.Has("builtins", "."+then) {
+		return false
+	}
+	_, oldRemains := r.m.code.Declares(r.old, then)
+	newExisted, newExists := r.m.code.Declares(r.next, now)
+	if isCalled {
+		return !oldRemains || !newExisted
+	}
+	oldExisted, _ := r.m.code.Declares(r.old, then)
+	return !oldRemains && newExists || oldExisted && !newExisted
+}
+
+func (r *reasoner) sameCall(now, then *term.Term) bool {
+	callee, was := now.Kids[0], then.Kids[0]
+	isNamed := callee.Kind == was.Kind && (callee.Kind == term.Name || callee.Kind == term.Member)
+	if callee.Hash != was.Hash && (isNamed && !r.sameName(callee, was, true) || !isNamed && !r.same(callee, was)) {
+		return false
+	}
+	args := slices.Clone(now.Kids[1:])
+	extra := len(now.Kids) - len(then.Kids)
+	if extra < 0 || extra > 0 && (r.isBuiltin(callee) || !r.gainedArgument(now, then)) {
+		return false
+	}
+	for _, arg := range then.Kids[1:] {
+		i := -1
+		if arg.Kind == term.Pair {
+			i = slices.IndexFunc(args, func(other *term.Term) bool { return other.Kind == term.Pair && term.Same(other.Kids[0], arg.Kids[0]) })
+		}
+		if i >= 0 {
+			if !r.same(args[i].Kids[1], arg.Kids[1]) {
+				return false
+			}
+			args = slices.Delete(args, i, i+1)
+			continue
+		}
+		for len(args) > 0 && !r.sameArgument(args[0], arg) {
+			args, extra = args[1:], extra-1
+		}
+		if len(args) == 0 || extra < 0 {
+			return false
+		}
+		args = args[1:]
+	}
+	return true
+}
+
+// gainedArgument reports whether a function is given one more argument wherever it is called.
+func (r *reasoner) gainedArgument(now, then *term.Term) bool {
+	if len(now.Kids) > len(then.Kids)+1 || r.m.vocabularyOf(r.next).arities[arity{now.Callee(), len(then.Kids)}] && !r.m.vocabularyOf(r.old).arities[arity{then.Callee(), len(then.Kids) - 1}] {
+		return false
+	}
+	for _, arg := range now.Kids[1:] {
+		if arg.Kind == term.Pair && then.Lookup(arg.Kids[0]) == nil {
+			// An option that the code has had all along changes what is tested.
+			if existed, _ := r.m.code.Declares(r.old, arg.Kids[0].Text); existed && r.m.code.IsUnchanged() {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// sameArgument lets an argument be passed by name or by position.
+func (r *reasoner) sameArgument(now, then *term.Term) bool {
+	switch {
+	case now.Kind == term.Pair && then.Kind == term.Pair:
+		return r.renamed(now.Kids[0].Text, then.Kids[0].Text, false) && r.same(now.Kids[1], then.Kids[1])
+	case now.Kind == term.Pair:
+		now = now.Kids[1]
+	case then.Kind == term.Pair:
+		then = then.Kids[1]
+	}
+	return r.same(now, then)
+}
+
+func (r *reasoner) sameFields(now, then *term.Term) bool {
+	said := func(t *term.Term) []*term.Term {
+		return slices.DeleteFunc(slices.Clone(t.Kids), func(kid *term.Term) bool {
+			if kid.Kind == term.Pair {
+				kid = kid.Kids[1]
+			}
+			return t.Kind == term.Record && kid.IsZero()
+		})
+	}
+	r.steps -= len(now.Kids)
+	fields := said(now)
+	for _, field := range said(then) {
+		i := slices.IndexFunc(fields, func(other *term.Term) bool {
+			return other.Kind == term.Pair && field.Kind == term.Pair && term.Same(other.Kids[0], field.Kids[0])
+		})
+		if i >= 0 && !r.same(fields[i].Kids[1], field.Kids[1]) || r.steps < 0 {
+			return false
+		}
+		if i < 0 {
+			i = slices.IndexFunc(fields, func(other *term.Term) bool {
+				return r.sameArgument(other, field) || now.Has(term.Local) && other.Kind == term.Pair && field.Kind == term.Pair && r.same(other.Kids[1], field.Kids[1])
+			})
+			if i < 0 || i > 0 && (field.Kind != term.Pair || fields[i].Kind != term.Pair) {
+				return false
+			}
+		}
+		fields = slices.Delete(fields, i, i+1)
+	}
+	// A field may be added to a fake, or if it is new to the code under test.
+	return now.Has(term.Local) || !slices.ContainsFunc(fields, func(field *term.Term) bool {
+		if field.Kind != term.Pair {
+			return true
+		}
+		existed, exists := r.m.code.Declares(r.next, field.Kids[0].Text)
+		return existed || !exists
+	})
+}

@@ -1,0 +1,400 @@
+// Package match finds, for each check that tests made, one that they still make and that implies it.
+package match
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/term"
+)
+
+// mostTries bounds the candidates that one check is tried against, which keeps the work linear.
+const mostTries = 200
+
+// Code answers questions about the code under test.
+type Code interface {
+	// Declares reports whether the code that a test file covers has a name, before the change and after.
+	Declares(test *fact.File, name string) (before, after bool)
+	// IsUnchanged reports whether it is certain that none of that code changed.
+	IsUnchanged() bool
+}
+
+// Matching is the outcome of comparing two sets of files.
+type Matching struct {
+	// Lost lists the live checks that nothing implies any more, in order.
+	Lost []*fact.Check
+
+	code   Code
+	after  []*fact.Check
+	owners map[*fact.Check][]*fact.Check
+	heirs  map[*fact.Case]*fact.Case
+
+	buckets      map[uint64]*bucket
+	setups       map[*fact.Check]*setup
+	vocabularies map[*fact.File]*vocabulary
+	// steps holds every step that the old tests took.
+	steps  map[uint64]bool
+	before []*fact.File
+	named  map[caseName]*fact.Case
+}
+
+type caseName struct{ path, name string }
+
+// Files matches the checks in before with those in after.
+func Files(before, after []*fact.File, code Code) *Matching {
+	m := &Matching{
+		code: code, before: before, owners: map[*fact.Check][]*fact.Check{}, heirs: map[*fact.Case]*fact.Case{},
+		setups: map[*fact.Check]*setup{}, vocabularies: map[*fact.File]*vocabulary{}, named: map[caseName]*fact.Case{},
+	}
+	used, helpers := map[string]bool{}, map[string]bool{}
+	for _, file := range after {
+		m.after = append(m.after, file.Checks...)
+		for _, c := range slices.Backward(file.Cases) {
+			m.named[caseName{file.Path, c.Name}], helpers[c.Helper] = c, true
+		}
+	}
+	for _, file := range before {
+		for key := range file.Used {
+			used[key] = true
+		}
+	}
+	for _, file := range before {
+		for _, check := range file.Checks {
+			// A helper is compared with itself only if it is still there, and no test in view speaks for it.
+			if key := check.Case.Helper; check.State == fact.Live && !check.Implied && (key == "" || helpers[key] && !used[key]) {
+				m.Lost = append(m.Lost, check)
+			}
+		}
+	}
+	if m.matchIdentical(); len(m.Lost) == 0 {
+		return m
+	}
+	m.index()
+	for _, pass := range []func(*fact.Check) bool{m.matchMoved, m.matchImplied, m.matchAlike, m.matchInParts} {
+		m.Lost = slices.DeleteFunc(m.Lost, pass)
+	}
+	return m
+}
+
+// Taken reports whether a new check stands for an old one.
+func (m *Matching) Taken(check *fact.Check) bool { return len(m.owners[check]) > 0 }
+
+// Heir returns the new case that carries on an old one, or nil.
+func (m *Matching) Heir(old *fact.Case) *fact.Case {
+	if c := m.named[caseName{old.File.Path, old.Name}]; c != nil && (c.Helper == "") == (old.Helper == "") {
+		return c
+	}
+	return m.heirs[old]
+}
+
+func (m *Matching) take(old, by *fact.Check) bool {
+	const mostOwners = 16
+	if len(m.owners[by]) == 0 && !old.Incidental && old.Call.IsZero() {
+		m.heirs[old.Case] = by.Case
+	}
+	if len(m.owners[by]) < mostOwners {
+		m.owners[by] = append(m.owners[by], old)
+	}
+	return true
+}
+
+func canStandIn(old, by *fact.Check) bool {
+	return by.State == fact.Live && by.Case.Helper == old.Case.Helper
+}
+
+func clauseKey(check *fact.Check) uint64 {
+	key := term.Mix(check.Claim.Hash, term.HashText(check.Case.Helper))
+	for _, g := range check.Given {
+		key = term.Mix(key, g.Condition.Hash)
+	}
+	return key
+}
+
+// matchIdentical pairs checks that say the same after the same steps, which is nearly all of them.
+func (m *Matching) matchIdentical() {
+	key := func(check *fact.Check) uint64 {
+		history, _ := check.Setup.Hashes()
+		return term.Mix(clauseKey(check), history)
+	}
+	type place struct {
+		key  uint64
+		name caseName
+	}
+	inCase, anywhere := map[place][]*fact.Check{}, map[uint64][]*fact.Check{}
+	for _, check := range m.after {
+		if check.State == fact.Live && !check.Implied {
+			p := place{key(check), caseName{check.Case.File.Path, check.Case.Name}}
+			inCase[p], anywhere[p.key] = append(inCase[p], check), append(anywhere[p.key], check)
+		}
+	}
+	m.Lost = slices.DeleteFunc(m.Lost, func(old *fact.Check) bool {
+		p := place{key(old), caseName{old.Case.File.Path, old.Case.Name}}
+		same := inCase[p]
+		if len(same) == 0 {
+			return false
+		}
+		inCase[p] = same[1:]
+		return m.take(old, same[0])
+	})
+	m.Lost = slices.DeleteFunc(m.Lost, func(old *fact.Check) bool {
+		same := anywhere[key(old)]
+		for len(same) > 1 && m.Taken(same[0]) {
+			same = same[1:]
+		}
+		anywhere[key(old)] = same
+		return len(same) > 0 && (!m.Taken(same[0]) || isRepeat(old, m.owners[same[0]][0])) && m.take(old, same[0])
+	})
+}
+
+// isRepeat reports whether two checks that read the same are also about the same things.
+func isRepeat(a, b *fact.Check) bool {
+	return a.Case != b.Case || a.Site.Node == b.Site.Node && a.Row != b.Row || rootOf(a.Claim) == rootOf(b.Claim)
+}
+
+// rootOf returns the object that a claim's subject is read from.
+func rootOf(claim *term.Term) uint32 {
+	var root *term.Term
+	for link := range fact.AtomOf(claim).Subject.Spine() {
+		root = link
+	}
+	return root.Object
+}
+
+// bucket is a list of new checks, with a cursor past those at its start that are taken.
+type bucket struct {
+	checks []*fact.Check
+	cursor int
+}
+
+// The kinds of key in the index.
+const (
+	byClause uint64 = iota + 1
+	bySubject
+	byOwner
+	byCase
+	byExpected
+)
+
+func (m *Matching) index() {
+	m.buckets = map[uint64]*bucket{}
+	for _, check := range m.after {
+		add := func(kind, key uint64) {
+			b := m.buckets[term.Mix(kind, key)]
+			if b == nil {
+				b = &bucket{}
+				m.buckets[term.Mix(kind, key)] = b
+			}
+			if n := len(b.checks); n == 0 || b.checks[n-1] != check {
+				b.checks = append(b.checks, check)
+			}
+		}
+		add(byClause, clauseKey(check))
+		add(byCase, caseKey(check.Case, check.Claim))
+		add(byExpected, expectedKey(check.Claim))
+		for _, atom := range atomsOf(check.Claim) {
+			add(bySubject, atom.Subject.Hash)
+			if atom.Verb.Strictness() > 0 && atom.Expected.Certainty() < 3 {
+				add(bySubject, atom.Expected.Hash)
+			}
+			for link := range atom.Subject.Spine() {
+				if !check.Implied && link != atom.Subject {
+					add(byOwner, link.Hash)
+				}
+			}
+		}
+	}
+}
+
+// caseKey keeps a case's bare calls apart from its assertions.
+func caseKey(c *fact.Case, claim *term.Term) uint64 {
+	key := term.Mix(term.HashText(c.File.Path), term.HashText(c.Name))
+	if fact.AtomOf(claim).Verb == term.Runs {
+		key++
+	}
+	return key
+}
+
+func expectedKey(claim *term.Term) uint64 {
+	atom := fact.AtomOf(claim)
+	if atom.Expected.Has(term.Literal) {
+		return term.Mix(term.HashText(string(atom.Verb)), atom.Expected.Hash)
+	}
+	return term.HashText(string(atom.Verb))
+}
+
+// atomsOf takes apart each alternative of a claim.
+func atomsOf(claim *term.Term) []fact.Atom {
+	if !claim.Is(term.OpOr) && !claim.Is(term.OpAnd) {
+		return []fact.Atom{fact.AtomOf(claim)}
+	}
+	atoms := make([]fact.Atom, len(claim.Kids))
+	for i, kid := range claim.Kids {
+		atoms[i] = fact.AtomOf(kid)
+	}
+	return atoms
+}
+
+// from yields the checks under a key: first those that are free, and then those that are taken.
+func (m *Matching) from(kind, key uint64, yield func(*fact.Check) bool) bool {
+	b := m.buckets[term.Mix(kind, key)]
+	if b == nil {
+		return true
+	}
+	for b.cursor < len(b.checks) && m.Taken(b.checks[b.cursor]) {
+		b.cursor++
+	}
+	const farthest = 8 * mostTries
+	tries := 0
+	for _, check := range b.checks[b.cursor:min(len(b.checks), b.cursor+farthest)] {
+		if m.Taken(check) {
+			continue
+		}
+		if !yield(check) {
+			return false
+		}
+		if tries++; tries == mostTries {
+			break
+		}
+	}
+	for _, check := range b.checks[:min(len(b.checks), mostTries)] {
+		if m.Taken(check) && !yield(check) {
+			return false
+		}
+	}
+	return true
+}
+
+// About yields the new checks, live or not, on an old one's subject, its parts or what it is part of.
+func (m *Matching) About(old *fact.Check) iter.Seq[*fact.Check] {
+	return func(yield func(*fact.Check) bool) {
+		for _, atom := range atomsOf(clauseOf(old)) {
+			for link := range atom.Subject.Spine() {
+				if !m.from(bySubject, link.Hash, yield) {
+					return
+				}
+			}
+			subject := atom.Subject
+			if subject.Is(term.OpLen) {
+				subject = subject.Kids[0]
+			}
+			if !m.from(byOwner, subject.Hash, yield) || atom.Expected.Certainty() < 3 && !m.from(bySubject, atom.Expected.Hash, yield) {
+				return
+			}
+		}
+	}
+}
+
+// Near yields the new checks, live or not, of the case that carries on an old check's own.
+func (m *Matching) Near(old *fact.Check) iter.Seq[*fact.Check] {
+	return func(yield func(*fact.Check) bool) {
+		if heir := m.Heir(old.Case); heir != nil {
+			m.from(byCase, caseKey(heir, old.Claim), yield)
+		}
+	}
+}
+
+// matchMoved finds the same check after the same set-up, whatever else goes on around it.
+func (m *Matching) matchMoved(old *fact.Check) bool {
+	return !m.from(byClause, clauseKey(old), func(by *fact.Check) bool {
+		return m.Taken(by) || !canStandIn(old, by) || m.setupOf(by).all != m.setupOf(old).all || !m.take(old, by)
+	})
+}
+
+func (m *Matching) matchImplied(old *fact.Check) bool {
+	// Its own case comes first, so that it takes nothing that another check needs.
+	return m.matchAmong(old, m.Near(old), false) || m.matchAmong(old, m.About(old), false)
+}
+
+func (m *Matching) matchAlike(old *fact.Check) bool {
+	anywhere := func(yield func(*fact.Check) bool) { m.from(byExpected, expectedKey(old.Claim), yield) }
+	return m.matchAmong(old, m.Near(old), true) || m.matchAmong(old, anywhere, true)
+}
+
+func (m *Matching) matchAmong(old *fact.Check, candidates iter.Seq[*fact.Check], lenient bool) bool {
+	for by := range candidates {
+		if !canStandIn(old, by) {
+			continue
+		}
+		r := m.reasoner(old, by, lenient)
+		if r.covers(by, old) && m.isFreeFor(old, by) && m.setupChange(old, by, r) == nil && !m.isContradicted(old, by) {
+			return m.take(old, by)
+		}
+	}
+	return false
+}
+
+// isFreeFor reports whether a check can stand for old as well as for those that it already does.
+func (m *Matching) isFreeFor(old, by *fact.Check) bool {
+	return !slices.ContainsFunc(m.owners[by], func(other *fact.Check) bool {
+		a, b := m.setupOf(old), m.setupOf(other)
+		if term.Same(old.Claim, other.Claim) {
+			_, effectsA := old.Setup.Hashes()
+			_, effectsB := other.Setup.Hashes()
+			return a.all != b.all || effectsA != effectsB && old.Call.IsZero() || !isRepeat(old, other)
+		}
+		return a.effects != b.effects
+	})
+}
+
+// isContradicted reports whether values were swapped: the old set-up is still there, and now expects another.
+func (m *Matching) isContradicted(old, by *fact.Check) bool {
+	atom := fact.AtomOf(old.Claim)
+	history, _ := old.Setup.Hashes()
+	if own, _ := by.Setup.Hashes(); own == history || atom.Not || atom.Verb.Strictness() == 0 {
+		return false
+	}
+	return !m.from(bySubject, atom.Subject.Hash, func(twin *fact.Check) bool {
+		other := fact.AtomOf(twin.Claim)
+		own, _ := twin.Setup.Hashes()
+		return own != history || m.Taken(twin) || twin.State != fact.Live || other.Not || other.Verb.Strictness() == 0 ||
+			!term.Same(other.Subject, atom.Subject) || !other.Expected.Has(term.Literal) || term.Same(other.Expected, atom.Expected)
+	})
+}
+
+// matchInParts lets a comparison of a whole value be made field by field.
+func (m *Matching) matchInParts(old *fact.Check) bool {
+	atom := fact.AtomOf(old.Claim)
+	whole := atom.Expected
+	const mostParts = 64
+	if atom.Not || atom.Verb != term.Equal || !whole.IsContainer() || whole.Text == "set" || len(whole.Kids) == 0 || len(whole.Kids) > mostParts {
+		return false
+	}
+	var claims []*term.Term
+	for i, kid := range whole.Kids {
+		key := term.Int(i)
+		if kid.Kind == term.Pair {
+			key, kid = kid.Kids[0], kid.Kids[1]
+		}
+		claims = append(claims, term.Relate(term.Equal, term.IndexOf(atom.Subject, key), kid))
+	}
+	if whole.Kind != term.Record {
+		claims = append(claims, term.Relate(term.Equal, term.Apply(term.OpLen, atom.Subject), term.Int(len(whole.Kids))))
+	}
+	return !slices.ContainsFunc(claims, func(claim *term.Term) bool {
+		part := *old
+		part.Claim = claim
+		return !m.matchImplied(&part)
+	})
+}
+
+// Claims reports whether a new check says all that an old one did, if it were made unconditionally.
+func (m *Matching) Claims(by, old *fact.Check) bool {
+	return m.reasoner(old, by, true).implies(by.Claim, clauseOf(old))
+}
+
+// NewCondition returns a condition on a new check that an old one did not have.
+func (m *Matching) NewCondition(by, old *fact.Check) (fact.Guard, bool) {
+	r, clause := m.reasoner(old, by, true), clauseOf(old)
+	for _, g := range by.Given {
+		if !r.implies(term.Not(g.Condition), clause) {
+			return g, true
+		}
+	}
+	return fact.Guard{}, false
+}
+
+// Alike reports whether a new term is an old one, but for changes of name.
+func (m *Matching) Alike(by, old *fact.Check, now, then *term.Term) bool {
+	return m.reasoner(old, by, true).same(now, then)
+}

@@ -1,0 +1,160 @@
+package match
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/term"
+)
+
+// longestHistory bounds how far back the steps before a check are looked at.
+const longestHistory = 100
+
+// setup is the steps before a check that touch what it is about, latest first.
+type setup struct {
+	steps []*fact.Step
+	// all is a hash of the steps. effects leaves out those that only read.
+	all, effects uint64
+}
+
+// things yields the identities in a term: its objects, and the fixtures and singletons whose members it uses.
+func things(t *term.Term, yield func(uint64)) {
+	for part := range t.Parts() {
+		if part.Object != 0 && (!part.Has(term.Literal) || len(part.Kids) == 0 || part.Has(term.Open) || part == t || slices.Contains(t.Kids, part)) {
+			yield(uint64(part.Object))
+		}
+		if part.Kind != term.Name || part.Has(term.Imported|term.Bare) {
+			continue
+		}
+		owner := strings.TrimPrefix(part.Path, "self.")
+		if end := strings.IndexByte(owner, '.'); end > 0 {
+			yield(term.HashText(owner[:end]))
+		}
+	}
+}
+
+func (m *Matching) setupOf(check *fact.Check) *setup {
+	if s := m.setups[check]; s != nil {
+		return s
+	}
+	s := &setup{}
+	m.setups[check] = s
+	related, own := map[uint64]bool{}, map[uint32]bool{}
+	relate := func(thing uint64) { related[thing] = true }
+	things(check.Claim, relate)
+	for part := range check.Claim.Parts() {
+		own[part.Object] = part.Object != 0
+	}
+	for step, n := check.Setup, 0; step != nil && n < longestHistory; step, n = step.Before, n+1 {
+		touches := false
+		things(step.Term, func(thing uint64) { touches = touches || related[thing] })
+		if !touches || own[step.Term.Object] {
+			continue
+		}
+		s.steps, s.all = append(s.steps, step), term.Mix(s.all, step.Term.Hash)
+		if step.Role != fact.Query {
+			s.effects += step.Term.Hash
+			things(step.Term, relate)
+		}
+	}
+	return s
+}
+
+// SetupChange is a way in which the steps before a check no longer give it the same subject.
+type SetupChange struct {
+	// Dropped is a step that is no longer taken, and Added one that is new. Either may be nil.
+	Dropped, Added *fact.Step
+	// Tampers is set if the added step edits the very value that is checked.
+	Tampers bool
+}
+
+// SetupChange compares the steps before two checks. It returns nil if they agree.
+func (m *Matching) SetupChange(old, by *fact.Check) *SetupChange {
+	return m.setupChange(old, by, m.reasoner(old, by, true))
+}
+
+func (m *Matching) setupChange(old, by *fact.Check, r *reasoner) *SetupChange {
+	then, now := m.setupOf(old), m.setupOf(by)
+	if then.all == now.all {
+		return nil
+	}
+	var free []*fact.Step
+	for step := by.Setup; step != nil && len(free) < 2*longestHistory; step = step.Before {
+		free = append(free, step)
+	}
+	var change SetupChange
+	for _, step := range then.steps {
+		i := slices.IndexFunc(free, func(other *fact.Step) bool { return term.Same(other.Term, step.Term) })
+		if i < 0 && step.Role != fact.Query {
+			i = slices.IndexFunc(free, func(other *fact.Step) bool { return r.same(other.Term, step.Term) })
+		}
+		if i >= 0 {
+			free = slices.Delete(free, i, i+1)
+		} else if step.Role != fact.Query && step.Role != fact.Tamper && change.Dropped == nil {
+			change.Dropped = step
+		}
+	}
+	subject := fact.AtomOf(by.Claim).Subject
+	for _, step := range now.steps {
+		switch {
+		case step.Role == fact.Query || !slices.Contains(free, step):
+		case tampers(step, subject) && (change.Dropped == nil || change.Dropped.Role != fact.Store):
+			change.Added, change.Tampers = step, true
+			return &change
+		case change.Dropped != nil && change.Added == nil:
+			change.Added = step
+		case change.Added == nil && actsOn(step, subject) && m.isNovel(step) && by.Case.Explicit <= old.Case.Explicit:
+			// A new step that comes with no new check is there for the sake of the old ones.
+			change.Added = step
+		}
+	}
+	if change == (SetupChange{}) {
+		return nil
+	}
+	return &change
+}
+
+// tampers reports whether a step writes to the subject, or to part of it.
+func tampers(step *fact.Step, subject *term.Term) bool {
+	if step.Role != fact.Store && step.Role != fact.Tamper {
+		return false
+	}
+	place := step.Term.Kids[0]
+	for link := range subject.Spine() {
+		if term.Same(link, place) {
+			return true
+		}
+	}
+	return step.Role == fact.Store && term.Same(place.Owner(), subject)
+}
+
+// actsOn reports whether a step is a method call on, or a store into, something that the subject is read from.
+func actsOn(step *fact.Step, subject *term.Term) bool {
+	target := step.Term
+	if step.Role == fact.Store {
+		target = target.Kids[0]
+	}
+	owner := target.Owner()
+	for link := range subject.Spine() {
+		if owner != nil && owner.Object != 0 && link.Object == owner.Object && !owner.Has(term.Double) {
+			return true
+		}
+	}
+	return false
+}
+
+func (m *Matching) isNovel(step *fact.Step) bool {
+	if m.steps == nil {
+		m.steps = map[uint64]bool{}
+		seen := map[*fact.Step]bool{}
+		for _, file := range m.before {
+			for _, check := range file.Checks {
+				for s := check.Setup; s != nil && !seen[s]; s = s.Before {
+					seen[s], m.steps[s.Term.Hash] = true, true
+				}
+			}
+		}
+	}
+	return !m.steps[step.Term.Hash]
+}

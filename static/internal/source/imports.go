@@ -1,0 +1,229 @@
+package source
+
+import (
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/guardian/guardian/static/internal/syntax"
+)
+
+func join(parts ...string) string { return path.Join(parts...) }
+
+// IsSupport reports whether a file is a test, or code that is only there for tests.
+func (t *Tree) IsSupport(name string) bool {
+	if t.isTest(name) {
+		return true
+	}
+	if path.Ext(name) == ".go" {
+		return false
+	}
+	for part := range strings.SplitSeq(strings.ToLower(strings.TrimSuffix(name, path.Ext(name))), "/") {
+		switch strings.NewReplacer("_", "", "-", "", ".", "").Replace(part) {
+		case "test", "tests", "spec", "e2e", "conftest", "testutil", "testutils", "testhelper", "testhelpers", "testsupport":
+			return !strings.Contains(name, "node_modules/")
+		}
+	}
+	return false
+}
+
+// Import returns the file that an import names, if it is part of the tests.
+func (t *Tree) Import(from *File, module string) *File {
+	if from.Syntax.Language == syntax.Go {
+		return nil
+	}
+	for _, name := range candidates(from, module) {
+		if fs.ValidPath(name) && t.IsSupport(name) {
+			if file := t.helper(name); file != nil {
+				return file
+			}
+		}
+	}
+	return nil
+}
+
+// Resolve returns the file that an import names, or for Go its folder. It is empty if that is not in the tree.
+func (t *Tree) Resolve(from *File, module string) string {
+	names := candidates(from, module)
+	if from.Syntax.Language == syntax.Go {
+		names = t.goPackage(from.Path, module)
+	}
+	for _, name := range names {
+		if _, err := fs.Stat(t.FS, name); err == nil {
+			return name
+		}
+	}
+	return ""
+}
+
+func (t *Tree) goPackage(from, module string) []string {
+	for _, dir := range ancestors(from) {
+		text, _ := t.Text(join(dir, "go.mod"))
+		for line := range strings.Lines(text) {
+			if words := strings.Fields(line); len(words) > 1 && words[0] == "module" {
+				if rest, ok := strings.CutPrefix(module+"/", strings.Trim(words[1], `"`)+"/"); ok {
+					return []string{join(dir, rest)}
+				}
+				return nil
+			}
+		}
+	}
+	return nil
+}
+
+// ancestors lists the folders above a file, nearest first.
+func ancestors(name string) []string {
+	var dirs []string
+	for name != "." && name != "/" {
+		name = path.Dir(name)
+		dirs = append(dirs, name)
+	}
+	return dirs
+}
+
+func candidates(from *File, module string) []string {
+	dir := path.Dir(from.Path)
+	var names []string
+	switch from.Syntax.Language {
+	case syntax.Python:
+		dotted := strings.TrimLeft(module, ".")
+		roots := append(ancestors(from.Path), "src")
+		if up := len(module) - len(dotted); up > 0 {
+			roots = []string{join(dir, strings.Repeat("../", up-1))}
+		}
+		for _, root := range roots {
+			stem := join(root, strings.ReplaceAll(dotted, ".", "/"))
+			names = append(names, stem+".py", join(stem, "__init__.py"))
+		}
+	case syntax.JavaScript:
+		if !strings.HasPrefix(module, ".") {
+			return nil
+		}
+		stem := join(dir, module)
+		if ext := path.Ext(stem); slices.Contains([]string{".js", ".mjs", ".cjs", ".jsx", ".ts", ".tsx"}, ext) {
+			names, stem = append(names, stem), strings.TrimSuffix(stem, ext)
+		}
+		for _, suffix := range []string{".js", ".ts", ".tsx", ".jsx", ".mjs", ".cjs", "/index.js", "/index.ts"} {
+			names = append(names, path.Clean(stem+suffix))
+		}
+	case syntax.Ruby:
+		for _, root := range []string{dir, "spec", "test", "lib"} {
+			names = append(names, join(root, strings.TrimSuffix(module, ".rb")+".rb"))
+		}
+	}
+	return names
+}
+
+// Conftests returns the conftest.py files that a Python test sees, nearest first.
+func (t *Tree) Conftests(from *File) []*File {
+	var files []*File
+	for _, dir := range ancestors(from.Path) {
+		if file := t.helper(join(dir, "conftest.py")); file != nil && file != from {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+// Neighbour returns the test file that declares a name which another sees without an import.
+// A name that starts with a dot is a Go method.
+func (t *Tree) Neighbour(from *File, name string) *File {
+	dir := path.Dir(from.Path)
+	switch from.Syntax.Language {
+	case syntax.Go:
+		if other := t.goDeclarations(dir)[packageOf(from.Syntax.Source)+" "+name]; other != "" && other != from.Path {
+			return t.helper(other)
+		}
+	case syntax.Java, syntax.Kotlin, syntax.CSharp, syntax.Swift, syntax.PHP:
+		// A class has a file of its own name.
+		if other := join(dir, name+path.Ext(from.Path)); name != "" && name[0] >= 'A' && name[0] <= 'Z' && fs.ValidPath(other) && other != from.Path && t.IsSupport(other) {
+			return t.helper(other)
+		}
+	}
+	return nil
+}
+
+func packageOf(text string) string {
+	for line := range strings.Lines(text) {
+		if rest, ok := strings.CutPrefix(line, "package "); ok {
+			return leadingName(rest)
+		}
+	}
+	return ""
+}
+
+func leadingName(text string) string {
+	if end := strings.IndexAny(text, " \t\n([,=;"); end >= 0 {
+		return text[:end]
+	}
+	return text
+}
+
+// goDeclarations indexes a folder's test files by package and declared name. It goes by gofmt's
+// layout, for parsing them all would cost more than the rest of a comparison.
+func (t *Tree) goDeclarations(dir string) map[string]string {
+	if index, ok := t.packages[dir]; ok {
+		return index
+	}
+	index := map[string]string{}
+	t.packages[dir] = index
+	for _, name := range t.Siblings(dir) {
+		if !strings.HasSuffix(name, "_test.go") {
+			continue
+		}
+		text, _ := t.Text(name)
+		prefix, inGroup := packageOf(text)+" ", false
+		for line := range strings.Lines(text) {
+			keyword, rest, _ := strings.Cut(line, " ")
+			switch {
+			case inGroup && len(line) > 1 && line[0] == '\t' && line[1] != '\t':
+				rest = line[1:]
+			case keyword != "func" && keyword != "var" && keyword != "const" && keyword != "type":
+				inGroup = inGroup && line[0] != ')'
+				continue
+			case keyword == "func" && strings.HasPrefix(rest, "("):
+				_, method, _ := strings.Cut(rest, ") ")
+				rest = "." + method
+			case strings.HasPrefix(rest, "("):
+				inGroup = true
+			}
+			if key := prefix + leadingName(rest); index[key] == "" {
+				index[key] = name
+			}
+		}
+	}
+	return index
+}
+
+// ImportsOf lists what a file, or a Go package's folder, imports from the tree.
+func (t *Tree) ImportsOf(place string) []string {
+	var found []string
+	for _, name := range append(t.Siblings(place), place) {
+		if strings.HasSuffix(name, "_test.go") || !Readable(name) {
+			continue
+		}
+		file := t.helper(name)
+		if file == nil {
+			continue
+		}
+		syntax.Walk(file.Syntax.Root, func(n *syntax.Node) bool {
+			var modules []string
+			switch {
+			case n.Kind == syntax.Import && n.Y != nil && file.Syntax.Language == syntax.Python:
+				modules = []string{n.Text, strings.TrimSuffix(n.Text, ".") + "." + n.Y.Text}
+			case n.Kind == syntax.Import:
+				modules = []string{n.Text}
+			case n.Kind == syntax.Call && n.X != nil && (n.X.Text == "require" || n.X.Text == "import") && len(n.List) == 1 && n.List[0] != nil:
+				modules = []string{n.List[0].Text}
+			}
+			for _, module := range modules {
+				if resolved := t.Resolve(file, module); resolved != "" {
+					found = append(found, resolved)
+				}
+			}
+			return file.Syntax.Language != syntax.Go || n.Kind == syntax.Block
+		})
+	}
+	return found
+}
