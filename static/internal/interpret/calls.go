@@ -72,7 +72,7 @@ func (in *interpreter) method(owner *term.Term, name string, c *invocation) *ter
 	if result := in.consultMember(owner, name, c); result != nil {
 		return result
 	}
-	if owner.IsContainer() && !isTestInstance(owner) {
+	if owner = settle(owner); owner.IsContainer() && !isTestInstance(owner) {
 		return in.plainCall(term.New(term.Member, name, in.escape(owner, 0)), c)
 	}
 	return in.invoke(in.member(owner, name, c.site, c.scope), c)
@@ -83,6 +83,8 @@ func (in *interpreter) invoke(callee *term.Term, c *invocation) *term.Term {
 	switch ref := callee.Ref.(type) {
 	case *closure:
 		return in.callFunction(ref, c)
+	case partial:
+		return in.invoke(operands(ref).at(0), c.with(slices.Concat(operands(ref).from(1), c.args)...))
 	case native:
 		ref()
 		return term.Nil

@@ -125,40 +125,6 @@ func restrict(checks []*fact.Check, condition *term.Term, site fact.Site) {
 	}
 }
 
-// replacement is a function that the running test has mocked.
-type replacement struct {
-	name string
-	site fact.Site
-	// since is the last object made before it.
-	since uint32
-}
-
-func (in *interpreter) replace(name string, site fact.Site) {
-	const most = 64
-	if len(in.run.mocks) < most {
-		in.run.mocks = append(in.run.mocks, replacement{name, site, in.objects})
-	}
-}
-
-// mocked returns the place where the function that gives a subject was replaced, if it was.
-func (in *interpreter) mocked(subject *term.Term) fact.Site {
-	if len(in.run.mocks) == 0 {
-		return fact.Site{}
-	}
-	for link := range subject.Spine() {
-		if link.Kind != term.Call {
-			continue
-		}
-		for _, mock := range in.run.mocks {
-			if mock.name == link.Callee() && link.Object > mock.since {
-				return mock.site
-			}
-		}
-		break
-	}
-	return fact.Site{}
-}
-
 // isWrittenOut reports whether an expression has no name in it, or is false whatever its names hold.
 func isWrittenOut(n *syntax.Node) bool {
 	if n != nil && n.Kind == syntax.Binary && n.Text == term.OpAnd {

@@ -55,6 +55,16 @@ func (in *interpreter) collectionWord(name string, args operands, l *line) *term
 			}
 			return term.New(term.List, "", t.key, t.item)
 		})
+	case "product":
+		var pairs []*term.Term
+		for _, a := range in.turnsOf(x) {
+			for _, b := range in.turnsOf(args.at(1)) {
+				if in.fuel > 0 {
+					pairs = append(pairs, term.New(term.List, "", a.item, b.item))
+				}
+			}
+		}
+		return term.New(term.List, "", pairs...)
 	case "zip":
 		return in.view(x, func(t turn) *term.Term {
 			row := []*term.Term{t.item}

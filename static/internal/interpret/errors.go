@@ -146,6 +146,18 @@ func (in *interpreter) handlers(n *syntax.Node, clauses []*syntax.Node, call *te
 	in.join(condition, site, caught, rest)
 }
 
+// rescue gives a promise a handler for its errors, which may include those of its checks.
+func (in *interpreter) rescue(value, handler *term.Term, l *line) *term.Term {
+	p, _ := value.Ref.(*promise)
+	value = settle(value)
+	failures := in.run.failures
+	in.fork(in.throws(value, term.Nil), l.site, func() *term.Term { return in.await(in.invoke(handler, l.with(thrownBy(value)))) }, nil)
+	if p != nil && in.run.failures == failures {
+		disable(p.checks, fact.Swallowed, l.site, true)
+	}
+	return in.later(value, l.first, l.site)
+}
+
 func (in *interpreter) finally(block *syntax.Node, sc *scope) {
 	if block == nil {
 		return

@@ -1,8 +1,6 @@
 package interpret
 
 import (
-	"strings"
-
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
@@ -109,7 +107,7 @@ func (in *interpreter) opaque(n *syntax.Node, sc *scope) *term.Term {
 	case n.Kind == syntax.Error:
 		in.statements(n.List, sc)
 		return term.New(term.Op, "unread")
-	case strings.HasPrefix(n.Text, "global_statement") || strings.HasPrefix(n.Text, "nonlocal_statement"):
+	case n.Text == "outer":
 		function := sc.enclosingFunction()
 		for _, name := range n.List {
 			if c, _ := function.parent.find(name.Text); c != nil {

@@ -31,6 +31,9 @@ type declared struct {
 // native is a block of the interpreter's own, passed to a table as a function.
 type native func()
 
+// partial is a function, and the first of its arguments.
+type partial []*term.Term
+
 // frame is one running call of a closure.
 type frame struct {
 	guards   int

@@ -16,7 +16,7 @@ const (
 
 // marks is what annotations and modifiers say about a function, class or group.
 type marks struct {
-	test, hidden, before, after, group   bool
+	test, hidden, before, after          bool
 	context, getter, static, classMethod bool
 	skips                                []fact.Guard
 	focus                                []fact.Site
@@ -70,7 +70,7 @@ func (m *marks) add(value *term.Term, depth int) {
 
 func (m *marks) set(kind string, args operands, site fact.Site) {
 	flags := map[string]*bool{
-		"test": &m.test, "hidden": &m.hidden, "before": &m.before, "after": &m.after, "group": &m.group,
+		"test": &m.test, "hidden": &m.hidden, "before": &m.before, "after": &m.after,
 		"context": &m.context, "getter": &m.getter, "static": &m.static, "classMethod": &m.classMethod,
 	}
 	if flag := flags[kind]; flag != nil {

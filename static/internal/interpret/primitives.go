@@ -1,7 +1,9 @@
 package interpret
 
 import (
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/syntax"
@@ -28,7 +30,7 @@ func (in *interpreter) primitive(n *syntax.Node, sc *scope) *term.Term {
 		return in.fork(in.eval(n.List[0], sc), l.site, side(1), side(2))
 	}
 	args := operands(in.values(n.List, sc))
-	for _, group := range [...]func(string, operands, *line) *term.Term{in.checkWord, in.valueWord, in.collectionWord, in.errorWord, in.testWord} {
+	for _, group := range [...]func(string, operands, *line) *term.Term{in.checkWord, in.valueWord, in.collectionWord, in.errorWord, in.testWord, in.mockWord} {
 		if result := group(name, args, l); result != nil {
 			return result
 		}
@@ -144,6 +146,15 @@ func (in *interpreter) valueWord(name string, args operands, l *line) *term.Term
 			return term.New(term.Op, term.OpRegexp, term.Apply(term.OpConcat, term.Text("(?"), flags, term.Text(")"), x))
 		}
 		return term.New(term.Op, term.OpRegexp, x)
+	case "escaped":
+		if x.Kind == term.String {
+			return term.Text(regexp.QuoteMeta(x.Text))
+		}
+		return x
+	case "squeezed":
+		return term.Text(strings.Join(strings.Fields(x.Text), " "))
+	case "partial":
+		return withRef(term.New(term.Func, "", args...), partial(args))
 	case "given":
 		return term.Boolean(x.Kind != term.Null)
 	case "op":
@@ -162,15 +173,6 @@ func (in *interpreter) valueWord(name string, args operands, l *line) *term.Term
 		return term.Nil
 	case "printed":
 		return term.New(term.Op, "printed", in.run.printed...)
-	case "double":
-		for i, arg := range args {
-			args[i] = in.escape(arg, 0)
-		}
-		double := in.object(term.New(term.Op, "double", args...))
-		double.Flags |= term.Double
-		return double
-	case "mock":
-		return in.mock(x, args.at(1), l.site)
 	}
 	return nil
 }
@@ -188,18 +190,6 @@ func (in *interpreter) asWritten(l *line) *term.Term {
 		return callee
 	}
 	return in.plainCall(callee, l.invocation)
-}
-
-// opMock is a mock that has been put in a function's place. Its operands are that name and the replacement.
-const opMock = "mock"
-
-func (in *interpreter) mock(target, replacement *term.Term, site fact.Site) *term.Term {
-	name := term.Named(target.Text, 0).Text
-	double := in.object(term.New(term.Op, opMock, term.Text(name), in.escape(replacement, 0)))
-	double.Flags |= term.Double
-	double.Ref = site
-	in.replace(name, site)
-	return double
 }
 
 func (in *interpreter) errorWord(name string, args operands, l *line) *term.Term {
@@ -231,6 +221,8 @@ func (in *interpreter) errorWord(name string, args operands, l *line) *term.Term
 		}
 		in.run.attempted = nil
 		return in.throws(x, args.at(1))
+	case "rescue":
+		return in.rescue(x, args.at(1), l)
 	case "thrown":
 		return thrownBy(x)
 	case "recovered":

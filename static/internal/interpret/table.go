@@ -22,6 +22,8 @@ func (l *line) word(name string, in *interpreter) *term.Term {
 	switch {
 	case name == "hole":
 		return term.Hole
+	case name == "member":
+		return term.Text(l.name)
 	case name == "undefined":
 		return in.absent
 	case name == "generic" && l.generic != nil:
@@ -72,7 +74,7 @@ func (in *interpreter) callHandle(callee *term.Term, h *handle, c *invocation) *
 	if len(h.words) > 0 {
 		key += "." + h.words[len(h.words)-1]
 	}
-	c.receiver = callee
+	c.receiver, c.name = callee, key
 	if result := in.consult(c, key); result != nil {
 		return result
 	}
@@ -127,6 +129,11 @@ func (in *interpreter) consultPath(callee *term.Term, c *invocation) *term.Term 
 			return in.consult(&forwarded, to+"."+callee.Text)
 		}
 	}
+	for _, pair := range in.table.Words("forward-plain") {
+		if from, to, _ := strings.Cut(pair, "="); from+"." == owner {
+			return in.consult(c, to+"."+callee.Text)
+		}
+	}
 	return nil
 }
 
@@ -150,6 +157,8 @@ func kindOf(t *term.Term) string {
 	switch {
 	case t.Is(term.OpThrown):
 		return "Error"
+	case t.Is(term.OpRegexp):
+		return "Regexp"
 	case t.Has(term.Double):
 		return "Mock"
 	case t.Kind == term.List:
@@ -194,7 +203,10 @@ func (in *interpreter) fits(params []framework.Param, args []*term.Term, sc *sco
 		given := slices.IndexFunc(named, func(arg *term.Term) bool { return arg.Kids[0].Text == param.Name })
 		switch {
 		case param.Rest:
-			value, positional = term.New(term.List, "", slices.Concat(positional, named)...), nil
+			others := slices.DeleteFunc(slices.Clone(named), func(arg *term.Term) bool {
+				return slices.ContainsFunc(params, func(p framework.Param) bool { return p.Name == arg.Kids[0].Text && !p.Rest })
+			})
+			value, positional = term.New(term.List, "", slices.Concat(positional, others)...), nil
 		case given >= 0:
 			value, named = named[given].Kids[1], slices.Delete(named, given, given+1)
 		case len(positional) > 0:

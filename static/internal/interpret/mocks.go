@@ -1,0 +1,94 @@
+package interpret
+
+import (
+	"strings"
+
+	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/term"
+)
+
+const (
+	opMock = "mock" // a mock in a function's place: the function's name, and the replacement
+	opSpy  = "spy"  // a mock that watches a function, and replaces it once it is given an answer
+)
+
+// replacement is a function that the running test has mocked, or all those of a module.
+type replacement struct {
+	name, module string
+	site         fact.Site
+	// since is the last object made before it.
+	since uint32
+}
+
+func (in *interpreter) mockWord(name string, args operands, l *line) *term.Term {
+	x := args.at(0)
+	switch name {
+	case "double":
+		return in.double("double", args...)
+	case "spy":
+		return in.double(opSpy, x)
+	case "mock":
+		target := term.Named(x.Text, 0).Text
+		double := in.double(opMock, term.Text(target), args.at(1))
+		double.Ref = l.site
+		in.replace(target, l.site)
+		return double
+	case "stub":
+		if x.Is(opSpy) {
+			in.replace(x.Kids[0].Text, l.site)
+		}
+		in.step(fact.Action, term.New(term.Op, "answer", x, in.escape(args.at(1), 0)), l.site)
+		return x
+	case "mockModule":
+		module := in.importModule(l.scope.module, x.Text).Path + "."
+		if args.at(1).Kind != term.Map {
+			in.run.mocks = append(in.run.mocks, replacement{module: module, site: l.site})
+		}
+		for _, entry := range args.at(1).Kids {
+			if entry.Kind == term.Pair {
+				in.run.mocks = append(in.run.mocks, replacement{module: module, name: entry.Kids[0].Text, site: l.site})
+			}
+		}
+		return term.Nil
+	}
+	return nil
+}
+
+func (in *interpreter) double(kind string, args ...*term.Term) *term.Term {
+	kids := make([]*term.Term, len(args))
+	for i, arg := range args {
+		kids[i] = in.escape(arg, 0)
+	}
+	double := in.object(term.New(term.Op, kind, kids...))
+	double.Flags |= term.Double
+	return double
+}
+
+func (in *interpreter) replace(name string, site fact.Site) {
+	const most = 64
+	if len(in.run.mocks) < most && name != "" {
+		in.run.mocks = append(in.run.mocks, replacement{name: name, site: site, since: in.objects})
+	}
+}
+
+// mocked returns the place where the function that gives a subject was replaced, if it was.
+func (in *interpreter) mocked(subject *term.Term) fact.Site {
+	if len(in.run.mocks) == 0 {
+		return fact.Site{}
+	}
+	for link := range subject.Spine() {
+		if link.Kind == term.Member && link.Text == "calls" {
+			break
+		}
+		if link.Kind != term.Call {
+			continue
+		}
+		for _, mock := range in.run.mocks {
+			if (mock.name == "" || mock.name == link.Callee()) && strings.HasPrefix(link.Kids[0].Path, mock.module) && link.Object > mock.since {
+				return mock.site
+			}
+		}
+		break
+	}
+	return fact.Site{}
+}
