@@ -12,6 +12,7 @@ import (
 
 	"github.com/guardian/guardian/internal/gotool"
 	"github.com/guardian/guardian/internal/scope"
+	"github.com/guardian/guardian/mutate/internal/leads"
 	"github.com/guardian/guardian/mutate/internal/mutant"
 )
 
@@ -24,8 +25,6 @@ type module struct {
 	packages map[string]*pkg
 	trials   []*trial
 	board    *switchboard
-	// listedAll is set once packages holds the whole module.
-	listedAll bool
 }
 
 // pkg is a folder with Go code, tests or both.
@@ -43,6 +42,8 @@ type pkg struct {
 	trials    []*trial
 	// uses maps each declaration to the package's constants that it names.
 	uses map[string][]string
+	// leads is read only when a survivor of an imported package needs it.
+	leads struct{ code, tests *leads.Package }
 
 	// today is nil until the package is listed, and old is nil where no test changed.
 	today, old *tests
@@ -164,49 +165,6 @@ func (m *module) followChangedTests(ctx context.Context) error {
 }
 
 func (p *pkg) losesTests() bool { return p.old != nil && len(p.old.changes) > 0 }
-
-// importers returns the other packages whose tests can run a package's code, nearest first.
-func (m *module) importers(ctx context.Context, of *pkg) ([]*pkg, error) {
-	if of.listed.Name == "main" {
-		return nil, nil
-	}
-	if err := m.listAll(ctx); err != nil {
-		return nil, err
-	}
-	all := m.sorted(func(p *pkg) bool { return p.today != nil })
-	var found []*pkg
-	reaching := map[*pkg]bool{of: true}
-	for level := []string{of.listed.ImportPath}; len(level) > 0; {
-		inLevel := func(importPath string) bool { return slices.Contains(level, importPath) }
-		var next []string
-		for _, p := range all {
-			imports := !reaching[p] && slices.ContainsFunc(p.listed.Imports, inLevel)
-			if imports {
-				reaching[p], next = true, append(next, p.listed.ImportPath)
-			}
-			tested := imports || slices.ContainsFunc(p.listed.TestImports, inLevel) || slices.ContainsFunc(p.listed.XTestImports, inLevel)
-			if tested && p != of && len(p.listed.TestFiles()) > 0 && !slices.Contains(found, p) {
-				found = append(found, p)
-			}
-		}
-		level = next
-	}
-	return found, nil
-}
-
-func (m *module) listAll(ctx context.Context) error {
-	if m.listedAll {
-		return nil
-	}
-	m.listedAll = true
-	var all []*pkg
-	for _, dir := range m.layout.Folders() {
-		if holder, _ := m.layout.ModuleOf(dir); holder == m.Module {
-			all = append(all, m.pkg(dir))
-		}
-	}
-	return m.list(ctx, all)
-}
 
 func (p *pkg) listMutants(exports map[string]string) error {
 	m := p.module

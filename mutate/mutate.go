@@ -106,6 +106,9 @@ func (r *run) execute(ctx context.Context) (Result, error) {
 func (r *run) result(queue []*trial, stopped error) Result {
 	var result Result
 	for _, t := range queue {
+		if t.saysNothing() {
+			continue
+		}
 		m := t.report(stopped)
 		result.Mutants = append(result.Mutants, m)
 		result.Sampled = result.Sampled || stopped == nil && m.Status == report.NotRun

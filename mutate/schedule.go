@@ -144,25 +144,9 @@ func (r *run) round(ctx context.Context, queue []*trial) (int, error) {
 
 // askOthers tries survivors on the tests of the packages that import theirs, nearest first.
 func (r *run) askOthers(ctx context.Context, survivors []*trial) error {
-	var order []*pkg
-	askers, importers := map[*pkg][]*trial{}, map[*pkg][]*pkg{}
-	for _, t := range survivors {
-		if importers[t.pkg] == nil {
-			others, err := t.pkg.module.importers(ctx, t.pkg)
-			if err != nil {
-				return err
-			}
-			importers[t.pkg] = append([]*pkg{t.pkg}, others...)
-		}
-		for _, p := range importers[t.pkg] {
-			if slices.Contains(t.today.asked, p.today) {
-				continue
-			}
-			if askers[p] == nil {
-				order = append(order, p)
-			}
-			askers[p] = append(askers[p], t)
-		}
+	order, askers, err := testers(ctx, survivors)
+	if err != nil {
+		return err
 	}
 	for some := range slices.Chunk(order, r.Workers) {
 		for _, p := range some {

@@ -117,6 +117,12 @@ func (t *trial) needsOthers() bool {
 	return t.today.Status.Survived() && (t.Changed || t.old.Status.Caught())
 }
 
+// saysNothing is true of a mutant in another package that changed tests miss both before and after. Its
+// own package's tests were not asked, so it cannot be called a survivor.
+func (t *trial) saysNothing() bool {
+	return t.today.Status.Survived() && !t.Changed && !slices.Contains(t.today.asked, t.pkg.today)
+}
+
 // confirmLoss repeats both halves of a lost kill with no short cut.
 func (t *trial) confirmLoss(ctx context.Context) error {
 	for _, by := range t.today.asked {

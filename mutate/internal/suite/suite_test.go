@@ -180,6 +180,9 @@ func scenarios() map[string]scenario {
 			switched, "lived A,B,C differs", "A+B all", ""},
 		"cannot run twice": {[]test{{"A", 0, func(p *process) { p.failed = p.touch(true) || len(p.ran) > 0 }}, slow}, switched, "killed A", "A", ""},
 
+		"slow to start":            {append([]test{{"", second, idle}, {"A", 0, catches}}, slices.Repeat([]test{{"B", 0, idle}}, 20)...), switched, "killed A", "all", ""},
+		"slow to start, few tests": {[]test{{"", 9 * second, idle}, {"A", 0, catches}, {"B", 0, idle}}, switched, "killed A", "A", ""},
+
 		"own build":           {[]test{{"A", 0, catches}, slow}, built, "killed A", "all", ""},
 		"own build survives":  {[]test{{"A", 0, agrees}}, built, "lived A", "all", ""},
 		"own build unreached": {[]test{{"A", 0, idle}}, built, "uncovered", "all", ""},

@@ -20,9 +20,17 @@ type survey struct {
 	took map[string]time.Duration
 	// visits lists the tests that reach each site, in the order in which they run.
 	visits map[instrument.Slot][]visit
-	// dependent holds the tests that pass only after others have run.
+	// dependent holds the tests that are never run alone: those that pass only after others or, where
+	// starting a process is too dear, all.
 	dependent []string
 }
+
+// A survey is given up where process starts alone would take longer than both of these, as with a
+// TestMain that starts a database. Each mutant then meets the whole suite.
+const (
+	surveyAllowance = 15 * time.Second
+	surveyInSuites  = 20
+)
 
 type visit struct {
 	test int32
@@ -69,6 +77,10 @@ func (s *Suite) runEachAlone(ctx context.Context, into *survey) (failed []string
 		return nil, err
 	}
 	into.startup = empty.Elapsed
+	if starts := into.startup * time.Duration(len(s.Tests)); starts > surveyAllowance*time.Duration(s.Workers) && starts > surveyInSuites*s.whole.Elapsed {
+		into.dependent = s.Tests
+		return nil, nil
+	}
 	var mu sync.Mutex
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(s.Workers)

@@ -9,6 +9,7 @@ import (
 	"go/parser"
 	"go/scanner"
 	"go/token"
+	"path"
 	"slices"
 	"strings"
 	"unicode"
@@ -127,8 +128,9 @@ func specNames(spec ast.Spec) []string {
 			names = append(names, name.Name)
 		}
 	case *ast.ImportSpec:
+		names = append(names, path.Base(strings.Trim(spec.Path.Value, "\"`")))
 		if spec.Name != nil {
-			names = append(names, spec.Name.Name)
+			names[0] = strings.Replace(spec.Name.Name, ".", "_", 1) // Any name may come from a dot import.
 		}
 	}
 	return names

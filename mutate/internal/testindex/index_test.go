@@ -63,6 +63,7 @@ func TestChangedFrom(t *testing.T) {
 		{[]string{uses + other, helpers, "func TestMain(m *M) {}"}, "TestA [c];TestB [c];"},
 		{[]string{uses + other, helpers, "func init() {}"}, "TestA [c];TestB [c];"},
 		{[]string{uses + other, helpers, "var _ = hook()"}, "TestA [c];TestB [c];"},
+		{[]string{`import "fake/b"` + "\n" + uses + other, helpers}, "TestB [a];"},
 		{[]string{uses + other, helpers, `import _ "hook"`}, "TestA [c];TestB [c];"},
 	} {
 		got := ""

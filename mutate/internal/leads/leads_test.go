@@ -1,0 +1,53 @@
+package leads
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"testing"
+)
+
+func spell(s Set) string {
+	return fmt.Sprint(slices.Sorted(maps.Keys(s.Names)), map[bool]string{true: " always"}[s.Always])
+}
+
+func TestLeads(t *testing.T) {
+	p := Read([][]byte{[]byte(`package p
+import "fmt"
+func deep() {}
+func Direct() { deep() }
+var Table = Spec{Run: Direct}
+type Spec struct{ Run func() }
+func Alone() { Alone() }
+`), []byte(`package p
+type Kind int
+func (k *Kind) String() string { return "" }
+const (First Kind = iota; Second)
+type Outer struct{ Kind }
+var _ fmt.Stringer = Outer{}
+func registered() {}
+func init() { registered() }
+func computed() int { return 1 }
+var value, other = computed(), 2
+`)})
+	for name, want := range map[string]string{
+		"deep":        "[Direct Table deep]",
+		"Alone":       "[Alone]",
+		"Kind.String": "[First Kind Outer Second]",
+		"First":       "[First Second]",
+		"registered":  "[init registered] always",
+		"computed":    "[computed other value] always",
+		"missing":     "[]",
+	} {
+		if got := p.To(name); spell(got) != want || got.Any() != (want != "[]") {
+			t.Errorf("%s: got %s, want %s", name, spell(got), want)
+		}
+	}
+
+	user := Read([][]byte{[]byte("package q\nfunc Uses() { p.Table.Run() }\nfunc Other() { deep() }")})
+	for name, want := range map[string]string{"deep": "[Uses]", "Alone": "[]", "registered": "[] always"} {
+		if got := user.Through(p.To(name).Exported(), Set{}); spell(got) != want || got.Any() != (want != "[]") {
+			t.Errorf("%s from elsewhere: got %s, want %s", name, spell(got), want)
+		}
+	}
+}
