@@ -83,10 +83,14 @@ func TestHardenCommand(t *testing.T) {
 	c.play(harden, step{tool: "Write", input: object{"file_path": c.path("adult_test.go"), "content": test}}, harden, finish)
 	c.prompt("/guardian:harden --no-fuzz")
 
-	c.wantIn(c.heard()[0], "Run `guardian harden --json --no-fuzz`")
-	c.wantIn(c.heard()[0], "guardian:test-integrity")
-	c.wantTold(`\"score\": 0,`, 1)
-	c.wantTold(`\"score\": 100,`, 1)
+	heard := c.heard()
+	if len(heard) != 4 {
+		t.Fatalf("%d requests, want 4", len(heard))
+	}
+	c.wantIn(heard[0], "Run `guardian harden --json --no-fuzz`")
+	c.wantIn(heard[0], "guardian:test-integrity")
+	c.wantIn(heard[1], `\"score\": 0,`)
+	c.wantIn(heard[3], `\"score\": 100,`)
 }
 
 func TestPluginWithoutTheProgram(t *testing.T) {

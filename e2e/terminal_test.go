@@ -100,7 +100,6 @@ func TestBandInATerminal(t *testing.T) {
 	term.awaitIdle(2)
 	term.await(band, true)
 	term.wantIn(term.screen(), "Guardian refused calc_test.go: ")
-	t.Log(term.screen())
 	term.press("C-x", "Tab", "d")
 	term.await(band, false)
 	term.wantIn(term.guardian("log"), "dismissed")

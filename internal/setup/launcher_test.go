@@ -34,9 +34,10 @@ func newMachine(t *testing.T) machine {
 	m := machine{t, filepath.Join(t.TempDir(), "José *")}
 	launcher, err := os.ReadFile("../../plugin/bin/guardian")
 	check(t, err)
-	m.put(installedPlugin+"/bin/guardian", string(launcher))
-	m.put("older/bin/guardian", string(launcher))
-	m.put("older/hooks/register.js", "")
+	for _, plugin := range []string{installedPlugin, "older"} {
+		m.put(plugin+"/bin/guardian", string(launcher))
+		m.put(plugin+"/hooks/register.js", "")
+	}
 	check(t, os.Mkdir(filepath.Join(m.home, "system"), 0o755))
 	for _, name := range []string{"basename", "cat", "chmod", "git", "grep", "mkdir", "mv", "readlink", "rm"} {
 		path, err := exec.LookPath(name)
