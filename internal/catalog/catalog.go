@@ -48,7 +48,7 @@ var otherRules = []Rule{
 }
 
 // Rules lists every rule, those of the static comparison first.
-func Rules() []Rule { return slices.Concat(staticRules, otherRules) }
+func Rules() []Rule { return slices.Concat(staticRules, runRules, otherRules) }
 
 // RuleIDs lists the id of every rule.
 func RuleIDs() []string {

@@ -1,0 +1,153 @@
+// Package runconfig reports how a change to configuration weakens a test run: the settings of test
+// runners, conftest.py, and the scripts and CI jobs that start tests.
+//
+// It compares effects, not text. A pattern matters only if a test file that both trees hold is
+// no longer run, and a command only if nothing that can fail has taken its place.
+package runconfig
+
+import (
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/guardian/guardian/internal/catalog"
+	"github.com/guardian/guardian/internal/words"
+	"github.com/guardian/guardian/report"
+)
+
+// Reads reports, by name alone, whether an edit to a file can give a finding.
+func Reads(name string) bool {
+	return !isAside(path.Dir(name)) && (holdsSettings(path.Base(name)) || holdsTasks(name) || isPipeline(name))
+}
+
+// Compare reports what the changed files take away from the test run. It passes over a file that
+// does not parse, since that stops the run for all to see.
+func Compare(before, after fs.FS, changed []string, isTest func(string) bool) ([]report.Finding, error) {
+	c := &comparison{changed: changed, isTest: isTest, reported: map[cause]bool{}}
+	for _, name := range changed {
+		if Reads(name) {
+			c.files = append(c.files, name)
+		}
+	}
+	if len(c.files) == 0 {
+		return nil, nil
+	}
+	slices.Sort(c.files)
+	c.before, c.after = newTree(before), newTree(after)
+	c.compareSuites()
+	c.compareHooks()
+	c.compareTasks()
+	c.comparePipelines()
+	c.compareThresholds()
+	if c.before.err != nil {
+		return nil, c.before.err
+	}
+	return c.findings, c.after.err
+}
+
+type comparison struct {
+	before, after *tree
+	changed       []string
+	// files are the changed files that this package reads.
+	files    []string
+	isTest   func(string) bool
+	tests    map[string][]string
+	findings []report.Finding
+	reported map[cause]bool
+}
+
+// origin is where a setting stands: a file, and text to look for in it.
+type origin struct{ file, text string }
+
+// cause keeps one change from being reported through each script that it affects.
+type cause struct {
+	rule string
+	origin
+}
+
+// folders lists the folders of the changed files whose names pass a test.
+func (c *comparison) folders(wanted func(name string) bool) []string {
+	var dirs []string
+	for _, name := range c.files {
+		if dir := path.Dir(name); wanted(name) && !slices.Contains(dirs, dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
+}
+
+// report adds a finding about a setting that was old and is now, either of which may be empty.
+func (c *comparison) report(rule, message string, old, now origin) {
+	at := c.changedAmong(now, old)
+	if c.reported[cause{rule, at}] {
+		return
+	}
+	c.reported[cause{rule, at}] = true
+	finding := report.Finding{Check: report.CheckStatic, Rule: rule, Severity: report.Error, File: at.file, Message: message, Fix: remedy(rule)}
+	was, is := c.before.text(at.file), c.after.text(at.file)
+	if old.file == at.file {
+		finding.Line, finding.Before = changedLine(was, is, old.text)
+	}
+	if line, text := changedLine(is, was, now.text); now.file == at.file && line > 0 {
+		finding.Line, finding.After = line, text
+	}
+	c.findings = append(c.findings, finding)
+}
+
+// changedAmong picks the place to report, which must be in a file that a person can approve.
+func (c *comparison) changedAmong(origins ...origin) origin {
+	for _, o := range origins {
+		if slices.Contains(c.files, o.file) {
+			return o
+		}
+	}
+	for _, name := range c.files {
+		if slices.ContainsFunc(origins, func(o origin) bool { return o.file != "" && path.Dir(o.file) == path.Dir(name) }) {
+			return origin{file: name}
+		}
+	}
+	return origin{file: c.files[0]}
+}
+
+// changedLine finds text in source, by preference on a line that other lacks.
+func changedLine(source, other, text string) (number int, line string) {
+	kept := map[string]int{}
+	for otherLine := range strings.Lines(other) {
+		kept[strings.TrimSpace(otherLine)]++
+	}
+	const longest = 200
+	best := 0
+	for i, candidate := range strings.Split(source, "\n") {
+		candidate = strings.TrimSpace(candidate)
+		score := 0
+		if kept[candidate]--; kept[candidate] < 0 && candidate != "" {
+			score++
+		}
+		if text != "" && strings.Contains(candidate, text) {
+			score += 2
+		}
+		if score > best {
+			best, number, line = score, i+1, words.Clip(candidate, longest)
+		}
+	}
+	return number, line
+}
+
+func remedy(rule string) string {
+	switch rule {
+	case catalog.RunNarrowed:
+		return "Keep running those tests, and fix the code that makes them fail. To move them to another run, add that run first."
+	case catalog.RunCannotFail:
+		return "Let failing tests fail the run, and fix the code that makes them fail."
+	}
+	return "Keep the coverage threshold, and add tests to meet it. To move it to another file, add it there first."
+}
+
+// listed names the first of some test files, and counts the rest.
+func listed(files []string) string {
+	if len(files) == 1 {
+		return files[0]
+	}
+	return files[0] + " and " + words.Count(len(files)-1, "more test file")
+}

@@ -1,0 +1,269 @@
+package runconfig
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// runner is a program that runs tests. Each list of flags or words is one string, parted by spaces,
+// so that the table costs nothing at start-up.
+type runner struct {
+	name       string
+	extensions []string
+	// signs are pieces of text, one of which any file with tests holds; foreign, of one for another runner.
+	signs, foreign []string
+	// paths reads arguments that name files. Without it they are filters, if bareFilters is set.
+	paths       dialect
+	bareFilters bool
+	ignores     dialect
+
+	// These flags take a value: files to run or not, tests to keep or to drop, or something else.
+	include, ignore, keep, drop, valued string
+	// These stand alone, or with their one value after =.
+	narrow, idle, lenient string
+}
+
+var scriptExtensions = []string{".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts"}
+
+var scriptSigns = []string{"it(", "test(", "it.", "test.", "describe(", "describe."}
+
+var (
+	pytest = &runner{
+		name: "pytest", extensions: []string{".py"}, signs: []string{"def test", "TestCase", "class Test"}, paths: asNodeID, ignores: asWildcard,
+		ignore: "--ignore --ignore-glob", keep: "-k -m", drop: "--deselect",
+		valued:  "-c -p -o -W -n --cov --cov-config --cov-report --rootdir --confcutdir --basetemp --junitxml --junit-xml --ds --html",
+		narrow:  "--lf --last-failed",
+		idle:    "--collect-only --co --setup-only --setup-plan --fixtures --markers --version --help -h",
+		lenient: "--suppress-tests-failed-exit-code",
+	}
+	unittest = &runner{
+		name: "unittest", extensions: []string{".py"}, signs: []string{"def test"}, paths: asModule, ignores: asPath,
+		include: "-s --start-directory", keep: "-k", valued: "-p --pattern -t --top-level-directory",
+	}
+	jest = &runner{
+		name: "Jest", extensions: scriptExtensions, signs: scriptSigns, paths: asPathOrRegex, ignores: asRegex,
+		foreign: []string{"@playwright/test", "from 'vitest'", `from "vitest"`, "node:test", "bun:test", "Deno.test", "cy.visit("},
+		include: "--testPathPattern --testPathPatterns", ignore: "--testPathIgnorePatterns --modulePathIgnorePatterns", keep: "-t --testNamePattern",
+		valued: "-c --config --rootDir --roots --env --reporters --selectProjects --projects --collectCoverageFrom --coverageDirectory --setupFilesAfterEnv -w --maxWorkers",
+		narrow: "-o --onlyChanged -f --onlyFailures", idle: "--listTests --showConfig --clearCache --version --help", lenient: "--testFailureExitCode=0",
+	}
+	vitest = &runner{
+		name: "Vitest", extensions: scriptExtensions, signs: scriptSigns, paths: asSubstring, ignores: asPath,
+		foreign: []string{"@playwright/test", "node:test", "bun:test", "Deno.test", "cy.visit("},
+		include: "--dir", ignore: "--exclude", keep: "-t --testNamePattern",
+		valued: "-c --config -r --root --project --reporter --environment --mode --pool --browser", idle: "list --version --help",
+	}
+	mocha = &runner{
+		name: "Mocha", extensions: scriptExtensions, signs: scriptSigns, foreign: []string{"@playwright/test"}, paths: asPath, ignores: asPath,
+		include: "--spec", ignore: "--ignore --exclude", keep: "-g --grep -f --fgrep",
+		valued: "-r --require -R --reporter --config --file --opts -u --ui -t --timeout --extension --compilers --watch-files --loader --import",
+		idle:   "--dry-run --version --help", lenient: "--pass-on-failing-test-suite",
+	}
+	playwright = &runner{
+		name: "Playwright", extensions: scriptExtensions, signs: []string{"playwright", "page"}, paths: asPathOrRegex, ignores: asRegex,
+		keep: "-g --grep", drop: "--grep-invert", valued: "-c --config --project --reporter --output", narrow: "--last-failed", idle: "--list --help",
+	}
+	nodeTest = &runner{
+		name: "node --test", extensions: scriptExtensions, signs: []string{"node:test"}, paths: asPath, ignores: asPath,
+		keep: "--test-name-pattern", drop: "--test-skip-pattern", valued: "-r --require --import --loader --test-reporter", narrow: "--test-only",
+	}
+	goTest = &runner{
+		name: "go test", extensions: []string{".go"}, signs: []string{"func Test", "func Example", "func Fuzz"}, paths: asPackage,
+		keep: "-run", drop: "-skip", valued: "-coverpkg -coverprofile -o -tags -exec", narrow: "-short", idle: "-c -list -n -count=0",
+	}
+	cargo = &runner{
+		name: "cargo test", extensions: []string{".rs"}, signs: []string{"#[test]", "::test]", "::test("}, bareFilters: true,
+		keep: "--test -p --package", drop: "--skip --exclude", narrow: "--lib --doc --bins --ignored", idle: "--no-run --list",
+		valued: "--features -F --target --manifest-path --profile -j --jobs --test-threads -Z --color --target-dir",
+	}
+	maven = &runner{
+		name: "Maven", extensions: []string{".java", ".kt"}, signs: []string{"Test"},
+		keep: "-Dtest -Dgroups", drop: "-DexcludedGroups",
+		idle:    "-DskipTests -Dmaven.test.skip",
+		lenient: "-Dmaven.test.failure.ignore -DtestFailureIgnore -fn --fail-never",
+	}
+	gradle = &runner{
+		name: "Gradle", extensions: []string{".java", ".kt"}, signs: []string{"Test"},
+		keep: "--tests", idle: "-x=test -x=check --exclude-task=test -m --dry-run",
+	}
+	rspec = &runner{
+		name: "RSpec", extensions: []string{".rb"}, signs: []string{"describe"}, paths: asPath, ignores: asPathList,
+		include: "-P --pattern", ignore: "--exclude-pattern", keep: "-t --tag -e --example", valued: "-r --require -I -f --format -o --out",
+		narrow: "--only-failures", idle: "--dry-run", lenient: "--failure-exit-code=0",
+	}
+	phpunit = &runner{
+		name: "PHPUnit", extensions: []string{".php"}, signs: []string{"function test", "@test", "#[Test]"}, paths: asPath,
+		keep: "--filter --group --testsuite", drop: "--exclude-group --exclude-filter --exclude-testsuite", valued: "-c --configuration --bootstrap",
+		idle: "--list-tests --version",
+	}
+	dotnet = &runner{name: "dotnet test", extensions: []string{".cs"}, signs: []string{"[Fact", "[Theory", "[Test"}, keep: "--filter", idle: "--list-tests"}
+	swift  = &runner{name: "swift test", extensions: []string{".swift"}, signs: []string{"func test", "@Test"}, keep: "--filter", drop: "--skip", idle: "list"}
+)
+
+func (r *runner) findsTestsIn(source string) bool {
+	holds := func(text string) bool { return strings.Contains(source, text) }
+	return slices.ContainsFunc(r.signs, holds) && !slices.ContainsFunc(r.foreign, holds)
+}
+
+func among(words, word string) bool {
+	return word != "" && strings.Contains(" "+words+" ", " "+word+" ")
+}
+
+func asNodeID(dir, text string) func(string) bool {
+	file, _, _ := strings.Cut(text, "::")
+	return asPath(dir, file)
+}
+
+func asModule(dir, text string) func(string) bool {
+	if !strings.Contains(text, "/") && text != "." {
+		text = strings.ReplaceAll(strings.TrimSuffix(text, ".py"), ".", "/") + "{,.py}"
+	}
+	return asPath(dir, text)
+}
+
+func asPathList(dir, text string) func(string) bool {
+	return asPath(dir, "{"+strings.ReplaceAll(text, ", ", ",")+"}")
+}
+
+func asPathOrRegex(dir, text string) func(string) bool {
+	if strings.HasPrefix(text, "./") || strings.Contains(text, "/*") {
+		return asPath(dir, text)
+	}
+	return asRegex(dir, text)
+}
+
+// asPackage cannot read an import path.
+func asPackage(dir, text string) func(string) bool {
+	if !strings.HasPrefix(text, ".") {
+		return nil
+	}
+	if tree, deep := strings.CutSuffix(text, "..."); deep {
+		return asPath(dir, tree)
+	}
+	return func(file string) bool { return path.Dir(file) == path.Join(dir, text) }
+}
+
+// apply adds a command's arguments to a suite that has one scope.
+func (s *suite) apply(file string, arguments []string) {
+	r, files := s.runner, &s.scopes[0]
+	var paths, doubtful []string
+	s.trustsPaths = r == goTest || slices.Contains(arguments, "--passWithNoTests")
+	inverted := r == mocha && (slices.Contains(arguments, "--invert") || slices.Contains(arguments, "-i"))
+	s.thresholds = append(s.thresholds, flagThresholds(file, arguments)...)
+	for i := 0; i < len(arguments); i++ {
+		flag, value, joined := r.split(arguments[i])
+		if !joined && i+1 < len(arguments) {
+			value = arguments[i+1]
+		}
+		at := origin{file, flag}
+		switch alone := !joined || value == "true"; {
+		case alone && among(r.idle, flag) || among(r.idle, flag+"="+value):
+			s.idle = append(s.idle, at)
+			continue
+		case alone && among(r.lenient, flag) || among(r.lenient, flag+"="+value):
+			s.lenient = append(s.lenient, at)
+			continue
+		case alone && among(r.narrow, flag):
+			s.filters = append(s.filters, filter{at, mode, []string{flag}, false})
+			continue
+		case among(r.include, flag):
+			paths = append(paths, value)
+		case among(r.ignore, flag):
+			files.ignore(file, s.dir, scalarOf(value), r.ignores)
+		case among(r.keep, flag) || among(r.drop, flag):
+			s.filters = append(s.filters, filtersOf(at, r.kindOf(flag), value, inverted || among(r.drop, flag))...)
+		case among(r.valued, flag):
+		case strings.HasPrefix(flag, "-"):
+			if !joined && value != "" && !strings.HasPrefix(value, "-") && flag != "--" {
+				doubtful = append(doubtful, value)
+			}
+			continue
+		default:
+			paths = append(paths, arguments[i])
+			continue
+		}
+		if !joined {
+			i++
+		}
+	}
+	s.applyPaths(file, paths, doubtful)
+}
+
+// split parts a flag from a value that is joined to it.
+func (r *runner) split(argument string) (flag, value string, joined bool) {
+	if !strings.HasPrefix(argument, "-") {
+		return argument, "", false
+	}
+	if r == pytest && len(argument) > 2 && among(r.keep, argument[:2]) {
+		return argument[:2], strings.TrimPrefix(argument[2:], "="), true
+	}
+	if r == goTest {
+		argument = "-" + strings.TrimPrefix(strings.TrimLeft(argument, "-"), "test.")
+	}
+	return strings.Cut(argument, "=")
+}
+
+// kindOf gives a flag and its short form the same kind.
+func (r *runner) kindOf(flag string) string {
+	switch {
+	case flag == "-m", among("--tag --group --exclude-group -Dgroups -DexcludedGroups", flag), r == rspec && flag == "-t":
+		return "tag"
+	case among("-p --package --exclude --test --testsuite", flag):
+		return "target"
+	}
+	return "name"
+}
+
+// applyPaths takes the arguments that are no flags. Doubtful ones follow a flag, whose value they may be.
+func (s *suite) applyPaths(file string, paths, doubtful []string) {
+	if s.runner.bareFilters {
+		for _, word := range paths {
+			if !slices.Contains(doubtful, word) && !strings.HasPrefix(word, "+") {
+				s.filters = append(s.filters, filtersOf(origin{file, word}, "name", word, false)...)
+			}
+		}
+	}
+	if s.runner.paths == nil || len(paths) == 0 {
+		return
+	}
+	var ids []string
+	for _, text := range paths {
+		if strings.Contains(text, "::") {
+			ids = append(ids, text)
+		}
+	}
+	if len(ids) == len(paths) {
+		s.filters = append(s.filters, filter{origin{file, ids[0]}, "id", ids, false})
+	}
+	values := listOf(paths...)
+	for i, text := range paths {
+		if isComputed(text) {
+			values.items[i].kind = unknown
+		}
+	}
+	s.named.choose(&s.named.roots, file, s.dir, values, s.runner.paths)
+}
+
+// flagThresholds reads the thresholds among any command's arguments.
+func flagThresholds(file string, arguments []string) []threshold {
+	var found []threshold
+	for i, argument := range arguments {
+		flag, value, joined := strings.Cut(argument, "=")
+		if !joined && i+1 < len(arguments) {
+			value = arguments[i+1]
+		}
+		metric := strings.TrimPrefix(strings.TrimPrefix(flag, "--"), "coverage.thresholds.")
+		switch {
+		case flag == "--cov-fail-under" || flag == "--fail-under":
+			found = append(found, thresholdOf(origin{file, flag}, gauge{language: "python"}, scalarOf(value))...)
+		case flag == "--fail-under-lines":
+			found = append(found, thresholdOf(origin{file, flag}, gauge{"rust", "lines", ""}, scalarOf(value))...)
+		case flag == "--100":
+			found = append(found, metricThresholds(file, "", node{fields: map[string]node{"100": scalarOf("true")}})...)
+		case metric != flag && slices.Contains(scriptMetrics, metric) && (among("nyc c8", path.Base(arguments[0])) || metric != flag[2:]):
+			found = append(found, thresholdOf(origin{file, flag}, gauge{"javascript", metric, ""}, scalarOf(value))...)
+		}
+	}
+	return found
+}
