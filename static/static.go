@@ -16,6 +16,7 @@ import (
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/interpret"
 	"github.com/guardian/guardian/static/internal/match"
+	"github.com/guardian/guardian/static/internal/runconfig"
 	"github.com/guardian/guardian/static/internal/source"
 )
 
@@ -45,12 +46,18 @@ type Result struct {
 func Compare(before, after fs.FS, options Options) (Result, error) {
 	c := &comparison{Options: options}
 	c.old, c.current = source.Pair(before, after, options.IsTest)
-	return c.tests()
+	result, err := c.tests()
+	if err != nil {
+		return result, err
+	}
+	findings, err := runconfig.Compare(before, after, options.Changed, options.IsTest)
+	result.Findings = append(result.Findings, findings...)
+	return result, err
 }
 
 // Reads reports, by name alone, whether an edit to a path can give a finding.
 func Reads(name string, isTest func(string) bool) bool {
-	return holdsTests(name, isTest)
+	return holdsTests(name, isTest) || runconfig.Reads(name)
 }
 
 func holdsTests(name string, isTest func(string) bool) bool {
