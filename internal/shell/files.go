@@ -1,0 +1,277 @@
+package shell
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+func remove(c call) status {
+	g := grammar{}
+	if c.name == "shred" {
+		g.valued = "-n -s"
+	}
+	args := g.parse(c.args)
+	recursive := args.has("-r -R") || args.abbreviates("--recursive")
+	forced := recursive && (args.has("-f") || args.abbreviates("--force"))
+	names := args.operands
+	switch c.name {
+	case "trash", "trash-put":
+		recursive, forced = true, false
+	case "rimraf", "del", "del-cli":
+		recursive, forced, names = true, true, c.globbed(names)
+	}
+	if args.has("--help --version --dry-run") {
+		return c.opaque()
+	}
+	for _, name := range names {
+		if path := c.operand(name); name != "" && (recursive || !c.isFolder(path)) {
+			c.remove(Delete{Path: path, Forced: forced})
+		}
+	}
+	return undecided
+}
+
+// operand resolves a name for a program that acts on a link itself, unless a slash follows it.
+func (sh *shell) operand(name string) string {
+	path := sh.abs(name)
+	if strings.HasSuffix(name, "/") {
+		if resolved, err := filepath.EvalSymlinks(path); err == nil {
+			return resolved
+		}
+	}
+	return path
+}
+
+// isFolder does not follow a link.
+func (sh *shell) isFolder(path string) bool {
+	info, err := os.Lstat(path)
+	return sh.view.kind(path) == folder && (err != nil || info.IsDir())
+}
+
+// globbed expands patterns for a program that does so itself.
+func (sh *shell) globbed(patterns []string) []string {
+	var names []string
+	for _, glob := range patterns {
+		if !strings.ContainsAny(glob, "*?") {
+			names = append(names, glob)
+			continue
+		}
+		base, rest := doublestar.SplitPattern(filepath.ToSlash(glob))
+		depth := strings.Count(rest, "/")
+		complete := sh.walk(sh.abs(base), func(rel string, _ fs.DirEntry) bool {
+			if rel != "" && doublestar.MatchUnvalidated(rest, rel) {
+				names = append(names, below(base, rel))
+			}
+			return rel == "" || strings.Contains(rest, "**") || strings.Count(rel, "/") < depth
+		})
+		if !complete {
+			names = append(names, Unknown)
+		}
+	}
+	return names
+}
+
+// transfer is one source of cp, mv or ln, with the path that it gets.
+type transfer struct{ from, to string }
+
+func (c call) transfers(args arguments) []transfer {
+	sources, destination := args.operands, args.value("-t --target-directory")
+	into := destination != ""
+	if !into {
+		if len(sources) < 2 {
+			// A glob that was left open may stand for both.
+			c.unsure = true
+			return nil
+		}
+		sources, destination = sources[:len(sources)-1], sources[len(sources)-1]
+		into = len(sources) > 1 || !args.has("-T --no-target-directory") &&
+			(strings.HasSuffix(destination, "/") || c.view.kind(c.abs(destination)) == folder)
+	}
+	var transfers []transfer
+	for _, source := range sources {
+		t := transfer{c.abs(source), c.abs(destination)}
+		contentsOnly := source == "." || strings.HasSuffix(source, "/.") || c.name == "rsync" && strings.HasSuffix(source, "/")
+		if into && !contentsOnly {
+			t.to = filepath.Join(t.to, filepath.Base(t.from))
+		}
+		keeps := args.has("--no-clobber --ignore-existing") || c.name != "ln" && args.has("-n")
+		if (t.from != t.to || !Known(t.from)) && (!keeps || c.view.kind(t.to) == missing) {
+			transfers = append(transfers, t)
+		}
+	}
+	return transfers
+}
+
+func move(c call) status {
+	for _, t := range c.transfers(grammar{valued: "-t --target-directory -S --suffix"}.parse(c.args)) {
+		kind, content := c.view.kind(t.from), c.content(t.from)
+		c.remove(Delete{Path: t.from, To: t.to})
+		if kind == folder {
+			c.view.put(t.to, file{kind: folder})
+		} else {
+			c.write(t.to, content)
+		}
+	}
+	return undecided
+}
+
+func copyFiles(c call) status {
+	g := grammar{valued: "-t --target-directory -S --suffix"}
+	switch c.name {
+	case "install":
+		g.valued += " -m --mode -o --owner -g --group"
+	case "rsync":
+		g.valued = "-e --rsh --exclude --include -f --filter --exclude-from --files-from"
+		c.mayChangeAnything()
+	}
+	args := g.parse(c.args)
+	if c.name == "install" && args.has("-d") || c.name == "rsync" && args.has("-n --dry-run") {
+		return c.opaque()
+	}
+	for _, t := range c.transfers(args) {
+		if c.view.kind(t.from) != folder {
+			c.write(t.to, c.content(t.from))
+		} else if !args.has("--exclude --exclude-from --files-from -f --filter") {
+			c.copyFolder(t, args.has("--delete"))
+		}
+		if args.has("--remove-source-files") {
+			c.remove(Delete{Path: t.from, To: t.to})
+		}
+	}
+	return undecided
+}
+
+// copyFolder reports only what is overwritten, so that a copy to a new place costs nothing.
+func (c call) copyFolder(t transfer, mirrors bool) {
+	c.mayChangeAnything()
+	if c.view.kind(t.to) == missing {
+		c.view.put(t.to, file{kind: folder})
+		return
+	}
+	complete := c.walk(t.from, func(rel string, entry fs.DirEntry) bool {
+		to := filepath.Join(t.to, rel)
+		if !entry.IsDir() && c.view.kind(to) == regular {
+			c.write(to, c.content(filepath.Join(t.from, rel)))
+		}
+		return c.view.kind(to) == folder
+	})
+	c.unsure = c.unsure || !complete
+	if mirrors {
+		c.walk(t.to, func(rel string, _ fs.DirEntry) bool {
+			kept := c.view.kind(filepath.Join(t.from, rel)) != missing
+			if !kept {
+				c.remove(Delete{Path: filepath.Join(t.to, rel)})
+			}
+			return kept
+		})
+	}
+}
+
+func link(c call) status {
+	args := grammar{valued: "-t --target-directory -S"}.parse(c.args)
+	c.mayChangeAnything()
+	for _, t := range c.transfers(args) {
+		if args.has("-f --force") || c.view.kind(t.to) == missing {
+			c.write(t.to, Unknown)
+		}
+	}
+	return undecided
+}
+
+// rename knows both programs of that name: one takes a Perl expression, the other two texts.
+func rename(c call) status {
+	args := grammar{}.parse(c.args)
+	from, names := shift(args.operands)
+	if strings.Count(from, "/") > 1 || strings.HasPrefix(from, "s") && len(from) > 3 && strings.Count(from, from[1:2]) > 2 {
+		from = ""
+	} else {
+		_, names = shift(names)
+	}
+	for _, name := range names {
+		if !args.has("-n --no-act") && (strings.Contains(name, from) || !Known(name)) {
+			c.remove(Delete{Path: c.abs(name), To: Unknown})
+		}
+	}
+	return c.opaque()
+}
+
+func compress(c call) status {
+	args := grammar{valued: "-S --suffix -T"}.parse(c.args)
+	if !args.has("-k --keep -c --stdout -l --list -t --test") {
+		for _, name := range args.operands {
+			if path := c.abs(name); args.has("-r") || !c.isFolder(path) {
+				c.remove(Delete{Path: path, To: Unknown})
+			}
+		}
+	}
+	return c.opaque()
+}
+
+func touch(c call) status {
+	c.plan.ReadOnly = false
+	for _, name := range (grammar{valued: "-d --date -r --reference -t"}).parse(c.args).operands {
+		if path := c.abs(name); c.view.kind(path) == missing {
+			c.write(path, "")
+		}
+	}
+	return success
+}
+
+func makeFolders(c call) status {
+	c.plan.ReadOnly = false
+	for _, name := range (grammar{valued: "-m --mode"}).parse(c.args).operands {
+		for path := c.abs(name); c.view.kind(path) == missing && c.spend(1, len(path)); path = filepath.Dir(path) {
+			c.view.put(path, file{kind: folder})
+		}
+	}
+	return undecided
+}
+
+// makeTemporary invents a name, since all that matters is that the file is new, and where.
+func makeTemporary(c call) status {
+	args := grammar{valued: "-p --suffix"}.parse(c.args)
+	template, _ := shift(args.operands)
+	dir := args.value("-p --tmpdir")
+	switch {
+	case dir != "":
+	case template == "" || args.has("-t --tmpdir"):
+		dir = os.TempDir()
+	default:
+		dir = filepath.Dir(template)
+	}
+	path, kind := filepath.Join(c.abs(dir), "mktemp.XXXXXX"+strconv.Itoa(len(c.view.changed))), regular
+	if args.has("-d --directory") {
+		kind = folder
+	}
+	c.plan.ReadOnly = false
+	c.view.put(path, file{kind: kind})
+	c.print(path + "\n")
+	return success
+}
+
+func tee(c call) status {
+	args, text := grammar{}.parse(c.args), c.in.readAll()
+	for _, name := range args.operands {
+		if args.has("-a --append") {
+			c.appendTo(c.abs(name), text)
+		} else {
+			c.write(c.abs(name), text)
+		}
+	}
+	c.print(text)
+	return undecided
+}
+
+func dd(c call) status {
+	for _, arg := range c.args {
+		if name, ok := strings.CutPrefix(arg, "of="); ok {
+			c.write(c.abs(name), Unknown)
+		}
+	}
+	return c.opaque()
+}

@@ -1,0 +1,184 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+)
+
+// gitReaders change no file in the work tree, and run none of the repository's hooks.
+const gitReaders = `status log diff show blame ls-files ls-tree rev-parse rev-list grep describe shortlog cat-file
+	merge-base name-rev show-ref for-each-ref reflog diff-tree check-ignore branch tag remote add version`
+
+func gitCommand(c call) status {
+	global := grammar{valued: "-C -c --git-dir --work-tree --namespace --config-env", ordered: true}.parse(c.args)
+	c.shell = c.fork()
+	for _, dir := range global.values("-C --work-tree") {
+		c.dir = c.abs(dir)
+	}
+	c.name, c.args = shift(global.operands)
+	for _, setting := range global.values("-c") {
+		if meaning, ok := strings.CutPrefix(setting, "alias."+c.name+"="); ok {
+			if script, isScript := strings.CutPrefix(meaning, "!"); isScript {
+				return c.runScript(script+` "$@"`, c.args)
+			}
+			return c.run(slices.Concat([]string{"git"}, strings.Fields(meaning), c.args), c.streams)
+		}
+	}
+	if !listed(gitReaders, c.name) || global.has("-c") {
+		c.mayChangeAnything()
+	}
+	if first, _ := shift(c.args); first == "--help" || first == "-h" {
+		return c.opaque()
+	}
+	switch c.name {
+	case "rm":
+		return gitRemove(c)
+	case "mv":
+		if (grammar{}).parse(c.args).has("-n --dry-run") {
+			return c.opaque()
+		}
+		return move(c)
+	case "checkout", "switch":
+		return gitCheckout(c)
+	case "restore":
+		return gitRestore(c)
+	case "apply", "am":
+		return gitApply(c)
+	case "reset":
+		return gitReset(c)
+	case "clean":
+		return gitClean(c)
+	case "push":
+		return gitPush(c)
+	case "commit", "merge", "commit-tree":
+		return gitCommit(c)
+	}
+	if !listed(gitReaders, c.name) {
+		return c.opaque()
+	}
+	return gitQuery(c)
+}
+
+func gitRemove(c call) status {
+	args := grammar{}.parse(c.args)
+	if args.has("-n --dry-run") {
+		return c.opaque()
+	}
+	paths := args.operands
+	if slices.ContainsFunc(paths, isPattern) {
+		paths = c.gitList("ls-files", nil, paths)
+	}
+	for _, name := range paths {
+		if args.has("--cached") {
+			c.emit(Untrack{c.abs(name)})
+		} else {
+			c.remove(Delete{Path: c.abs(name)})
+		}
+	}
+	return undecided
+}
+
+func isPattern(pathspec string) bool {
+	return strings.ContainsAny(pathspec, "*?") || strings.HasPrefix(pathspec, ":")
+}
+
+func gitCheckout(c call) status {
+	args := grammar{valued: "-b -B -c -C --orphan --conflict"}.parse(c.args)
+	revision, paths := shift(args.operands)
+	switch {
+	case c.name == "switch" || args.has("-b -B --orphan --detach -t --track"):
+		paths = nil
+	case args.dashes == 0 || args.dashes < 0 && (len(paths) == 0 || c.view.kind(c.abs(revision)) != missing || args.has("--ours --theirs")):
+		// A single word may be a branch, which as a path names nothing.
+		revision, paths = "", args.operands
+	}
+	c.restore(revision, paths)
+	if args.has("-f --force --discard-changes") && len(args.operands) < 2 && args.dashes < 0 {
+		c.restore("", []string{":/"})
+	}
+	return undecided
+}
+
+func gitRestore(c call) status {
+	args := grammar{valued: "-s --source --conflict"}.parse(c.args)
+	revision := args.value("-s --source")
+	if !args.has("-S --staged") || args.has("-W --worktree") || !isPresent(revision) {
+		c.restore(revision, args.operands)
+	}
+	return undecided
+}
+
+func isPresent(revision string) bool {
+	return revision == "" || listed("HEAD @ HEAD~0 HEAD^0", revision)
+}
+
+// restore reports a file that is named outright in any case, and of a folder those that would change.
+func (c call) restore(revision string, pathspecs []string) {
+	if isPresent(revision) {
+		revision = ""
+	}
+	names := pathspecs
+	if slices.ContainsFunc(pathspecs, func(spec string) bool { return isPattern(spec) || c.view.kind(c.abs(spec)) == folder }) {
+		names = c.differing(revision, pathspecs)
+	}
+	for _, name := range names {
+		c.view.put(c.abs(name), file{regular, Unknown})
+		c.emit(Restore{c.abs(name), revision})
+	}
+}
+
+func gitReset(c call) status {
+	args := grammar{}.parse(c.args)
+	if args.abbreviates("--hard") {
+		revision, _ := shift(args.operands)
+		if isPresent(revision) {
+			revision = ""
+		}
+		c.emit(HardReset{c.dir, revision})
+	}
+	return undecided
+}
+
+func gitClean(c call) status {
+	args := grammar{valued: "-e --exclude"}.parse(c.args)
+	// Without -f, git either does nothing or has been configured to go ahead.
+	if args.has("-n -i") || args.abbreviates("--dry-run") || args.abbreviates("--interactive") {
+		c.print(Unknown)
+		return undecided
+	}
+	names := args.operands
+	if len(names) == 0 || slices.ContainsFunc(names, isPattern) {
+		names = []string{"."}
+	}
+	for _, name := range names {
+		c.emit(Clean{Path: c.abs(name), Untracked: !args.has("-X"), Ignored: args.has("-x -X")})
+	}
+	return undecided
+}
+
+func gitPush(c call) status {
+	args := grammar{valued: "-o --push-option --repo --receive-pack --exec"}.parse(c.args)
+	forced := args.has("-f --force --mirror") || args.abbreviates("--force-with-lease") && !args.has("--no-force-with-lease") ||
+		slices.ContainsFunc(args.operands, func(ref string) bool { return strings.HasPrefix(ref, "+") })
+	if forced && !args.has("-n --dry-run") {
+		c.emit(ForcePush{strings.Join(args.operands, " ")})
+	}
+	return c.opaque()
+}
+
+func gitCommit(c call) status {
+	args := grammar{valued: "-m --message -F --file --trailer -C -c -t --template --author --date", attached: "-S -u"}.parse(c.args)
+	paragraphs := args.values("-m --message")
+	if files := args.values("-F --file"); len(files) > 0 || c.name == "commit-tree" && len(paragraphs) == 0 {
+		paragraphs = append(paragraphs, c.inputs(files))
+	}
+	for _, trailer := range args.values("--trailer") {
+		if at := strings.IndexAny(trailer, ":="); at >= 0 {
+			paragraphs = append(paragraphs, trailer[:at]+": "+trailer[at+1:])
+		}
+	}
+	if len(paragraphs) > 0 && !args.has("--dry-run") {
+		c.emit(Commit{c.dir, strings.Join(paragraphs, "\n\n")})
+	}
+	return c.opaque()
+}
