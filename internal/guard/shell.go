@@ -1,8 +1,132 @@
 package guard
 
-import "context"
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/guardian/guardian/config"
+	"github.com/guardian/guardian/internal/agent"
+	"github.com/guardian/guardian/internal/catalog"
+	"github.com/guardian/guardian/internal/shell"
+	"github.com/guardian/guardian/internal/trailer"
+	"github.com/guardian/guardian/internal/words"
+	"github.com/guardian/guardian/report"
+)
+
+// The guard's rules for shell commands.
+const (
+	ruleShellEdit   = "shell-edit"
+	ruleDestructive = "destructive"
+)
+
+// commandJudge applies the policy to the effects of one command.
+type commandJudge struct {
+	*request
+	text     string
+	findings []report.Finding
+	// edits are the changes whose content is known, to be judged like those of an edit tool.
+	edits    []agent.Edit
+	arrivals map[string]bool
+	listings map[*workspace]*listing
+}
 
 // reviewCommand reads a POSIX shell command that starts in the absolute folder dir.
-func (r *request) reviewCommand(_ context.Context, _, _ string) commandReview {
-	return commandReview{}
+func (r *request) reviewCommand(ctx context.Context, text, dir string) commandReview {
+	plan, err := shell.Read(ctx, text, dir)
+	if err != nil {
+		return commandReview{findings: []report.Finding{objection(ruleUnjudged, "", "this command cannot be judged, because "+err.Error(),
+			"Split it into smaller commands, or put it in a script and run that.")}}
+	}
+	review := commandReview{readOnly: plan.ReadOnly, detaches: plan.Detaches}
+	if len(plan.Effects) == 0 {
+		return review
+	}
+	j := &commandJudge{request: r, text: text, arrivals: map[string]bool{}, listings: map[*workspace]*listing{}}
+	for _, effect := range plan.Effects {
+		j.judge(ctx, effect)
+	}
+	if len(j.edits) > 0 {
+		found, _ := r.judgeDrafts(ctx, r.drafts(ctx, j.edits))
+		j.add(found...)
+	}
+	review.findings = j.findings
+	return review
+}
+
+func (j *commandJudge) judge(ctx context.Context, effect shell.Effect) {
+	switch effect := effect.(type) {
+	case shell.Write:
+		j.write(ctx, effect)
+	case shell.Delete:
+		j.delete(ctx, effect)
+		j.forcedDelete(ctx, effect)
+	case shell.Untrack:
+		j.untrack(ctx, effect)
+	case shell.Restore:
+		j.restore(ctx, effect)
+	case shell.HardReset:
+		j.hardReset(ctx, effect)
+	case shell.Clean:
+		j.clean(ctx, effect)
+	case shell.ForcePush:
+		j.forcePush(effect)
+	case shell.Commit:
+		j.commitMessage(ctx, effect)
+	case shell.AcceptSnapshots:
+		j.acceptSnapshots(effect)
+	case shell.Override:
+		j.add(objection(ruleSelfProtection, "", shown(effect.How)+" is for the user or their agent's host to run",
+			"Stop and tell the user what was refused and why you think it is right. They can allow it themselves."))
+	}
+}
+
+func (j *commandJudge) add(findings ...report.Finding) {
+	for _, f := range findings {
+		// A loop repeats its findings at once, so the latest few are enough to look at.
+		recent := j.findings[max(0, len(j.findings)-maxListed):]
+		if !slices.ContainsFunc(recent, func(g report.Finding) bool {
+			return g.Rule == f.Rule && g.File == f.File && g.Line == f.Line && g.Message == f.Message
+		}) {
+			j.findings = append(j.findings, f)
+		}
+	}
+}
+
+// shown quotes part of a command in a message.
+func shown(text string) string {
+	return "`" + words.Clip(words.Line(strings.ReplaceAll(text, shell.Unknown, "…")), 120) + "`"
+}
+
+func (j *commandJudge) acceptSnapshots(effect shell.AcceptSnapshots) {
+	if cfg := j.home().cfg; cfg.Guard.Mode != config.ModeOff {
+		j.add(cfg.Apply([]report.Finding{objection(catalog.SnapshotChanged, "",
+			shown(effect.How)+" accepts whatever the code does now as the expected output",
+			"Run the tests without updating, and fix the code so that it matches. If the output should change, stop and ask the user to update the snapshots.")})...)
+	}
+}
+
+// commitMessage lets a trailer stand only for a file that is as the person allowed it.
+func (j *commandJudge) commitMessage(ctx context.Context, commit shell.Commit) {
+	for line := range strings.Lines(commit.Message) {
+		key, value, _ := strings.Cut(line, ":")
+		if value == "" || !strings.EqualFold(strings.TrimSpace(key), trailer.Key) {
+			continue
+		}
+		w := j.home()
+		if shell.Known(commit.Dir) {
+			w = j.workspaceOf(commit.Dir)
+		}
+		var approved []string
+		for _, approval := range w.state(ctx).Approvals {
+			approved = append(approved, approval.Path)
+		}
+		file, _ := trailer.Split(value, approved)
+		t := target{w, file}
+		if content, err := t.onDisk(); err != nil || !t.allowed(ctx, content) {
+			j.add(objection(ruleSelfProtection, strings.ReplaceAll(file, shell.Unknown, "…"),
+				"a "+trailer.Key+" trailer claims an approval that the user has not given",
+				"Commit without the trailer. Only the user approves a change to a test."))
+		}
+	}
 }

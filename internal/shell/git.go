@@ -17,6 +17,9 @@ func gitCommand(c call) status {
 	}
 	c.name, c.args = shift(global.operands)
 	for _, setting := range global.values("-c") {
+		if c.name == "clean" && strings.HasPrefix(strings.ToLower(setting), "clean.requireforce") {
+			c.args = append([]string{"-f"}, c.args...)
+		}
 		if meaning, ok := strings.CutPrefix(setting, "alias."+c.name+"="); ok {
 			if script, isScript := strings.CutPrefix(meaning, "!"); isScript {
 				return c.runScript(script+` "$@"`, c.args)
@@ -141,8 +144,8 @@ func gitReset(c call) status {
 
 func gitClean(c call) status {
 	args := grammar{valued: "-e --exclude"}.parse(c.args)
-	// Without -f, git either does nothing or has been configured to go ahead.
-	if args.has("-n -i") || args.abbreviates("--dry-run") || args.abbreviates("--interactive") {
+	forced := args.has("-f") || args.abbreviates("--force")
+	if !forced || args.has("-n -i") || args.abbreviates("--dry-run") || args.abbreviates("--interactive") {
 		c.print(Unknown)
 		return undecided
 	}

@@ -169,7 +169,7 @@ func guardian(c call) status {
 	args := grammar{valued: "--host"}.parse(c.args)
 	verb, _ := shift(args.operands)
 	c.unsure = c.unsure || !Known(verb)
-	if !args.has("-h --help") && (listed("allow dismiss hook", verb) || verb == "init" && args.has("--remove --uninstall")) {
+	if !args.has("-h --help") && listed("allow dismiss hook", verb) {
 		c.emit(Override{"guardian " + verb})
 	}
 	return c.opaque()

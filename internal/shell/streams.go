@@ -101,6 +101,9 @@ func (sh *shell) redirectedOutput(r *syntax.Redirect) (out *strings.Builder, clo
 		return out, func() { sh.appendTo(path, out.String()) }
 	case r.Op == syntax.RdrInOut:
 		out.WriteString(Unknown)
+	default:
+		// The file is emptied before the command can read it.
+		sh.view.put(path, file{kind: regular})
 	}
 	return out, func() { sh.write(path, out.String()) }
 }

@@ -1,0 +1,165 @@
+package guard
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/guardian/guardian/config"
+	"github.com/guardian/guardian/internal/git"
+)
+
+// projectFile is a file that is somebody's work, as opposed to build output.
+type projectFile struct {
+	path    string
+	tracked bool
+}
+
+// listing holds a work tree's project files, sorted. One serves a whole command, however many paths it names.
+type listing struct {
+	files []projectFile
+	err   error
+}
+
+// filesIn lists the project files at or below the target.
+func (j *commandJudge) filesIn(ctx context.Context, t target) []projectFile {
+	if !t.w.inGit() {
+		return walkFiles(t)
+	}
+	l := j.listings[t.w]
+	if l == nil {
+		l = &listing{}
+		l.files, l.err = t.w.listFiles(ctx)
+		j.listings[t.w] = l
+	}
+	if l.err != nil {
+		return walkFiles(t)
+	}
+	if t.path == "." {
+		return l.files
+	}
+	from := func(path string) int {
+		at, _ := slices.BinarySearchFunc(l.files, path, func(f projectFile, path string) int { return strings.Compare(f.path, path) })
+		return at
+	}
+	if at := from(t.path); at < len(l.files) && l.files[at].path == t.path {
+		return l.files[at : at+1]
+	}
+	// The digit 0 follows the slash in sort order.
+	return l.files[from(t.path+"/"):from(t.path+"0")]
+}
+
+func (w *workspace) listFiles(ctx context.Context) ([]projectFile, error) {
+	records, err := w.gitFields(ctx, "ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard")
+	var files []projectFile
+	for _, record := range records {
+		// A record reads "tag path", and ends in a slash for a repository within this one.
+		file := projectFile{path: strings.TrimSuffix(record[2:], "/"), tracked: record[0] != '?'}
+		if file.tracked || !within(file.path, isCache) {
+			files = append(files, file)
+		}
+	}
+	if slices.ContainsFunc(files, func(f projectFile) bool { return f.tracked && within(f.path, isOutput) }) {
+		// Output that was committed by force is still output.
+		forced, _ := w.gitFields(ctx, "ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
+		files = slices.DeleteFunc(files, func(f projectFile) bool {
+			_, ignored := slices.BinarySearch(forced, f.path)
+			return ignored && within(f.path, isOutput)
+		})
+	}
+	slices.SortFunc(files, func(a, b projectFile) int { return strings.Compare(a.path, b.path) })
+	return files, err
+}
+
+func (w *workspace) gitFields(ctx context.Context, args ...string) ([]string, error) {
+	ctx, cancel := context.WithTimeout(ctx, gitLimit)
+	defer cancel()
+	out, err := w.repo.Run(ctx, args...)
+	return git.Fields(out), err
+}
+
+// walkFiles stands in for git, and tells build output by its name.
+func walkFiles(t target) []projectFile {
+	const maxWalked = 20_000
+	if within(t.path, isOutput) && t.w == t.w.project() {
+		return nil
+	}
+	var files []projectFile
+	_ = filepath.WalkDir(t.abs(), func(file string, entry fs.DirEntry, err error) error {
+		switch {
+		case len(files) == maxWalked:
+			return filepath.SkipAll
+		case err != nil:
+		case !entry.IsDir():
+			rel, _ := filepath.Rel(t.w.repo.Root, file)
+			files = append(files, projectFile{path: filepath.ToSlash(rel)})
+		case file != t.abs() && (isOutput(entry.Name()) || entry.Name() == ".git"):
+			return filepath.SkipDir
+		}
+		return nil
+	})
+	return files
+}
+
+// within reports whether any name in the slash-separated path is of the kind.
+func within(path string, is func(name string) bool) bool {
+	for name := range strings.SplitSeq(path, "/") {
+		if is(name) {
+			return true
+		}
+	}
+	return false
+}
+
+// isCache knows the names under which nobody keeps work, whether or not git ignores them.
+func isCache(name string) bool {
+	switch name {
+	case "node_modules", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".nox", ".venv",
+		".gradle", ".next", ".nuxt", ".svelte-kit", ".turbo", ".parcel-cache", ".cache", ".nyc_output", ".build", "DerivedData",
+		"htmlcov", "test-results", "playwright-report", ".DS_Store", ".coverage", "tmp", ".tmp", "temp":
+		return true
+	}
+	return strings.HasSuffix(name, ".egg-info") || strings.HasSuffix(name, ".pyc")
+}
+
+// isOutput adds the names that usually hold build output, but may hold work.
+func isOutput(name string) bool {
+	switch name {
+	case "build", "_build", "dist", "out", "target", "bin", "obj", "coverage", "venv":
+		return true
+	}
+	return isCache(name) || strings.HasSuffix(name, ".log") || strings.HasSuffix(name, ".out")
+}
+
+// isScratch reports a target in a temporary or cache folder that belongs to no project.
+func (j *commandJudge) isScratch(t target) bool {
+	return !t.w.inGit() && j.isTemporary(t.abs()) && !t.isMachinery() && !exists(filepath.Join(t.w.repo.Root, config.FileName))
+}
+
+// isTemporary takes a real path. The project and the user's home are never temporary, wherever they lie.
+func (j *commandJudge) isTemporary(path string) bool {
+	for _, w := range []*workspace{j.project(), j.home()} {
+		if root := w.repo.Root; isUnder(path, root) || isUnder(root, path) && (w.inGit() || w == j.project()) {
+			return false
+		}
+	}
+	home, _ := os.UserHomeDir()
+	cache, _ := os.UserCacheDir()
+	if home != "" {
+		home = git.RealPath(home)
+	}
+	for _, dir := range []string{os.TempDir(), "/tmp", "/var/tmp", "/dev/shm", cache} {
+		if !filepath.IsAbs(dir) {
+			continue
+		}
+		dir = git.RealPath(dir)
+		holdsHome := isUnder(dir, home) && (isUnder(home, path) || isUnder(path, home))
+		if path != dir && isUnder(dir, path) && !holdsHome {
+			return true
+		}
+	}
+	return false
+}
