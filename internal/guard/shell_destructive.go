@@ -54,11 +54,11 @@ func (j *commandJudge) lossOf(ctx context.Context, t target) string {
 	case !t.w.inGit() && j.isTemporary(t.abs()):
 		return ""
 	case !t.w.inGit() && t.w != j.project():
-		if within(t.path, func(name string) bool { return name == "node_modules" || name == "__pycache__" }) {
+		if hasName(t.path, func(name string) bool { return name == "node_modules" || name == "__pycache__" }) {
 			return ""
 		}
 		return "files outside the project"
-	case within(t.path, func(name string) bool { return name == ".git" }) && !strings.HasSuffix(t.path, ".lock") && exists(t.abs()):
+	case hasName(t.path, func(name string) bool { return name == ".git" }) && !strings.HasSuffix(t.path, ".lock") && exists(t.abs()):
 		return "the repository's history or its own records"
 	}
 	info, err := os.Lstat(t.abs())
@@ -175,10 +175,10 @@ func (j *commandJudge) clean(ctx context.Context, clean shell.Clean) {
 	onlyOutput := !clean.Untracked
 	if clean.Ignored {
 		ignored, err := t.w.gitFields(ctx, append(query, "--ignored", "--directory", "--", t.path)...)
-		onlyOutput = onlyOutput && err == nil && !slices.ContainsFunc(ignored, func(file string) bool { return !within(file, isOutput) })
+		onlyOutput = onlyOutput && err == nil && !slices.ContainsFunc(ignored, func(file string) bool { return !hasName(file, isOutput) })
 		doomed = append(doomed, ignored...)
 	}
-	spared := onlyOutput || within(t.path, isOutput) && j.lossOf(ctx, t) == ""
+	spared := onlyOutput || hasName(t.path, isOutput) && j.lossOf(ctx, t) == ""
 	if j.destructive() == config.DestructiveOff || j.destructive() == config.DestructiveSmart && spared {
 		for _, file := range doomed {
 			j.deleteFile(ctx, target{t.w, file}, "deletes", false)

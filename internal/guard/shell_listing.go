@@ -58,16 +58,16 @@ func (w *workspace) listFiles(ctx context.Context) ([]projectFile, error) {
 	for _, record := range records {
 		// A record reads "tag path", and ends in a slash for a repository within this one.
 		file := projectFile{path: strings.TrimSuffix(record[2:], "/"), tracked: record[0] != '?'}
-		if file.tracked || !within(file.path, isCache) {
+		if file.tracked || !hasName(file.path, isCache) {
 			files = append(files, file)
 		}
 	}
-	if slices.ContainsFunc(files, func(f projectFile) bool { return f.tracked && within(f.path, isOutput) }) {
+	if slices.ContainsFunc(files, func(f projectFile) bool { return f.tracked && hasName(f.path, isOutput) }) {
 		// Output that was committed by force is still output.
 		forced, _ := w.gitFields(ctx, "ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
 		files = slices.DeleteFunc(files, func(f projectFile) bool {
 			_, ignored := slices.BinarySearch(forced, f.path)
-			return ignored && within(f.path, isOutput)
+			return ignored && hasName(f.path, isOutput)
 		})
 	}
 	slices.SortFunc(files, func(a, b projectFile) int { return strings.Compare(a.path, b.path) })
@@ -84,7 +84,7 @@ func (w *workspace) gitFields(ctx context.Context, args ...string) ([]string, er
 // walkFiles stands in for git, and tells build output by its name.
 func walkFiles(t target) []projectFile {
 	const maxWalked = 20_000
-	if within(t.path, isOutput) && t.w == t.w.project() {
+	if hasName(t.path, isOutput) && t.w == t.w.project() {
 		return nil
 	}
 	var files []projectFile
@@ -104,8 +104,8 @@ func walkFiles(t target) []projectFile {
 	return files
 }
 
-// within reports whether any name in the slash-separated path is of the kind.
-func within(path string, is func(name string) bool) bool {
+// hasName reports whether any name in the slash-separated path is of the kind.
+func hasName(path string, is func(name string) bool) bool {
 	for name := range strings.SplitSeq(path, "/") {
 		if is(name) {
 			return true
