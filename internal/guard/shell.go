@@ -26,9 +26,11 @@ type commandJudge struct {
 	text     string
 	findings []report.Finding
 	// edits are the changes whose content is known, to be judged like those of an edit tool.
-	edits    []agent.Edit
-	arrivals map[string]bool
-	listings map[*workspace]*listing
+	edits []agent.Edit
+	// written holds the paths that the command has written so far, and arrivals those to which it
+	// has moved one of the project's Go files unchanged.
+	written, arrivals map[string]bool
+	listings          map[*workspace]*listing
 }
 
 // reviewCommand reads a POSIX shell command that starts in the absolute folder dir.
@@ -42,7 +44,7 @@ func (r *request) reviewCommand(ctx context.Context, text, dir string) commandRe
 	if len(plan.Effects) == 0 {
 		return review
 	}
-	j := &commandJudge{request: r, text: text, arrivals: map[string]bool{}, listings: map[*workspace]*listing{}}
+	j := &commandJudge{request: r, text: text, written: map[string]bool{}, arrivals: map[string]bool{}, listings: map[*workspace]*listing{}}
 	for _, effect := range plan.Effects {
 		j.judge(ctx, effect)
 	}

@@ -23,7 +23,8 @@ func (j *commandJudge) write(ctx context.Context, write shell.Write) {
 		return
 	}
 	t := j.locate(write.Path)
-	known := shell.Known(write.Content)
+	known, arrives := shell.Known(write.Content), j.arrivals[write.Path]
+	j.written[write.Path], j.arrivals[write.Path] = true, false
 	switch role := t.role(); {
 	case j.isScratch(t):
 	case role == guardFile:
@@ -37,7 +38,7 @@ func (j *commandJudge) write(ctx context.Context, write shell.Write) {
 		}
 	case role != unprotected && known:
 		j.edits = append(j.edits, agent.Write(write.Path, write.Content))
-	case !takesDirectives(t.path) || j.arrivals[write.Path] || !strings.Contains(write.Content, "guardian:"):
+	case !takesDirectives(t.path) || arrives || !strings.Contains(write.Content, "guardian:"):
 	case known:
 		j.edits = append(j.edits, agent.Write(write.Path, write.Content))
 	default:
@@ -137,7 +138,8 @@ func (j *commandJudge) delete(ctx context.Context, del shell.Delete) {
 	}
 	t, verb := j.locateEntry(del.Path), "deletes"
 	if del.To != "" {
-		verb, j.arrivals[del.To] = "moves", true
+		verb = "moves"
+		j.arrivals[del.To] = takesDirectives(t.path) && !j.written[del.Path] && !j.isScratch(t)
 	}
 	info, err := os.Lstat(t.abs())
 	switch {

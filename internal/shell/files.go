@@ -85,7 +85,7 @@ func (c call) transfers(args arguments) []transfer {
 	if !into {
 		if len(sources) < 2 {
 			// A glob that was left open may stand for both.
-			c.unsure = true
+			c.unsure, c.plan.ReadOnly = true, false
 			return nil
 		}
 		sources, destination = sources[:len(sources)-1], sources[len(sources)-1]

@@ -28,6 +28,8 @@ func filter(name string) func(call) status {
 		return listFolder
 	case "pwd", "basename", "dirname", "realpath":
 		return spellPath
+	case "which":
+		return which
 	}
 	return nil
 }
@@ -190,4 +192,12 @@ func spellPath(c call) status {
 	}
 	c.print(name + "\n")
 	return success
+}
+
+// which keeps the program's name, by which it is known when it is started.
+func which(c call) status {
+	for _, name := range (grammar{}).parse(c.args).operands {
+		c.print(Unknown + "/" + name + "\n")
+	}
+	return undecided
 }

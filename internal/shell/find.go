@@ -44,6 +44,9 @@ func find(c call) status {
 		c.fail(errTooDeep)
 		return undecided
 	}
+	if slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, Unknown) }) {
+		c.plan.ReadOnly = false
+	}
 	starts := args[:end]
 	if len(starts) == 0 {
 		starts = []string{"."}

@@ -24,7 +24,11 @@ func (sh *shell) ask(args ...string) (out string, ok bool) {
 	}
 	ctx, cancel := context.WithTimeout(sh.ctx, 5*time.Second)
 	defer cancel()
-	data, err := repo.Run(ctx, append([]string{"-C", sh.dir, "-c", "core.fsmonitor=false", "--no-literal-pathspecs"}, args...)...)
+	// The folder is the command's choice, so git may neither find another repository's settings there nor fetch.
+	data, err := repo.Run(ctx, append([]string{
+		"-C", sh.dir, "--git-dir=" + repo.GitDir, "--work-tree=" + repo.Root, "--no-literal-pathspecs",
+		"-c", "core.fsmonitor=false", "-c", "protocol.allow=never",
+	}, args...)...)
 	if err != nil {
 		return Unknown, false
 	}

@@ -126,6 +126,11 @@ const (
 // to write each file that it names, unless the name is plainly only read.
 func (c call) inline(code string, args []string) status {
 	c.unsure = c.unsure || !Known(code)
+	if code == "" {
+		return c.opaque()
+	}
+	// The names of these calls mislead.
+	code = strings.NewReplacer("stdout.write", "print", "stderr.write", "print", "os.replace(", "rename(").Replace(code)
 	found := literals(code)
 	words := wordsOutside(code, found)
 	calls := func(list string) bool {
@@ -250,12 +255,11 @@ func quotedAt(code string, start int) (text string, end int, closed bool) {
 
 func notInName(c rune) bool { return c != '_' && !unicode.IsLetter(c) && !unicode.IsDigit(c) }
 
-// wordsOutside returns the identifiers of a program, less those that only print.
+// wordsOutside returns the identifiers of a program.
 func wordsOutside(code string, found []literal) map[string]bool {
-	quiet := strings.NewReplacer("stdout.write", "", "stderr.write", "")
 	words, last := map[string]bool{}, 0
 	for _, l := range append(slices.Clone(found), literal{start: len(code)}) {
-		for word := range strings.FieldsFuncSeq(quiet.Replace(code[last:l.start]), notInName) {
+		for word := range strings.FieldsFuncSeq(code[last:l.start], notInName) {
 			words[word] = true
 		}
 		last = l.end

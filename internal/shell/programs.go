@@ -29,7 +29,7 @@ func (c call) String() string { return strings.Join(append([]string{c.name}, c.a
 // readers change no file, whatever their arguments, and print nothing that is followed.
 const readers = `b2sum cal cksum cmp column comm date df diff du expand expr fold free getconf groups hexdump id
 	join jq locale lsof md5 md5sum nl nproc od paste pgrep printenv ps readlink rev seq sha1sum sha256sum sha512sum
-	shasum sleep stat strings tac tput type uname uptime wait wc whereis which whoami`
+	shasum sleep stat strings tac tput type uname uptime wait wc whereis whoami`
 
 // detachers leave something running.
 const detachers = "at batch daemonize disown launchctl pm2 screen systemd-run tmux"
@@ -104,6 +104,9 @@ func (sh *shell) run(argv []string, std streams) status {
 			return c.runScript(written, c.args)
 		}
 	}
+	if c.name == "pytest" {
+		c.args = append(strings.Fields(sh.vars["PYTEST_ADDOPTS"].Str), c.args...)
+	}
 	if snapshots.AcceptedByCommand(append([]string{c.name}, c.args...)) {
 		sh.emit(AcceptSnapshots{c.String()})
 	}
@@ -138,6 +141,9 @@ func (c call) opaque() status {
 
 // programName takes off the folder, and a version or a suffix that only says how it is started.
 func programName(word string) string {
+	if strings.HasPrefix(word, "@playwright/test") {
+		return "playwright"
+	}
 	name := word[strings.LastIndexAny(word, `/\`)+1:]
 	if at := strings.IndexByte(name, '@'); at > 0 {
 		name = name[:at]
@@ -166,7 +172,7 @@ func goCommand(c call) status {
 }
 
 func guardian(c call) status {
-	args := grammar{valued: "--host"}.parse(c.args)
+	args := grammar{valued: "--host --session"}.parse(c.args)
 	verb, _ := shift(args.operands)
 	c.unsure = c.unsure || !Known(verb)
 	if !args.has("-h --help") && listed("allow dismiss hook", verb) {

@@ -45,7 +45,7 @@ func Read(ctx context.Context, command, dir string) (Plan, error) {
 	// Most commands only read or build, so a first pass leaves every costly question open.
 	glance := newReading(ctx, false)
 	glance.play(command, dir)
-	if glance.err != nil || !glance.skipped || len(glance.plan.Effects) == 0 && !glance.unsure {
+	if !glance.wantsSecondPass() {
 		return glance.plan, glance.err
 	}
 	full := newReading(ctx, true)
@@ -79,6 +79,10 @@ func (r *reading) play(command, dir string) {
 	sh := &shell{reading: r, dir: dir}
 	sh.script(command, streams{})
 	sh.leave()
+}
+
+func (r *reading) wantsSecondPass() bool {
+	return r.err == nil && r.skipped && (len(r.plan.Effects) > 0 || r.unsure)
 }
 
 // look reports whether a costly question is to be answered in this pass.

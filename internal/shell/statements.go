@@ -210,6 +210,10 @@ func (sh *shell) simple(cmd *syntax.CallExpr, std streams) status {
 	if len(argv) == 0 {
 		return undecided
 	}
+	if cmd.Args[0].Lit() == "" {
+		// A computed name is only the likeliest one.
+		sh.plan.ReadOnly = false
+	}
 	if body := sh.functions[argv[0]]; body != nil {
 		return sh.callFunction(argv, body, std)
 	}

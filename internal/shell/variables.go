@@ -94,6 +94,10 @@ func (sh *shell) set(name, value string) { sh.store(name, textVariable(value)) }
 // export sets a variable that programs may see.
 func (sh *shell) export(name, value string) {
 	sh.set(name, value)
+	if name == "PATH" || strings.HasPrefix(name, "GIT_") || strings.HasPrefix(name, "LD_") {
+		// A known name may now start another program.
+		sh.mayChangeAnything()
+	}
 	if name == strings.ToUpper(name) && snapshots.AcceptedByVariable(name, value) {
 		sh.emit(AcceptSnapshots{name + "=" + value})
 	}

@@ -91,6 +91,8 @@ func (c call) unwrap() (result status, wrapped bool) {
 	switch {
 	case args.has(w.script) || w.joins:
 		return c.runScript(strings.Join(append(args.values(w.script), argv...), " "), nil), true
+	case c.name == "command" && args.has("-v"):
+		return which(c), true
 	case len(argv) == 0 || args.has(w.query):
 		c.print(Unknown)
 		return undecided, true
