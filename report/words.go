@@ -51,6 +51,8 @@ func (r Report) scope() string {
 	switch {
 	case r.Scope.All:
 		text = "all code, " + words.Count(r.Scope.Functions, "function")
+	case r.Evidence != "":
+		text = "a refused edit, tried without making it"
 	case slices.Contains(r.Ran, CheckMutation):
 		text = words.Count(r.Scope.Functions, "changed function") + " since " + r.Base
 	default:
@@ -68,7 +70,7 @@ func (r Report) stages() []string {
 		switch {
 		case slices.Contains(r.Ran, check):
 			stages = append(stages, outcome)
-		case r.Command == "harden":
+		case r.Command == "harden" && r.Evidence == "":
 			stages = append(stages, name+" not run")
 		}
 	}
