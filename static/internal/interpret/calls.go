@@ -202,7 +202,7 @@ type promise struct {
 // later makes the checks since first depend on the result being awaited.
 func (in *interpreter) later(value *term.Term, first int, site fact.Site) *term.Term {
 	p := &promise{value: value}
-	for _, check := range in.out.Checks[first:] {
+	for _, check := range in.out.Checks[min(first, len(in.out.Checks)):] {
 		if check.State == fact.Live && !check.Implied {
 			check.State, check.Cause = fact.Unawaited, site
 			p.checks = append(p.checks, check)

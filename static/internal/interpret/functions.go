@@ -266,7 +266,8 @@ func (in *interpreter) bind(c *closure, call *invocation, sc *scope) {
 		case param.Has(syntax.NamedRest):
 			value, named = in.object(term.New(term.Map, "", named...)), nil
 		case given >= 0:
-			value, named = named[given].Kids[1], slices.Delete(named, given, given+1)
+			value = named[given].Kids[1]
+			named = slices.Delete(named, given, given+1)
 		case len(positional) > 0 && positional[0].Is(term.OpSpread):
 			all := positional[0].Kids[0]
 			value = term.IndexOf(all, term.Int(slices.Index(params, param)))

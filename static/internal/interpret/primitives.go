@@ -37,6 +37,12 @@ func (in *interpreter) primitive(n *syntax.Node, sc *scope) *term.Term {
 	}
 	c := l.with(args...)
 	c.scope, c.generic = sc, l.generic
+	if strings.HasPrefix(name, "_") {
+		c.receiver, c.name = l.receiver, l.name
+		if result := in.consult(c, name); result != nil {
+			return result
+		}
+	}
 	return in.invoke(in.lookup(name, sc), c)
 }
 
@@ -81,7 +87,7 @@ func (in *interpreter) checkWord(name string, args operands, l *line) *term.Term
 	changed := *h
 	switch changed.words = nil; name {
 	case "async":
-		changed.isAsync = true
+		changed.isAsync, changed.first = true, l.first
 	case "flip":
 		changed.negated = !h.negated
 	default:
@@ -106,7 +112,7 @@ func (in *interpreter) tableCheck(claim *term.Term, l *line) *term.Term {
 	in.check(claim, l.site)
 	switch {
 	case h != nil && h.isAsync:
-		return in.later(term.Nil, l.first, l.site)
+		return in.later(term.Nil, h.first, l.site)
 	case h != nil:
 		return l.receiver
 	}

@@ -54,6 +54,8 @@ type handle struct {
 	kind                        string
 	value                       *term.Term
 	isSubject, negated, isAsync bool
+	// first is the number of checks that were made before an async handle.
+	first int
 	// words are the members read from it that no table knows.
 	words []string
 }
@@ -91,11 +93,10 @@ func (in *interpreter) callHandle(callee *term.Term, h *handle, c *invocation) *
 
 // unknownMatcher records an assertion that no table knows. It is equal only to itself.
 func (in *interpreter) unknownMatcher(h *handle, args []*term.Term, site fact.Site) *term.Term {
-	first := len(in.out.Checks)
 	in.unknown(h.value, strings.Join(h.words, "."), args, h.negated, site)
 	next := *h
 	if next.words = nil; h.isAsync {
-		return in.later(term.Nil, first, site)
+		return in.later(term.Nil, h.first, site)
 	}
 	return next.term()
 }
@@ -208,7 +209,8 @@ func (in *interpreter) fits(params []framework.Param, args []*term.Term, sc *sco
 			})
 			value, positional = term.New(term.List, "", slices.Concat(positional, others)...), nil
 		case given >= 0:
-			value, named = named[given].Kids[1], slices.Delete(named, given, given+1)
+			value = named[given].Kids[1]
+			named = slices.Delete(named, given, given+1)
 		case len(positional) > 0:
 			value, positional = positional[0], positional[1:]
 		case param.Default == nil:
