@@ -70,7 +70,8 @@ func (j *commandJudge) writeTest(ctx context.Context, t target, write shell.Writ
 
 // leavesAsAgreed reports whether the content is what is committed, or what the person allowed.
 func (j *commandJudge) leavesAsAgreed(ctx context.Context, t target, content string) bool {
-	if !shell.Known(content) {
+	// Once a command is refused many times over, asking git about each further file is not worth the wait.
+	if !shell.Known(content) || len(j.findings) > maxQuoted {
 		return false
 	}
 	text := cleanText([]byte(content))

@@ -41,6 +41,9 @@ func (c call) inputs(names []string) string {
 	}
 	var text strings.Builder
 	for _, name := range names {
+		if text.Len() > maxStream {
+			return text.String() + Unknown
+		}
 		if name == "-" || name == "/dev/stdin" {
 			text.WriteString(c.in.readAll())
 		} else {
@@ -56,7 +59,7 @@ func (c call) transform(names []string, understood bool, change func(text string
 		return undecided
 	}
 	text := Unknown
-	if understood {
+	if understood && c.out.Len() <= maxStream && c.text < maxText/4 {
 		text = c.inputs(names)
 	}
 	if Known(text) {

@@ -147,6 +147,9 @@ func TestHarmlessCommandsNeedNoSecondPass(t *testing.T) {
 
 func TestLimits(t *testing.T) {
 	dir := newFolder(t)
+	if err := os.Mkdir(filepath.Join(dir, "other"), 0o755); err != nil {
+		t.Fatal(err)
+	}
 	hundred := "for i in {1..100}; do "
 	for name, c := range map[string]struct{ command, want string }{
 		"long":          {strings.Repeat("x", maxCommand+1), "longer than 1 MiB"},
@@ -155,7 +158,7 @@ func TestLimits(t *testing.T) {
 		"braces":        {"rm " + strings.Repeat("{a,b}", 40), "too many words"},
 		"nested braces": {"rm " + strings.Repeat("{a,", 50_000) + strings.Repeat("}", 50_000), "too many words"},
 		"range":         {"rm {1..99999999999}", "too many words"},
-		"glob":          {"rm " + strings.Repeat("{sub,sub}/../", 12) + strings.Repeat("*/../", 40) + "*", "steps"},
+		"glob":          {"rm " + strings.Repeat("*/../", 40) + "*", "steps"},
 		"loops":         {strings.Repeat(hundred, 4) + "rm $i; " + strings.Repeat("done; ", 4), "steps"},
 		"doubling":      {"x=xxxxxxxx; " + strings.Repeat("x=$x$x; ", 60), "MiB of text"},
 		"padding":       {"printf %999999s " + strings.Repeat("x ", 1000), "MiB of text"},
@@ -163,21 +166,26 @@ func TestLimits(t *testing.T) {
 		"wrappers":      {strings.Repeat("env ", 1000) + "rm x", "deep"},
 		"find":          {"find . " + strings.Repeat("! ", 5000), "nested too deeply"},
 	} {
-		if _, err := Read(t.Context(), c.command, dir); err == nil || !strings.Contains(err.Error(), c.want) {
-			t.Errorf("%s: got %v, want %q", name, err, c.want)
-		}
+		t.Run(name, func(t *testing.T) {
+			if _, err := Read(t.Context(), c.command, dir); err == nil || !strings.Contains(err.Error(), c.want) {
+				t.Errorf("got %v, want %q", err, c.want)
+			}
+		})
 	}
 	for name, command := range map[string]string{
 		"fork bomb":   ":(){ :|:& };:",
+		"long log":    "for i in {1..10000}; do echo $i >> m; make >> n; done",
 		"endless":     "while true; do echo >> n; done",
 		"big heredoc": "cat > n <<E\n" + strings.Repeat("{ \"a\": $x }\n", 20_000) + "E",
 		"long list":   strings.Repeat("true && ", 20_000) + "rm x",
 		"squaring":    "x=" + strings.Repeat("x", 500) + strings.Repeat("; x=${x//?/$x}", 20),
 		"devices":     "cat /dev/zero /dev/stdin /proc/kmsg > n",
 	} {
-		if _, err := Read(t.Context(), command, dir); err != nil {
-			t.Errorf("%s: %v", name, err)
-		}
+		t.Run(name, func(t *testing.T) {
+			if _, err := Read(t.Context(), command, dir); err != nil {
+				t.Error(err)
+			}
+		})
 	}
 }
 

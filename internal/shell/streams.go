@@ -33,8 +33,17 @@ func (in *input) readAll() string {
 	return text
 }
 
+// maxStream is how much of a command's output is followed. The rest is unknown.
+const maxStream = 4 << 20
+
 func (sh *shell) print(std streams, text string) {
-	if std.out != nil && sh.spend(0, len(text)) {
+	if std.out == nil || std.out.Len() > maxStream {
+		return
+	}
+	if std.out.Len()+len(text) > maxStream {
+		text = text[:maxStream-std.out.Len()] + Unknown
+	}
+	if sh.spend(0, len(text)) {
 		std.out.WriteString(text)
 	}
 }

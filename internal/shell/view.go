@@ -116,9 +116,9 @@ func (r *reading) write(path, content string) {
 }
 
 func (r *reading) appendTo(path, text string) {
-	const maxKept = 32 << 10 // Appending in a loop would otherwise take quadratic time.
+	const maxKept = 4 << 10 // Appending in a loop would otherwise take quadratic time.
 	before := ""
-	if f, ok := r.view.changed[path]; ok && len(f.content) > maxKept {
+	if f, ok := r.view.changed[path]; ok && (len(f.content) > maxKept || !Known(f.content)) {
 		before = Unknown
 	} else if r.view.kind(path) != missing {
 		before = r.content(path)

@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
@@ -39,8 +40,11 @@ func (sh *shell) fieldsOf(word *syntax.Word) (fields []string) {
 				globSkipped = true
 				return nil, fs.ErrNotExist
 			}
+			if filepath.Base(dir) == "node_modules" && strings.Contains(word.Lit(), "**") {
+				return nil, nil
+			}
 			entries, err := os.ReadDir(dir)
-			if !sh.spend(1+len(entries)/2, 0) {
+			if !sh.spend(10+len(entries)/4, 0) {
 				return nil, errExpansion
 			}
 			if errors.Is(err, fs.ErrPermission) {
