@@ -2,49 +2,69 @@ package mutate
 
 import (
 	"context"
+	"go/parser"
+	"go/token"
 	"path"
 	"slices"
+	"strings"
 
+	"github.com/guardian/guardian/internal/scope"
 	"github.com/guardian/guardian/mutate/internal/leads"
 )
 
-// importers returns the other packages whose tests link a package's code, nearest first.
+// importedBy records who imports a package, in any build.
+type importedBy struct{ code, tests []*pkg }
+
+// importers returns the other packages whose tests link a package's code, nearest first. Only those
+// are put to the go command, which takes far longer over a package than reading its imports does.
 func (m *module) importers(ctx context.Context, of *pkg) ([]*pkg, error) {
 	if of.listed.Name == "main" {
 		return nil, nil
 	}
-	if err := m.listAll(ctx); err != nil {
-		return nil, err
+	m.readImports()
+	linking, found := []*pkg{of}, []*pkg{of}
+	for i := 0; i < len(linking); i++ {
+		users := m.users[linking[i]]
+		linking, found = appendNew(linking, users.code), appendNew(found, slices.Concat(users.code, users.tests))
 	}
-	all := m.sorted(func(p *pkg) bool { return p.today != nil })
-	var found []*pkg
-	reaching := map[*pkg]bool{of: true}
-	for level := []string{of.listed.ImportPath}; len(level) > 0; {
-		inLevel := func(importPath string) bool { return slices.Contains(level, importPath) }
-		var next []string
-		for _, p := range all {
-			imports := !reaching[p] && slices.ContainsFunc(p.listed.Imports, inLevel)
-			if imports {
-				reaching[p], next = true, append(next, p.listed.ImportPath)
-			}
-			tested := imports || slices.ContainsFunc(p.listed.TestImports, inLevel) || slices.ContainsFunc(p.listed.XTestImports, inLevel)
-			if tested && p != of && len(p.listed.TestFiles()) > 0 && !slices.Contains(found, p) {
-				found = append(found, p)
-			}
-		}
-		level = next
-	}
-	return found, nil
+	err := m.list(ctx, found)
+	return slices.DeleteFunc(found[1:], func(p *pkg) bool { return len(p.listed.TestFiles()) == 0 }), err
 }
 
-func (m *module) listAll(ctx context.Context) error {
-	var all []*pkg
-	for _, dir := range m.layout.Folders() {
-		if holder, _ := m.layout.ModuleOf(dir); holder == m.Module {
-			all = append(all, m.pkg(dir))
+func appendNew(list, more []*pkg) []*pkg {
+	for _, p := range more {
+		if !slices.Contains(list, p) {
+			list = append(list, p)
 		}
 	}
-	return m.list(ctx, all)
+	return list
+}
+
+func (m *module) readImports() {
+	if m.users != nil {
+		return
+	}
+	m.users = map[*pkg]importedBy{}
+	for _, dir := range m.layout.Folders() {
+		if holder, _ := m.layout.ModuleOf(dir); holder != m.Module {
+			continue
+		}
+		for _, name := range m.layout.GoFiles(dir) {
+			source, _ := read(m.checkout, m.Edits, name) // Then it would not build either.
+			header, _ := parser.ParseFile(token.NewFileSet(), "", source, parser.ImportsOnly|parser.SkipObjectResolution)
+			for _, spec := range header.Imports {
+				for _, used := range m.imported([]string{strings.Trim(spec.Path.Value, "\"`")}) {
+					users := m.users[used]
+					if scope.IsTest(name) {
+						users.tests = append(users.tests, m.pkg(dir))
+					} else {
+						users.code = append(users.code, m.pkg(dir))
+					}
+					m.users[used] = users
+				}
+			}
+		}
+	}
 }
 
 // site is a declaration with mutants in it.

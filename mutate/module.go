@@ -25,6 +25,8 @@ type module struct {
 	packages map[string]*pkg
 	trials   []*trial
 	board    *switchboard
+	// users is read only when a survivor needs it.
+	users map[*pkg]importedBy
 }
 
 // pkg is a folder with Go code, tests or both.

@@ -59,12 +59,18 @@ type toolchain interface {
 	BuildTests(ctx context.Context, build gotool.Build) (string, error)
 }
 
+// runner runs test binaries. Warm gets it ready, which can overlap with the first build.
+type runner interface {
+	suite.Runner
+	Warm()
+}
+
 // run is the state of one call of Run.
 type run struct {
 	Options
 	checkout fs.FS
 	layout   *scope.Layout
-	runner   suite.Runner
+	runner   runner
 	clock    clock
 	// selected reports whether Packages takes in a folder.
 	selected func(dir string) bool
@@ -75,7 +81,7 @@ type run struct {
 	done, total int
 }
 
-func newRun(opts Options, checkout fs.FS, files []string, runner suite.Runner) *run {
+func newRun(opts Options, checkout fs.FS, files []string, runner runner) *run {
 	for name, content := range opts.Edits {
 		if content != nil && !slices.Contains(files, name) {
 			files = append(files, name)
@@ -88,6 +94,9 @@ func newRun(opts Options, checkout fs.FS, files []string, runner suite.Runner) *
 }
 
 func (r *run) execute(ctx context.Context) (Result, error) {
+	if len(r.modules) > 0 {
+		go r.runner.Warm()
+	}
 	var queue []*trial
 	err := r.each(ctx, len(r.modules), func(ctx context.Context, i int) error { return r.modules[i].load(ctx) })
 	if err == nil {

@@ -293,8 +293,9 @@ func TestLossesThatDoNotFitAreNotRun(t *testing.T) {
 }
 
 func TestOnlyWhatIsNeededIsListed(t *testing.T) {
-	s := simulate(t, strings.Replace(manyFunctions(3, 1), "n + n }", "n + n } // changed", 1))
-	if s.play(t); !slices.Equal(s.listed, []string{"p0"}) || len(s.binaries) != 1 {
+	s := simulate(t, strings.Replace(manyFunctions(3, 1), "n + n }", "n + n } // changed\nvar Survivor = true // changed", 1)+
+		"-- user/user_test.go --\npackage user\nimport _ \"m/p0\"\nfunc TestUser() {}\n")
+	if s.play(t); !slices.Equal(s.listed, []string{"p0", "user"}) || len(s.binaries) != 1 {
 		t.Errorf("listed %v, with %d builds", s.listed, len(s.binaries))
 	}
 }

@@ -101,6 +101,8 @@ func (s *simulation) play(t *testing.T) Result {
 	return result
 }
 
+func (*simulation) Warm() {}
+
 func (*simulation) Settings() gotool.Settings { return gotool.Settings{} }
 
 func (*simulation) Exports(context.Context, []string) (map[string]string, error) { return nil, nil }

@@ -9,32 +9,52 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"time"
 
 	"github.com/guardian/guardian/internal/mirror"
 	"github.com/guardian/guardian/mutate/internal/instrument"
 )
 
-// Pool is a fixed number of workers, each of which runs one binary at a time.
+// Pool is a bounded number of workers, each of which runs one binary at a time.
 type Pool struct {
 	tree    *mirror.Tree
 	name    string
 	scratch string
+	workers int
+	// permits holds one token for each job that may start now.
 	permits chan struct{}
 	// machine is shared by ordinary runs, and held by one that must run alone.
 	machine sync.RWMutex
+	warming sync.Once
 
 	mu   sync.Mutex
 	idle []*worker
 	made int
 }
 
-// NewPool prepares workers under scratch. A worker's mirror, which bears the given name, is made on first use.
+// NewPool prepares workers under scratch. A worker's mirror bears the given name.
 func NewPool(tree *mirror.Tree, name, scratch string, workers int) *Pool {
-	return &Pool{tree: tree, name: name, scratch: scratch, permits: make(chan struct{}, workers)}
+	return &Pool{tree: tree, name: name, scratch: scratch, workers: workers, permits: make(chan struct{}, workers)}
+}
+
+// Warm makes the first mirror, unless that has been done. Each further worker is let in once as much
+// time has passed again as that took, so that a short run in a large repository makes few copies.
+func (p *Pool) Warm() {
+	p.warming.Do(func() {
+		start := time.Now()
+		if w, err := p.take(); err == nil { // The first job will meet the error again.
+			p.giveBack(w)
+		}
+		took := time.Since(start)
+		for i := range p.workers {
+			time.AfterFunc(time.Duration(i)*took, func() { p.permits <- struct{}{} })
+		}
+	})
 }
 
 // Close releases the workers, once all runs have ended.
 func (p *Pool) Close() {
+	p.warming.Do(func() {})
 	for _, w := range p.idle {
 		w.mirror.Close()
 		_ = w.control.Close() // It holds nothing of value.
@@ -43,9 +63,10 @@ func (p *Pool) Close() {
 
 // Run runs a job on the next free worker. Failing tests are an Outcome, not an error.
 func (p *Pool) Run(ctx context.Context, job Job) (Outcome, error) {
+	p.Warm()
 	select {
-	case p.permits <- struct{}{}:
-		defer func() { <-p.permits }()
+	case <-p.permits:
+		defer func() { p.permits <- struct{}{} }()
 	case <-ctx.Done():
 		return Outcome{}, ctx.Err()
 	}
