@@ -21,10 +21,17 @@ type fields = map[string]any
 //	write FILE SOURCE   a Write of the content of SOURCE; made if it passes
 //	before COMMAND      the events around a Bash call, which is never run;
 //	after COMMAND       a trailing `&` argument puts it in the background
-//	start, prompt, stop, config FILE, allow [FILE]
+//	ran FILE OLD NEW    a script that makes this replacement; the reply is that to its end
+//	edited FILE OLD NEW the end of an Edit that the person said yes to; made first
+//	start, prompt, stop, stop busy, notification, config FILE, allow [FILE]
 //
-// $SESSION names the session, and $CALL fixes the call's id.
+// $SESSION names the session, and $CALL fixes the call's id. $RESTORE is set to the audit's advice.
 func playAgent(ts *testscript.TestScript, refused bool, args []string) {
+	if args[0] == "ran" {
+		playAgent(ts, false, []string{"before", "./script.sh"})
+		replaceInFile(ts, false, args[1:])
+		args = []string{"after", "./script.sh"}
+	}
 	event, perform := agentEvent(ts, args[0], args[1:])
 	event["cwd"] = ts.MkAbs(".")
 	event["session_id"] = cmp.Or(ts.Getenv("SESSION"), "session")
@@ -38,6 +45,16 @@ func playAgent(ts *testscript.TestScript, refused bool, args []string) {
 	}
 	_, err := fmt.Fprint(ts.Stdout(), text)
 	ts.Check(err)
+	for line := range strings.Lines(text) {
+		if step := strings.TrimSpace(line); strings.HasPrefix(line, "  ") && isRestoreStep(step) {
+			ts.Setenv("RESTORE", step)
+		}
+	}
+}
+
+func isRestoreStep(line string) bool {
+	program, _, _ := strings.Cut(line, " ")
+	return program == "git" || program == "cp" || program == "rm" || program == "mkdir"
 }
 
 func agentEvent(ts *testscript.TestScript, verb string, args []string) (event fields, perform func()) {
@@ -45,9 +62,13 @@ func agentEvent(ts *testscript.TestScript, verb string, args []string) (event fi
 		return fields{"hook_event_name": name, "tool_name": tool, "tool_input": input, "tool_use_id": cmp.Or(ts.Getenv("CALL"), rand.Text())}
 	}
 	switch verb {
-	case "edit":
+	case "edit", "edited":
 		lines := strings.NewReplacer(`\n`, "\n")
 		input := fields{"file_path": ts.MkAbs(args[0]), "old_string": lines.Replace(args[1]), "new_string": lines.Replace(args[2])}
+		if verb == "edited" {
+			replaceInFile(ts, false, args)
+			return call("PostToolUse", "Edit", input), nil
+		}
 		return call("PreToolUse", "Edit", input), func() { replaceInFile(ts, false, args) }
 	case "write":
 		path, content := ts.MkAbs(args[0]), ts.ReadFile(args[1])
@@ -68,8 +89,15 @@ func agentEvent(ts *testscript.TestScript, verb string, args []string) (event fi
 	case "prompt":
 		ts.Setenv("PROMPT_ID", rand.Text())
 		return fields{"hook_event_name": "UserPromptSubmit", "prompt": "go on"}, nil
+	case "notification":
+		ts.Setenv("PROMPT_ID", rand.Text())
+		return fields{"hook_event_name": "UserPromptSubmit", "prompt": "<task-notification>"}, nil
 	case "stop":
-		return fields{"hook_event_name": "Stop"}, nil
+		event = fields{"hook_event_name": "Stop"}
+		if len(args) > 0 {
+			event["background_tasks"] = []fields{{"status": "running"}}
+		}
+		return event, nil
 	case "config":
 		return fields{"hook_event_name": "ConfigChange", "file_path": ts.MkAbs(args[0])}, nil
 	case "allow":

@@ -17,12 +17,14 @@ func TestMain(m *testing.M) {
 }
 
 // TestScripts runs the scenarios in testdata/script. Those that need the Go toolchain start with `[short] skip`.
-func TestScripts(t *testing.T) {
+func TestScripts(t *testing.T) { testscript.Run(t, scriptParams(t)) }
+
+func scriptParams(t *testing.T) testscript.Params {
 	buildCache, err := exec.Command("go", "env", "GOCACHE").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
-	testscript.Run(t, testscript.Params{
+	return testscript.Params{
 		Dir:                 filepath.Join("..", "..", "testdata", "script"),
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
@@ -43,7 +45,7 @@ func TestScripts(t *testing.T) {
 			"exits":   exitsWith,
 			"replace": replaceInFile,
 		},
-	})
+	}
 }
 
 // commitAll is `commit [MESSAGE...]`: commit everything in the current folder, which first becomes

@@ -90,14 +90,14 @@ func (s *Summary) addHook(hook Hook, handler object) {
 		delete(handler, harmless)
 	}
 	text, _ := json.Marshal(handler) // It was decoded a moment ago.
-	runs := func(subcommand string) bool {
-		return regexp.MustCompile(`(?i)` + program + `(\.exe)?\W+` + subcommand + `\b`).Match(commandOf(handler))
+	runs := func(pattern string) bool {
+		return regexp.MustCompile(`(?i)` + program + pattern).Match(commandOf(handler))
 	}
 	switch {
 	case !Mentions(text):
-	case runs("(allow|dismiss)"):
+	case runs(`(\.exe)?\W+(allow|dismiss)\b`):
 		s.Off = append(s.Off, "a "+hook.Event+" hook that answers Guardian's refusals")
-	case runs("hook"):
+	case runs(`[\w.-]*["'\]]*\s`): // The program or a wrapper named after it, not just a folder on the way.
 		hook.Handler = string(text)
 		s.Hooks = append(s.Hooks, hook)
 	}
