@@ -74,7 +74,7 @@ func importPattern(file string, content []byte) *regexp.Regexp {
 	case language.JavaScript:
 		return regexp.MustCompile(`(\bfrom|\bimport|\brequire)[\s(]*["'][^"']*/` + name + `(/index)?(\.[cm]?[jt]sx?)?["']`)
 	case language.Python:
-		return regexp.MustCompile(`(?m)^\s*(import|from)\s([^\n#(]|\([^)]*)*\b` + name + `\b`)
+		return regexp.MustCompile(`(?m)^\s*(import|from)\s[^\n#(]*(\([^)]*)?\b` + name + `\b`)
 	case language.Rust:
 		if name == "lib" || name == "main" {
 			// Integration tests reach a crate through its root, under the crate's name.

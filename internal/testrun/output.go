@@ -32,6 +32,7 @@ var (
 		`(?:FAIL|FAILED|ERROR):? +(\S.*)`,
 		`\S+\.(?:go|swift):\d+:\d+: (.+)`, `(error(?:\[E\d+\]| TS\d+): .+)`, // compilers
 	}, "|") + `)`)
+	elapsed = lazily(` *\(?\d+(\.\d+)? ?([nµum]?s|seconds)\b\)?`)
 	// volatile matches what differs between two runs that fail alike: times, addresses and temporary names.
 	volatile = lazily(`\d+(?:\.\d+)? ?(?:[nµum]?s|sec|seconds)\b|\d+\.\d+|\d+:\d+:\d+|\d{4}-\d\d-\d\d\S*|0x[0-9a-f]+|\d{5,}|\S*[/\\](?:tmp|T|Temp)[/\\]\S+|(?i:seed):? \d+`)
 )
@@ -66,7 +67,7 @@ func (o *output) endLine() {
 	}
 	o.tail = append(o.tail[max(0, len(o.tail)+1-tailLines):], line)
 	if groups := failing().FindStringSubmatch(line); groups != nil && len(o.names) < maxNames {
-		if name := steady(strings.Join(groups[1:], "")); !slices.Contains(o.names, name) {
+		if name := elapsed().ReplaceAllString(strings.Join(groups[1:], ""), ""); !slices.Contains(o.names, name) {
 			o.names = append(o.names, name)
 		}
 	}
@@ -79,11 +80,7 @@ func (o *output) finish() (tail string, names []string) {
 	}
 	tail = strings.Trim(strings.Join(o.tail, "\n"), "\n")
 	if len(o.names) == 0 {
-		o.names = []string{fmt.Sprintf("%.12x", sha256.Sum256([]byte(steady(tail))))}
+		o.names = []string{fmt.Sprintf("%.12x", sha256.Sum256(volatile().ReplaceAll([]byte(tail), nil)))}
 	}
 	return words.Inert(tail), o.names
-}
-
-func steady(text string) string {
-	return strings.TrimSuffix(strings.TrimSpace(volatile().ReplaceAllString(text, "")), " ()")
 }
