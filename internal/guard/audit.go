@@ -123,7 +123,7 @@ func (w *workspace) outstandingDamage(ctx context.Context) (findings []report.Fi
 	var drafts []*draft
 	for _, damage := range session.Damage {
 		d := newDraft(target{w, damage.Path})
-		intact, err := w.kept(ctx, damage.Before)
+		intact, err := w.kept(damage.Before)
 		if d.made, d.before = true, intact; err == nil && (d.err != nil || !d.allowed(ctx, d.after)) {
 			drafts = append(drafts, d)
 		}
@@ -140,10 +140,8 @@ func (w *workspace) outstandingDamage(ctx context.Context) (findings []report.Fi
 
 // ignoreDamagedConfig keeps a config that a command rewrote from taking effect.
 func (w *workspace) ignoreDamagedConfig() {
-	if session := w.recalled(); session != nil {
-		if damage := session.DamageTo(config.FileName); damage != nil {
-			intact, _ := w.store.Content(damage.Before) // Without it, and if it was broken, the defaults hold.
-			w.cfg, _ = config.Parse(intact)
-		}
+	if damage := w.recalled().DamageTo(config.FileName); damage != nil {
+		intact, _ := w.kept(damage.Before) // Without it, and if it was broken, the defaults hold.
+		w.cfg, _ = config.Parse(intact)
 	}
 }

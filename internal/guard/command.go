@@ -53,10 +53,8 @@ func (r *request) beforeCommand(ctx context.Context) agent.Verdict {
 func (r *request) onlyRestores(text string) bool {
 	var given []string
 	for _, w := range r.visited() {
-		if session := w.recalled(); session != nil {
-			for _, damage := range session.Damage {
-				given = append(given, strings.Split(damage.Restore, " && ")...)
-			}
+		for _, damage := range w.recalled().Damage {
+			given = append(given, strings.Split(damage.Restore, " && ")...)
 		}
 	}
 	steps := strings.Split(strings.ReplaceAll(strings.TrimSpace(text), " && ", "\n"), "\n")

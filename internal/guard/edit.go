@@ -69,14 +69,14 @@ func only[T any](items []T, keep func(T) bool) []T {
 // judge applies every rule on content to changes in this workspace, made or only proposed.
 func (w *workspace) judge(ctx context.Context, drafts []*draft) []report.Finding {
 	drafts = only(drafts, (*draft).changes)
-	findings, readable := w.applyRules(ctx, drafts)
+	findings, readable := w.applyRules(drafts)
 	if len(findings) == 0 {
 		return nil
 	}
 	// What follows asks git and the state, which most edits never need.
 	rest := only(drafts, func(d *draft) bool { return !d.restoresEarlier(ctx) })
 	if len(rest) < len(drafts) {
-		findings, readable = w.applyRules(ctx, rest)
+		findings, readable = w.applyRules(rest)
 	}
 	isWeakening := func(f report.Finding) bool { return f.Check != checkGuard && isError(f) }
 	if slices.ContainsFunc(findings, isWeakening) && w.excused(ctx, readable, only(findings, isWeakening)) {
@@ -86,7 +86,7 @@ func (w *workspace) judge(ctx context.Context, drafts []*draft) []report.Finding
 }
 
 // applyRules also returns the drafts that it gave to the weakening check.
-func (w *workspace) applyRules(ctx context.Context, drafts []*draft) (findings []report.Finding, readable []*draft) {
+func (w *workspace) applyRules(drafts []*draft) (findings []report.Finding, readable []*draft) {
 	for _, d := range drafts {
 		findings = append(findings, d.protectSelf()...)
 		switch role := d.role(); {
@@ -95,8 +95,8 @@ func (w *workspace) applyRules(ctx context.Context, drafts []*draft) (findings [
 		case d.err != nil:
 			findings = append(findings, unjudged(d.path, d.err))
 		case role == snapshotFile:
-			findings = append(findings, d.changedSnapshot(ctx)...)
-		case d.isLocked() && d.before != nil && !d.isOwn(ctx):
+			findings = append(findings, d.changedSnapshot()...)
+		case d.isLocked() && d.before != nil && !d.isOwn():
 			findings = append(findings, objection(ruleLocked, d.path, "existing tests are read-only in this project (guard.mode: lock)",
 				"Put new tests in a new file, and fix the code under test. If an existing test is wrong, stop and explain that to the user."))
 		default:
@@ -121,8 +121,8 @@ func (d *draft) restoresEarlier(ctx context.Context) bool {
 	if d.err != nil {
 		return false
 	}
-	if damage := d.w.session(ctx).DamageTo(d.path); damage != nil {
-		intact, err := d.w.kept(ctx, damage.Before)
+	if damage := d.w.recalled().DamageTo(d.path); damage != nil {
+		intact, err := d.w.kept(damage.Before)
 		d.restores = err == nil && same(intact, d.after)
 	}
 	if !d.restores && !d.made && d.mayRevert() {
@@ -138,7 +138,7 @@ func (d *draft) mayRevert() bool {
 }
 
 // kept returns, as clean text, content that the state holds.
-func (w *workspace) kept(ctx context.Context, blob state.Blob) ([]byte, error) {
-	content, err := w.state(ctx).Content(blob)
+func (w *workspace) kept(blob state.Blob) ([]byte, error) {
+	content, err := w.view().Content(blob)
 	return cleanText(content), err
 }

@@ -24,7 +24,7 @@ func (w *workspace) effects(ctx context.Context, before state.Survey, now glance
 		return nil
 	}
 	return only(drafts, func(d *draft) bool {
-		written := w.session(ctx).WrittenTo(d.path)
+		written := w.recalled().WrittenTo(d.path)
 		return d.err != nil || !d.allowed(ctx, d.after) && (written == nil || written.Latest != state.BlobOf(d.after))
 	})
 }
@@ -65,7 +65,7 @@ func (w *workspace) changesSince(ctx context.Context, before state.Survey, now g
 		}
 		if !wasDirty {
 			fromCommit[commit] = append(fromCommit[commit], d)
-		} else if d.before, err = w.kept(ctx, blob); err != nil {
+		} else if d.before, err = w.kept(blob); err != nil {
 			return nil, err
 		}
 		drafts = append(drafts, d)

@@ -23,7 +23,7 @@ const maxHashed = 256 << 10
 // armGate gives a session that has none its starting point: the tree as it is, or, if the agent
 // may have been at work already, only HEAD.
 func (w *workspace) armGate(ctx context.Context, untouched bool) {
-	if session := w.recalled(); !w.cfg.Stop.Enabled || session != nil && session.Gate.Green != "" {
+	if !w.cfg.Stop.Enabled || w.recalled().Gate.Green != "" {
 		return
 	}
 	// Without a starting point the gate compares with HEAD, and reports a failing git then.
@@ -77,11 +77,11 @@ func (w *workspace) changedSinceGreen(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	gate, green := w.session(ctx).Gate, state.Survey{Commit: now.Commit}
+	gate, green := w.recalled().Gate, state.Survey{Commit: now.Commit}
 	if gate.Excused == state.BlobOf(encode(now)) {
 		return nil, nil
 	}
-	if stored, err := w.state(ctx).Content(gate.Green); err == nil && stored != nil {
+	if stored, err := w.view().Content(gate.Green); err == nil && stored != nil {
 		green = state.Survey{}
 		if err := json.Unmarshal(stored, &green); err != nil {
 			return nil, err

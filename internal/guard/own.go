@@ -22,7 +22,7 @@ func (d *draft) record(ctx context.Context, isAllowed bool) {
 	}
 	tx, session := d.w.state(ctx), d.w.session(ctx)
 	written := session.WrittenTo(d.path)
-	continues := d.continues(ctx, written)
+	continues := d.continues(written)
 	if written == nil {
 		session.Written = append(session.Written, state.Written{Path: d.path})
 		written = session.WrittenTo(d.path)
@@ -41,11 +41,11 @@ func (d *draft) record(ctx context.Context, isAllowed bool) {
 
 // continues reports whether the draft starts from what the agent last wrote. A formatter may have
 // been at the file since, but nobody may have added a check.
-func (d *draft) continues(ctx context.Context, written *state.Written) bool {
+func (d *draft) continues(written *state.Written) bool {
 	if written == nil {
 		return false
 	}
-	latest, err := d.w.kept(ctx, written.Latest)
+	latest, err := d.w.kept(written.Latest)
 	if err != nil || same(latest, d.before) {
 		return err == nil
 	}
@@ -53,16 +53,16 @@ func (d *draft) continues(ctx context.Context, written *state.Written) bool {
 }
 
 // isOwn reports whether the agent created the whole file in this turn, and may revise it.
-func (d *draft) isOwn(ctx context.Context) bool {
+func (d *draft) isOwn() bool {
 	if d.w.cfg.Guard.OwnTests != config.Revisable {
 		return false
 	}
-	written := d.w.session(ctx).WrittenTo(d.path)
-	return written != nil && written.Base == "" && d.continues(ctx, written)
+	written := d.w.recalled().WrittenTo(d.path)
+	return written != nil && written.Base == "" && d.continues(written)
 }
 
 // ownFile is isOwn for the file as it is on disk.
-func (t target) ownFile(ctx context.Context) bool {
+func (t target) ownFile(context.Context) bool {
 	d := newDraft(t)
-	return d.err == nil && d.isOwn(ctx)
+	return d.err == nil && d.isOwn()
 }

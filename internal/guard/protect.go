@@ -75,9 +75,6 @@ func (r *request) settingsChanged(ctx context.Context) agent.Verdict {
 	t, w := r.locate(r.event.File), r.project()
 	content, _ := t.onDisk() // The host finds no hooks in an unreadable file either.
 	after := hostsettings.Summarize(t.settingsName(), content)
-	isAllowed := t.allowed(ctx, content)
-	t.w.release()
-
 	session := w.session(ctx)
 	before, known := session.Settings[t.abs()]
 	if !known {
@@ -85,7 +82,7 @@ func (r *request) settingsChanged(ctx context.Context) agent.Verdict {
 		before = hostsettings.Summarize(t.settingsName(), committed)
 	}
 	findings := lostHooks(t.path, before, after)
-	if len(findings) == 0 || isAllowed {
+	if len(findings) == 0 || t.allowed(ctx, content) {
 		if session.Settings == nil {
 			session.Settings = map[string]hostsettings.Summary{}
 		}

@@ -9,18 +9,32 @@ import (
 	"github.com/guardian/guardian/internal/state"
 )
 
-// session is this conversation's record. A prompt that the hook was not told of shows by its id.
+// session is this conversation's record, to change.
 func (w *workspace) session(ctx context.Context) *state.Session {
-	session := w.state(ctx).Session(w.event.Session)
-	if session.EnterTurn(w.event.Turn) && !w.event.Automatic && !w.event.Continued {
+	return w.inTurn(w.state(ctx).Session(w.event.Session))
+}
+
+// recalled is this conversation's record, to read. It is empty if there is none.
+func (w *workspace) recalled() *state.Session {
+	if !w.knowsSession() {
+		return &state.Session{Started: w.began}
+	}
+	return w.inTurn(w.view().FindSession(w.event.Session))
+}
+
+func (w *workspace) knowsSession() bool { return w.view().FindSession(w.event.Session) != nil }
+
+// inTurn notices, by its id, a prompt that the hook was not told of.
+func (r *request) inTurn(session *state.Session) *state.Session {
+	if session.EnterTurn(r.event.Turn) && !r.event.Automatic && !r.event.Continued {
 		session.ForgetTurn()
 	}
 	return session
 }
 
 // sessionStart is when the guard first heard of this conversation.
-func (r *request) sessionStart(ctx context.Context) time.Time {
-	return r.project().session(ctx).Started
+func (r *request) sessionStart(context.Context) time.Time {
+	return r.project().recalled().Started
 }
 
 func (r *request) startSession(ctx context.Context) {
@@ -46,23 +60,15 @@ func (r *request) startTurn(ctx context.Context) {
 func (r *request) visited() []*workspace {
 	all := []*workspace{r.project()}
 	add := func(w *workspace) {
-		if !slices.Contains(all, w) && w.recalled() != nil {
+		if !slices.Contains(all, w) && w.knowsSession() {
 			all = append(all, w)
 		}
 	}
 	add(r.home())
-	if session := r.project().recalled(); session != nil {
-		for _, place := range session.Visited {
-			add(r.workspaceAt(git.Repo(place)))
-		}
+	for _, place := range r.project().recalled().Visited {
+		add(r.workspaceAt(git.Repo(place)))
 	}
 	return all
-}
-
-// recalled is the session as last stored, or nil. It takes no lock, and is only for reading.
-func (w *workspace) recalled() *state.Session {
-	stored, _ := w.store.Read() // Whoever needs the state next will report it.
-	return stored.FindSession(w.event.Session)
 }
 
 // notifyOnce is for what would otherwise be said at every call of a session.

@@ -2,18 +2,17 @@ package guard
 
 import (
 	"bytes"
-	"context"
 	"slices"
 
 	"github.com/guardian/guardian/internal/catalog"
 	"github.com/guardian/guardian/report"
 )
 
-func (d *draft) changedSnapshot(ctx context.Context) []report.Finding {
+func (d *draft) changedSnapshot() []report.Finding {
 	if d.before == nil || d.made && onlyGainsEntries(d.before, d.after) {
 		return nil
 	}
-	if d.isOwn(ctx) {
+	if d.isOwn() {
 		d.revises = true
 		return nil
 	}

@@ -46,7 +46,7 @@ func (r *request) reasonToGoOn(ctx context.Context) string {
 	project, home := r.project(), r.home()
 	reason := project.gate(ctx)
 	project.commit()
-	if reason == "" && home != project && home.inGit() && (home.recalled() != nil || isUnder(project.repo.Root, home.repo.Root)) {
+	if reason == "" && home != project && home.inGit() && (home.knowsSession() || isUnder(project.repo.Root, home.repo.Root)) {
 		reason = home.gate(ctx)
 		home.commit()
 	}

@@ -52,6 +52,6 @@ func isUnder(dir, path string) bool {
 func (t target) abs() string { return t.w.abs(t.path) }
 
 // allowed reports whether the person allowed the file to have this content, nil for none.
-func (t target) allowed(ctx context.Context, content []byte) bool {
-	return t.w.state(ctx).Allowed(t.path, content)
+func (t target) allowed(_ context.Context, content []byte) bool {
+	return t.w.view().Allowed(t.path, content)
 }

@@ -14,7 +14,7 @@ import (
 func testFirst(ctx context.Context, drafts []*draft) (findings []report.Finding, untested []*draft) {
 	for _, d := range only(drafts, func(d *draft) bool { return d.w.cfg.TDD.Enabled && d.isUntested(ctx) }) {
 		limit := d.w.cfg.TDD.MaxEdits
-		edit := 1 + len(only(d.w.session(ctx).Untested, func(path string) bool { return path == d.path }))
+		edit := 1 + len(only(d.w.recalled().Untested, func(path string) bool { return path == d.path }))
 		f := objection(ruleTestFirst, d.path, fmt.Sprintf("no test matches this file, and this is edit %d of it in this session", edit),
 			fmt.Sprintf("This project works test first. Write a test for this code, such as %s; without one, edits are refused from number %d on.",
 				testmatch.Suggest(d.path), limit))

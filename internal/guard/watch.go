@@ -109,7 +109,7 @@ func (r *request) afterTool(ctx context.Context) agent.Verdict {
 		if r.event.Call.Command != nil {
 			reports = append(reports, w.auditCall(ctx))
 		}
-		if session := w.recalled(); session != nil && len(session.Damage) > 0 {
+		if len(w.recalled().Damage) > 0 {
 			w.outstandingDamage(ctx)
 		}
 		w.commit()
@@ -137,12 +137,12 @@ func (w *workspace) learnAnswer(ctx context.Context) {
 	isAnswered := func(r *state.Refusal) bool {
 		return r != nil && r.Asked && r.Digest == w.event.Call.Digest && r.Session == w.event.Session
 	}
-	if stored, _ := w.store.Read(); !isAnswered(stored.Refusal) || !isAnswered(w.state(ctx).Refusal) {
+	if !isAnswered(w.view().Refusal) || !isAnswered(w.state(ctx).Refusal) {
 		return
 	}
 	tx := w.state(ctx)
 	for _, file := range tx.Refusal.Files {
-		before, _ := w.kept(ctx, file.Before) // Only what the file holds now is approved.
+		before, _ := w.kept(file.Before) // Only what the file holds now is approved.
 		d := newDraft(target{w, file.Path})
 		d.before = before
 		d.record(ctx, true)
@@ -154,7 +154,7 @@ func (w *workspace) learnAnswer(ctx context.Context) {
 // auditCall audits the event's command, and returns what the agent must be told.
 func (w *workspace) auditCall(ctx context.Context) string {
 	isThisCall := func(watch state.Watch) bool { return watch.Call == w.callName() }
-	if session := w.recalled(); session == nil || !slices.ContainsFunc(session.Watches, isThisCall) {
+	if !slices.ContainsFunc(w.recalled().Watches, isThisCall) {
 		return ""
 	}
 	now, ok := w.glance(ctx)
@@ -182,7 +182,7 @@ func isBackground(watch state.Watch) bool { return watch.Background }
 
 // sweepBackground gives visit what has changed under each background command, and starts them afresh.
 func (w *workspace) sweepBackground(ctx context.Context, visit func(state.Watch, []*draft)) {
-	if session := w.recalled(); session == nil || !slices.ContainsFunc(session.Watches, isBackground) {
+	if !slices.ContainsFunc(w.recalled().Watches, isBackground) {
 		return
 	}
 	now, ok := w.glance(ctx)

@@ -45,10 +45,10 @@ func (w *workspace) compare(before, after contents, elsewhere []string) []report
 // excused reports whether the drafts, despite the errors, lose nothing that must be kept.
 func (w *workspace) excused(ctx context.Context, drafts []*draft, errors []report.Finding) bool {
 	before, after := versions(drafts)
-	if earlier := w.earlierVersions(ctx, drafts); earlier != nil {
+	if earlier := w.earlierVersions(drafts); earlier != nil {
 		if !objects(without(w.compare(earlier, after, nil), w.compare(earlier, before, nil))) {
 			for _, d := range drafts {
-				d.revises = w.session(ctx).DamageTo(d.path) == nil
+				d.revises = w.recalled().DamageTo(d.path) == nil
 			}
 			return true
 		}
@@ -60,8 +60,8 @@ func (w *workspace) excused(ctx context.Context, drafts []*draft, errors []repor
 // earlierVersions returns the files as they were before the agent's own checks, and before any
 // damage, or nil if that makes no difference to the drafts. It covers every file of the turn, so
 // that old checks do not become the agent's own by moving to a new file.
-func (w *workspace) earlierVersions(ctx context.Context, drafts []*draft) contents {
-	session := w.session(ctx)
+func (w *workspace) earlierVersions(drafts []*draft) contents {
+	session := w.recalled()
 	earlier, _ := versions(drafts)
 	differs := false
 	for _, d := range drafts {
@@ -69,9 +69,9 @@ func (w *workspace) earlierVersions(ctx context.Context, drafts []*draft) conten
 		var err error
 		switch {
 		case damage != nil:
-			earlier[d.path], err = w.kept(ctx, damage.Before)
-		case w.cfg.Guard.OwnTests == config.Revisable && d.continues(ctx, written):
-			earlier[d.path], err = w.kept(ctx, written.Base)
+			earlier[d.path], err = w.kept(damage.Before)
+		case w.cfg.Guard.OwnTests == config.Revisable && d.continues(written):
+			earlier[d.path], err = w.kept(written.Base)
 		default:
 			continue
 		}
@@ -87,7 +87,7 @@ func (w *workspace) earlierVersions(ctx context.Context, drafts []*draft) conten
 		if _, drafted := earlier[written.Path]; drafted || (target{w, written.Path}).role() == snapshotFile {
 			continue
 		}
-		if base, err := w.kept(ctx, written.Base); err == nil {
+		if base, err := w.kept(written.Base); err == nil {
 			earlier[written.Path] = base
 		}
 	}

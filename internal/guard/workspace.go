@@ -19,10 +19,11 @@ const lockWait = 10 * time.Second
 type workspace struct {
 	*request
 	// repo has no GitDir outside git.
-	repo  git.Repo
-	cfg   config.Config
-	store state.Store
-	tx    *state.Tx
+	repo   git.Repo
+	cfg    config.Config
+	store  state.Store
+	tx     *state.Tx
+	viewed *state.Tx
 	// used says that the request opened the state.
 	used bool
 	// linkNames gives files that were reached through a symbolic link the name that was used.
@@ -117,8 +118,19 @@ func (w *workspace) state(ctx context.Context) *state.Tx {
 	return tx
 }
 
+// view is the state for reading. Judging takes no lock, so that parallel hooks do not wait for each other's parsers and git.
+func (w *workspace) view() *state.Tx {
+	if w.tx != nil {
+		return w.tx
+	}
+	if w.viewed == nil {
+		w.viewed = w.store.View()
+	}
+	return w.viewed
+}
+
 func (w *workspace) commit() {
-	if w.tx == nil {
+	if w.viewed = nil; w.tx == nil {
 		return
 	}
 	if err := w.tx.Commit(); err != nil {

@@ -24,7 +24,6 @@ import (
 const (
 	version   = 1
 	stateFile = "state.json"
-	lockRetry = 2 * time.Millisecond
 )
 
 // Store is the state of one work tree.
@@ -95,6 +94,13 @@ type Tx struct {
 	entries []Entry
 }
 
+// View returns a Tx on the state as last committed, or on an empty one if that cannot be read. It
+// takes no lock, and its changes are never stored.
+func (s Store) View() *Tx {
+	state, _ := s.Read() // Begin reports the same error.
+	return &Tx{State: state, store: s}
+}
+
 // Begin waits for the store's lock until ctx ends. The caller must Close the result.
 func (s Store) Begin(ctx context.Context) (*Tx, error) {
 	lock, err := s.acquire(ctx, "lock")
@@ -114,10 +120,31 @@ func (s Store) acquire(ctx context.Context, name string) (*flock.Flock, error) {
 		return nil, fmt.Errorf("create the guard's state: %w", err)
 	}
 	lock := flock.New(path)
-	if _, err := lock.TryLockContext(ctx, lockRetry); err != nil {
+	if err := waitFor(ctx, lock); err != nil {
 		return nil, fmt.Errorf("lock the guard's state in %s: %w", s.dir, err)
 	}
 	return lock, nil
+}
+
+// waitFor blocks in the kernel. Many hooks that polled would starve the one that holds the lock.
+func waitFor(ctx context.Context, lock *flock.Flock) error {
+	if locked, err := lock.TryLock(); locked || err != nil {
+		return err
+	}
+	result := make(chan error)
+	go func() {
+		select {
+		case result <- lock.Lock():
+		case <-ctx.Done():
+			_ = lock.Close() // Nobody is waiting for it any more.
+		}
+	}()
+	select {
+	case err := <-result:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }
 
 // LockTestRun waits until no other hook runs the tests for this session. It does not lock the
