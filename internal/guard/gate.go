@@ -2,7 +2,6 @@ package guard
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -39,12 +38,7 @@ func (w *workspace) armGate(ctx context.Context, untouched bool) {
 }
 
 func (w *workspace) setGreen(ctx context.Context, survey state.Survey) {
-	w.session(ctx).Gate.Green = w.state(ctx).Keep(encode(survey))
-}
-
-func encode(survey state.Survey) []byte {
-	data, _ := json.Marshal(survey) // It holds only strings.
-	return data
+	w.session(ctx).Gate.Green = state.KeepJSON(w.state(ctx), survey)
 }
 
 // fingerprint names the content of every uncommitted file that could affect a test.
@@ -77,15 +71,13 @@ func (w *workspace) changedSinceGreen(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	gate, green := w.recalled().Gate, state.Survey{Commit: now.Commit}
-	if gate.Excused == state.BlobOf(encode(now)) {
+	gate := w.recalled().Gate
+	if excused, ok := state.ReadJSON[state.Survey](w.view(), gate.Excused); ok && excused.Commit == now.Commit && maps.Equal(excused.Files, now.Files) {
 		return nil, nil
 	}
-	if stored, err := w.view().Content(gate.Green); err == nil && stored != nil {
-		green = state.Survey{}
-		if err := json.Unmarshal(stored, &green); err != nil {
-			return nil, err
-		}
+	green, ok := state.ReadJSON[state.Survey](w.view(), gate.Green)
+	if !ok {
+		green = state.Survey{Commit: now.Commit}
 	}
 	paths, err := worktree.Between(ctx, w.repo, green.Commit, now.Commit)
 	paths = slices.Concat(only(paths, w.affectsTests), slices.Collect(maps.Keys(green.Files)), slices.Collect(maps.Keys(now.Files)))
@@ -122,7 +114,7 @@ func (w *workspace) gate(ctx context.Context) string {
 		*gate = state.Gate{Attempts: gate.Attempts, Reminders: gate.Reminders}
 		w.setGreen(ctx, after)
 	} else {
-		gate.Excused = state.BlobOf(encode(after))
+		gate.Excused = state.KeepJSON(w.state(ctx), after)
 	}
 	return ""
 }

@@ -17,6 +17,7 @@ import (
 // are installed with, because a host lets a call run when its hook times out.
 const deadline = 15 * time.Second
 
+// windDown is the time left, after the deadline, to end child processes.
 const windDown = 200 * time.Millisecond
 
 // Guard decides on events. Its zero value is ready to use.
@@ -29,7 +30,11 @@ func (g Guard) Decide(ctx context.Context, event agent.Event) agent.Verdict {
 	}
 	r, limit := &request{event: event, began: time.Now()}, deadline
 	if event.Kind == agent.Stop {
-		limit = r.project().cfg.Stop.Timeout + 3*deadline
+		timeout, err := within(ctx, deadline, func(context.Context) time.Duration { return r.project().cfg.Stop.Timeout })
+		if err != nil {
+			return g.Failed(event, err)
+		}
+		limit = timeout + 3*deadline
 	}
 	verdict, err := within(ctx, limit, func(ctx context.Context) agent.Verdict {
 		defer r.close()
@@ -52,32 +57,31 @@ func (Guard) Failed(event agent.Event, err error) agent.Verdict {
 			"Try once more. If that fails too, stop and tell the user, who can run `guardian doctor`.", err)}
 }
 
-// within runs decide apart from the caller, since a parser cannot be interrupted.
-func within(ctx context.Context, limit time.Duration, decide func(context.Context) agent.Verdict) (agent.Verdict, error) {
+// within runs work apart from the caller, since a parser cannot be interrupted.
+func within[T any](ctx context.Context, limit time.Duration, work func(context.Context) T) (none T, err error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("it ran past its own deadline of %v", limit))
 	defer cancel()
-	verdicts, failures := make(chan agent.Verdict, 1), make(chan error, 1)
+	results, failures := make(chan T, 1), make(chan error, 1)
 	go func() {
 		defer func() {
 			if cause := recover(); cause != nil {
 				failures <- fmt.Errorf("internal error: %v", cause)
 			}
 		}()
-		verdicts <- decide(ctx)
+		results <- work(ctx)
 	}()
 	select {
-	case verdict := <-verdicts:
-		return verdict, nil
+	case result := <-results:
+		return result, nil
 	case err := <-failures:
-		return agent.Verdict{}, err
+		return none, err
 	case <-ctx.Done():
-		// Leave a moment in which to end the child processes.
-		select {
-		case <-verdicts:
-		case <-time.After(windDown):
-		}
-		return agent.Verdict{}, context.Cause(ctx)
 	}
+	select {
+	case <-results:
+	case <-time.After(windDown):
+	}
+	return none, context.Cause(ctx)
 }
 
 // request is the work on one event.

@@ -1,15 +1,12 @@
 package guard
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/guardian/guardian/internal/agent"
 	"github.com/guardian/guardian/internal/directive"
 	"github.com/guardian/guardian/internal/hostsettings"
-	"github.com/guardian/guardian/internal/state"
 	"github.com/guardian/guardian/report"
 )
 
@@ -52,49 +49,4 @@ func (d *draft) addedDirectives() []report.Finding {
 		findings = append(findings, f)
 	}
 	return findings
-}
-
-// rememberSettings notes how the settings files stand that the host has just loaded.
-func (w *workspace) rememberSettings(ctx context.Context) {
-	settings := map[string]hostsettings.Summary{}
-	for _, name := range slices.Concat(hostsettings.InProject(), hostsettings.OfUser()) {
-		t := w.locate(absolute(w.repo.Root, name))
-		if content, _ := t.onDisk(); content != nil {
-			settings[t.abs()] = hostsettings.Summarize(t.settingsName(), content)
-		}
-	}
-	w.session(ctx).Settings = settings
-}
-
-// settingsChanged keeps the hooks alive for this session. The host does not say who changed the
-// file, so the person is told how to make a change of their own count.
-func (r *request) settingsChanged(ctx context.Context) agent.Verdict {
-	if r.event.File == "" {
-		return agent.Verdict{}
-	}
-	t, w := r.locate(r.event.File), r.project()
-	content, _ := t.onDisk() // The host finds no hooks in an unreadable file either.
-	after := hostsettings.Summarize(t.settingsName(), content)
-	session := w.session(ctx)
-	before, known := session.Settings[t.abs()]
-	if !known {
-		committed, _ := t.atHead(ctx) // Without it, switches are still seen.
-		before = hostsettings.Summarize(t.settingsName(), committed)
-	}
-	findings := lostHooks(t.path, before, after)
-	if len(findings) == 0 || t.allowed(ctx, content) {
-		if session.Settings == nil {
-			session.Settings = map[string]hostsettings.Summary{}
-		}
-		session.Settings[t.abs()] = after
-		return agent.Verdict{}
-	}
-	if w.answeredAlready(ctx, "", nil) {
-		return agent.Verdict{}
-	}
-	w.markAnswered(ctx, "", nil, true)
-	w.log(ctx, state.Refused, findings)
-	text := paragraphs("Guardian kept this settings change out of the running session.", signals(findings),
-		"The file stays changed, and a new session will load it. If the user did not make this change, undo it.")
-	return agent.Verdict{Decision: agent.Deny, Reason: text, Notice: text}
 }

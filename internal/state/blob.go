@@ -3,6 +3,7 @@ package state
 import (
 	"crypto/sha1"
 	"encoding/hex"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -79,4 +80,17 @@ func (tx *Tx) sweepBlobs(used map[Blob]bool) {
 			_ = os.Remove(tx.store.BlobPath(blob))
 		}
 	}
+}
+
+// KeepJSON is Keep for a value that is plain data, and so cannot fail to encode.
+func KeepJSON[T any](tx *Tx, value T) Blob {
+	data, _ := json.Marshal(value)
+	return tx.Keep(data)
+}
+
+// ReadJSON reports false if blob is the zero Blob, or is lost.
+func ReadJSON[T any](tx *Tx, blob Blob) (value T, ok bool) {
+	data, err := tx.Content(blob)
+	ok = err == nil && json.Unmarshal(data, &value) == nil
+	return value, ok
 }

@@ -3,8 +3,6 @@ package state
 import (
 	"slices"
 	"time"
-
-	"github.com/guardian/guardian/internal/hostsettings"
 )
 
 // Session is what the guard remembers of one conversation in one work tree.
@@ -15,8 +13,8 @@ type Session struct {
 	Turns []string `json:"turns,omitempty"`
 	// Visited lists the other work trees whose stores know this session too.
 	Visited []Place `json:"visited,omitempty"`
-	// Settings holds, by absolute path, how the host's settings files stood when last accepted.
-	Settings map[string]hostsettings.Summary `json:"settings,omitempty"`
+	// Settings holds, as JSON, what the host's settings files said of Guardian when last accepted.
+	Settings Blob `json:"settings,omitempty"`
 	// Told lists the notices that the person gets only once.
 	Told []string `json:"told,omitempty"`
 
@@ -75,7 +73,7 @@ type Damage struct {
 type Gate struct {
 	// Green holds the Survey, as JSON, of the session's start or last passing run.
 	Green Blob `json:"green,omitempty"`
-	// Excused names the Survey with which the agent was last let go although the tests did not pass.
+	// Excused holds the Survey with which the agent was last let go although the tests did not pass.
 	Excused Blob `json:"excused,omitempty"`
 	// Known lists the failures that the gate gave up on.
 	Known []string `json:"known,omitempty"`
@@ -88,7 +86,7 @@ const (
 	maxTurns   = 8
 	maxTold    = 8
 	maxVisited = 32
-	maxWatches = 16
+	maxWatches = 64
 	maxFiles   = 1000
 )
 
@@ -139,7 +137,7 @@ func (s *Session) prune() {
 }
 
 func (s *Session) listBlobs(use func(...Blob)) {
-	use(s.Gate.Green)
+	use(s.Settings, s.Gate.Green, s.Gate.Excused)
 	for _, written := range s.Written {
 		use(written.Base, written.Latest)
 	}

@@ -33,8 +33,8 @@ type Handled struct {
 const (
 	maxApprovals  = 2000
 	maxAllowances = 20
-	maxSessions   = 16
-	maxHandled    = 64
+	maxSessions   = 64
+	maxHandled    = 128
 	allowanceLife = 24 * time.Hour
 )
 
