@@ -29,8 +29,9 @@ func (w *workspace) effects(ctx context.Context, before state.Survey, now glance
 	})
 }
 
+// changesSince gives each changed file its baseline: what it held before, or what git brought since.
 func (w *workspace) changesSince(ctx context.Context, before state.Survey, now glance) ([]*draft, error) {
-	paths, err := worktree.Between(ctx, w.repo, before.Commit, now.Commit)
+	committed, err := worktree.Between(ctx, w.repo, before.Commit, now.Commit)
 	if err != nil {
 		return nil, err
 	}
@@ -38,48 +39,70 @@ func (w *workspace) changesSince(ctx context.Context, before state.Survey, now g
 	if err != nil {
 		return nil, err
 	}
-	paths = slices.Concat(paths, now.unread, slices.Collect(maps.Keys(now.files)), slices.Collect(maps.Keys(before.Files)))
-	slices.Sort(paths)
-
+	for path := range arrivals.Switched {
+		if _, isDirty := now.files[path]; !isDirty && w.recalled().DamageTo(path) != nil {
+			w.session(ctx).Acquit(path) // The damage stayed behind on the other branch.
+		}
+	}
 	var drafts []*draft
-	fromCommit := map[string][]*draft{}
-	for _, path := range slices.Compact(paths) {
+	for _, path := range suspects(committed, before, now, arrivals) {
 		t := target{w, path}
-		blob, wasDirty := before.Files[path]
-		content, isDirty := now.files[path]
-		commit, switched := arrivals.Switched[path]
-		switch {
-		case wasDirty && isDirty && blob == state.BlobOf(content), blob == unreadable, !t.isWatched():
+		if !t.isWatched() {
 			continue
-		case arrivals.Mixed[path], switched && wasDirty, switched && commit == now.Commit && !isDirty:
-			if switched {
-				w.session(ctx).Acquit(path)
-			}
-			continue
-		case !switched:
-			commit = before.Commit
 		}
 		d := newDraft(t)
-		if d.made = true; t.role() == unprotected && !bytes.Contains(d.after, []byte("guardian:")) {
-			continue
-		}
-		if !wasDirty {
-			fromCommit[commit] = append(fromCommit[commit], d)
+		d.made = true
+		if blob, wasDirty := before.Files[path]; !wasDirty {
+			d.before, d.source = nil, before.Commit
 		} else if d.before, err = w.kept(blob); err != nil {
 			return nil, err
 		}
-		drafts = append(drafts, d)
+		if t.role() != unprotected || bytes.Contains(d.after, []byte("guardian:")) {
+			drafts = append(drafts, d)
+		}
 	}
-	for commit, clean := range fromCommit {
-		committed, err := worktree.Committed(ctx, w.repo, commit, pathsOf(clean))
+	if drafts, err = w.readSources(ctx, drafts, drafts); err != nil {
+		return nil, err
+	}
+	switched := only(drafts, func(d *draft) bool { return arrivals.Switched[d.path] != "" })
+	for _, d := range switched {
+		d.source = arrivals.Switched[d.path]
+	}
+	return w.readSources(ctx, drafts, switched)
+}
+
+// suspects lists the paths that may have changed, and that git alone does not account for.
+func suspects(committed []string, before state.Survey, now glance, arrivals worktree.Arrivals) []string {
+	paths := slices.Concat(committed, now.unread, slices.Collect(maps.Keys(now.files)), slices.Collect(maps.Keys(before.Files)))
+	slices.Sort(paths)
+	return slices.DeleteFunc(slices.Compact(paths), func(path string) bool {
+		blob, wasDirty := before.Files[path]
+		content, isDirty := now.files[path]
+		commit, switched := arrivals.Switched[path]
+		return wasDirty && isDirty && blob == state.BlobOf(content) || blob == unreadable ||
+			arrivals.Mixed[path] || switched && (wasDirty || commit == now.Commit && !isDirty)
+	})
+}
+
+// readSources reads the baselines of some of the drafts from their commits, and returns all that
+// then differ. A new file that cannot be read has lost nothing.
+func (w *workspace) readSources(ctx context.Context, all, some []*draft) ([]*draft, error) {
+	bySource := map[string][]*draft{}
+	for _, d := range some {
+		if d.source != "" {
+			bySource[d.source] = append(bySource[d.source], d)
+		}
+	}
+	for commit, drafts := range bySource {
+		files, err := worktree.Committed(ctx, w.repo, commit, pathsOf(drafts))
 		if err != nil {
 			return nil, err
 		}
-		for _, d := range clean {
-			d.before, d.source = cleanText(committed[d.path]), commit
+		for _, d := range drafts {
+			d.before = cleanText(files[d.path])
 		}
 	}
-	return only(drafts, func(d *draft) bool { return d.changes() && (d.err == nil || d.before != nil) }), nil
+	return only(all, func(d *draft) bool { return d.changes() && (d.err == nil || d.before != nil) }), nil
 }
 
 // dropReturns leaves out the files that went back to the commit, or to the stash, that was there

@@ -53,6 +53,9 @@ func (w *workspace) excused(ctx context.Context, drafts []*draft, errors []repor
 			return true
 		}
 	}
+	if w.resolvesConflict(ctx, drafts) {
+		return true
+	}
 	elsewhere := w.possibleNewHomes(ctx, drafts, errors)
 	return len(elsewhere) > 0 && !objects(w.compare(before, after, elsewhere))
 }
