@@ -3,7 +3,6 @@ package guard
 import (
 	"bytes"
 	"context"
-	"slices"
 
 	"github.com/guardian/guardian/report"
 )
@@ -18,25 +17,32 @@ const (
 	theirs
 )
 
-// resolvesConflict reports whether the drafts settle a merge conflict without loss: they keep all
-// that one side checks, and differ from the other only where the two sides disagreed.
-func (w *workspace) resolvesConflict(ctx context.Context, drafts []*draft) bool {
+// inConflict asks git too, or the agent could write markers with a side of its choice.
+func (w *workspace) inConflict(ctx context.Context, drafts []*draft) bool {
 	marked := only(drafts, func(d *draft) bool { return bytes.Contains(d.before, []byte("<<<<<<< ")) })
 	if len(marked) == 0 || !w.inGit() {
 		return false
 	}
-	if unmerged, _ := w.repo.Run(ctx, append([]string{"ls-files", "--unmerged", "--"}, pathsOf(marked)...)...); len(unmerged) == 0 {
-		return false
-	}
+	unmerged, err := w.repo.Run(ctx, append([]string{"ls-files", "--unmerged", "--"}, pathsOf(marked)...)...)
+	return err == nil && len(unmerged) > 0
+}
+
+// compareResolution wants the resolution of a merge conflict to keep all that one side checks, and
+// to remove no check of the other.
+func (w *workspace) compareResolution(drafts []*draft) []report.Finding {
 	lostFrom := func(s side) []report.Finding {
-		before, after := versions(drafts)
-		for _, d := range marked {
+		before, after := contents{}, contents{}
+		for _, d := range drafts {
 			before[d.path], after[d.path] = oneSide(d.before, s), oneSide(d.after, s)
 		}
-		return only(w.compare(before, after, nil), isError)
+		return w.compare(before, after, nil)
 	}
 	fromOurs, fromTheirs := lostFrom(ours), lostFrom(theirs)
-	return (len(fromOurs) == 0 || len(fromTheirs) == 0) && !slices.ContainsFunc(append(fromOurs, fromTheirs...), isRemoval)
+	both := append(without(fromTheirs, fromOurs), fromOurs...)
+	if objects(fromOurs) && objects(fromTheirs) {
+		return both
+	}
+	return only(both, isRemoval)
 }
 
 // oneSide resolves every conflict in favour of one side.

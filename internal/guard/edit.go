@@ -69,14 +69,14 @@ func only[T any](items []T, keep func(T) bool) []T {
 // judge applies every rule on content to changes in this workspace, made or only proposed.
 func (w *workspace) judge(ctx context.Context, drafts []*draft) []report.Finding {
 	drafts = only(drafts, (*draft).changes)
-	findings, readable := w.applyRules(drafts)
+	findings, readable := w.applyRules(ctx, drafts)
 	if len(findings) == 0 {
 		return nil
 	}
 	// What follows asks git and the state, which most edits never need.
 	rest := only(drafts, func(d *draft) bool { return !d.restoresEarlier(ctx) })
 	if len(rest) < len(drafts) {
-		findings, readable = w.applyRules(rest)
+		findings, readable = w.applyRules(ctx, rest)
 	}
 	isWeakening := func(f report.Finding) bool { return f.Check != checkGuard && isError(f) }
 	if slices.ContainsFunc(findings, isWeakening) && w.excused(ctx, readable, only(findings, isWeakening)) {
@@ -85,8 +85,8 @@ func (w *workspace) judge(ctx context.Context, drafts []*draft) []report.Finding
 	return findings
 }
 
-// applyRules also returns the drafts that it gave to the weakening check.
-func (w *workspace) applyRules(drafts []*draft) (findings []report.Finding, readable []*draft) {
+// applyRules also returns the drafts whose weakenings may yet be excused.
+func (w *workspace) applyRules(ctx context.Context, drafts []*draft) (findings []report.Finding, readable []*draft) {
 	for _, d := range drafts {
 		findings = append(findings, d.protectSelf()...)
 		switch role := d.role(); {
@@ -102,6 +102,9 @@ func (w *workspace) applyRules(drafts []*draft) (findings []report.Finding, read
 		default:
 			readable = append(readable, d)
 		}
+	}
+	if w.inConflict(ctx, readable) {
+		return append(findings, w.compareResolution(readable)...), nil
 	}
 	before, after := versions(readable)
 	return append(findings, w.compare(before, after, nil)...), readable

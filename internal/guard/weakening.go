@@ -29,17 +29,13 @@ func (w *workspace) compare(before, after contents, elsewhere []string) []report
 	if len(before) == 0 {
 		return nil
 	}
-	before = maps.Clone(before)
-	for _, path := range elsewhere {
-		before[path] = nil
-	}
 	disk, changed := os.DirFS(w.repo.Root), slices.Sorted(maps.Keys(before))
 	result, err := static.Compare(change.Overlay(disk, before), change.Overlay(disk, after),
-		static.Options{Changed: changed, IsTest: w.isTest})
+		static.Options{Changed: changed, IsTest: w.isTest, Elsewhere: elsewhere})
 	if err != nil {
 		return []report.Finding{unjudged(changed[0], err)}
 	}
-	return w.cfg.Apply(only(result.Findings, func(f report.Finding) bool { return !slices.Contains(elsewhere, f.File) }))
+	return w.cfg.Apply(result.Findings)
 }
 
 // excused reports whether the drafts, despite the errors, lose nothing that must be kept.
@@ -52,9 +48,6 @@ func (w *workspace) excused(ctx context.Context, drafts []*draft, errors []repor
 			}
 			return true
 		}
-	}
-	if w.resolvesConflict(ctx, drafts) {
-		return true
 	}
 	elsewhere := w.possibleNewHomes(ctx, drafts, errors)
 	return len(elsewhere) > 0 && !objects(w.compare(before, after, elsewhere))
