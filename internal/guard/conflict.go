@@ -19,7 +19,9 @@ const (
 
 // inConflict asks git too, or the agent could write markers with a side of its choice.
 func (w *workspace) inConflict(ctx context.Context, drafts []*draft) bool {
-	marked := only(drafts, func(d *draft) bool { return bytes.Contains(d.before, []byte("<<<<<<< ")) })
+	marked := only(drafts, func(d *draft) bool {
+		return bytes.Contains(d.before, []byte("<<<<<<< ")) || bytes.Contains(d.before, []byte(">>>>>>> "))
+	})
 	if len(marked) == 0 || !w.inGit() {
 		return false
 	}
@@ -59,6 +61,7 @@ func oneSide(content []byte, kept side) []byte {
 			in = ancestor
 		case mark == "=======" && in != undisputed:
 			in = theirs
+		case string(line) == "=======\n": // Left over, while the markers go one by one.
 		case mark == ">>>>>>>":
 			in = undisputed
 		case in == undisputed || in == kept:

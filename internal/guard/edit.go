@@ -9,6 +9,7 @@ import (
 	"github.com/guardian/guardian/config"
 	"github.com/guardian/guardian/internal/agent"
 	"github.com/guardian/guardian/internal/state"
+	"github.com/guardian/guardian/internal/worktree"
 	"github.com/guardian/guardian/report"
 )
 
@@ -128,9 +129,11 @@ func (d *draft) restoresEarlier(ctx context.Context) bool {
 		intact, err := d.w.kept(damage.Before)
 		d.restores = err == nil && same(intact, d.after)
 	}
-	if !d.restores && !d.made && d.mayRevert() {
-		committed, _ := d.atHead(ctx) // A git that fails excuses nothing.
-		d.restores = same(committed, d.after)
+	if !d.restores && !d.made && d.w.inGit() && d.mayRevert() {
+		ctx, cancel := context.WithTimeout(ctx, gitLimit)
+		defer cancel()
+		committed, _ := worktree.Committed(ctx, d.w.repo, "HEAD", []string{d.path}) // A git that fails excuses nothing.
+		d.restores = same(cleanText(committed[d.path]), d.after)
 	}
 	return d.restores
 }

@@ -2,54 +2,96 @@ package guard
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"maps"
+	"os"
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/internal/worktree"
 	"github.com/guardian/guardian/report"
 )
 
-const maxNewHomes = 20
+const (
+	// maxNewHomes bounds the files that are parsed on the way to a refusal.
+	maxNewHomes = 8
+	// minLikeness is the share of a lost check's words that a file must have to be worth parsing.
+	minLikeness = 0.5
+)
 
-// possibleNewHomes lists the other test files to which lost checks may have moved: those of the same
-// language that are not committed yet, and those nearby that quote a lost check.
+// possibleNewHomes lists the other test files to which lost checks may have moved, likeliest first:
+// those of the same language that are nearby, or not committed yet.
 func (w *workspace) possibleNewHomes(ctx context.Context, drafts []*draft, errors []report.Finding) []string {
-	ctx, cancel := context.WithTimeout(ctx, gitLimit)
-	defer cancel()
-	isCandidate := func(file string) bool {
-		role := target{w, file}.role()
-		return (role == testFile || role == holdsChecks) && !slices.Contains(pathsOf(drafts), file) && exists(w.abs(file)) &&
-			slices.ContainsFunc(drafts, func(d *draft) bool { return language.Family(d.path) == language.Family(file) })
+	var files []string
+	for _, d := range drafts {
+		files = append(files, w.neighbours(d.path)...)
 	}
-	var homes []string
+	for _, written := range w.recalled().Written {
+		files = append(files, written.Path)
+	}
 	if w.inGit() {
+		ctx, cancel := context.WithTimeout(ctx, gitLimit)
+		defer cancel()
 		status, _ := worktree.Look(ctx, w.repo) // A git that fails excuses nothing.
-		homes = only(status.Dirty, isCandidate)
+		files = append(files, status.Dirty...)
 	}
-	files, _ := worktree.Files(ctx, w.repo)
-	isNearby := func(file string) bool {
-		return slices.ContainsFunc(drafts, func(d *draft) bool { return areNeighbours(d.path, file) })
+	slices.Sort(files)
+
+	wanted, likeness := wordsOf(errors), map[string]float64{}
+	for _, file := range slices.Compact(files) {
+		isKin := func(d *draft) bool { return language.Family(d.path) == language.Family(file) }
+		if !slices.ContainsFunc(drafts, isKin) || slices.Contains(pathsOf(drafts), file) || !(target{w, file}).role().guardsTests() {
+			continue
+		}
+		content, _ := worktree.ReadFile(w.abs(file)) // What cannot be read holds nothing.
+		found := only(wanted, func(word string) bool { return bytes.Contains(content, []byte(word)) })
+		if share := float64(len(found)) / float64(len(wanted)); share >= minLikeness {
+			likeness[file] = share
+		}
 	}
-	quoting := only(files, func(file string) bool { return isNearby(file) && isCandidate(file) && w.quotesAny(file, errors) })
-	homes = append(quoting, only(homes, func(file string) bool { return !slices.Contains(quoting, file) })...)
+	homes := slices.SortedFunc(maps.Keys(likeness), func(a, b string) int {
+		return cmp.Or(cmp.Compare(likeness[b], likeness[a]), cmp.Compare(a, b))
+	})
 	return homes[:min(len(homes), maxNewHomes)]
 }
 
-// areNeighbours reports whether two files share a folder, or one lies a level below the other's.
-// Further apart, and in another Go package, the same words are likely to test other code.
-func areNeighbours(a, b string) bool {
-	dirA, dirB := path.Dir(a), path.Dir(b)
-	return dirA == dirB || language.Of(a) != language.Go && (path.Dir(dirA) == dirB || path.Dir(dirB) == dirA)
+// neighbours lists the files of the same folder, and of those a level up and down. Further apart,
+// and in another Go package, the same words are likely to test other code.
+func (w *workspace) neighbours(file string) []string {
+	dir := path.Dir(file)
+	files, folders := w.entries(dir)
+	if language.Of(file) == language.Go {
+		return files
+	}
+	for _, folder := range append(folders, path.Dir(dir)) {
+		more, _ := w.entries(folder)
+		files = append(files, more...)
+	}
+	return files
 }
 
-func (w *workspace) quotesAny(file string, findings []report.Finding) bool {
-	content, _ := worktree.ReadFile(w.abs(file)) // What cannot be read holds nothing.
-	content = bytes.Join(bytes.Fields(content), nil)
-	return slices.ContainsFunc(findings, func(f report.Finding) bool {
-		line, _, _ := strings.Cut(strings.TrimSpace(f.Before), "\n")
-		return line != "" && bytes.Contains(content, []byte(strings.Join(strings.Fields(line), "")))
-	})
+func (w *workspace) entries(dir string) (files, folders []string) {
+	entries, _ := os.ReadDir(w.abs(dir)) // What cannot be read holds nothing.
+	for _, entry := range entries {
+		if entry.IsDir() {
+			folders = append(folders, path.Join(dir, entry.Name()))
+		} else {
+			files = append(files, path.Join(dir, entry.Name()))
+		}
+	}
+	return files, folders
+}
+
+// wordsOf lists the names and values of the checks that the findings say were lost.
+func wordsOf(findings []report.Finding) []string {
+	var all []string
+	for _, f := range findings[:min(len(findings), maxQuoted)] {
+		all = append(all, strings.FieldsFunc(f.Before, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })...)
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
 }
