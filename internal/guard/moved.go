@@ -27,8 +27,11 @@ const (
 // those of the same language that are nearby, or not committed yet.
 func (w *workspace) possibleNewHomes(ctx context.Context, drafts []*draft, errors []report.Finding) []string {
 	var files []string
-	for _, d := range drafts {
-		files = append(files, w.neighbours(d.path)...)
+	// A check that is loosened in place has not moved, even if an old file happens to repeat it.
+	if len(only(errors, isRemoval)) == len(errors) {
+		for _, d := range drafts {
+			files = append(files, w.neighbours(d.path)...)
+		}
 	}
 	for _, written := range w.recalled().Written {
 		files = append(files, written.Path)
