@@ -40,6 +40,10 @@ func (r *request) reviewCommand(ctx context.Context, text, dir string) commandRe
 		return commandReview{findings: []report.Finding{objection(ruleUnjudged, "", "this command cannot be judged, because "+err.Error(),
 			"Split it into smaller commands, or put it in a script and run that.")}}
 	}
+	for _, folder := range plan.Folders {
+		// The audit covers every work tree that has been opened.
+		r.workspaceOf(folder)
+	}
 	review := commandReview{readOnly: plan.ReadOnly, detaches: plan.Detaches}
 	if len(plan.Effects) == 0 {
 		return review

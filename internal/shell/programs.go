@@ -133,7 +133,11 @@ func (c call) dispatch() status {
 
 // opaque stands for a program that could do anything.
 func (c call) opaque() status {
+	const maxFolders = 16
 	c.mayChangeAnything()
+	if c.dir != c.start && Known(c.dir) && len(c.plan.Folders) < maxFolders && !slices.Contains(c.plan.Folders, c.dir) {
+		c.plan.Folders = append(c.plan.Folders, c.dir)
+	}
 	c.unsure = c.unsure || !Known(c.name)
 	c.print(Unknown)
 	return undecided

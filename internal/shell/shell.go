@@ -22,6 +22,8 @@ type Plan struct {
 	// Effects are in the order in which they would happen. Those under a condition that cannot be
 	// decided are included.
 	Effects []Effect
+	// Folders lists those, besides the first, in which programs start.
+	Folders []string
 	// ReadOnly says that the command certainly changes no file.
 	ReadOnly bool
 	// Detaches says that part of it may go on running after the shell returns.
@@ -55,11 +57,12 @@ func Read(ctx context.Context, command, dir string) (Plan, error) {
 
 // reading is one pass over a command: what all its subshells share.
 type reading struct {
-	ctx  context.Context
-	plan Plan
-	err  error
-	seen map[Effect]bool
-	view view
+	ctx   context.Context
+	plan  Plan
+	err   error
+	seen  map[Effect]bool
+	view  view
+	start string
 
 	// thorough says that globs, loops, searches and git queries are carried out.
 	thorough bool
@@ -76,6 +79,7 @@ func newReading(ctx context.Context, thorough bool) *reading {
 }
 
 func (r *reading) play(command, dir string) {
+	r.start = dir
 	sh := &shell{reading: r, dir: dir}
 	sh.script(command, streams{})
 	sh.leave()
