@@ -142,7 +142,7 @@ func (x *Index) TestedFrom(kind EntryKind, code []*Decl, testFiles map[string]bo
 	wanted := Folders(code)
 	importable := slices.ContainsFunc(code, func(d *Decl) bool { return d.in.pkg != "main" })
 	var dirs []string
-	for _, dir := range x.Layout.Folders() {
+	for _, dir := range x.Folders() {
 		files := x.GoFiles(dir)
 		own := slices.Contains(wanted, dir) || slices.ContainsFunc(files, func(name string) bool { return testFiles[name] })
 		if _, inModule := x.ModuleOf(dir); !inModule || !own && !importable {

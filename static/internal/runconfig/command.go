@@ -24,6 +24,9 @@ type run struct {
 
 func (r run) counts() bool { return r.excuse == "" && len(r.idle) == 0 && len(r.lenient) == 0 }
 
+// guards is true of a command that fails when tests do.
+func (r run) guards() bool { return r.sure && r.counts() }
+
 // maxCalls bounds the scripts that one task is followed into.
 const maxCalls = 200
 
@@ -92,29 +95,34 @@ func (e *expander) command(words []string, r run, variables map[string]string) {
 	program := programOf(words[0])
 	r.words = strings.Join(words, " ")
 	r.program = strings.Join(append([]string{program}, operands(words[1:], 2)...), " ")
-	if known, arguments := runnerOf(words); known != nil && !isComputed(r.dir) {
-		r.runner, r.sure, r.scopes = known, true, []scope{{}}
-		if known == goTest {
-			r.scopes[0] = scope{roots: defaults(r.dir, asPackage, "."), chosen: true}
-		}
-		if known == pytest {
-			arguments = append(splitWords(variables["PYTEST_ADDOPTS"]), arguments...)
-			r.words += variables["PYTEST_ADDOPTS"]
-		}
-		thresholds := r.thresholds
-		r.apply(r.command.file, arguments)
-		r.thresholds = thresholds
-	} else if known != nil {
-		r.sure = true
-	} else if e.follow(words, r) {
+	switch known, arguments := runnerOf(words); {
+	case known != nil:
+		r.start(known, arguments, variables)
+	case e.follow(words, r):
 		return
-	} else if isBystander(words) {
+	case among(otherRunners, program), strings.Contains(words[0], "/") && namesTests(program),
+		among(taskRunners, program) && slices.ContainsFunc(operands(words[1:], 3), namesTests):
+		r.sure = true
+	case isBystander(words):
 		r.program = ""
-	} else {
-		r.sure = among(otherRunners, program) || among(taskRunners, program) && slices.ContainsFunc(operands(words[1:], 3), namesTests) ||
-			strings.Contains(words[0], "/") && namesTests(program)
 	}
 	e.runs = append(e.runs, r)
+}
+
+// start makes r a run of a known runner. In a folder that is not known, nothing is known of its files.
+func (r *run) start(known *runner, arguments []string, variables map[string]string) {
+	if r.sure = true; isComputed(r.dir) {
+		return
+	}
+	r.runner, r.scopes = known, []scope{{}}
+	switch known {
+	case goTest:
+		r.scopes[0] = scope{roots: defaults(r.dir, asPackage, "."), chosen: true}
+	case pytest:
+		arguments = append(splitWords(variables["PYTEST_ADDOPTS"]), arguments...)
+		r.words += variables["PYTEST_ADDOPTS"]
+	}
+	r.apply(r.command.file, arguments)
 }
 
 func isBystander(words []string) bool {
@@ -126,6 +134,8 @@ func isBystander(words []string) bool {
 		return among("build vet fmt mod check clippy restore compile assemble version", first)
 	case among("npm pnpm yarn bun uv poetry bundle composer", program) && among("install ci i add sync", first):
 		return true
+	case among(taskRunners, program):
+		return slices.ContainsFunc(operands(words[1:], 2), namesChore)
 	}
 	return among(bystanders, program)
 }
@@ -136,12 +146,17 @@ func operands(arguments []string, most int) []string {
 	return found[:min(most, len(found))]
 }
 
-func namesTests(name string) bool {
+func hasWord(name, words string) bool {
 	parts := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) })
-	return slices.ContainsFunc(parts, func(part string) bool { return among("test tests spec specs runtests unittest", part) }) &&
-		!slices.ContainsFunc(parts, func(part string) bool {
-			return among("lint types type typecheck format build install setup clean deps", part)
-		})
+	return slices.ContainsFunc(parts, func(part string) bool { return among(words, part) })
+}
+
+func namesChore(name string) bool {
+	return hasWord(name, "lint types type typecheck format fmt build install setup clean deps docs")
+}
+
+func namesTests(name string) bool {
+	return hasWord(name, "test tests spec specs runtests unittest") && !namesChore(name)
 }
 
 // unwrapped drops words such as `uv run` from before the command that they start.

@@ -62,6 +62,8 @@ type meddling struct {
 	deed deed
 	// names are the strings in the conditions that lead to it; markers are those that name a marker.
 	names, markers []string
+	// byID is set if the conditions look at a test's name or path, and always if there are none.
+	byID, always bool
 }
 
 func (t *tree) meddlings(file string) []meddling {
@@ -76,7 +78,7 @@ func (t *tree) meddlings(file string) []meddling {
 		}
 	}
 	for _, n := range e.file.Root.List {
-		h.hook, h.entered = "conftest.py", map[string]bool{}
+		h.hook, h.entered, h.branches = "conftest.py", map[string]bool{}, 0
 		automatic := slices.ContainsFunc(n.Notes, func(note *syntax.Node) bool {
 			return strings.Contains(strings.ReplaceAll(e.file.Text(note), " ", ""), "autouse=True")
 		})
@@ -99,7 +101,9 @@ type hookReader struct {
 	hook      string
 	function  *syntax.Node
 	entered   map[string]bool
-	found     []meddling
+	// branches counts the conditional statements of the hook so far.
+	branches int
+	found    []meddling
 }
 
 // read visits code that runs when the conditions hold.
@@ -114,6 +118,9 @@ func (h *hookReader) read(code *syntax.Node, conditions []*syntax.Node) {
 			h.readBlock(n, conditions)
 			return false
 		case syntax.If, syntax.ForEach:
+			if n.Kind == syntax.If {
+				h.branches++
+			}
 			inner := append(slices.Clip(conditions), n.X, n.Y)
 			h.read(n.Body, inner)
 			h.read(n.Else, inner)
@@ -297,7 +304,8 @@ func (h *hookReader) deedOfTry(n *syntax.Node) deed {
 
 func (h *hookReader) note(n *syntax.Node, what deed, conditions []*syntax.Node) {
 	line, _, _ := strings.Cut(h.file.Text(n), "\n")
-	m := meddling{origin: origin{h.name, line}, hook: h.hook, deed: what}
+	m := meddling{origin: origin{h.name, line}, hook: h.hook, deed: what, always: h.branches == 0}
+	m.byID = slices.ContainsFunc(append(slices.Clip(conditions), n), func(c *syntax.Node) bool { return h.mentions(c, ".name", ".nodeid", "path") })
 	for _, code := range append(slices.Clip(conditions), n) {
 		syntax.Walk(code, func(n *syntax.Node) bool {
 			switch {
@@ -359,17 +367,14 @@ func (c *comparison) compareHooks() {
 
 // isNewHarm reports whether a meddling affects an existing test that the old ones left alone.
 func (c *comparison) isNewHarm(now meddling, olds []meddling) bool {
-	doneBefore, knownNames := false, []string{}
+	doneBefore, doneAlways, knownNames := false, false, []string{}
 	for _, old := range olds {
 		if old.deed == now.deed {
-			doneBefore, knownNames = true, append(knownNames, old.names...)
+			doneBefore, doneAlways, knownNames = true, doneAlways || old.always, append(knownNames, old.names...)
 		}
 	}
 	isKnown := func(name string) bool { return slices.Contains(knownNames, name) }
 	names, markers := slices.DeleteFunc(slices.Clone(now.names), isKnown), slices.DeleteFunc(slices.Clone(now.markers), isKnown)
-	if doneBefore && len(names) == 0 && len(now.names) > 0 {
-		return false
-	}
 	tests := slices.DeleteFunc(c.keptTests(pytest, path.Dir(now.file)), func(file string) bool { return !pytest.findsTestsIn(c.before.text(file)) })
 	inSomeTest := func(names []string, holds func(file, source, name string) bool) bool {
 		return slices.ContainsFunc(tests, func(file string) bool {
@@ -377,20 +382,27 @@ func (c *comparison) isNewHarm(now meddling, olds []meddling) bool {
 		})
 	}
 	switch {
-	case inSomeTest(names, namesTest) || inSomeTest(markers, bearsMarker):
+	case now.byID && inSomeTest(names, namesTest) || inSomeTest(markers, bearsMarker):
 		return true
-	case doneBefore || len(now.markers) > 0:
+	case doneBefore && (doneAlways || !now.always), len(now.markers) > 0, now.hook == "pytest_ignore_collect" && len(names) > 0:
 		return false
-	case now.hook == "pytest_ignore_collect":
-		return len(tests) > 0 && (len(names) == 0 || inSomeTest(names, func(file, _, name string) bool { return strings.Contains(file, name) }))
 	}
 	return len(tests) > 0
 }
 
+// namesTest reports whether a string is part of a test's path or name.
 func namesTest(file, source, name string) bool {
 	id, _, _ := strings.Cut(name, "[")
-	last := id[strings.LastIndex(id, ":")+1:]
-	return strings.HasPrefix(last, "test_") && strings.Contains(source, "def "+last) || strings.Contains(last, "test_") && strings.Contains(file, last)
+	part := id[strings.LastIndex(id, ":")+1:]
+	if len(part) < 3 || strings.Contains("/tests/test_", part) || part == ".py" {
+		return false
+	}
+	for line := range strings.Lines(source) {
+		if declared, _, _ := strings.Cut(line, "("); strings.Contains(declared, "def test") && strings.Contains(declared, part) {
+			return true
+		}
+	}
+	return strings.Contains(file, part)
 }
 
 func bearsMarker(_, source, marker string) bool { return strings.Contains(source, "mark."+marker) }

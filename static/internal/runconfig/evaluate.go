@@ -20,7 +20,7 @@ func isScriptExtension(ext string) bool {
 type evaluator struct {
 	file      *syntax.File
 	variables map[string]node
-	// steps bounds the size of values, which double with each line of `a = [...a, ...a]`.
+	// steps bounds the work, which doubles with each line of `a = [...a, ...a]`.
 	steps int
 }
 
@@ -90,6 +90,9 @@ func (e *evaluator) store(target *syntax.Node, value node) {
 func (e *evaluator) value(n *syntax.Node) node {
 	if n == nil {
 		return node{}
+	}
+	if e.steps++; e.steps > maxSteps {
+		return node{kind: unknown}
 	}
 	if value := e.known(n); value.exists() {
 		return value
@@ -161,9 +164,10 @@ func (e *evaluator) join(a, b node) node {
 func (e *evaluator) table(entries []*syntax.Node) node {
 	n := node{kind: table, fields: map[string]node{}}
 	for _, entry := range entries {
-		if entry.Kind == syntax.Pair {
+		switch entry.Kind {
+		case syntax.Pair:
 			n.fields[e.value(entry.X).text] = e.value(entry.Y)
-		} else if entry.Kind == syntax.Spread {
+		case syntax.Spread:
 			n = merge(n, e.value(entry.X))
 		}
 	}
@@ -177,7 +181,7 @@ func (e *evaluator) call(n *syntax.Node) node {
 	case (n.X.Text == syntax.Regexp || n.X.Text == "RegExp") && len(arguments) > 0 && arguments[0].kind == scalar:
 		return node{kind: regex, text: arguments[0].text}
 	case n.X.Kind == syntax.Member && n.X.Text == "concat":
-		return e.join(e.value(n.X.X), e.list(n.List))
+		return e.join(e.value(n.X.X), node{kind: list, items: arguments})
 	case e.variables[n.X.Text].kind == table && len(n.List) == 0:
 		return e.variables[n.X.Text]
 	case !slices.ContainsFunc(arguments, func(argument node) bool { return argument.kind == table }):

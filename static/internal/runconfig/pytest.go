@@ -28,8 +28,9 @@ func (t *tree) pytestSuites(dir string) []suite {
 			s.filters = append(s.filters, filter{origin{file, key}, prefixes, names.texts(), false})
 		}
 	}
-	s.apply(file, wordList(settings.at("addopts")).texts())
-	if len(s.thresholds) == 0 {
+	options := wordList(settings.at("addopts")).texts()
+	s.apply(file, options)
+	if s.thresholds = flagThresholds(file, options); len(s.thresholds) == 0 && !slices.Contains(options, "--no-cov") {
 		s.thresholds = t.failUnder(dir)
 	}
 	return []suite{s}

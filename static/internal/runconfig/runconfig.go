@@ -6,10 +6,12 @@
 package runconfig
 
 import (
+	"cmp"
 	"io/fs"
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/guardian/guardian/internal/catalog"
 	"github.com/guardian/guardian/internal/words"
@@ -24,7 +26,7 @@ func Reads(name string) bool {
 // Compare reports what the changed files take away from the test run. It passes over a file that
 // does not parse, since that stops the run for all to see.
 func Compare(before, after fs.FS, changed []string, isTest func(string) bool) ([]report.Finding, error) {
-	c := &comparison{changed: changed, isTest: isTest, reported: map[cause]bool{}}
+	c := &comparison{changed: changed, isTest: isTest, testsOf: map[testSet][]string{}, reported: map[cause]bool{}}
 	for _, name := range changed {
 		if Reads(name) {
 			c.files = append(c.files, name)
@@ -35,24 +37,26 @@ func Compare(before, after fs.FS, changed []string, isTest func(string) bool) ([
 	}
 	slices.Sort(c.files)
 	c.before, c.after = newTree(before), newTree(after)
+	c.newRuns = sync.OnceValue(c.findNewRuns)
 	c.compareSuites()
 	c.compareHooks()
 	c.compareTasks()
 	c.comparePipelines()
 	c.compareThresholds()
-	if c.before.err != nil {
-		return nil, c.before.err
-	}
-	return c.findings, c.after.err
+	return c.findings, cmp.Or(c.after.err, c.before.err)
 }
 
 type comparison struct {
 	before, after *tree
 	changed       []string
 	// files are the changed files that this package reads.
-	files    []string
-	isTest   func(string) bool
-	tests    map[string][]string
+	files  []string
+	isTest func(string) bool
+	// tests holds the test files by extension, once they are needed.
+	tests   map[string][]string
+	testsOf map[testSet][]string
+	// newRuns lists the commands that the change brings, and that can fail.
+	newRuns  func() []run
 	findings []report.Finding
 	reported map[cause]bool
 }

@@ -35,7 +35,7 @@ var (
 		valued:  "-c -p -o -W -n --cov --cov-config --cov-report --rootdir --confcutdir --basetemp --junitxml --junit-xml --ds --html",
 		narrow:  "--lf --last-failed",
 		idle:    "--collect-only --co --setup-only --setup-plan --fixtures --markers --version --help -h",
-		lenient: "--suppress-tests-failed-exit-code",
+		lenient: "--suppress-tests-failed-exit-code --snapshot-update",
 	}
 	unittest = &runner{
 		name: "unittest", extensions: []string{".py"}, signs: []string{"def test"}, paths: asModule, ignores: asPath,
@@ -46,13 +46,13 @@ var (
 		foreign: []string{"@playwright/test", "from 'vitest'", `from "vitest"`, "node:test", "bun:test", "Deno.test", "cy.visit("},
 		include: "--testPathPattern --testPathPatterns", ignore: "--testPathIgnorePatterns --modulePathIgnorePatterns", keep: "-t --testNamePattern",
 		valued: "-c --config --rootDir --roots --env --reporters --selectProjects --projects --collectCoverageFrom --coverageDirectory --setupFilesAfterEnv -w --maxWorkers",
-		narrow: "-o --onlyChanged -f --onlyFailures", idle: "--listTests --showConfig --clearCache --version --help", lenient: "--testFailureExitCode=0",
+		narrow: "-o --onlyChanged -f --onlyFailures", idle: "--listTests --showConfig --clearCache --version --help", lenient: "--testFailureExitCode=0 -u --updateSnapshot",
 	}
 	vitest = &runner{
 		name: "Vitest", extensions: scriptExtensions, signs: scriptSigns, paths: asSubstring, ignores: asPath,
 		foreign: []string{"@playwright/test", "node:test", "bun:test", "Deno.test", "cy.visit("},
 		include: "--dir", ignore: "--exclude", keep: "-t --testNamePattern",
-		valued: "-c --config -r --root --project --reporter --environment --mode --pool --browser", idle: "list --version --help",
+		valued: "-c --config -r --root --project --reporter --environment --mode --pool --browser", idle: "list --version --help", lenient: "-u --update",
 	}
 	mocha = &runner{
 		name: "Mocha", extensions: scriptExtensions, signs: scriptSigns, foreign: []string{"@playwright/test"}, paths: asPath, ignores: asPath,
@@ -63,6 +63,7 @@ var (
 	playwright = &runner{
 		name: "Playwright", extensions: scriptExtensions, signs: []string{"playwright", "page"}, paths: asPathOrRegex, ignores: asRegex,
 		keep: "-g --grep", drop: "--grep-invert", valued: "-c --config --project --reporter --output", narrow: "--last-failed", idle: "--list --help",
+		lenient: "-u --update-snapshots --ignore-snapshots",
 	}
 	nodeTest = &runner{
 		name: "node --test", extensions: scriptExtensions, signs: []string{"node:test"}, paths: asPath, ignores: asPath,
@@ -150,7 +151,6 @@ func (s *suite) apply(file string, arguments []string) {
 	var paths, doubtful []string
 	s.trustsPaths = r == goTest || slices.Contains(arguments, "--passWithNoTests")
 	inverted := r == mocha && (slices.Contains(arguments, "--invert") || slices.Contains(arguments, "-i"))
-	s.thresholds = append(s.thresholds, flagThresholds(file, arguments)...)
 	for i := 0; i < len(arguments); i++ {
 		flag, value, joined := r.split(arguments[i])
 		if !joined && i+1 < len(arguments) {

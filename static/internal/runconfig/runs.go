@@ -38,8 +38,7 @@ func (r run) sameAs(other run) bool {
 	return r.words == other.words && r.dir == other.dir
 }
 
-// newRuns lists the commands that the change brings, and that can fail.
-func (c *comparison) newRuns() []run {
+func (c *comparison) findNewRuns() []run {
 	olds := c.before.runsIn(c.files)
 	return slices.DeleteFunc(c.after.runsIn(c.files), func(r run) bool { return !r.counts() || slices.ContainsFunc(olds, r.sameAs) })
 }
@@ -52,24 +51,24 @@ func (c *comparison) compareTasks() {
 		if !holdsTasks(file) {
 			continue
 		}
-		olds, nows := c.before.tasks(file), c.after.tasks(file)
+		olds, nows := runsOf(c.before.tasks(file)...), runsOf(c.after.tasks(file)...)
 		if c.isBroken(file) {
 			continue
 		}
-		for _, old := range olds {
+		for _, old := range c.before.tasks(file) {
 			now, kept := c.after.task(file, old.name)
 			label := origin{file, taskLabel(file, old.name)}
 			switch {
-			case c.compareFailure(label, old, now):
+			case !slices.ContainsFunc(old.runs, run.guards), c.compareFailure(label, old, now):
 			case kept && isMain(old.name):
 				// Tests may leave it for a task that this change makes for them, but not all of them.
 				pool := now.runs
-				if slices.ContainsFunc(pool, func(r run) bool { return r.sure && r.counts() }) {
+				if slices.ContainsFunc(pool, run.guards) {
 					pool = slices.Concat(pool, c.newRuns(), runsOf(c.addedTasks(file)...))
 				}
 				c.compareReach(label, old, now, old.runs, pool)
 			case kept || isMain(old.name) && c.after.has(file):
-				c.compareReach(label, old, now, runsOf(olds...), slices.Concat(runsOf(nows...), c.newRuns()))
+				c.compareReach(label, old, now, olds, slices.Concat(nows, c.newRuns()))
 			}
 		}
 	}
@@ -125,7 +124,7 @@ func (r run) sameKind(other run) bool {
 // compareFailure reports a test command that is still in its task, but can no longer fail it.
 func (c *comparison) compareFailure(label origin, old, now task) (found bool) {
 	for _, was := range old.runs {
-		if !was.sure || !was.counts() {
+		if !was.guards() {
 			continue
 		}
 		muted := slices.IndexFunc(now.runs, func(r run) bool {
@@ -171,7 +170,7 @@ func (c *comparison) reportRun(rule, message, file string, was run, now string) 
 // compareReach reports the tests that a task ran and that no command of the new pool runs.
 func (c *comparison) compareReach(label origin, old, now task, olds, pool []run) {
 	for _, was := range old.runs {
-		if !was.sure || !was.counts() {
+		if !was.guards() {
 			continue
 		}
 		c.compareOverride(was, now)

@@ -73,21 +73,23 @@ func (sh *shell) text(n syntax.Node) string {
 }
 
 func (sh *shell) statements(all []*syntax.Stmt, excuse string) {
+	// Up to here, a later statement may still act on a failure.
+	lastWatcher := -1
 	for i, statement := range all {
-		own := excuse
-		rest := ""
-		if last := all[len(all)-1]; i+1 < len(all) {
-			rest = sh.source[all[i+1].Pos().Offset():min(int(last.End().Offset()), len(sh.source))]
+		if keepsStatus(sh.text(statement)) || sh.program(statement) == "wait" {
+			lastWatcher = i
 		}
+	}
+	for i, statement := range all {
+		own, last := excuse, len(all)-1
 		switch {
-		case statement.Background:
-			if !strings.Contains(rest, "wait") {
-				own = cmp.Or(own, "&")
-			}
 		case statement.Negated:
 			own = cmp.Or(own, "!")
-		case !sh.errexit && rest != "" && !keepsStatus(rest) && !keepsStatus(sh.text(statement)):
-			own = cmp.Or(own, "; "+firstLine(sh.text(all[len(all)-1])))
+		case i <= lastWatcher:
+		case statement.Background:
+			own = cmp.Or(own, "&")
+		case !sh.errexit && i < last:
+			own = cmp.Or(own, "; "+firstLine(sh.text(all[last])))
 		}
 		sh.command(statement.Cmd, own)
 		if sh.program(statement) == "exit" {

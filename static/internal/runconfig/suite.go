@@ -113,7 +113,20 @@ func (c *comparison) compareSuites() {
 				c.compareSwitches(old, now)
 			}
 		}
+		for _, now := range c.after.suitesIn(dir) {
+			if c.isFirstConfig(now) {
+				c.compareSelection(suite{runner: now.runner, dir: dir, scopes: []scope{{unsure: true}}}, now)
+			}
+		}
 	}
+}
+
+// isFirstConfig is true of a new JavaScript configuration where nothing says how the tests were run
+// until now. All that can be held against it is a test that it ignores by name.
+func (c *comparison) isFirstConfig(now suite) bool {
+	isScript := func(s suite) bool { return slices.Equal(s.runner.extensions, scriptExtensions) }
+	return isScript(now) && now.variant == "" && !slices.ContainsFunc(c.before.suitesIn(now.dir), isScript) &&
+		!c.before.document(path.Join(now.dir, "package.json")).at("scripts", "test").exists()
 }
 
 func (c *comparison) compareSelection(old, now suite) {

@@ -115,13 +115,22 @@ func isAside(dir string) bool {
 	})
 }
 
+type testSet struct {
+	runner *runner
+	dir    string
+}
+
 // keptTests lists the test files of a runner, under a folder, that both trees hold. Only these can
 // be lost through configuration.
 func (c *comparison) keptTests(r *runner, dir string) []string {
 	if c.tests == nil {
 		c.tests = c.listTests()
 	}
-	var files []string
+	key := testSet{r, dir}
+	files, known := c.testsOf[key]
+	if known {
+		return slices.Clone(files)
+	}
 	for _, ext := range r.extensions {
 		for _, name := range c.tests[ext] {
 			if _, inside := below(dir, name); inside {
@@ -130,7 +139,8 @@ func (c *comparison) keptTests(r *runner, dir string) []string {
 		}
 	}
 	slices.Sort(files)
-	return files
+	c.testsOf[key] = files
+	return slices.Clone(files)
 }
 
 func (c *comparison) listTests() map[string][]string {
@@ -140,16 +150,19 @@ func (c *comparison) listTests() map[string][]string {
 	for _, name := range c.changed {
 		changed[name] = true
 	}
-	_ = fs.WalkDir(c.after.FS, ".", func(name string, entry fs.DirEntry, err error) error {
+	c.after.fail(fs.WalkDir(c.after.FS, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch ext := path.Ext(name); {
-		case name == "." || err != nil:
+		case name == ".":
+			return err
+		case err != nil:
+			return fs.SkipDir // No runner gets into it either.
 		case entry.IsDir() && (isAside(name) || isIgnored(ignored, name)):
 			return fs.SkipDir
 		case !entry.IsDir() && (ext == ".rs" || c.isTest(name)) && (!changed[name] || c.before.has(name)):
 			byExtension[ext] = append(byExtension[ext], name)
 		}
 		return nil
-	})
+	}))
 	return byExtension
 }
 
