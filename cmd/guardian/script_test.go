@@ -24,14 +24,18 @@ func scriptParams(t *testing.T) testscript.Params {
 	if err != nil {
 		t.Fatal(err)
 	}
+	source, err := filepath.Abs(filepath.Join("..", ".."))
+	if err != nil {
+		t.Fatal(err)
+	}
 	return testscript.Params{
-		Dir:                 filepath.Join("..", "..", "testdata", "script"),
+		Dir:                 filepath.Join(source, "testdata", "script"),
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			// A dot keeps the home folder out of `./...`, and the ignore file keeps it out of git.
 			home := filepath.Join(env.WorkDir, ".tmp", "home")
 			env.Vars = append(env.Vars,
-				"HOME="+home, "XDG_CACHE_HOME="+filepath.Join(home, ".cache"),
+				"SOURCE="+source, "HOME="+home, "XDG_CACHE_HOME="+filepath.Join(home, ".cache"),
 				"GOCACHE="+strings.TrimSpace(string(buildCache)), "GOFLAGS=-buildvcs=false", "GOPROXY=off", "GOTOOLCHAIN=local",
 				"GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES="+filepath.Dir(env.WorkDir),
 				"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com",
