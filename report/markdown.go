@@ -33,11 +33,11 @@ func writeMarkdown(w io.Writer, r Report) error {
 
 func (p *markdownPage) head(r Report) {
 	sign := map[outcome]string{passed: "✅", partial: "🟡", unchecked: "⚪", failed: "❌", unjudged: "⚠️"}[r.outcome()]
-	fmt.Fprintf(p, "## %s Guardian %s: %s\n\n", sign, markdownProse(r.Command, 40), markdownProse(r.title(), 200))
-	fmt.Fprintf(p, "%s.\n", markdownProse(r.scope()+"; "+strings.Join(r.stages(), "; "), 600))
+	fmt.Fprintf(&p.Builder, "## %s Guardian %s: %s\n\n", sign, markdownProse(r.Command, 40), markdownProse(r.title(), 200))
+	fmt.Fprintf(&p.Builder, "%s.\n", markdownProse(r.scope()+"; "+strings.Join(r.stages(), "; "), 600))
 	for _, note := range r.notes() {
 		first, output, _ := strings.Cut(shorten(note, 1500), "\n")
-		fmt.Fprintf(p, "\n> %s\n", markdownProse(first, 600))
+		fmt.Fprintf(&p.Builder, "\n> %s\n", markdownProse(first, 600))
 		if output != "" {
 			p.WriteString("\n" + markdownBlock("", "text", output))
 		}
@@ -49,7 +49,7 @@ func (p *markdownPage) list(room, count int, item func(int) string) {
 	for i := range count {
 		text := item(i)
 		if room -= len(withoutWorkflowCommands(text)); room < 0 {
-			fmt.Fprintf(p, "\n… and %d more. The JSON and HTML reports have them all.\n", count-i)
+			fmt.Fprintf(&p.Builder, "\n… and %d more. The JSON and HTML reports have them all.\n", count-i)
 			return
 		}
 		p.WriteString(text)
@@ -92,10 +92,10 @@ func (p *markdownPage) survivors(lines []survivorLine) {
 	if len(lines) == 0 {
 		return
 	}
-	fmt.Fprintf(p, "\n### Bugs that the tests would miss\n\n")
+	p.WriteString("\n### Bugs that the tests would miss\n\n")
 	const shownUnfolded = 10
 	if len(lines) > shownUnfolded {
-		fmt.Fprintf(p, "<details><summary>On %s</summary>\n\n", words.Count(len(lines), "line"))
+		fmt.Fprintf(&p.Builder, "<details><summary>On %s</summary>\n\n", words.Count(len(lines), "line"))
 		defer p.WriteString("\n</details>\n")
 	}
 	p.list(markdownSurvivorsRoom, len(lines), func(i int) string {

@@ -29,7 +29,8 @@ type phrase struct {
 	Code bool
 }
 
-// phrases splits a message at its backquotes. Where they do not pair up, all of it is prose.
+// phrases splits a message at its backquotes. Where they do not pair up, or one opens inside a
+// word, they belong to the quoted text, and all of the message is prose.
 func phrases(message string) []phrase {
 	parts := strings.Split(message, "`")
 	if len(parts)%2 == 0 || strings.Contains(message, "``") {
@@ -37,6 +38,10 @@ func phrases(message string) []phrase {
 	}
 	var list []phrase
 	for i, part := range parts {
+		opensQuote := i%2 == 0 && i < len(parts)-1
+		if opensQuote && part != "" && !strings.ContainsAny(part[len(part)-1:], " \n(") {
+			return []phrase{{Text: message}}
+		}
 		if part != "" {
 			list = append(list, phrase{part, i%2 == 1})
 		}

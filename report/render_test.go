@@ -136,7 +136,7 @@ func TestOnlyTextAndHTMLTakeSeveralRuns(t *testing.T) {
 // FuzzQuotedTextStaysText holds every format to what is safe to print in a terminal or a CI log,
 // and gives each to a reader of its kind.
 func FuzzQuotedTextStaysText(f *testing.F) {
-	for _, seed := range []string{markupText, "", "`", "a`b`", "`a`@b", "1. a", "- a", ":::", "###[", "\\", "a\\|b", "\xff\r", "  ::x::", "`<b>`` <i>`", "a\n\n<b>"} {
+	for _, seed := range []string{markupText, "", "`", "a`b`", "`a`@b", "a`-a@b.cd", "1. a", "- a", ":::", "###[", "\\", "a\\|b", "\xff\r", "  ::x::", "`<b>`` <i>`", "a\n\n<b>"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
