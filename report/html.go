@@ -158,6 +158,9 @@ func (r Report) findingsOf(stage Check) string {
 
 func (r Report) mutationTile() stageTile {
 	tile := stageTile{Name: "Mutation score", Figure: scoreText(r.wholeScore()), Detail: r.mutationOutcome(), Bar: r.Totals.Mutants.byStatus()}
+	if !r.Scope.All {
+		tile.Name += " of the changed lines"
+	}
 	if r.wholeScore() != nil {
 		tile.Detail += "; the minimum is " + percent(r.Mutation.MinScore)
 	}
