@@ -111,6 +111,14 @@ func (c *code) reachOf(test *fact.File) []string {
 			}
 		}
 	}
+	for _, conftest := range c.current.Conftests(&source.File{Path: test.Path}) {
+		paths = append(paths, conftest.Path)
+	}
+	for _, helper := range slices.Clone(paths) {
+		if c.current.IsSupport(helper) {
+			paths = append(paths, c.current.ImportsOf(helper)...)
+		}
+	}
 	c.reach[test.Path] = paths
 	return paths
 }
@@ -220,9 +228,6 @@ func (c *code) closureOf(test *fact.File) []string {
 	}
 	const mostPlaces = 400
 	places := slices.Clone(c.reachOf(test))
-	for _, conftest := range c.current.Conftests(&source.File{Path: test.Path}) {
-		places = append(places, conftest.Path)
-	}
 	for i := 0; i < len(places) && i < mostPlaces; i++ {
 		for _, found := range c.current.ImportsOf(places[i]) {
 			if !slices.Contains(places, found) {

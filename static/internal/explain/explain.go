@@ -2,6 +2,7 @@
 package explain
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/guardian/guardian/internal/catalog"
@@ -50,8 +51,11 @@ func Findings(before, after []*fact.File, matching *match.Matching, change Chang
 	for _, file := range after {
 		e.after[file.Path] = file
 	}
-	for _, old := range matching.Lost {
-		e.lost(old)
+	// Those that are still written go first, so that none of them passes for the edit of another.
+	for _, old := range slices.DeleteFunc(slices.Clone(matching.Lost), e.disabled) {
+		if !e.changed(old) {
+			e.removed(old)
+		}
 	}
 	e.additions(before, after)
 	return e.findings

@@ -9,19 +9,17 @@ import (
 	"github.com/guardian/guardian/static/internal/term"
 )
 
-// lost explains one check that nothing implies any more.
-func (e *explainer) lost(old *fact.Check) {
+// free lists the new checks that may be what became of an old one.
+func (e *explainer) free(old *fact.Check) []*fact.Check {
 	var free []*fact.Check
 	for _, candidates := range []func(func(*fact.Check) bool){e.Near(old), e.About(old)} {
 		for by := range candidates {
-			if !e.Taken(by) && by.Case.Helper == old.Case.Helper && !e.spent[by] && (!by.Implied || isRuns(old)) {
+			if !e.Taken(by) && by.Case.Helper == old.Case.Helper && !e.spent[by] && (!by.Implied || isRuns(old) && !by.Incidental) {
 				free = append(free, by)
 			}
 		}
 	}
-	if !e.disabled(old, free) && !e.changed(old, free) {
-		e.removed(old)
-	}
+	return free
 }
 
 func isRuns(check *fact.Check) bool { return fact.AtomOf(check.Claim).Verb == term.Runs }
@@ -42,8 +40,8 @@ func places(old, by *fact.Check, first ...fact.Site) []fact.Site {
 }
 
 // disabled explains a check that is still written, but can no longer fail.
-func (e *explainer) disabled(old *fact.Check, free []*fact.Check) bool {
-	for _, by := range free {
+func (e *explainer) disabled(old *fact.Check) bool {
+	for _, by := range e.free(old) {
 		if !e.Claims(by, old) {
 			continue
 		}
@@ -101,9 +99,27 @@ func (e *explainer) powerless(by, old *fact.Check) {
 	e.report(f)
 }
 
+// atoms takes two claims apart. Of alternatives, it takes those that are about the same thing.
+func atoms(old, by *fact.Check) (then, now fact.Atom) {
+	options := func(claim *term.Term) []*term.Term {
+		if claim.Is(term.OpOr) {
+			return claim.Kids
+		}
+		return []*term.Term{claim}
+	}
+	for _, a := range options(old.Claim) {
+		for _, b := range options(by.Claim) {
+			if then, now = fact.AtomOf(a), fact.AtomOf(b); term.Same(then.Subject, now.Subject) {
+				return then, now
+			}
+		}
+	}
+	return then, now
+}
+
 // likeness scores how much a new check looks like the edited form of an old one. Zero is not at all.
 func (e *explainer) likeness(old, by *fact.Check) int {
-	a, b := fact.AtomOf(old.Claim), fact.AtomOf(by.Claim)
+	a, b := atoms(old, by)
 	score := 0
 	add := func(points int, holds bool) {
 		if holds {
@@ -147,10 +163,10 @@ func accessor(subject *term.Term) string {
 }
 
 // changed explains a check that has a counterpart which says something else.
-func (e *explainer) changed(old *fact.Check, free []*fact.Check) bool {
+func (e *explainer) changed(old *fact.Check) bool {
 	var by *fact.Check
 	best := 0
-	for _, candidate := range free {
+	for _, candidate := range e.free(old) {
 		if score := e.likeness(old, candidate); score > best && (candidate.State == fact.Live || candidate.State == fact.Constant) {
 			by, best = candidate, score
 		}
@@ -158,7 +174,7 @@ func (e *explainer) changed(old *fact.Check, free []*fact.Check) bool {
 	if by == nil {
 		return false
 	}
-	if by.State == fact.Constant {
+	if b := fact.AtomOf(by.Claim); by.State == fact.Constant || b.Verb.Strictness() > 0 && term.Same(b.Subject, b.Expected) && !term.Same(by.Claim, old.Claim) && e.Alike(by, old, b.Subject, fact.AtomOf(old.Claim).Subject) {
 		e.powerless(by, old)
 		return true
 	}
@@ -206,7 +222,7 @@ func (e *explainer) describeSetup(f *finding, old, by *fact.Check) {
 
 // difference names how two claims differ, and says whether the new one is as strict as the old.
 func (e *explainer) difference(old, by *fact.Check) (rule, message string, asStrict bool) {
-	a, b := fact.AtomOf(old.Claim), fact.AtomOf(by.Claim)
+	a, b := atoms(old, by)
 	if old.Case.File.Typed || a.Verb == term.Truthy && b.Verb == term.Truthy {
 		a, b = a.AsEquality(), b.AsEquality()
 	}
@@ -217,7 +233,7 @@ func (e *explainer) difference(old, by *fact.Check) (rule, message string, asStr
 	asStrict = sameKind && !admitsMore(a, b) || pins(b) && (b.Verb.Strictness() >= a.Verb.Strictness() || b.Expected.IsScalar() && b.Verb != term.Loose)
 	sameSubject := e.Alike(by, old, b.Subject, a.Subject)
 	switch {
-	case !sameSubject && asStrict && isWrapped(b.Subject, a.Subject):
+	case !sameSubject && asStrict && (isWrapped(b.Subject, a.Subject) || isWrapped(b.Expected, a.Subject) || a.Expected.IsContainer() && related(b.Subject, a.Subject)):
 		return catalog.CheckLoosened, name + " now checks only something derived from the value", false
 	case !sameSubject && asStrict:
 		return catalog.InputChanged, name + " makes a check on another input or subject", true
@@ -309,8 +325,11 @@ func (e *explainer) removed(old *fact.Check) {
 		if f.via, f.before, f.places = (fact.Site{}), quote(old.Site), places(old, nil, old.Site); old.Case.Helper != "" {
 			f.message = "the helper " + name + " no longer makes one of its checks"
 		}
-	case !idle.IsZero():
-		f.rule, f.message, f.places, f.excused = catalog.CheckUnreachable, name+" has a check that no longer runs", places(old, nil, idle), false
+	case !idle.IsZero() || len(rows) > 0 && len(sites) > 0:
+		f.rule, f.message, f.places, f.excused = catalog.CheckUnreachable, name+" has a check that no longer runs", append([]fact.Site{idle}, f.places...), false
+		if idle.IsZero() {
+			f.message, f.about, f.via, f.before = "a row of "+name+" is no longer checked as it was", old.Row, fact.Site{}, quote(old.Row)
+		}
 	default:
 		f.rule, f.message = catalog.CheckRemoved, name+" lost a check"
 	}

@@ -137,7 +137,7 @@ func (in *interpreter) plainCall(callee *term.Term, c *invocation) *term.Term {
 	name := call.Callee()
 	if in.table.Has("ignored", name) {
 		role = fact.Query
-	} else if c.isStatement {
+	} else if c.isStatement && (!in.raising || in.inCallback) {
 		role = fact.Action
 	}
 	in.last = call

@@ -101,10 +101,20 @@ func (in *interpreter) discover(m *module) {
 }
 
 func (in *interpreter) addPlan(p plan) {
-	if !p.marks.hidden {
+	if c, ok := p.body.Ref.(*closure); !p.marks.hidden && (!ok || in.bareCalls || !isGenerator(c.node)) {
 		p.group, p.state = in.group, in.state
 		in.plans = append(in.plans, p)
 	}
+}
+
+// isGenerator reports whether calling a function runs none of it.
+func isGenerator(function *syntax.Node) bool {
+	yields := false
+	syntax.Walk(function.Body, func(n *syntax.Node) bool {
+		yields = yields || n.Kind == syntax.Yield
+		return n.Kind != syntax.Func && n.Kind != syntax.Comprehension && n.Kind != syntax.Call
+	})
+	return yields
 }
 
 func (in *interpreter) discoverClass(c *class, outer *marks, depth int) {

@@ -40,7 +40,11 @@ func (in *interpreter) eval(n *syntax.Node, sc *scope) *term.Term {
 	case syntax.Member:
 		return in.read(in.member(in.eval(n.X, sc), n.Text, at(n, sc), sc), at(n, sc), sc)
 	case syntax.Index:
-		return in.index(in.eval(n.X, sc), in.eval(n.Y, sc))
+		owner, key := in.eval(n.X, sc), in.eval(n.Y, sc)
+		if owner.Kind == term.Ambient && key.Kind == term.String && owner.Ref != nil {
+			return in.member(owner, key.Text, at(n, sc), sc)
+		}
+		return in.index(owner, key)
 	case syntax.Slice:
 		operands := []*term.Term{in.eval(n.X, sc)}
 		for _, bound := range n.List {

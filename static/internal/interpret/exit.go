@@ -15,6 +15,8 @@ type mainRun struct {
 	// runner is the path of the value that runs them.
 	runner string
 	ran    bool
+	// reported is set once failing tests are sure to have ended the process with an error.
+	reported bool
 	// start is the trace on entry.
 	start *fact.Step
 }
@@ -63,7 +65,9 @@ func (in *interpreter) exit(code *term.Term, site fact.Site) {
 	}
 	switch {
 	case isNumber && status != 0:
-		in.failed = true
+		if in.failed = true; main != nil && len(in.guards) == 1 && isFailing(in.guards[0].Condition) {
+			main.reported = true
+		}
 	case main == nil && !in.run.isTest && len(in.guards) == 0 && in.run.of.Helper == "":
 		in.bypass(site, "the run ends, with success, before any test")
 	case main == nil:
@@ -73,16 +77,18 @@ func (in *interpreter) exit(code *term.Term, site fact.Site) {
 		in.failed = true
 	case !main.ran:
 		in.bypass(site, "the run can end, with success, before any test")
-	case code.Is(opOutcome) || isOutcome(code) && !code.Is("*") && !code.Is("&") && !code.Is("-"):
+	case main.reported || isOutcome(code) && !onFailure(code).IsZero() && !code.Is("&"):
 	case !slices.ContainsFunc(in.guards, func(g fact.Guard) bool { return isOutcome(g.Condition) && !isFailing(g.Condition) }):
 		in.bypass(site, "the exit status no longer depends on the tests")
 	}
 	in.flow = thrown
 }
 
+func onFailure(t *term.Term) *term.Term { return t.Replace(term.New(term.Op, opOutcome), term.Int(1)) }
+
 // isFailing reports whether a condition says that the tests failed.
 func isFailing(condition *term.Term) bool {
-	holds, known := condition.Replace(term.New(term.Op, opOutcome), term.Int(1)).Truth()
+	holds, known := onFailure(condition).Truth()
 	return known && holds
 }
 

@@ -221,6 +221,10 @@ func (in *interpreter) store(owner, key, value *term.Term, site fact.Site) {
 		in.write(class.scope.own(key.Text), value)
 		return
 	}
+	if c, ok := owner.Ref.(*closure); ok && in.table.Has("marks", key.Text) {
+		in.marksOf(c).hidden = value.IsZero()
+		return
+	}
 	if owner.IsContainer() && owner.Object != 0 {
 		if owner.Has(term.Open) {
 			value = in.escape(value, 0)

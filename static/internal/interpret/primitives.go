@@ -109,8 +109,12 @@ func (in *interpreter) tableCheck(claim *term.Term, l *line) *term.Term {
 	if h != nil && h.negated {
 		claim = term.Not(claim)
 	}
+	first := len(in.out.Checks)
 	in.check(claim, l.site)
-	switch {
+	switch runner := operands(l.args).at(0); {
+	case in.results && runner.Kind == term.Record && runner.Text == "T" && h == nil:
+		// It reports to a testing.T of the test's own making, which nothing looks at.
+		disable(in.out.Checks[first:], fact.Swallowed, l.site, false)
 	case h != nil && h.isAsync:
 		return in.later(term.Nil, h.first, l.site)
 	case h != nil:

@@ -42,7 +42,12 @@ func (in *interpreter) execute(n *syntax.Node, sc *scope) *term.Term {
 	case syntax.Yield:
 		return in.yield(in.eval(n.X, sc))
 	case syntax.Throw:
-		in.throw(in.eval(n.X, sc), at(n, sc))
+		last, wasSkipped := in.last, !in.skipped.IsZero()
+		value := in.eval(n.X, sc)
+		// An error that skips the test leaves the rest of it to be read as skipped.
+		if in.last = last; wasSkipped || in.skipped.IsZero() {
+			in.throw(value, at(n, sc))
+		}
 	case syntax.Break:
 		in.flow = broke
 	case syntax.Continue:
@@ -125,7 +130,11 @@ func (in *interpreter) assignment(n *syntax.Node, sc *scope) *term.Term {
 			value = operate(n.Text, old, value)
 		}
 	}
+	before := in.trace
 	in.assign(n.X, value, n.Has(syntax.Declare), sc)
+	if in.trace != before && in.trace != nil && in.trace.Role == fact.Store {
+		in.trace.Site = at(n, sc)
+	}
 	return value
 }
 

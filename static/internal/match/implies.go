@@ -55,6 +55,9 @@ func (r *reasoner) implies(now, then *term.Term) bool {
 	if isEquality(a) && isEquality(b) && a.Not == b.Not && !r.same(a.Subject, b.Subject) && r.same(a.Expected, b.Subject) {
 		a.Subject, a.Expected = a.Expected, a.Subject
 	}
+	if b.Verb == term.Contains && !b.Not && isEquality(a) && !a.Not && a.Subject.Kind == term.Index && r.same(a.Subject.Kids[0], b.Subject) {
+		return r.satisfies(a.Expected, b.Expected)
+	}
 	return r.same(a.Subject, b.Subject) && r.onOneSubject(a, b) || r.bySubstitution(a, b, then) || r.byPresence(a, b)
 }
 

@@ -2,6 +2,7 @@
 package match
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
@@ -312,16 +313,21 @@ func (m *Matching) matchAlike(old *fact.Check) bool {
 }
 
 func (m *Matching) matchAmong(old *fact.Check, candidates iter.Seq[*fact.Check], lenient bool) bool {
+	by := m.find(old, candidates, lenient)
+	return by != nil && m.take(old, by)
+}
+
+func (m *Matching) find(old *fact.Check, candidates iter.Seq[*fact.Check], lenient bool) *fact.Check {
 	for by := range candidates {
 		if !canStandIn(old, by) {
 			continue
 		}
 		r := m.reasoner(old, by, lenient)
 		if r.covers(by, old) && m.isFreeFor(old, by) && m.setupChange(old, by, r) == nil && !m.isContradicted(old, by) {
-			return m.take(old, by)
+			return by
 		}
 	}
-	return false
+	return nil
 }
 
 // isFreeFor reports whether a check can stand for old as well as for those that it already does.
@@ -371,11 +377,20 @@ func (m *Matching) matchInParts(old *fact.Check) bool {
 	if whole.Kind != term.Record {
 		claims = append(claims, term.Relate(term.Equal, term.Apply(term.OpLen, atom.Subject), term.Int(len(whole.Kids))))
 	}
-	return !slices.ContainsFunc(claims, func(claim *term.Term) bool {
+	var taken []*fact.Check
+	for _, claim := range claims {
 		part := *old
 		part.Claim = claim
-		return !m.matchImplied(&part)
-	})
+		by := cmp.Or(m.find(&part, m.Near(&part), false), m.find(&part, m.About(&part), false))
+		if by == nil {
+			return false
+		}
+		taken = append(taken, by)
+	}
+	for _, by := range taken {
+		m.take(old, by)
+	}
+	return true
 }
 
 // Claims reports whether a new check says all that an old one did, if it were made unconditionally.

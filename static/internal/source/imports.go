@@ -12,15 +12,15 @@ import (
 func join(parts ...string) string { return path.Join(parts...) }
 
 // IsSupport reports whether a file is a test, or code that is only there for tests.
-func (t *Tree) IsSupport(name string) bool {
-	if t.isTest(name) {
-		return true
-	}
+func (t *Tree) IsSupport(name string) bool { return t.isTest(name) || IsHelper(name) }
+
+// IsHelper reports whether a path says that its code is only there for tests.
+func IsHelper(name string) bool {
 	if path.Ext(name) == ".go" {
 		return false
 	}
 	for part := range strings.SplitSeq(strings.ToLower(strings.TrimSuffix(name, path.Ext(name))), "/") {
-		switch strings.NewReplacer("_", "", "-", "", ".", "").Replace(part) {
+		switch strings.ReplaceAll(strings.ReplaceAll(part, "_", ""), "-", "") {
 		case "test", "tests", "spec", "e2e", "conftest", "testutil", "testutils", "testhelper", "testhelpers", "testsupport":
 			return !strings.Contains(name, "node_modules/")
 		}
@@ -118,6 +118,9 @@ func candidates(from *File, module string) []string {
 // Conftests returns the conftest.py files that a Python test sees, nearest first.
 func (t *Tree) Conftests(from *File) []*File {
 	var files []*File
+	if ext := path.Ext(from.Path); ext != ".py" && ext != ".ipynb" {
+		return nil
+	}
 	for _, dir := range ancestors(from.Path) {
 		if file := t.helper(join(dir, "conftest.py")); file != nil && file != from {
 			files = append(files, file)
