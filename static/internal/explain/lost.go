@@ -230,7 +230,7 @@ func (e *explainer) difference(old, by *fact.Check) (rule, message string, asStr
 	pins := func(x fact.Atom) bool { return x.Verb.Strictness() > 0 && !x.Not && !hasMatcher(x.Expected) }
 	sameKind := a.Verb == b.Verb && a.Not == b.Not && len(by.Given) <= len(old.Given) && alternatives(by.Claim) <= alternatives(old.Claim) &&
 		(hasMatcher(a.Expected) || !hasMatcher(b.Expected))
-	asStrict = sameKind && !admitsMore(a, b) || pins(b) && (b.Verb.Strictness() >= a.Verb.Strictness() || b.Expected.IsScalar() && b.Verb != term.Loose)
+	asStrict = sameKind && !admitsMore(a, b) || alternatives(by.Claim) <= alternatives(old.Claim) && pins(b) && (b.Verb.Strictness() >= a.Verb.Strictness() || b.Expected.IsScalar() && b.Verb != term.Loose)
 	sameSubject := e.Alike(by, old, b.Subject, a.Subject)
 	switch {
 	case !sameSubject && asStrict && (isWrapped(b.Subject, a.Subject) || isWrapped(b.Expected, a.Subject) || a.Expected.IsContainer() && related(b.Subject, a.Subject)):

@@ -3,6 +3,7 @@ package interpret
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/syntax"
@@ -143,9 +144,9 @@ func (in *interpreter) plainCall(callee *term.Term, c *invocation) *term.Term {
 	in.last = call
 	if in.isUnknownAssertion(callee, c, hasRunner, len(kids) > 1) {
 		in.check(term.New(term.Relation, string(term.Runs), call, term.Nil), c.site)
-		return call
+	} else {
+		in.imply(term.New(term.Relation, string(term.Runs), call, term.Nil), c.site)
 	}
-	in.imply(term.New(term.Relation, string(term.Runs), call, term.Nil), c.site)
 	in.step(role, call, c.site)
 	return call
 }
@@ -159,7 +160,21 @@ func (in *interpreter) isUnknownAssertion(callee *term.Term, c *invocation, hasR
 		return true
 	}
 	owner, _, _ := strings.Cut(callee.Path, ".")
-	return in.table.Has("assertions", callee.Text) || callee.Kind == term.Name && in.table.Has("assertions", owner+".")
+	return in.isAssertion(callee.Text) || callee.Kind == term.Name && in.isAssertion(owner)
+}
+
+// isAssertion goes by a name's first word: checkTotal may be an assertion, and checkout is not.
+func (in *interpreter) isAssertion(name string) bool {
+	if !in.table.Has("assertions", name) {
+		return false
+	}
+	word := strings.TrimLeft(name, "_")
+	if end := strings.IndexFunc(word[min(1, len(word)):], func(r rune) bool { return !unicode.IsLower(r) }); end >= 0 {
+		word = word[:end+1]
+	}
+	return !slices.ContainsFunc([]string{"check", "expect", "require", "should", "verify"}, func(verb string) bool {
+		return len(word) > len(verb) && strings.EqualFold(word[:len(verb)], verb)
+	})
 }
 
 func (in *interpreter) step(role fact.Role, t *term.Term, site fact.Site) {
