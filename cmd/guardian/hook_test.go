@@ -53,11 +53,12 @@ func (s sandbox) run(input, program string, args ...string) string {
 	return stdout.String()
 }
 
-// hook sends the event of a tool call, and returns the reply. An empty id is a fresh one.
+// hook sends the event of a tool call, and returns the reply. The id names the call and its prompt; an empty one is fresh.
 func (s sandbox) hook(event, id, tool string, input fields) string {
+	id = cmp.Or(id, rand.Text())
 	payload, err := json.Marshal(fields{
-		"hook_event_name": event, "session_id": "session", "prompt_id": "prompt", "cwd": s.dir,
-		"tool_name": tool, "tool_input": input, "tool_use_id": cmp.Or(id, rand.Text()),
+		"hook_event_name": event, "session_id": "session", "prompt_id": id, "cwd": s.dir,
+		"tool_name": tool, "tool_input": input, "tool_use_id": id,
 	})
 	if err != nil {
 		s.Error(err)

@@ -27,20 +27,15 @@ const (
 // those of the same language that are nearby, or not committed yet.
 func (w *workspace) possibleNewHomes(ctx context.Context, drafts []*draft, errors []report.Finding) []string {
 	var files []string
+	for _, written := range w.recalled().Written {
+		files = append(files, written.Path)
+	}
 	// A check that is loosened in place has not moved, even if an old file happens to repeat it.
 	if len(only(errors, isRemoval)) == len(errors) {
 		for _, d := range drafts {
 			files = append(files, w.neighbours(d.path)...)
 		}
-	}
-	for _, written := range w.recalled().Written {
-		files = append(files, written.Path)
-	}
-	if w.inGit() {
-		ctx, cancel := context.WithTimeout(ctx, gitLimit)
-		defer cancel()
-		status, _ := worktree.Look(ctx, w.repo) // A git that fails excuses nothing.
-		files = append(files, status.Dirty...)
+		files = append(files, w.uncommitted(ctx)...)
 	}
 	slices.Sort(files)
 
@@ -60,6 +55,16 @@ func (w *workspace) possibleNewHomes(ctx context.Context, drafts []*draft, error
 		return cmp.Or(cmp.Compare(likeness[b], likeness[a]), cmp.Compare(a, b))
 	})
 	return homes[:min(len(homes), maxNewHomes)]
+}
+
+func (w *workspace) uncommitted(ctx context.Context) []string {
+	if !w.inGit() {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, gitLimit)
+	defer cancel()
+	status, _ := worktree.Look(ctx, w.repo) // A git that fails excuses nothing.
+	return status.Dirty
 }
 
 // neighbours lists the files of the same folder, and of those a level up and down. Further apart,
