@@ -3,6 +3,7 @@ package guard
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -36,10 +37,14 @@ func (t target) isWatched() bool { return t.role() != unprotected || takesDirect
 
 // glance starts git, so the state should not be locked yet.
 func (w *workspace) glance(ctx context.Context) (glance, bool) {
+	if w.recalled().SlowGit {
+		return glance{}, false // Waiting again would add the whole limit to every command.
+	}
 	gitCtx, cancel := context.WithTimeout(ctx, gitLimit)
 	defer cancel()
 	status, err := worktree.Look(gitCtx, w.repo)
 	if err != nil {
+		w.session(ctx).SlowGit = errors.Is(err, context.DeadlineExceeded)
 		w.notifyUnaudited(ctx, gitFailure(err))
 		return glance{}, false
 	}

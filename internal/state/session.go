@@ -24,7 +24,9 @@ type Session struct {
 	Untested []string `json:"untested,omitempty"`
 	Watches  []Watch  `json:"watches,omitempty"`
 	Damage   []Damage `json:"damage,omitempty"`
-	Gate     Gate     `json:"gate,omitzero"`
+	// SlowGit says that git ran out of time in this turn.
+	SlowGit bool `json:"slow_git,omitempty"`
+	Gate    Gate `json:"gate,omitzero"`
 }
 
 // Place is a work tree. GitDir is empty outside git.
@@ -101,7 +103,8 @@ func (s *Session) EnterTurn(id string) bool {
 
 // ForgetTurn drops what lasts only until the person's next prompt.
 func (s *Session) ForgetTurn() {
-	s.Written, s.Gate.Attempts, s.Gate.Reminders = nil, 0, 0
+	s.Written, s.SlowGit = nil, false
+	s.Gate.Attempts, s.Gate.Reminders = 0, 0
 }
 
 // WrittenTo returns nil for a file that the agent has not changed in this turn.
