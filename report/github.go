@@ -49,7 +49,7 @@ func writeGitHub(w io.Writer, r Report) error {
 			"GitHub shows %d annotations of each level. The log of this step lists the other %d.", maxAnnotations, a.unshown)}.command())
 	}
 	headline := words.Line(strings.TrimSpace("guardian " + r.Command + ": " + r.summary() + " " + r.Evidence))
-	_, err := io.WriteString(w, withoutWorkflowCommands(headline+"\n")+a.commands.String()+withoutWorkflowCommands(a.log.String()))
+	_, err := io.WriteString(w, words.WithoutWorkflowCommands(headline+"\n")+a.commands.String()+words.WithoutWorkflowCommands(a.log.String()))
 	return err
 }
 

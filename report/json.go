@@ -16,7 +16,7 @@ func writeJSON(w io.Writer, r Report) error { return encodeJSON(w, r) }
 
 // Parse reads a saved JSON report, and settles it.
 func Parse(data []byte) (Report, error) {
-	data = textfile.Decode(data)
+	data = bytes.TrimSpace(textfile.Decode(data))
 	if err := checkEnvelope(data); err != nil {
 		return Report{}, err
 	}

@@ -27,7 +27,7 @@ func writeMarkdown(w io.Writer, r Report) error {
 	page.survivors(r.survivorLines())
 	page.packages(r)
 	page.advice(r)
-	_, err := io.WriteString(w, withoutWorkflowCommands(page.String()))
+	_, err := io.WriteString(w, words.WithoutWorkflowCommands(page.String()))
 	return err
 }
 
@@ -48,7 +48,7 @@ func (p *markdownPage) head(r Report) {
 func (p *markdownPage) list(room, count int, item func(int) string) {
 	for i := range count {
 		text := item(i)
-		if room -= len(withoutWorkflowCommands(text)); room < 0 {
+		if room -= len(words.WithoutWorkflowCommands(text)); room < 0 {
 			fmt.Fprintf(&p.Builder, "\n… and %d more. The JSON and HTML reports have them all.\n", count-i)
 			return
 		}

@@ -45,20 +45,8 @@ func writeText(w io.Writer, r Report, style Style) error {
 		return err
 	}
 	page.advice(r)
-	_, err := io.WriteString(w, withoutWorkflowCommands(page.String()))
+	_, err := io.WriteString(w, words.WithoutWorkflowCommands(page.String()))
 	return err
-}
-
-// withoutWorkflowCommands keeps a CI runner that reads this log from obeying quoted text.
-func withoutWorkflowCommands(text string) string {
-	var out strings.Builder
-	for line := range strings.Lines(strings.NewReplacer("##[", `##\[`, "##vso[", `##vso\[`).Replace(text)) {
-		if strings.HasPrefix(strings.TrimSpace(line), "::") {
-			line = strings.Replace(line, "::", `\::`, 1)
-		}
-		out.WriteString(line)
-	}
-	return out.String()
 }
 
 func (p *textPage) paint(c color, text string) string {
@@ -78,6 +66,8 @@ func (p *textPage) headline(r Report) {
 	tone := green
 	if !r.OK {
 		tone = red
+	} else if r.outcome() != passed {
+		tone = yellow
 	}
 	fmt.Fprintf(p, "%s %s\n", p.paint(tone, "guardian "+words.Line(r.Command)+":"), words.Line(r.summary()))
 	for _, note := range []string{r.Incomplete, r.Evidence} {
@@ -216,6 +206,9 @@ func (r Report) nextSteps() []string {
 	}
 	if r.Mutation.Sampled {
 		add("To judge every mutant, raise --budget, or split the run with --shard K/N.")
+	}
+	if r.Shard != nil {
+		add("For the verdict and the score of the whole run, merge all shards with `guardian report`.")
 	}
 	add(r.howToApprove())
 	return steps

@@ -183,8 +183,15 @@ func (r Report) survivorLines() []survivorLine {
 func (r Report) approvableFiles() []string {
 	var files []string
 	for _, f := range r.Findings {
-		if f.Severity == Error && f.Rule != catalog.FuzzCrash {
-			files = append(files, f.Causes()...)
+		// Approving one cause lifts a finding, so those with a single cause choose first.
+		if causes := f.Causes(); f.Severity == Error && f.Rule != catalog.FuzzCrash && len(causes) == 1 {
+			files = append(files, causes[0])
+		}
+	}
+	for _, f := range r.Findings {
+		chosen := func(cause string) bool { return slices.Contains(files, cause) }
+		if causes := f.Causes(); f.Severity == Error && len(causes) > 1 && !slices.ContainsFunc(causes, chosen) {
+			files = append(files, causes[0])
 		}
 	}
 	slices.Sort(files)
@@ -203,7 +210,8 @@ func (r Report) howToApprove() string {
 	}
 	text := fmt.Sprintf("If the change is intended, a person can approve it with the commit trailer `Guardian-Allow: %s REASON`, or with `--allow %[1]s`.", file)
 	if len(files) > 1 {
-		text += " Each file needs its own."
+		const longestList = 400
+		text += " Each of these needs its own too: " + words.Clip(strings.Join(files[1:], ", "), longestList) + "."
 	}
 	return text
 }

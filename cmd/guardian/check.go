@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+
 	"github.com/spf13/cobra"
 
 	"github.com/guardian/guardian/internal/harden"
@@ -28,7 +30,11 @@ uncommitted and untracked files.`,
 			}
 			defer diff.Close()
 			opts.Stages = []report.Check{report.CheckStatic}
-			return flags.conclude(cmd, harden.Run(cmd.Context(), diff, opts))
+			err = flags.conclude(cmd, harden.Run(cmd.Context(), diff, opts))
+			if flags.spec.Staged && errors.Is(err, exitFindings) {
+				cmd.PrintErrln("A pre-commit hook runs before there is a message: commit an approved change with its trailer and --no-verify.")
+			}
+			return err
 		},
 	}
 	flags.register(cmd)

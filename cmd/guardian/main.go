@@ -41,7 +41,7 @@ func run(args []string) (status int) {
 	if chosen, ok := errors.AsType[exitStatus](err); ok {
 		return int(chosen)
 	}
-	fmt.Fprintln(os.Stderr, "guardian:", words.Inert(err.Error()))
+	fmt.Fprintln(os.Stderr, "guardian:", words.WithoutWorkflowCommands(words.Inert(err.Error())))
 	return int(exitCannotJudge)
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -58,8 +59,13 @@ func (o *outputFlags) parse(cmd *cobra.Command) (err error) {
 	}
 	for _, output := range o.outputs {
 		name, path, _ := strings.Cut(output, "=")
-		if path == "" {
+		switch {
+		case path == "":
 			return fmt.Errorf("--output %q names no file; write FORMAT=FILE, as in json=report.json", output)
+		case path == "-":
+			return fmt.Errorf("--output %q names no file; for standard output, pass --format %s", output, name)
+		case slices.ContainsFunc(o.files, func(f outputFile) bool { return filepath.Clean(f.path) == filepath.Clean(path) }):
+			return fmt.Errorf("--output names %s twice; give each format its own file", path)
 		}
 		format, err := report.ParseFormat(name)
 		if err != nil {
@@ -73,9 +79,10 @@ func (o *outputFlags) parse(cmd *cobra.Command) (err error) {
 	return nil
 }
 
-// write tries every destination, so that one that fails loses none of the others.
+// write tries every destination, so that one that fails loses none of the others. Standard output
+// comes last, because a closed pipe ends the process.
 func (o *outputFlags) write(cmd *cobra.Command, reports ...report.Report) error {
-	failures := []error{report.Render(cmd.OutOrStdout(), o.stdout, report.Style{Color: wantsColor(os.Stdout)}, reports...)}
+	var failures []error
 	for _, file := range o.files {
 		var content bytes.Buffer
 		if err := report.Render(&content, file.format, report.Style{}, reports...); err != nil {
@@ -84,6 +91,7 @@ func (o *outputFlags) write(cmd *cobra.Command, reports ...report.Report) error 
 			failures = append(failures, fmt.Errorf("--output: %w; choose a file that you can write to", err))
 		}
 	}
+	failures = append(failures, report.Render(cmd.OutOrStdout(), o.stdout, report.Style{Color: wantsColor(os.Stdout)}, reports...))
 	return errors.Join(failures...)
 }
 

@@ -117,7 +117,7 @@ func TestEachSpecHasItsOwnEnds(t *testing.T) {
 	diff := c.load(Spec{Base: "main"})
 	trailers, err := diff.Trailers(t.Context(), "Guardian-Allow")
 	c.equal(nil, err)
-	c.equal([]Trailer{{diff.HeadCommit, "a.txt first and more"}, {diff.HeadCommit, "b.txt"}}, trailers)
+	c.equal([]Trailer{{Commit: diff.HeadCommit, Value: "a.txt first and more"}, {Commit: diff.HeadCommit, Value: "b.txt"}}, trailers)
 }
 
 func TestGoLinesIgnoreTheUsersDiffSettings(t *testing.T) {

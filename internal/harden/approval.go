@@ -30,6 +30,11 @@ func (r *run) approve(ctx context.Context) error {
 			r.lift(report.Approval{File: file, Reason: "allowed with --allow", Source: "--allow"}, everyFinding)
 		}
 	}
+	for _, allowed := range r.Allow {
+		if !slices.ContainsFunc(r.change.Paths, func(file string) bool { return holds(allowed, file) }) {
+			r.explain(".", fmt.Sprintf("`--allow %s` names no changed file.", allowed))
+		}
+	}
 	return r.applyLocalAllowances()
 }
 
@@ -84,10 +89,16 @@ func (r *run) lift(approval report.Approval, covers func(report.Finding) bool) {
 
 func (r *run) applyTrailer(ctx context.Context, t change.Trailer) error {
 	file, reason := trailer.Split(t.Value, r.change.Paths)
-	if !slices.Contains(r.filesWithErrors(), file) {
+	switch {
+	case !slices.Contains(r.filesWithErrors(), file):
+		if !slices.Contains(r.change.Paths, file) {
+			r.explainUnusedTrailer(".", t, fmt.Sprintf("names %s, which is not a changed file; give its path from the repository's root", file))
+		}
 		return nil
-	}
-	if reason == "" {
+	case t.Misplaced:
+		r.explainUnusedTrailer(file, t, "is not in the last paragraph of the message, so git does not read it as a trailer")
+		return nil
+	case reason == "":
 		r.explainUnusedTrailer(file, t, "gives no reason, so it approves nothing")
 		return nil
 	}
@@ -103,10 +114,16 @@ func (r *run) applyTrailer(ctx context.Context, t change.Trailer) error {
 	return nil
 }
 
-func (r *run) explainUnusedTrailer(file string, t change.Trailer, why string) {
+func (r *run) explainUnusedTrailer(fileOrFolder string, t change.Trailer, why string) {
+	r.explain(fileOrFolder, fmt.Sprintf("The %s trailer of commit %.12s %s.", trailer.Key, t.Commit, why))
+}
+
+// explain adds a sentence to the remedy of the errors that a file or folder causes.
+func (r *run) explain(fileOrFolder, sentence string) {
 	for i := range r.report.Findings {
-		if f := &r.report.Findings[i]; f.Severity == report.Error && slices.Contains(f.Causes(), file) {
-			f.Fix += fmt.Sprintf(" The %s trailer of commit %.12s %s.", trailer.Key, t.Commit, why)
+		f := &r.report.Findings[i]
+		if f.Severity == report.Error && slices.ContainsFunc(f.Causes(), func(file string) bool { return holds(fileOrFolder, file) }) {
+			f.Fix += " " + sentence
 		}
 	}
 }

@@ -41,3 +41,15 @@ func Clip(text string, limit int) string {
 	}
 	return string([]rune(text)[:limit-1]) + "…"
 }
+
+// WithoutWorkflowCommands keeps a CI runner that reads this log from obeying quoted text.
+func WithoutWorkflowCommands(text string) string {
+	var out strings.Builder
+	for line := range strings.Lines(strings.NewReplacer("##[", `##\[`, "##vso[", `##vso\[`).Replace(text)) {
+		if strings.HasPrefix(strings.TrimSpace(line), "::") {
+			line = strings.Replace(line, "::", `\::`, 1)
+		}
+		out.WriteString(line)
+	}
+	return out.String()
+}

@@ -1,0 +1,17 @@
+package words
+
+import "testing"
+
+func TestUsersTextStaysText(t *testing.T) {
+	for _, tc := range []struct{ got, want string }{
+		{Inert("a\x1b[2J\u202e\xff\t\né"), `a\x1b[2J\u202e` + "\ufffd\t\né"},
+		{Line("a\r\nb"), `a\r\nb`},
+		{Clip("héllo", 5), "héllo"},
+		{Clip("héllo", 4), "hél…"},
+		{WithoutWorkflowCommands("a::b\n  ::warning::c\n##[error]"), "a::b\n  \\::warning::c\n##\\[error]"},
+	} {
+		if tc.got != tc.want {
+			t.Errorf("got %q, want %q", tc.got, tc.want)
+		}
+	}
+}
