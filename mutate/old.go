@@ -87,6 +87,11 @@ func (t *tests) change(test string) testindex.Change {
 	return testindex.Change{}
 }
 
+// hasUnchanged reports whether a test is the same in both versions.
+func (t *tests) hasUnchanged(test string) bool {
+	return t.index.Find(test).File != "" && t.change(test).File == "" && t.pkg.today.change(test).File == ""
+}
+
 // causes lists the changed files that make an old test differ from today's.
 func (t *tests) causes(test string) []string {
 	changed := t.pkg.changedTests

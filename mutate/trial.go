@@ -91,21 +91,25 @@ func (t *trial) ask(ctx context.Context, s *standing, by *tests) error {
 	return err
 }
 
-// askNearest tries the mutant on the tests nearest to it: changed tests that reach it, old and new, and its own package's.
+// askNearest tries the mutant on its own package's tests, and on the changed tests that reach it, new and old.
 func (t *trial) askNearest(ctx context.Context) error {
-	for _, p := range t.witnesses {
-		if p.old.canJudge() {
-			if err := t.ask(ctx, &t.old, p.old); err != nil {
-				return err
-			}
-		}
-	}
 	nearest := t.witnesses
 	if t.pkg.today.started {
 		nearest = slices.Concat([]*pkg{t.pkg}, nearest)
 	}
 	for _, p := range nearest {
 		if err := t.ask(ctx, &t.today, p.today); err != nil {
+			return err
+		}
+	}
+	for _, p := range t.witnesses {
+		if !p.old.canJudge() {
+			continue
+		}
+		if t.today.killer == p.today && p.old.hasUnchanged(t.today.KilledBy) {
+			t.old.add(p.old, t.pkg, t.today.Verdict) // The same test would do the same again.
+		}
+		if err := t.ask(ctx, &t.old, p.old); err != nil {
 			return err
 		}
 	}

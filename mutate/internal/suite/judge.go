@@ -59,7 +59,12 @@ func (s *Suite) Judge(ctx context.Context, m Mutant) (Verdict, error) {
 	if needsWhole && found.cost(candidates) > s.whole.Elapsed*2/3 && s.whole.Elapsed < firstBatch {
 		candidates = nil // They are most of a quick suite, so one process will do for both.
 	}
-	for _, batch := range found.batches(candidates, m.Function) {
+	batches := [][]string{candidates}
+	// On a busy machine the times of quick tests are mostly noise.
+	if s.whole.Elapsed-found.startup > firstBatch || len(candidates) == 0 {
+		batches = found.batches(candidates, m.Function)
+	}
+	for _, batch := range batches {
 		verdict, err := s.try(ctx, attempt{Mutant: m, tests: batch, counted: true})
 		if err != nil || verdict.Status.Caught() {
 			return verdict, err

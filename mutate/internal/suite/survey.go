@@ -105,7 +105,7 @@ func (s *Suite) runEachAlone(ctx context.Context, into *survey) (failed []string
 	}
 	err = group.Wait()
 	for test := range into.took {
-		into.took[test] -= into.startup
+		into.took[test] = min(into.took[test]-into.startup, s.whole.Elapsed)
 	}
 	for _, visits := range into.visits {
 		slices.SortFunc(visits, func(a, b visit) int { return int(a.test - b.test) })
