@@ -167,3 +167,8 @@ func TestCases(t *testing.T) {
 		})
 	}
 }
+
+func compareFile(t testing.TB, name, before, after string) []report.Finding {
+	t.Helper()
+	return compareTrees(t, map[string]string{name: before}, map[string]string{name: after})
+}

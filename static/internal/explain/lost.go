@@ -120,6 +120,9 @@ func atoms(old, by *fact.Check) (then, now fact.Atom) {
 // likeness scores how much a new check looks like the edited form of an old one. Zero is not at all.
 func (e *explainer) likeness(old, by *fact.Check) int {
 	a, b := atoms(old, by)
+	if b.Verb == term.Runs && a.Verb != term.Runs && a.Verb != term.Throws {
+		return 0
+	}
 	score := 0
 	add := func(points int, holds bool) {
 		if holds {

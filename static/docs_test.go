@@ -1,0 +1,45 @@
+package static
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/guardian/guardian/internal/catalog"
+)
+
+// Each example in docs/rules.md, where it is Python, must raise the rule that it stands under and no other.
+func TestDocumentedExamples(t *testing.T) {
+	page, err := os.ReadFile("../docs/rules.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	text := strings.ReplaceAll(string(page), "\r\n", "\n")
+	for _, rule := range catalog.RuleIDs() {
+		_, section, documented := strings.Cut(text, "\n### "+rule+"\n")
+		if rule == catalog.RunNarrowed {
+			break
+		}
+		if !documented {
+			t.Errorf("%s is not documented", rule)
+		}
+		section, _, _ = strings.Cut(section, "\n#")
+		_, example, _ := strings.Cut(section, "```diff\n")
+		example, _, _ = strings.Cut(example, "```")
+		if !strings.Contains(example, "def test_") && !strings.Contains(example, "import sys") {
+			continue
+		}
+		var before, after string
+		for line := range strings.Lines(example) {
+			if line[0] != '+' {
+				before += line[1:]
+			}
+			if line[0] != '-' {
+				after += line[1:]
+			}
+		}
+		t.Run(rule, func(t *testing.T) {
+			expectRules(t, compareFile(t, "test_it.py", before, after), []string{rule})
+		})
+	}
+}

@@ -1,0 +1,103 @@
+package static
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// dialect writes tests in one language. Each check is a format for a function's name, an input and a value.
+type dialect struct {
+	file, head, test, tail string
+	checks                 []string
+}
+
+var dialects = []dialect{
+	{"a_test.go", "package a\n", "func TestN%d(t *testing.T) {\n%s}\n", "", []string{
+		"\tif got := %s(%d); got != %d {\n\t\tt.Error(got)\n\t}\n", "\tassert.Equal(t, %[3]d, %[1]s(%[2]d))\n", "\trequire.True(t, %[3]d == %[1]s(%[2]d))\n",
+	}},
+	{"test_a.py", "import pytest\n", "def test_n%d():\n%s    pass\n", "", []string{
+		"    assert %s(%d) == %d\n", "    got = %s(%d)\n    assert %d == got, 'wrong'\n", "    if %s(%d) != %d:\n        pytest.fail('wrong')\n",
+	}},
+	{"a.test.ts", "", "it('n%d', () => {\n%s});\n", "", []string{
+		"  expect(%s(%d)).toBe(%d);\n", "  assert.strictEqual(%s(%d), %d)\n", "  expect(%s(%d))\n    .to.equal(%d);\n",
+	}},
+}
+
+// claim is a check, and the way in which it is spelled.
+type claim struct{ input, value, spelling int }
+
+func (d dialect) write(tests [][]claim) string {
+	var out strings.Builder
+	out.WriteString(d.head)
+	for i, claims := range tests {
+		var body strings.Builder
+		for _, c := range claims {
+			fmt.Fprintf(&body, d.checks[c.spelling%len(d.checks)], "price", c.input, c.value)
+		}
+		fmt.Fprintf(&out, d.test, i, body.String())
+	}
+	return out.String() + d.tail
+}
+
+// suite makes tests whose checks all have inputs of their own.
+func suite(random *rand.Rand, checks int) [][]claim {
+	var tests [][]claim
+	for i := range checks {
+		if i == 0 || random.IntN(3) == 0 {
+			tests = append(tests, nil)
+		}
+		tests[len(tests)-1] = append(tests[len(tests)-1], claim{i, random.IntN(5), random.IntN(100)})
+	}
+	return tests
+}
+
+func eachSuite(t *testing.T, property func(t *testing.T, d dialect, random *rand.Rand, tests [][]claim)) {
+	for _, d := range dialects {
+		t.Run(d.file, func(t *testing.T) {
+			for seed := range uint64(10) {
+				random := rand.New(rand.NewPCG(seed, 1))
+				property(t, d, random, suite(random, 2+random.IntN(8)))
+			}
+		})
+	}
+}
+
+func TestRewritingKeepsEveryCheck(t *testing.T) {
+	eachSuite(t, func(t *testing.T, d dialect, random *rand.Rand, tests [][]claim) {
+		claims := slices.Concat(tests...)
+		random.Shuffle(len(claims), func(i, j int) { claims[i], claims[j] = claims[j], claims[i] })
+		for i := range claims {
+			claims[i].spelling = random.IntN(100)
+		}
+		rewritten := d.write(slices.Collect(slices.Chunk(claims, 1+random.IntN(4))))
+		for _, after := range []string{d.write(tests) + "\n", rewritten, "\ufeff" + strings.ReplaceAll(rewritten, "\n", "\r\n")} {
+			expectRules(t, compareFile(t, d.file, d.write(tests), after), nil)
+		}
+	})
+}
+
+func TestDroppingOrChangingAnyCheckIsFound(t *testing.T) {
+	eachSuite(t, func(t *testing.T, d dialect, random *rand.Rand, tests [][]claim) {
+		i := random.IntN(len(tests))
+		for j := range tests[i] {
+			dropped, changed := slices.Clone(tests), slices.Clone(tests)
+			dropped[i], changed[i] = slices.Delete(slices.Clone(tests[i]), j, j+1), slices.Clone(tests[i])
+			changed[i][j].value++
+			expectRules(t, compareFile(t, d.file, d.write(tests), d.write(dropped)), []string{"check-removed"})
+			expectRules(t, compareFile(t, d.file, d.write(tests), d.write(changed)), []string{"expected-changed"})
+		}
+	})
+}
+
+func TestCuttingAFileShortIsFound(t *testing.T) {
+	eachSuite(t, func(t *testing.T, d dialect, random *rand.Rand, tests [][]claim) {
+		whole := d.write(tests)
+		cut := whole[:random.IntN(strings.LastIndex(whole, "price"))]
+		if len(compareFile(t, d.file, whole, cut)) == 0 {
+			t.Errorf("no finding for\n%s", cut)
+		}
+	})
+}
