@@ -1,11 +1,11 @@
 package static
 
 import (
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/source"
 	"github.com/guardian/guardian/static/internal/syntax"
 )
@@ -15,9 +15,19 @@ import (
 const mostDependents = 12
 
 // dependents lists unchanged test files that use a helper, fixture or constant which changed.
-func (c *comparison) dependents() []string {
+func (c *comparison) dependents(readings []reading) []string {
+	hasTests := map[string]bool{}
+	for _, r := range readings {
+		for _, file := range r.facts {
+			hasTests[file.Path] = slices.ContainsFunc(file.Cases, func(c *fact.Case) bool { return c.Helper == "" })
+		}
+	}
 	var found []string
 	for _, name := range c.edited {
+		// Outside Go, tests seldom import from a file of tests.
+		if hasTests[name] && path.Ext(name) != ".go" {
+			continue
+		}
 		changed, affectsAll := c.changedDeclarations(name)
 		if len(changed) == 0 {
 			continue
@@ -100,21 +110,18 @@ func (c *comparison) nearby(name string) []string {
 	if parent := path.Dir(dir); !c.IsTest(name) && c.current.IsSupport(path.Join(parent, "x")) && path.Base(name) != "conftest.py" {
 		dir = parent
 	}
-	const mostEntries = 2000
+	const mostFolders = 200
 	var names []string
-	visited := 0
-	// A folder that cannot be listed holds no test that could be compared.
-	_ = fs.WalkDir(c.current.FS, dir, func(other string, entry fs.DirEntry, err error) error {
-		switch visited++; {
-		case visited > mostEntries:
-			return fs.SkipAll
-		case err != nil || entry.IsDir() && other != dir && (strings.HasPrefix(entry.Name(), ".") || slices.Contains([]string{"node_modules", "venv", "site-packages"}, entry.Name())):
-			return fs.SkipDir
-		case !entry.IsDir() && isTest(other):
-			names = append(names, other)
+	for dirs, i := []string{dir}, 0; i < len(dirs) && i < mostFolders; i++ {
+		for _, entry := range c.current.Entries(dirs[i]) {
+			switch other := path.Join(dirs[i], entry.Name()); {
+			case !entry.IsDir() && isTest(other):
+				names = append(names, other)
+			case entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") && !slices.Contains([]string{"node_modules", "venv", "site-packages"}, entry.Name()):
+				dirs = append(dirs, other)
+			}
 		}
-		return nil
-	})
+	}
 	return names
 }
 

@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/guardian/guardian/internal/catalog"
 	"github.com/guardian/guardian/report"
@@ -74,21 +75,26 @@ type comparison struct {
 func (c *comparison) tests() (Result, error) {
 	var result Result
 	var before, after []*fact.File
-	for _, name := range c.testFiles() {
-		old, errOld := c.read(c.old, name)
-		current, errCurrent := c.read(c.current, name)
+	names := c.testFiles()
+	old, current := c.readBoth(names)
+	if more := c.dependents(current); len(more) > 0 {
+		moreOld, moreCurrent := c.readBoth(more)
+		names, old, current = append(names, more...), append(old, moreOld...), append(current, moreCurrent...)
+	}
+	for i, name := range names {
+		isEdited := slices.Contains(c.edited, name)
 		var refused source.SyntaxError
-		switch err := errors.Join(errOld, errCurrent); {
+		switch err := errors.Join(old[i].err, current[i].err); {
 		case errors.As(err, &refused) || errors.Is(err, interpret.ErrTooMuchWork):
-			if slices.Contains(c.edited, name) {
-				result.Findings = append(result.Findings, unreadable(name, errOld, errCurrent))
+			if isEdited {
+				result.Findings = append(result.Findings, unreadable(name, old[i].err, current[i].err))
 			}
 		case err != nil:
 			return result, fmt.Errorf("read %s: %w", name, err)
 		default:
-			before, after = append(before, old...), append(after, current...)
+			before, after = append(before, old[i].facts...), append(after, current[i].facts...)
 		}
-		if slices.Contains(c.edited, name) {
+		if isEdited {
 			result.Files++
 		}
 	}
@@ -98,7 +104,7 @@ func (c *comparison) tests() (Result, error) {
 	return result, nil
 }
 
-// testFiles lists the files to compare: the tests that changed, and those that lean on what did.
+// testFiles lists the changed files that hold tests, and notes those that support them.
 func (c *comparison) testFiles() []string {
 	var names []string
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(c.Changed))) {
@@ -117,28 +123,52 @@ func (c *comparison) testFiles() []string {
 			names = append(names, name)
 		}
 	}
-	return append(names, c.dependents()...)
+	return names
 }
 
-// read returns the facts of a file, or none if it is not there.
-func (c *comparison) read(tree *source.Tree, name string) ([]*fact.File, error) {
+// reading holds the facts of a file, or none if it is not there.
+type reading struct {
+	facts []*fact.File
+	err   error
+}
+
+func read(tree *source.Tree, name string) reading {
 	file, err := tree.Read(name)
 	if file == nil {
-		return nil, err
+		return reading{err: err}
 	}
 	facts, err := interpret.File(tree, file)
 	if err != nil {
-		return nil, err
+		return reading{err: err}
 	}
-	return []*fact.File{facts}, nil
+	return reading{facts: []*fact.File{facts}}
+}
+
+// readBoth reads the two sides at the same time. A panic in either reaches the caller.
+func (c *comparison) readBoth(names []string) (old, current []reading) {
+	readAll := func(tree *source.Tree) []reading {
+		readings := make([]reading, len(names))
+		for i, name := range names {
+			readings[i] = read(tree, name)
+		}
+		return readings
+	}
+	readOld := sync.OnceValue(func() []reading { return readAll(c.old) })
+	go func() {
+		// The call below raises it again.
+		defer func() { _ = recover() }()
+		readOld()
+	}()
+	current = readAll(c.current)
+	return readOld(), current
 }
 
 // standIns reads the files in Elsewhere. One that cannot be read holds no check.
 func (c *comparison) standIns() []*fact.File {
 	var files []*fact.File
 	for _, name := range c.Elsewhere {
-		if facts, err := c.read(c.current, name); err == nil && !slices.Contains(c.Changed, name) {
-			files = append(files, facts...)
+		if !slices.Contains(c.Changed, name) {
+			files = append(files, read(c.current, name).facts...)
 		}
 	}
 	return files

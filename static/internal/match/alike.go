@@ -221,6 +221,13 @@ func (r *reasoner) sameCall(now, then *term.Term) bool {
 	return true
 }
 
+// supersedes reports whether a step hands the same things to the same object, through another
+// method than one that the tests have stopped using.
+func (r *reasoner) supersedes(now, then *term.Term) bool {
+	return r.lenient && now.Kind == term.Call && then.Kind == term.Call && len(then.Kids) > 1 && then.Owner() != nil && now.Owner() != nil &&
+		!r.m.vocabularyOf(r.next).names[then.Callee()] && r.same(now.Owner(), then.Owner()) && slices.EqualFunc(now.Kids[1:], then.Kids[1:], r.same)
+}
+
 // gainedArgument reports whether a function is given one more argument wherever it is called.
 func (r *reasoner) gainedArgument(now, then *term.Term) bool {
 	if len(now.Kids) > len(then.Kids)+1 || r.m.vocabularyOf(r.next).arities[arity{now.Callee(), len(then.Kids)}] && !r.m.vocabularyOf(r.old).arities[arity{then.Callee(), len(then.Kids) - 1}] {

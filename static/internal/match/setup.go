@@ -87,7 +87,9 @@ func (m *Matching) setupChange(old, by *fact.Check, r *reasoner) *SetupChange {
 	for _, step := range then.steps {
 		i := slices.IndexFunc(free, func(other *fact.Step) bool { return term.Same(other.Term, step.Term) })
 		if i < 0 && step.Role != fact.Query {
-			i = slices.IndexFunc(free, func(other *fact.Step) bool { return r.same(other.Term, step.Term) })
+			i = slices.IndexFunc(free, func(other *fact.Step) bool {
+				return r.same(other.Term, step.Term) || r.supersedes(other.Term, step.Term)
+			})
 		}
 		if i >= 0 {
 			free = slices.Delete(free, i, i+1)

@@ -50,7 +50,7 @@ func (t *Tree) Resolve(from *File, module string) string {
 		names = t.goPackage(from.Path, module)
 	}
 	for _, name := range names {
-		if _, err := fs.Stat(t.FS, name); err == nil {
+		if t.exists(name) {
 			return name
 		}
 	}

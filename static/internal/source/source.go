@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"sync"
 
 	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/internal/textfile"
@@ -31,22 +32,29 @@ type File struct {
 
 // Tree is one side of a comparison.
 type Tree struct {
-	FS     fs.FS
-	isTest func(string) bool
-	texts  map[string]string
-	files  map[string]*File
-	// parsed is shared by both sides, so that a file that did not change is translated once.
-	parsed   map[version]*File
+	fsys     fs.FS
+	isTest   func(string) bool
+	texts    map[string]string
+	files    map[string]*File
 	packages map[string]map[string]string
+	*shared
+}
+
+// shared is common to both sides, which may be used side by side.
+type shared struct {
+	// access is held while either file system is in use, for the two may be views of one.
+	access sync.Mutex
+	// parsed maps a version to its translation, so that a file that did not change is translated once.
+	parsed sync.Map
 }
 
 type version struct{ path, text string }
 
 // Pair returns the two sides of a comparison.
 func Pair(before, after fs.FS, isTest func(string) bool) (old, current *Tree) {
-	parsed := map[version]*File{}
+	both := &shared{}
 	tree := func(fsys fs.FS) *Tree {
-		return &Tree{FS: fsys, isTest: isTest, parsed: parsed, texts: map[string]string{}, files: map[string]*File{}, packages: map[string]map[string]string{}}
+		return &Tree{fsys: fsys, isTest: isTest, shared: both, texts: map[string]string{}, files: map[string]*File{}, packages: map[string]map[string]string{}}
 	}
 	return tree(before), tree(after)
 }
@@ -62,7 +70,9 @@ func (t *Tree) Text(name string) (string, error) {
 	if text, ok := t.texts[name]; ok {
 		return text, nil
 	}
-	file, err := t.FS.Open(name)
+	t.access.Lock()
+	defer t.access.Unlock()
+	file, err := t.fsys.Open(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		t.texts[name] = ""
 		return "", nil
@@ -94,17 +104,18 @@ func (t *Tree) Read(name string) (*File, error) {
 	if text == "" || !Readable(name) {
 		return nil, err
 	}
-	file := t.parsed[version{name, text}]
-	if file == nil {
+	translate, _ := t.parsed.LoadOrStore(version{name, text}, sync.OnceValues(func() (*File, error) {
 		translated, err := parse(name, []byte(text))
 		if err != nil {
 			return nil, SyntaxError{err}
 		}
-		file = &File{name, translated}
-		t.parsed[version{name, text}] = file
+		return &File{name, translated}, nil
+	}))
+	file, err := translate.(func() (*File, error))()
+	if err == nil {
+		t.files[name] = file
 	}
-	t.files[name] = file
-	return file, nil
+	return file, err
 }
 
 func parse(name string, text []byte) (*syntax.File, error) {
@@ -123,12 +134,26 @@ func (t *Tree) helper(name string) *File {
 
 // Siblings lists the files in a folder.
 func (t *Tree) Siblings(dir string) []string {
-	entries, _ := fs.ReadDir(t.FS, dir)
 	var names []string
-	for _, entry := range entries {
+	for _, entry := range t.Entries(dir) {
 		if !entry.IsDir() {
 			names = append(names, join(dir, entry.Name()))
 		}
 	}
 	return names
+}
+
+// Entries lists a folder. One that cannot be listed is empty.
+func (t *Tree) Entries(dir string) []fs.DirEntry {
+	t.access.Lock()
+	defer t.access.Unlock()
+	entries, _ := fs.ReadDir(t.fsys, dir)
+	return entries
+}
+
+func (t *Tree) exists(name string) bool {
+	t.access.Lock()
+	defer t.access.Unlock()
+	_, err := fs.Stat(t.fsys, name)
+	return err == nil
 }
