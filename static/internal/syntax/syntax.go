@@ -21,7 +21,7 @@ const (
 	// Error is a region that did not parse. List: whatever statements could
 	// be recovered from it.
 	Error
-	// Name is an identifier. Text: the name, without sigils ($x) or backticks.
+	// Name is an identifier. Text: the name, without backticks; a PHP variable keeps its $.
 	// this, $this, self:: and static:: are all the name [Self]; Ruby's @x is a
 	// Member of it. The base class is [Super]. JavaScript's undefined is a Name.
 	Name
@@ -62,13 +62,13 @@ const (
 	// each of which may be nil.
 	Slice
 	// Call is a call, a constructor (new Foo(a) is Foo(a)), a macro (its name
-	// without ! or #) or a keyword that acts as a function: the assert
+	// ends in !, also in Swift) or a keyword that acts as a function: the assert
 	// statement calls the Name "assert", and so for typeof, del and delete.
 	// X: the callee. List: the arguments, as values, Pairs and Spreads; a
 	// trailing block is a last argument of kind Func. Y?: the first type
 	// argument, as in Assert.Throws<T>(). An infix call, a shouldBe b, is
-	// a.shouldBe(b). A Ruby call with neither arguments, parentheses nor
-	// block is a Name or Member.
+	// a.shouldBe(b). A Ruby call with neither receiver, arguments nor
+	// block is a Name.
 	Call
 	// Unary applies Text to X: "!" (also for not), "-", "+", "~", or "&" where
 	// a variable is handed out to be written (&x, &mut x, out x, ref x).
@@ -176,6 +176,8 @@ const (
 	Regexp      = "<regexp>"
 	// CompiledIf is called on its condition by the note on a declaration inside #if.
 	CompiledIf = "<if>"
+	// Extended is a base of a Class that adds to a type declared in another file.
+	Extended = "<extended>"
 	// Inferred is the owner in Swift's .name, whose type is left to the compiler.
 	Inferred = "<inferred>"
 )

@@ -17,6 +17,7 @@ func csharpGrammar() grammar {
 		modifiers: map[string]syntax.Flags{
 			"async": syntax.Async, "static": syntax.Static, "const": syntax.Static, "abstract": syntax.Abstract, "interface": syntax.Abstract,
 		},
+		merged: []string{"class_declaration"},
 		notes:  []string{"attribute_list"},
 		values: []string{"this", "base"},
 		rules: map[string]rule{

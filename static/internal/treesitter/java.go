@@ -19,6 +19,7 @@ func javaGrammar() grammar {
 
 			"decimal_integer_literal hex_integer_literal octal_integer_literal binary_integer_literal decimal_floating_point_literal": number,
 
+			"array_type":                       func(t *translator, n *node) *syntax.Node { return t.name(n, t.typeName(n)+"[]") },
 			"this":                             fixed(syntax.Name, syntax.Self),
 			"super":                            fixed(syntax.Name, syntax.Super),
 			"true false":                       boolean,

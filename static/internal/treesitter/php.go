@@ -82,12 +82,13 @@ func phpGrammar() grammar {
 			"break_statement":    fixed(syntax.Break, ""),
 			"continue_statement": fixed(syntax.Continue, ""),
 
-			"function_definition method_declaration":        method.constructorIf("__construct"),
+			"function_definition method_declaration":        phpPromoting(method.constructorIf("__construct")),
 			"simple_parameter property_promotion_parameter": parameter{"name:", "type:", "default_value:"}.rule,
 			"variadic_parameter":                            flagged(syntax.Rest, parameter{name: "name:"}.rule),
 			"property_declaration":                          declarations("property_element"),
 			"const_declaration":                             declarations("const_element"),
-			"property_element const_element":                declarator("0", "property_initializer/0|after ="),
+			"property_element":                              phpProperty,
+			"const_element":                                 declarator("0", "after ="),
 			"enum_case":                                     enumConstant("name:", "value:"),
 			"namespace_definition":                          contents("body:/*"),
 			"namespace_use_declaration":                     phpImport,
@@ -99,6 +100,7 @@ func phpGrammar() grammar {
 	}
 }
 
+// phpName keeps the $ of a variable, so that it hides no function.
 func phpName(t *translator, n *node) *syntax.Node {
 	switch t.text(n) {
 	case "$this", "self", "static":
@@ -106,7 +108,7 @@ func phpName(t *translator, n *node) *syntax.Node {
 	case "parent":
 		return t.name(n, syntax.Super)
 	}
-	return identifier(t, n)
+	return t.name(n, t.text(n))
 }
 
 func phpDotted(name string) string {
@@ -229,6 +231,23 @@ func phpAssignment(t *translator, n *node) *syntax.Node {
 		return t.builtin(n, "array_push", t.get(left, "0"), t.get(n, "right:"))
 	}
 	return shape{kind: syntax.Assign, x: "left:", y: "right:"}.rule(t, n)
+}
+
+func phpProperty(t *translator, n *node) *syntax.Node {
+	return t.declare(n, identifier(t, n.find("0")), t.maybe(n, "property_initializer/0"))
+}
+
+// phpPromoting stores the parameters of a constructor that also declare properties.
+func phpPromoting(r rule) rule {
+	return func(t *translator, n *node) *syntax.Node {
+		out := r(t, n)
+		var stores []*syntax.Node
+		for _, name := range n.findAll("parameters:/property_promotion_parameter/name:") {
+			stores = append(stores, t.storeField(name, t.word(name), t.get(name, ".")))
+		}
+		out.Body.List = append(stores, out.Body.List...)
+		return out
+	}
 }
 
 func phpAttribute(t *translator, n *node) *syntax.Node {

@@ -46,10 +46,10 @@ func rubyGrammar() grammar {
 			"call":                           rubyCall,
 			"block_argument":                 rubyBlockArgument,
 			"unary":                          unary,
-			"binary":                         binary,
+			"binary":                         rubyBinary,
 			"range":                          rubyRange,
 			"conditional":                    conditional("condition:", "consequence:", "alternative:"),
-			"assignment operator_assignment": assignment,
+			"assignment operator_assignment": rubyAssignment,
 			"block do_block":                 function{params: "parameters:/*", statements: "body:"}.rule,
 			"lambda":                         function{params: "parameters:/*", statements: "body:/body:"}.rule,
 
@@ -193,10 +193,28 @@ func rubyCall(t *translator, n *node) *syntax.Node {
 		return t.jump(n, "throw", rubyRaised(t, n, args))
 	case receiver != nil && (name == "new" || name == ""):
 		return t.call(n, receiver, args...)
-	case args == nil && receiver != nil:
+	case receiver == nil && args == nil:
 		return t.member(n, receiver, name)
 	}
 	return t.call(n, t.member(n, receiver, name), args...)
+}
+
+// rubyAssignment reads the call in a.b = c as the Member that is stored to.
+func rubyAssignment(t *translator, n *node) *syntax.Node {
+	out := assignment(t, n)
+	if out.X.Kind == syntax.Call {
+		out.X = out.X.X
+	}
+	return out
+}
+
+// rubyBinary reads a << b as the call that it is, for it changes a.
+func rubyBinary(t *translator, n *node) *syntax.Node {
+	out := binary(t, n)
+	if out.Text == "<<" && out.X.Kind != syntax.Number {
+		return t.call(n, t.member(n, out.X, "push"), out.Y)
+	}
+	return out
 }
 
 func rubyRaised(t *translator, n *node, args []*syntax.Node) *syntax.Node {
@@ -215,7 +233,7 @@ func rubyBlockArgument(t *translator, n *node) *syntax.Node {
 		return t.maybe(n, "0")
 	}
 	item := t.name(n, "<item>")
-	body := t.block(n, t.member(n, item, t.get(n, "0").Text))
+	body := t.block(n, t.call(n, t.member(n, item, t.get(n, "0").Text)))
 	return t.at(n, syntax.Node{Kind: syntax.Func, List: []*syntax.Node{asParam(item)}, Body: body})
 }
 
@@ -285,6 +303,11 @@ func rubyClass(t *translator, n *node) *syntax.Node {
 			visibility = syntax.Private
 		case member.Kind == syntax.Name && member.Text == "public":
 			visibility = 0
+		case member.Kind == syntax.Call && member.X.Text == "attr_reader", member.Kind == syntax.Call && member.X.Text == "attr_accessor":
+			for _, name := range member.List {
+				field := t.member(n, t.name(n, syntax.Self), "@"+name.Text)
+				members = append(members, t.at(n, syntax.Node{Kind: syntax.Func, Text: name.Text, Body: t.block(n, field)}))
+			}
 		case member.Kind == syntax.Call && member.X.Text == "include":
 			out.List = append(out.List, member.List...)
 		case member.Kind == syntax.Call && member.X.Text == "private" && len(member.List) == 1 && member.List[0].Kind == syntax.Func:

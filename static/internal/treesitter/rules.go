@@ -71,6 +71,14 @@ func block(t *translator, n *node) *syntax.Node { return t.block(n, t.statements
 
 func identifier(t *translator, n *node) *syntax.Node { return t.name(n, t.word(n)) }
 
+// selfOrName reads Self, the type around it, as the instance.
+func selfOrName(t *translator, n *node) *syntax.Node {
+	if t.text(n) == "Self" {
+		return t.name(n, syntax.Self)
+	}
+	return identifier(t, n)
+}
+
 func dottedName(t *translator, n *node) *syntax.Node { return t.path(n, t.typeName(n)) }
 
 // key is an identifier that stands for its own spelling.
@@ -395,12 +403,15 @@ func withFields(params string, r rule) rule {
 		}
 		constructor.Body, constructor.Notes, constructor.Flags = t.block(n), nil, 0
 		for _, param := range constructor.List {
-			field := t.member(n, t.name(n, syntax.Self), param.X.Text)
-			constructor.Body.List = append(constructor.Body.List, t.at(n, syntax.Node{Kind: syntax.Assign, X: field, Y: param.X}))
+			constructor.Body.List = append(constructor.Body.List, t.storeField(n, param.X.Text, param.X))
 		}
 		out.Body.List = append([]*syntax.Node{constructor}, out.Body.List...)
 		return out
 	}
+}
+
+func (t *translator) storeField(n *node, name string, value *syntax.Node) *syntax.Node {
+	return t.at(n, syntax.Node{Kind: syntax.Assign, X: t.member(n, t.name(n, syntax.Self), name), Y: value})
 }
 
 // enumConstant is a static field that is known by its name and arguments.
@@ -455,7 +466,7 @@ func instance(r rule) rule {
 // fileNote is an annotation on the whole file.
 func fileNote(selector string) rule {
 	return func(t *translator, n *node) *syntax.Node {
-		t.fileNotes = append(t.fileNotes, t.get(n, selector))
+		t.fileNotes = append(t.fileNotes, t.list(n, selector)...)
 		return nil
 	}
 }

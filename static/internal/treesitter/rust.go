@@ -13,9 +13,10 @@ func rustGrammar() grammar {
 		language:  syntax.Rust,
 		parser:    always(rust.GetLanguage),
 		modifiers: map[string]syntax.Flags{"async": syntax.Async, "trait": syntax.Abstract},
+		merged:    []string{"impl_item"},
 		notes:     []string{"attribute_item"},
 		rules: map[string]rule{
-			"identifier type_identifier primitive_type shorthand_field_identifier metavariable crate super self": identifier,
+			"identifier type_identifier primitive_type shorthand_field_identifier metavariable crate super self": selfOrName,
 			"scoped_identifier scoped_type_identifier":                                                           member("path:", "name:"),
 
 			"integer_literal float_literal":                  number,

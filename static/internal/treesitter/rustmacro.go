@@ -134,14 +134,14 @@ func (t *translator) rustMacroCall(n *node, macro *syntax.Node, tree *node) *syn
 		if test := t.rustMatches(n, tree); test != nil && macro.Text == "matches" {
 			return test
 		} else if test != nil {
-			return t.builtin(n, "assert", test)
+			return t.builtin(n, "assert!", test)
 		}
 	case tree.first.is("{") && tree.has("fn"):
 		if declarations, ok := t.rereadTree(tree, asItems); ok {
 			return t.splice(n, declarations...)
 		}
 	}
-	return t.call(n, macro, t.rustTokens(tree)...)
+	return t.builtin(n, macro.Text+"!", t.rustTokens(tree)...)
 }
 
 // rustMatches reads matches!(value, pattern if guard) as a condition, if it can.
@@ -165,6 +165,9 @@ func (t *translator) rustMatches(n, tree *node) (test *syntax.Node) {
 // rustAttribute reads #[a = b] as a(b).
 func rustAttribute(t *translator, n *node) *syntax.Node {
 	name := t.get(n, "0")
+	if name.Kind == syntax.Member && name.X.Text == "case" {
+		name = name.X // #[case::label(...)]
+	}
 	switch {
 	case n.has("value:"):
 		return t.call(n, name, t.get(n, "value:"))
@@ -178,7 +181,7 @@ func rustAttribute(t *translator, n *node) *syntax.Node {
 
 // rustMacroDefinition reads a macro with one rule as a function of its fragments.
 func rustMacroDefinition(t *translator, n *node) *syntax.Node {
-	out := t.at(n, syntax.Node{Kind: syntax.Func, Flags: syntax.Static, Text: t.text(n.find("name:"))})
+	out := t.at(n, syntax.Node{Kind: syntax.Func, Flags: syntax.Static, Text: t.text(n.find("name:")) + "!"})
 	rules := n.findAll("macro_rule")
 	if len(rules) != 1 || !rules[0].has("right:") || rules[0].has("left:/token_repetition_pattern|left:/token_tree_pattern") {
 		return nil

@@ -3,6 +3,7 @@ package treesitter
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/smacker/go-tree-sitter/swift"
 
@@ -18,10 +19,12 @@ func swiftGrammar() grammar {
 		modifiers: map[string]syntax.Flags{
 			"static": syntax.Static, "private": syntax.Private, "fileprivate": syntax.Private, "...": syntax.Rest,
 		},
+		merged: []string{"class_declaration"},
 		notes:  []string{"attribute"},
-		values: []string{"nil"},
+		values: []string{"nil", "#line", "#file", "#function", "#column"},
 		rules: map[string]rule{
 			"simple_identifier type_identifier": swiftName,
+			"existential_type opaque_type":      inner("0"),
 			"user_type":                         dottedName,
 
 			"integer_literal real_literal hex_literal oct_literal bin_literal": number,
@@ -63,7 +66,7 @@ func swiftGrammar() grammar {
 			"function_declaration init_declaration deinit_declaration": swiftFunction,
 
 			"parameter":          parameter{name: "name:", declared: "user_type"}.rule,
-			"class_declaration":  class{"name:", "inheritance_specifier", "body:/*"}.rule,
+			"class_declaration":  swiftClass,
 			"import_declaration": swiftImport,
 
 			"typealias_declaration protocol_declaration operator_declaration enum_entry statement_label shebang_line diagnostic": drop,
@@ -76,17 +79,28 @@ const macroLetter = "Z"
 
 // swiftMacrosAsCalls respells the macros. Names and strings are read from the original, so they keep the #.
 func swiftMacrosAsCalls(source string) string {
-	for _, macro := range []string{"expect", "require", "_sourceLocation", "fileID"} {
+	for _, macro := range []string{"expect", "require", "_sourceLocation", "fileID", "filePath", "isolation"} {
 		source = strings.ReplaceAll(source, "#"+macro, macroLetter+macro)
 	}
-	return source
+	readable := []byte(source)
+	for from := 0; ; {
+		// The grammar also wants something between an attribute's parentheses.
+		i := strings.Index(source[from:], "@")
+		if i < 0 {
+			return string(readable)
+		}
+		from += i + 1
+		if rest := strings.TrimLeftFunc(source[from:], unicode.IsLetter); strings.HasPrefix(rest, "()") {
+			copy(readable[len(source)-len(rest):], "  ")
+		}
+	}
 }
 
 func swiftName(t *translator, n *node) *syntax.Node {
-	if name := t.word(n); name != "Self" {
-		return t.name(n, name)
+	if macro, isMacro := strings.CutPrefix(t.text(n), "#"); isMacro {
+		return t.name(n, macro+"!")
 	}
-	return t.name(n, syntax.Self)
+	return selfOrName(t, n)
 }
 
 func swiftString(t *translator, n *node) *syntax.Node {
@@ -326,6 +340,15 @@ func swiftFunction(t *translator, n *node) *syntax.Node {
 			out.List[i].X = t.name(param, label)
 			out.Body.List = append([]*syntax.Node{t.declare(param, renamed, out.List[i].X)}, out.Body.List...)
 		}
+	}
+	return out
+}
+
+// swiftClass gives an extension the base [syntax.Extended], which stays only if the file does not declare the type.
+func swiftClass(t *translator, n *node) *syntax.Node {
+	out := class{"name:", "inheritance_specifier", "body:/*"}.rule(t, n)
+	if n.has("extension") {
+		out.List = append(out.List, t.name(n, syntax.Extended))
 	}
 	return out
 }

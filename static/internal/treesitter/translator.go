@@ -115,6 +115,7 @@ func appendSpliced(list []*syntax.Node, n *syntax.Node) []*syntax.Node {
 // statements translates a sequence. An annotation that stands in it goes to the declaration that follows.
 func (t *translator) statements(nodes []*node) []*syntax.Node {
 	var list, notes []*syntax.Node
+	var classes map[string]*syntax.Node
 	for len(nodes) > 0 {
 		n := nodes[0]
 		var out *syntax.Node
@@ -133,11 +134,30 @@ func (t *translator) statements(nodes []*node) []*syntax.Node {
 			list[from].Notes = append(notes, list[from].Notes...)
 		}
 		notes = nil
+		if len(list) == from+1 && slices.Contains(t.merged, n.kind) {
+			if first := classes[out.Text]; first != nil {
+				list = list[:from]
+				merge(first, out)
+			} else if classes == nil {
+				classes = map[string]*syntax.Node{out.Text: out}
+			} else {
+				classes[out.Text] = out
+			}
+		}
 		if t.broken {
 			list = t.appendErrors(list, n)
 		}
 	}
 	return list
+}
+
+// merge adds a further part of a class to its first.
+func merge(first, part *syntax.Node) {
+	isExtended := func(base *syntax.Node) bool { return base.Text == syntax.Extended }
+	declared := !slices.ContainsFunc(first.List, isExtended) || !slices.ContainsFunc(part.List, isExtended)
+	first.List = append(slices.DeleteFunc(first.List, func(base *syntax.Node) bool { return declared && isExtended(base) }), slices.DeleteFunc(part.List, isExtended)...)
+	first.Notes = append(first.Notes, part.Notes...)
+	first.Body.List = append(first.Body.List, part.Body.List...)
 }
 
 // appendErrors adds the error regions below n that no rule has asked for, since they may hold checks.

@@ -30,6 +30,8 @@ type grammar struct {
 	modifiers map[string]syntax.Flags
 	// notes are the kinds of node that are annotations.
 	notes []string
+	// merged are the kinds of node of which several may add up to one class.
+	merged []string
 	// comment gives the notes in a comment before a declaration.
 	comment func(t *translator, n *node) []*syntax.Node
 	// values are the keywords that are expressions, where the grammar gives them no node of their own.
