@@ -200,11 +200,14 @@ func javascriptField(t *translator, n *node) *syntax.Node {
 // javascriptEnum declares an object with the members' values.
 func javascriptEnum(t *translator, n *node) *syntax.Node {
 	members := t.at(n, syntax.Node{Kind: syntax.Map})
-	for i, member := range n.findAll("body:/*") {
+	next := 0
+	for _, member := range n.findAll("body:/*") {
 		value := t.maybe(member, "value:")
 		if value == nil {
-			value = t.at(member, syntax.Node{Kind: syntax.Number, Text: strconv.Itoa(i)})
+			value = t.integer(member, next)
 		}
+		next, _ = strconv.Atoi(value.Text)
+		next++
 		members.List = append(members.List, t.pair(member, t.get(member, "name:|."), value))
 	}
 	return t.declare(n, t.get(n, "name:"), members)

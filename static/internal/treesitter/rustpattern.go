@@ -50,7 +50,7 @@ func (m *rustMatcher) require(n *node, operator string, x, y *syntax.Node) {
 	m.conditions = append(m.conditions, m.binary(n, operator, x, y))
 }
 
-// match reads Some(x), Ok(x) and Err(x) as the methods that test and open them.
+// match reads Some(x), Ok(x) and Err(x) as the methods that test for them. A success stands for its value, as after ?.
 func (m *rustMatcher) match(value *syntax.Node, n *node) {
 	method := func(name string) *syntax.Node { return m.call(n, m.member(n, value, name)) }
 	switch text := m.text(n); {
@@ -71,13 +71,13 @@ func (m *rustMatcher) match(value *syntax.Node, n *node) {
 		}
 	case n.is("tuple_struct_pattern") && m.text(n.find("type:")) == "Some":
 		m.conditions = append(m.conditions, method("is_some"))
-		m.match(method("unwrap"), n.find("1"))
+		m.match(value, n.find("1"))
 	case n.is("tuple_struct_pattern") && m.text(n.find("type:")) == "Ok":
 		m.conditions = append(m.conditions, method("is_ok"))
-		m.match(method("unwrap"), n.find("1"))
+		m.match(value, n.find("1"))
 	case n.is("tuple_struct_pattern") && m.text(n.find("type:")) == "Err":
 		m.conditions = append(m.conditions, method("is_err"))
-		m.match(method("unwrap_err"), n.find("1"))
+		m.match(method("err"), n.find("1"))
 	case n.is("tuple_struct_pattern") || n.is("tuple_pattern") || n.is("slice_pattern"):
 		parts := rustParts(n)
 		if n.has("type:") {
@@ -111,7 +111,7 @@ func (t *translator) integer(n *node, value int) *syntax.Node {
 // hold names a value, so that it is worked out once however often a pattern looks at it.
 func (m *rustMatcher) hold(n *node) *syntax.Node {
 	value := m.get(n, ".")
-	if value.Kind == syntax.Name || n == nil {
+	if n == nil {
 		return value
 	}
 	name := m.name(n, "<matched "+strconv.Itoa(n.start)+">")

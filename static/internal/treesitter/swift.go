@@ -30,13 +30,13 @@ func swiftGrammar() grammar {
 			"integer_literal real_literal hex_literal oct_literal bin_literal": number,
 			"line_string_literal multi_line_string_literal raw_string_literal": swiftString,
 
-			"self_expression":    fixed(syntax.Name, syntax.Self),
-			"super_expression":   fixed(syntax.Name, syntax.Super),
-			"boolean_literal":    boolean,
-			"nil":                fixed(syntax.Null, ""),
-			"array_literal":      items,
-			"dictionary_literal": swiftDictionary,
-			"tuple_expression":   swiftTuple,
+			"self_expression":          fixed(syntax.Name, syntax.Self),
+			"super_expression":         fixed(syntax.Name, syntax.Super),
+			"boolean_literal":          boolean,
+			"nil":                      fixed(syntax.Null, ""),
+			"array_literal array_type": items,
+			"dictionary_literal":       swiftDictionary,
+			"tuple_expression":         swiftTuple,
 
 			"navigation_expression call_expression constructor_expression postfix_expression prefix_expression try_expression " +
 				"await_expression as_expression check_expression ternary_expression nil_coalescing_expression infix_expression " +
