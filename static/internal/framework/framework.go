@@ -28,32 +28,35 @@ func For(language syntax.Language) *Table {
 	if table, ok := loaded.Load(language); ok {
 		return table.(*Table)
 	}
-	text, _ := tables.ReadFile("tables/" + string(language) + ".table")
-	table, _ := loaded.LoadOrStore(language, parse(string(text)))
+	const usualSize = 512
+	fresh := &Table{entries: make(map[string][]*Entry, usualSize), sets: map[string][]string{}}
+	fresh.read(string(language))
+	table, _ := loaded.LoadOrStore(language, fresh)
 	return table.(*Table)
 }
 
-func parse(text string) *Table {
-	table := &Table{entries: make(map[string][]*Entry, len(text)/24), sets: map[string][]string{}}
+func (t *Table) read(name string) {
+	text, _ := tables.ReadFile("tables/" + name + ".table")
 	var imports []string
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(string(text)) {
 		line = strings.TrimSpace(line)
 		word, rest, _ := strings.Cut(line, " ")
 		switch {
 		case line == "" || line[0] == '#':
 		case word == "when":
 			imports = strings.Fields(rest)
+		case word == "include":
+			t.read(rest)
 		case word == "set":
 			words := strings.Fields(rest)
-			table.sets[words[0]] = append(table.sets[words[0]], words[1:]...)
+			t.sets[words[0]] = append(t.sets[words[0]], words[1:]...)
 		default:
 			head, body, _ := strings.Cut(line, " = ")
 			names, params, isCall := strings.Cut(head, "(")
 			entry := &Entry{isCall: isCall, params: strings.TrimSuffix(params, ")"), body: body, imports: imports}
-			expand(names, func(name string) { table.entries[name] = append(table.entries[name], entry) })
+			expand(names, func(name string) { t.entries[name] = append(t.entries[name], entry) })
 		}
 	}
-	return table
 }
 
 // expand yields every name that braces stand for: a{b,c} is ab and ac.

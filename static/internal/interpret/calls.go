@@ -43,7 +43,11 @@ func (in *interpreter) call(n *syntax.Node, sc *scope) *term.Term {
 	case syntax.Member:
 		callee = in.eval(n.X.X, sc)
 	case syntax.Name:
-		callee = in.lookup(n.X.Text, sc)
+		if callee = in.implicitReceiver(n.X.Text, sc); callee != nil {
+			c.args = in.values(n.List, sc)
+			return in.method(callee, n.X.Text, c)
+		}
+		callee = in.methodNamed(n.X.Text, sc)
 	default:
 		callee = in.eval(n.X, sc)
 	}
@@ -60,6 +64,9 @@ func (in *interpreter) method(owner *term.Term, name string, c *invocation) *ter
 	member := in.own(owner, name)
 	if member != nil && (owner.Kind != term.Map || !in.functionScope) {
 		return in.invoke(member, c)
+	}
+	if result := in.extension(owner, name, c); result != nil {
+		return result
 	}
 	if class, ok := owner.Ref.(*class); ok && name == "new" {
 		return in.construct(class, c)
@@ -119,8 +126,11 @@ func (in *interpreter) invoke(callee *term.Term, c *invocation) *term.Term {
 // plainCall records a call of code that the tests do not define.
 func (in *interpreter) plainCall(callee *term.Term, c *invocation) *term.Term {
 	kids := append(make([]*term.Term, 0, len(c.args)+1), callee)
-	role, hasRunner := fact.Query, false
-	for _, arg := range c.args {
+	role, hasRunner, args := fact.Query, false, c.args
+	if in.bareCalls {
+		args = withoutBraces(args)
+	}
+	for _, arg := range args {
 		if arg.Kind == term.Name && in.table.Has("ambient", arg.Path) || isTestInstance(arg) {
 			hasRunner = hasRunner || in.table.Has("runners", arg.Path)
 			continue

@@ -71,7 +71,7 @@ func (in *interpreter) declareMember(c *class, n *syntax.Node) {
 		}
 		if in.explicitSelf || n.Has(syntax.Static) {
 			c.names = append(c.names, n.X.Text)
-			in.write(c.scope.own(n.X.Text), in.eval(n.Y, c.scope))
+			in.write(c.scope.own(n.X.Text), in.fieldValue(n, c.scope))
 		}
 	default:
 		if in.perform(n, c.scope); n.Kind == syntax.Class {
@@ -190,7 +190,7 @@ func (in *interpreter) allocate(c *class, args []*term.Term, isTest bool) *term.
 				kids = append(kids, term.New(term.Pair, "", key, in.eval(field.Y, owner.scope.parent)))
 			case !in.explicitSelf:
 				// A later field's value may read this one.
-				kids = append(kids, term.New(term.Pair, "", key, in.eval(field.Y, sc)))
+				kids = append(kids, term.New(term.Pair, "", key, in.fieldValue(field, sc)))
 				in.update(self, self.WithKids(slices.Clone(kids)))
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -11,7 +12,12 @@ func (in *interpreter) collectionWord(name string, args operands, l *line) *term
 	x := args.at(0)
 	switch name {
 	case "list":
-		return in.object(term.New(term.List, "", args...))
+		list := in.object(term.New(term.List, "", args...))
+		if call := l.site.Node; call != nil && call.Kind == syntax.Call && len(args) > 0 && slices.Equal(args, l.args) {
+			// A call such as listOf is as good as a literal: its arguments are the rows.
+			list.Ref = origin(l.site)
+		}
+		return list
 	case "set":
 		return in.object(term.New(term.List, "set", args...))
 	case "dict":

@@ -40,6 +40,7 @@ func (in *interpreter) runFile() {
 	in.run = &run{of: top}
 	in.applyMarks(in.annotations(m.Syntax.Root.Notes, m.scope))
 	in.topLevel(m)
+	in.declareUnshared()
 	in.group.mocks = in.run.mocks
 	dropAsserted(in.out.Checks)
 	if top.Checks = slices.Clone(in.out.Checks); in.run.explicit > 0 {
@@ -131,6 +132,8 @@ func (in *interpreter) discoverClass(c *class, outer *marks, depth int) {
 	}) {
 		return
 	}
+	inherited := outer
+	outer = in.modifierMarks(c).inherit(outer)
 	extendsTestCase := slices.ContainsFunc(c.foreign, func(base string) bool { return in.table.Has("test-bases", base) })
 	byName := extendsTestCase || in.table.Has("test-classes", c.name)
 	if byName && !extendsTestCase && in.explicitSelf && in.memberIn(lineage, syntax.Constructor, nil) != nil {
@@ -145,13 +148,16 @@ func (in *interpreter) discoverClass(c *class, outer *marks, depth int) {
 		switch ref := value.Ref.(type) {
 		case *class:
 			if ref.scope.parent == c.scope && depth < deepestCall && (byName || !in.explicitSelf) {
-				in.discoverClass(ref, outer, depth+1)
+				in.discoverClass(ref, inherited, depth+1)
 			}
 		case *closure:
+			if in.classBased {
+				in.discoverMethods(c, ref, byName, outer)
+				continue
+			}
 			own := in.marksOf(ref)
-			visible := !in.publicTests || !ref.node.Has(syntax.Private)
 			declaredHere := ref.scope.module == in.main || !in.results
-			if visible && declaredHere && own.fixture == nil && (own.test || byName && in.table.Has("test-methods", name)) {
+			if declaredHere && own.fixture == nil && (own.test || byName && in.table.Has("test-methods", name)) {
 				in.addPlan(plan{name: c.name + "." + name, site: ref.site(), body: value, marks: own.inherit(outer), class: c})
 			}
 		}
@@ -231,7 +237,11 @@ func (in *interpreter) declareTest(name, body *term.Term, m *marks, c *invocatio
 	if in.group.name != "" {
 		title = in.group.name + " " + title
 	}
-	in.addPlan(plan{name: title, site: c.site, body: body, marks: m})
+	p := plan{name: title, site: c.site, body: body, marks: m}
+	if f, ok := body.Ref.(*closure); ok && in.bareCalls {
+		p.class = f.scope.class
+	}
+	in.addPlan(p)
 }
 
 // runUnused runs the functions that no test of the file calls, for tests in other files may.

@@ -13,6 +13,9 @@ func (in *interpreter) eval(n *syntax.Node, sc *scope) *term.Term {
 	}
 	switch n.Kind {
 	case syntax.Name:
+		if receiver := in.implicitReceiver(n.Text, sc); receiver != nil {
+			return in.member(receiver, n.Text, at(n, sc), sc)
+		}
 		return in.read(in.lookup(n.Text, sc), at(n, sc), sc)
 	case syntax.String:
 		return term.Text(n.Text)
@@ -168,6 +171,9 @@ func operate(operator string, x, y *term.Term) *term.Term {
 	case ">=":
 		return term.Not(operate("<", x, y))
 	case "in":
+		if y.Is(term.OpRange) {
+			return term.Apply(term.OpAnd, operate(">=", x, y.Kids[0]), operate("<", x, y.Kids[1]))
+		}
 		return term.Relate(term.Contains, y, x)
 	case "instanceof":
 		return term.Relate(term.IsA, x, y)

@@ -1,6 +1,7 @@
 package interpret
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -41,6 +42,8 @@ type frame struct {
 	deferred []func()
 	onYield  func(*term.Term) *term.Term
 	yielded  *term.Term
+	// result is the last statement, where its value is what the caller uses.
+	result *syntax.Node
 }
 
 // result is a value that a function returns under a condition.
@@ -79,8 +82,13 @@ func (in *interpreter) params(c *closure) (self *syntax.Node, others []*syntax.N
 
 // callFunction calls a closure as its decorators would have it.
 func (in *interpreter) callFunction(c *closure, call *invocation) *term.Term {
-	for c.overload != nil && len(c.node.List) != len(call.args) {
-		c = &closure{c.overload, c.self}
+	if in.typed && in.classBased && c.class != nil && !call.site.IsZero() {
+		meant := in.overloadFor(c, call.args)
+		if meant == nil && c.node.Text != syntax.Constructor {
+			// The call is for a framework's function, or a base class's, of the same name.
+			return in.invoke(term.Named(c.node.Text, term.Bare), call)
+		}
+		c = cmp.Or(meant, c)
 	}
 	if len(c.node.Notes) == 0 {
 		return in.enter(c, call)
@@ -123,7 +131,14 @@ func (in *interpreter) enterWith(c *closure, call *invocation, onYield func(*ter
 	if in.frame.onYield = onYield; isNamed && via.IsZero() {
 		in.via = call.site
 	}
+	isStatement := call.isStatement
+	if in.bareCalls && isNamed {
+		call, in.frame.onYield = in.takeBlock(c, call, sc)
+	}
 	in.bind(c, call, sc)
+	if body := bodyOf(c.node); in.implicitReturn && !isStatement && len(body) > 0 {
+		in.frame.result = body[len(body)-1]
+	}
 	value := in.statements(bodyOf(c.node), sc)
 	if !in.implicitReturn {
 		value = in.absent
@@ -257,6 +272,9 @@ func (in *interpreter) bind(c *closure, call *invocation, sc *scope) {
 	if len(params) > 1 && len(positional) == 1 && positional[0].Kind == term.List && (in.results || in.bareCalls) && !params[1].Has(syntax.Rest) {
 		positional = positional[0].Kids
 	}
+	unclaimed := func(arg *term.Term) bool {
+		return !slices.ContainsFunc(params, func(param *syntax.Node) bool { return param.X.Text == arg.Kids[0].Text })
+	}
 	for _, param := range params {
 		var value *term.Term
 		given := slices.IndexFunc(named, func(arg *term.Term) bool { return param.X != nil && arg.Kids[0].Text == param.X.Text })
@@ -273,7 +291,10 @@ func (in *interpreter) bind(c *closure, call *invocation, sc *scope) {
 			value = term.IndexOf(all, term.Int(slices.Index(params, param)))
 		case len(positional) > 0:
 			value, positional = positional[0], positional[1:]
-		case len(named) > 0 && param.Y == nil && in.implicitSelf:
+		case in.bareCalls && slices.ContainsFunc(named, unclaimed) && !slices.ContainsFunc(params, func(p *syntax.Node) bool { return p.Has(syntax.NamedRest) }):
+			value = in.object(term.New(term.Map, "", slices.DeleteFunc(slices.Clone(named), func(arg *term.Term) bool { return !unclaimed(arg) })...))
+			named = slices.DeleteFunc(named, unclaimed)
+		case len(named) > 0 && param.Y == nil && in.classBased && !in.bareCalls:
 			value, named = named[0].Kids[1], named[1:]
 		}
 		if param.Y != nil && (value == nil || value.Text == "undefined" && value.Kind == term.Null) {

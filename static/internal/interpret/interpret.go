@@ -26,6 +26,7 @@ var ErrTooMuchWork = errors.New("its helpers and tables expand past the limit of
 type traits struct {
 	functionScope, explicitSelf, implicitSelf, implicitReturn, bareCalls bool
 	anyOrder, results, fixtures, publicTests, scriptTests                bool
+	typed, classBased, labels, namedRows, extensions, methodNames        bool
 }
 
 type interpreter struct {
@@ -50,10 +51,13 @@ type interpreter struct {
 	last *term.Term
 
 	state
-	frame *frame
-	run   *run
-	group *group
-	plans []plan
+	frame  *frame
+	run    *run
+	group  *group
+	plans  []plan
+	shared []*sharedGroup
+	// annotated names the function whose annotations are being read.
+	annotated string
 }
 
 // state is what holds on one path through a test.
@@ -83,6 +87,8 @@ func File(tree *source.Tree, file *source.File) (*fact.File, error) {
 			functionScope: has("function-scope"), explicitSelf: has("explicit-self"), implicitSelf: has("implicit-self"),
 			implicitReturn: has("implicit-return"), bareCalls: has("bare-calls"), anyOrder: has("any-order"), results: has("results"),
 			fixtures: has("fixtures"), publicTests: has("public-tests"), scriptTests: has("script-tests"),
+			typed: has("typed"), classBased: has("class-based"), labels: has("argument-labels"), namedRows: has("named-rows"),
+			extensions: has("extensions"), methodNames: has("method-names"),
 		},
 		out:     &fact.File{Path: file.Path, Syntax: file.Syntax, Typed: has("typed"), Used: map[string]bool{}},
 		modules: map[string]*module{}, heap: map[uint32]*cell{},
@@ -92,7 +98,7 @@ func File(tree *source.Tree, file *source.File) (*fact.File, error) {
 	if has("undefined") {
 		in.absent = term.New(term.Null, "undefined")
 	}
-	in.main = in.newModule(file)
+	in.main = in.newModule(tree.Tests(file))
 	in.runFile()
 	if in.fuel < 0 {
 		return nil, ErrTooMuchWork

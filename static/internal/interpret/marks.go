@@ -1,6 +1,7 @@
 package interpret
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -18,15 +19,18 @@ const (
 type marks struct {
 	test, hidden, before, after          bool
 	context, getter, static, classMethod bool
-	skips                                []fact.Guard
-	focus                                []fact.Site
-	tables                               []table
-	rows                                 []turn
-	expected                             []expectation
-	uses                                 []string
-	mocks                                []*term.Term
-	wrappers                             []*term.Term
-	fixture                              *fixture
+	instances, double                    bool
+	// returns is the value that the test must return, if there is one.
+	returns  *term.Term
+	skips    []fact.Guard
+	focus    []fact.Site
+	tables   []table
+	rows     []turn
+	expected []expectation
+	uses     []string
+	mocks    []*term.Term
+	wrappers []*term.Term
+	fixture  *fixture
 }
 
 // table is a set of rows to run a test with.
@@ -72,6 +76,7 @@ func (m *marks) set(kind string, args operands, site fact.Site) {
 	flags := map[string]*bool{
 		"test": &m.test, "hidden": &m.hidden, "before": &m.before, "after": &m.after,
 		"context": &m.context, "getter": &m.getter, "static": &m.static, "classMethod": &m.classMethod,
+		"instances": &m.instances, "double": &m.double,
 	}
 	if flag := flags[kind]; flag != nil {
 		*flag = true
@@ -93,6 +98,8 @@ func (m *marks) set(kind string, args operands, site fact.Site) {
 		m.rows = append(m.rows, turn{item: args.at(0), site: site})
 	case "throws":
 		m.expected = append(m.expected, expectation{args.at(0), args.at(1), site})
+	case "returns":
+		m.returns = args.at(0)
 	case "uses":
 		m.uses = append(m.uses, namesIn(args.at(0))...)
 	case "fixture":
@@ -137,6 +144,7 @@ func rowsOf(t *term.Term) *term.Term {
 func (m *marks) inherit(outer *marks) *marks {
 	joined := *m
 	joined.hidden = m.hidden || outer.hidden
+	joined.returns = cmp.Or(m.returns, outer.returns)
 	joined.skips = slices.Concat(outer.skips, m.skips)
 	joined.tables = slices.Concat(m.tables, outer.tables)
 	joined.uses = slices.Concat(outer.uses, m.uses)
@@ -167,7 +175,7 @@ func (in *interpreter) annotation(note *syntax.Node, sc *scope) *term.Term {
 		name = note.X
 	}
 	if key := "@" + name.Text; len(in.table.Entries(key)) > 0 {
-		c := &invocation{site: at(note, sc), scope: sc}
+		c := &invocation{site: at(note, sc), scope: sc, name: name.Text}
 		if name != note {
 			c.args = in.values(note.List, sc)
 		}
@@ -184,7 +192,10 @@ func (in *interpreter) marksOf(c *closure) *marks {
 	if c.marks == nil {
 		// An annotation may call the function that it is on.
 		c.marks = &marks{}
-		c.marks = in.annotations(c.node.Notes, c.notes)
+		in.annotated = c.node.Text
+		if c.marks = in.annotations(c.node.Notes, c.notes); in.classBased {
+			in.parameterMarks(c, c.marks)
+		}
 	}
 	return c.marks
 }

@@ -18,6 +18,8 @@ type replacement struct {
 	site         fact.Site
 	// since is the last object made before it.
 	since uint32
+	// owner is the one object whose method it is, if that is known.
+	owner *term.Term
 }
 
 func (in *interpreter) mockWord(name string, args operands, l *line) *term.Term {
@@ -64,9 +66,10 @@ func (in *interpreter) double(kind string, args ...*term.Term) *term.Term {
 	return double
 }
 
+const mostMocks = 64
+
 func (in *interpreter) replace(name string, site fact.Site) {
-	const most = 64
-	if len(in.run.mocks) < most && name != "" {
+	if len(in.run.mocks) < mostMocks && name != "" {
 		in.run.mocks = append(in.run.mocks, replacement{name: name, site: site, since: in.objects})
 	}
 }
@@ -84,7 +87,7 @@ func (in *interpreter) mocked(subject *term.Term) fact.Site {
 			continue
 		}
 		for _, mock := range in.run.mocks {
-			if (mock.name == "" || mock.name == link.Callee()) && strings.HasPrefix(link.Kids[0].Path, mock.module) && link.Object > mock.since {
+			if (mock.name == "" || mock.name == link.Callee()) && strings.HasPrefix(link.Kids[0].Path, mock.module) && link.Object > mock.since && mock.replaces(link) {
 				return mock.site
 			}
 		}

@@ -52,7 +52,7 @@ func (in *interpreter) apart(body func()) {
 	in.out = &fact.File{Used: out.Used}
 	in.run = &run{of: &fact.Case{}}
 	body()
-	saved.fuel, saved.objects = in.fuel, in.objects
+	saved.fuel, saved.objects, saved.shared = in.fuel, in.objects, in.shared
 	*in = saved
 }
 

@@ -72,6 +72,10 @@ func (in *interpreter) member(owner *term.Term, name string, site fact.Site, sc 
 	if value := in.own(owner, name); value != nil {
 		return value
 	}
+	if owner.Kind == term.Name && len(in.table.Entries(owner.Path+"."+name)) > 0 {
+		// A line for the whole path wins over one for the member of any value.
+		return in.plainMember(owner, name)
+	}
 	if result := in.consultMember(owner, name, &invocation{site: site, scope: sc, isRead: true}); result != nil {
 		return result
 	}
@@ -103,10 +107,14 @@ func (in *interpreter) plainMember(owner *term.Term, name string) *term.Term {
 	case *handle:
 		return ref.word(name)
 	case parent:
-		return term.Named(syntax.Self+"."+name, 0)
+		return in.inheritedName(name)
 	case *instance:
 		if ref.isTest {
-			return term.Named(syntax.Self+"."+name, 0)
+			return in.inheritedName(name)
+		}
+	case *class:
+		if in.classBased && len(in.lineageOf(ref)) > 0 && len(ref.foreign) > 0 {
+			return in.inheritedName(name)
 		}
 	}
 	switch {
@@ -116,6 +124,14 @@ func (in *interpreter) plainMember(owner *term.Term, name string) *term.Term {
 		return in.absent
 	}
 	return term.MemberOf(owner, name)
+}
+
+// inheritedName is a member of a base class that the tests do not define.
+func (in *interpreter) inheritedName(name string) *term.Term {
+	if in.classBased {
+		return term.Named(name, term.Bare)
+	}
+	return term.Named(syntax.Self+"."+name, 0)
 }
 
 // assign stores a value in a target, or takes it apart for a pattern.
@@ -203,6 +219,11 @@ func (in *interpreter) assignName(name string, value *term.Term, declare bool, s
 	}
 	if c == nil && in.anyOrder && in.global(sc.module, name, 0) != nil {
 		c = in.globalCell(sc.module, name, 0)
+	}
+	if c == nil && in.typed && in.classBased && sc.self != nil && sc.self.Kind == term.Record {
+		// Every variable is declared, so this one is a field of a base class.
+		in.store(in.current(sc.self), term.Text(name), value, fact.Site{})
+		return
 	}
 	if c == nil && in.results {
 		// Every variable is declared, so this one belongs to the code under test.

@@ -55,7 +55,7 @@ func (in *interpreter) eachRow(m *marks, yield func(row)) {
 		yield(in.withRow(row{marks: &marks{}}, t, table{}))
 	}
 	switch {
-	case in.fixtures || len(m.tables)+len(m.rows) == 0:
+	case in.fixtures || len(m.tables)+len(m.rows) == 0 || len(m.tables) > 0 && (m.tables[0].names != nil || m.tables[0].indirect):
 		product(m.tables, row{marks: &marks{}})
 	default:
 		for i := range m.tables {
@@ -66,11 +66,14 @@ func (in *interpreter) eachRow(m *marks, yield func(row)) {
 
 func (in *interpreter) withRow(r row, t turn, from table) row {
 	item := t.item
+	if h, ok := item.Ref.(*handle); ok {
+		item = h.value
+	}
 	for item.Is(term.OpWhen) {
 		item = item.Kids[1]
 	}
 	whole := len(from.names) == 1
-	if item.Is(opMarked) {
+	for item.Is(opMarked) {
 		own := in.collect(item.Kids[1])
 		focus := slices.Concat(r.marks.focus, own.focus)
 		r.marks, item, whole = own.inherit(r.marks), item.Kids[0], false
@@ -155,7 +158,11 @@ func (in *interpreter) runTest(p plan, r row) {
 	in.applyMarks(p.marks)
 	in.applyMarks(r.marks)
 	for _, pair := range r.indirect {
-		in.run.params[pair.Kids[0].Text] = pair.Kids[1]
+		if pair.Kind == term.Pair {
+			in.run.params[pair.Kids[0].Text] = pair.Kids[1]
+		} else {
+			c.args = append(c.args, pair)
+		}
 	}
 	body := p.body
 	var before, after []*term.Term
@@ -166,10 +173,12 @@ func (in *interpreter) runTest(p plan, r row) {
 	if p.class == nil {
 		in.run.self = in.object(withRef(term.New(term.Record, ""), &instance{&class{lineage: []*class{}}, true}))
 	} else {
-		in.run.self = in.instantiate(p.class, c, true)
+		in.run.self = in.testInstance(p.class, c)
 		body = (&closure{body.Ref.(*closure).declared, in.run.self}).term()
-		setUp, tearDown := in.hooksOf(p.class)
-		before, after = append(before, setUp...), append(tearDown, after...)
+		for _, level := range in.enclosing(p.class) {
+			setUp, tearDown := in.hooksOf(level)
+			before, after = append(before, setUp...), append(tearDown, after...)
+		}
 	}
 	in.withFixtures(p, r, func(args []*term.Term) {
 		for _, hook := range before {
@@ -177,7 +186,10 @@ func (in *interpreter) runTest(p plan, r row) {
 		}
 		in.last = term.Nil
 		first := len(in.out.Checks)
-		in.runBody(body, c.with(args...))
+		returned := in.runBody(body, c.with(in.fitRow(body, args)...))
+		if want := r.marks.inherit(p.marks).returns; want != nil {
+			in.check(term.Relate(term.Equal, returned, want), p.site)
+		}
 		in.expectErrors(first)
 		for i := len(in.run.cleanups) - 1; i >= 0; i-- {
 			in.runHook(in.run.cleanups[i], c)
@@ -225,16 +237,16 @@ func (in *interpreter) incidental(first int) {
 }
 
 // runBody calls a test or hook as its runner would.
-func (in *interpreter) runBody(body *term.Term, c *invocation) {
-	first, takesDone := len(in.out.Checks), false
+func (in *interpreter) runBody(body *term.Term, c *invocation) *term.Term {
+	first, takesDone, returned := len(in.out.Checks), false, term.Nil
 	if f, ok := body.Ref.(*closure); ok && in.scriptTests && len(f.node.List) > len(c.args) {
 		param := f.node.List[len(c.args)]
 		takesDone = !f.node.Has(syntax.Async) && param.X != nil && param.X.Kind == syntax.Name
 		c.args = append(slices.Clip(c.args), term.Named("Context", 0))
 	}
 	if body.Kind != term.Null && body.Kind != term.String {
-		c.site = fact.Site{}
-		in.await(in.invoke(body, c))
+		c.site, c.isStatement = fact.Site{}, true
+		returned = in.await(in.invoke(body, c))
 	}
 	for _, check := range in.out.Checks[first:] {
 		// The runner waits until the test says that it is done.
@@ -244,12 +256,14 @@ func (in *interpreter) runBody(body *term.Term, c *invocation) {
 		check.Blatant = check.Blatant || check.State == fact.Unawaited && check.Call.IsZero()
 	}
 	in.flow, in.failed = onward, false
+	return returned
 }
 
 func (in *interpreter) expectErrors(first int) {
 	for _, e := range in.run.expected {
-		if e.class.Kind != term.Null && in.catchesFailures(e.class) && !in.table.Has("broad-errors", e.class.Text) {
-			disable(in.out.Checks[first:], fact.Swallowed, e.site, true)
+		isBroad := in.table.Has("broad-errors", e.class.Text)
+		if e.class.Kind != term.Null && in.catchesFailures(e.class) && (!isBroad || in.typed && e.text.Kind == term.Null) {
+			disable(in.out.Checks[first:], fact.Swallowed, e.site, !isBroad)
 		}
 		if in.check(in.throws(in.last, e.class), e.site); e.text.Kind != term.Null {
 			in.check(term.Relate(term.Contains, term.MemberOf(thrownBy(in.last), "message"), e.text), e.site)

@@ -93,7 +93,9 @@ func isDeclaration(n *syntax.Node) bool { return n != nil && n.Kind == syntax.Fu
 
 // perform evaluates a node as a statement.
 func (in *interpreter) perform(n *syntax.Node, sc *scope) *term.Term {
-	in.statement = n
+	if in.statement = n; n == in.frame.result {
+		in.statement = nil
+	}
 	value := in.eval(n, sc)
 	if n == nil || n.Kind >= syntax.Block {
 		return value

@@ -3,6 +3,7 @@ package interpret
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/framework"
@@ -24,6 +25,10 @@ func (l *line) word(name string, in *interpreter) *term.Term {
 		return term.Hole
 	case name == "member":
 		return term.Text(l.name)
+	case name == "statement":
+		return term.Boolean(l.isStatement)
+	case name == "annotated":
+		return term.Text(in.annotated)
 	case name == "undefined":
 		return in.absent
 	case name == "generic" && l.generic != nil:
@@ -145,7 +150,7 @@ func (in *interpreter) consultMember(owner *term.Term, name string, c *invocatio
 		if len(h.words) > 0 && h.isSubject {
 			return nil
 		}
-		return in.consult(c, h.kind+"."+name)
+		return in.consult(c, h.kind+"."+name, h.kind+".*")
 	}
 	if isTestInstance(owner) {
 		return nil
@@ -168,6 +173,8 @@ func kindOf(t *term.Term) string {
 		return "Map"
 	case t.Kind == term.String:
 		return "Text"
+	case t.Kind == term.Func:
+		return "Func"
 	}
 	return "Other"
 }
@@ -181,7 +188,7 @@ func (in *interpreter) consult(c *invocation, keys ...string) *term.Term {
 			}
 			definition := entry.Definition()
 			own := *c
-			sc := &scope{module: c.scope.module, function: true, self: c.scope.self, line: &line{&own, len(in.out.Checks)}}
+			sc := &scope{module: c.scope.module, function: true, self: c.scope.self, class: c.scope.class, line: &line{&own, len(in.out.Checks)}}
 			if in.fits(definition.Params, c.args, sc) {
 				in.active = append(in.active, nil)
 				if c.isStatement {
@@ -249,6 +256,13 @@ func hasKind(t *term.Term, kind string) bool {
 		return t.Kind == term.Call
 	case "pattern":
 		return t.Kind == term.Pattern
+	case "condition":
+		return t.IsCondition()
+	case "type":
+		return t.Kind == term.Name && strings.IndexFunc(t.Text, unicode.IsUpper) == 0
+	}
+	if h, ok := t.Ref.(*handle); ok {
+		return h.kind == kind
 	}
 	return strings.EqualFold(kindOf(t), kind)
 }

@@ -195,6 +195,7 @@ const (
 	Abstract                    // the Class cannot be instantiated
 	Rest                        // the Param takes the remaining positional arguments
 	NamedRest                   // the Param takes the remaining named arguments
+	Trailing                    // the Func is the block of a Ruby call, or the Param takes that block
 	Receiver                    // the Param is the method's own instance, as in Go and Rust
 )
 

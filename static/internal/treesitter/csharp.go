@@ -104,8 +104,8 @@ func csharpGrammar() grammar {
 			"namespace_declaration":    contents("body:/*"),
 			"using_directive":          csharpImport,
 
-			"class_declaration struct_declaration record_declaration interface_declaration": withFields(
-				"parameter_list", class{"name:", "base_list/*", "body:/*"}.rule),
+			"class_declaration struct_declaration record_declaration interface_declaration": csharpVisible(withFields(
+				"parameter_list", class{"name:", "base_list/*", "body:/*"}.rule)),
 			"primary_constructor_base_type": inner("0"),
 
 			"file_scoped_namespace_declaration empty_statement delegate_declaration global_attribute argument_list preproc_region " +

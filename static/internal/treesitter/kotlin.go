@@ -223,6 +223,7 @@ func kotlinJump(t *translator, n *node) *syntax.Node {
 	return t.jump(n, strings.TrimSuffix(n.token(), "@"), t.maybe(n, "-1"))
 }
 
+// kotlinFunction gives an extension a first parameter for the value that it is called on.
 func kotlinFunction(t *translator, n *node) *syntax.Node {
 	f := function{name: "simple_identifier", params: "function_value_parameters"}
 	if n.has("function_body/=") {
@@ -230,7 +231,11 @@ func kotlinFunction(t *translator, n *node) *syntax.Node {
 	} else if n.has("function_body") {
 		f.statements = "function_body/statements"
 	}
-	return f.rule(t, n)
+	out := f.rule(t, n)
+	if name := n.find("simple_identifier"); name != nil && name.previous.is(".") {
+		out.List = append([]*syntax.Node{asParam(t.name(name, syntax.Self))}, out.List...)
+	}
+	return out
 }
 
 func kotlinObject(t *translator, n *node) *syntax.Node {

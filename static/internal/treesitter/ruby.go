@@ -50,11 +50,12 @@ func rubyGrammar() grammar {
 			"range":                          rubyRange,
 			"conditional":                    conditional("condition:", "consequence:", "alternative:"),
 			"assignment operator_assignment": rubyAssignment,
-			"block do_block":                 function{params: "parameters:/*", statements: "body:"}.rule,
+			"block do_block":                 flagged(syntax.Trailing, function{params: "parameters:/*", statements: "body:"}.rule),
 			"lambda":                         function{params: "parameters:/*", statements: "body:/body:"}.rule,
 
 			"parenthesized_statements interpolation": rubyGroup,
-			"pattern in superclass block_parameter":  inner("0"),
+			"block_parameter":                        flagged(syntax.Trailing, parameter{name: "name:"}.rule),
+			"pattern in superclass":                  inner("0"),
 
 			"body_statement begin":           rubyBody,
 			"block_body then else do ensure": block,
@@ -234,7 +235,7 @@ func rubyBlockArgument(t *translator, n *node) *syntax.Node {
 	}
 	item := t.name(n, "<item>")
 	body := t.block(n, t.call(n, t.member(n, item, t.get(n, "0").Text)))
-	return t.at(n, syntax.Node{Kind: syntax.Func, List: []*syntax.Node{asParam(item)}, Body: body})
+	return t.at(n, syntax.Node{Kind: syntax.Func, Flags: syntax.Trailing, List: []*syntax.Node{asParam(item)}, Body: body})
 }
 
 func rubyRange(t *translator, n *node) *syntax.Node {

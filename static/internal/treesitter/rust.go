@@ -52,7 +52,7 @@ func rustGrammar() grammar {
 			"inner_attribute_item": fileNote("attribute"),
 			"attribute":            rustAttribute,
 
-			"block":                  block,
+			"block":                  rustBlock,
 			"let_declaration":        rustLet,
 			"const_item static_item": flagged(syntax.Static, declarator("name:", "value:")),
 			"if_expression":          rustIf,
@@ -127,6 +127,15 @@ func rustRange(t *translator, n *node) *syntax.Node {
 		from = nil
 	}
 	return t.binary(n, n.token(), t.get(from, "."), t.get(n, "after "+n.token()))
+}
+
+// rustBlock ends with the empty tuple where a semicolon drops the value of a last call.
+func rustBlock(t *translator, n *node) *syntax.Node {
+	out := block(t, n)
+	if last := len(out.List) - 1; last >= 0 && out.List[last].Kind == syntax.Call && n.has("-1/;") {
+		out.List = append(out.List, t.at(n, syntax.Node{Kind: syntax.List}))
+	}
+	return out
 }
 
 func rustFunction(t *translator, n *node) *syntax.Node {

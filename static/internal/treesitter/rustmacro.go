@@ -176,7 +176,23 @@ func rustAttribute(t *translator, n *node) *syntax.Node {
 	case name.Text == "derive" || name.Text == "allow" || name.Text == "doc":
 		return nil
 	}
-	return t.call(n, name, t.rustTokens(n.find("arguments:"))...)
+	out := t.call(n, name, t.rustTokens(n.find("arguments:"))...)
+	if strings.HasPrefix(name.Text, "cfg") {
+		syntax.Walk(out, rustSetting)
+	}
+	return out
+}
+
+// rustSetting reads the key = "value" of a cfg condition as one name.
+func rustSetting(n *syntax.Node) bool {
+	if (n.Kind == syntax.Pair || n.Kind == syntax.Assign) && n.Y != nil {
+		name := n.X.Text
+		if name != "ignore" {
+			name += "=" + n.Y.Text
+		}
+		*n = syntax.Node{Kind: syntax.Name, Start: n.Start, End: n.End, Text: name}
+	}
+	return true
 }
 
 // rustMacroDefinition reads a macro with one rule as a function of its fragments.

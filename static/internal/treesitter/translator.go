@@ -156,6 +156,7 @@ func merge(first, part *syntax.Node) {
 	isExtended := func(base *syntax.Node) bool { return base.Text == syntax.Extended }
 	declared := !slices.ContainsFunc(first.List, isExtended) || !slices.ContainsFunc(part.List, isExtended)
 	first.List = append(slices.DeleteFunc(first.List, func(base *syntax.Node) bool { return declared && isExtended(base) }), slices.DeleteFunc(part.List, isExtended)...)
+	first.Flags &^= syntax.Private &^ part.Flags
 	first.Notes = append(first.Notes, part.Notes...)
 	first.Body.List = append(first.Body.List, part.Body.List...)
 }

@@ -1,0 +1,129 @@
+package interpret
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/guardian/guardian/static/internal/syntax"
+	"github.com/guardian/guardian/static/internal/term"
+)
+
+// receiverWord evaluates the words that use a value's methods by name.
+func (in *interpreter) receiverWord(name string, args operands, l *line) *term.Term {
+	x := args.at(0)
+	switch name {
+	case "send":
+		return in.method(x, args.at(1).Text, l.with(args.from(2)...))
+	case "satisfies":
+		return in.satisfies(x, args.at(1), l)
+	case "inside":
+		f, ok := args.at(1).Ref.(*closure)
+		if !ok {
+			return term.Nil
+		}
+		within := *f.declared
+		within.scope = f.scope.child()
+		within.scope.own(syntax.Self).value = x
+		return in.enter(&closure{&within, f.self}, l.with())
+	case "stubMethod":
+		if !x.Has(term.Double) && len(in.run.mocks) < mostMocks {
+			in.run.mocks = append(in.run.mocks, replacement{name: args.at(1).Text, site: l.site, since: in.objects, owner: x})
+		}
+		return term.Nil
+	case "imply":
+		in.imply(x, l.site)
+		return term.Nil
+	}
+	return nil
+}
+
+// satisfies applies one of RSpec's matchers. Those that no line knows may name a predicate: be_open asks open?.
+func (in *interpreter) satisfies(x, matcher *term.Term, l *line) *term.Term {
+	name, args := matcher, []*term.Term(nil)
+	if matcher.Kind == term.Call {
+		name, args = matcher.Kids[0], matcher.Kids[1:]
+	}
+	if name.Kind == term.Name && name.Has(term.Bare) {
+		if quality, ok := strings.CutPrefix(name.Text, "be_"); ok {
+			return in.method(x, strings.TrimPrefix(strings.TrimPrefix(quality, "a_"), "an_")+"?", l.with(args...))
+		}
+		if thing, ok := strings.CutPrefix(name.Text, "have_"); ok {
+			return in.method(x, "has_"+thing+"?", l.with(args...))
+		}
+	}
+	if matcher.Kind != term.Pattern && (matcher.IsCondition() || matcher == term.Hole) {
+		return matcher.Replace(term.Hole, x)
+	}
+	return term.Relate(term.Equal, in.operand(x), matcher)
+}
+
+// replaces reports whether a call goes to a method that was stubbed on one object, or on any.
+func (r replacement) replaces(call *term.Term) bool {
+	if r.owner == nil || r.owner.Kind == term.Null {
+		return true
+	}
+	if callee := call.Kids[0]; callee.Kind == term.Name {
+		return callee.Path == r.owner.Path+"."+r.name
+	}
+	return call.Owner() != nil && call.Owner().Object == r.owner.Object && term.Same(call.Owner(), r.owner)
+}
+
+// implicitReceiver returns the value that a bare name is a member of, inside Kotlin's with, apply and extensions.
+func (in *interpreter) implicitReceiver(name string, sc *scope) *term.Term {
+	if !in.extensions || sc.line != nil || name == "" || !unicode.IsLower(rune(name[0])) {
+		return nil
+	}
+	receiver, _ := sc.find(syntax.Self)
+	if receiver == nil || len(in.table.Entries(name)) > 0 {
+		return nil
+	}
+	declared, _ := sc.find(name)
+	if value := in.lookup(name, sc); !isExtension(value) && (declared != nil || value.Path != name) {
+		return nil
+	}
+	return in.current(receiver.value)
+}
+
+func isExtension(value *term.Term) bool {
+	f, ok := value.Ref.(*closure)
+	return ok && len(f.node.List) > 0 && f.node.List[0].X.Text == syntax.Self
+}
+
+// extension calls a function of the tests that is declared as a method of any value. It returns nil if there is none.
+func (in *interpreter) extension(owner *term.Term, name string, c *invocation) *term.Term {
+	if !in.extensions || c.scope.line != nil {
+		return nil
+	}
+	f := in.lookup(name, c.scope)
+	if !isExtension(f) {
+		return nil
+	}
+	extended := *c
+	extended.args = slices.Concat([]*term.Term{owner}, c.args)
+	return in.invoke(f, &extended)
+}
+
+// methodNamed is lookup where a variable cannot be called, and so hides no method.
+func (in *interpreter) methodNamed(name string, sc *scope) *term.Term {
+	value := in.lookup(name, sc)
+	if !in.methodNames || sc.line != nil || value.Kind == term.Func && !isAnonymous(value) || value.Kind == term.Name && value.Text == name {
+		return value
+	}
+	if _, isParent := value.Ref.(parent); isParent || name == syntax.Self {
+		return value
+	}
+	for outer := sc; outer != nil; outer = outer.parent {
+		if outer.class != nil {
+			if method := in.classMember(outer.class, name, sc.self); method != nil {
+				return method
+			}
+		}
+	}
+	return term.Named(name, term.Bare)
+}
+
+func isAnonymous(value *term.Term) bool {
+	f, ok := value.Ref.(*closure)
+	return ok && f.node.Text == ""
+}

@@ -1,0 +1,175 @@
+package interpret
+
+import (
+	"slices"
+
+	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/syntax"
+	"github.com/guardian/guardian/static/internal/term"
+)
+
+// suiteWord evaluates the words for what a suite defines and shares.
+func (in *interpreter) suiteWord(name string, args operands, l *line) *term.Term {
+	x := args.at(0)
+	switch name {
+	case "definition":
+		if value := in.defined(x.Text); value != nil {
+			return value
+		}
+		if class := in.defined("described_class"); class != nil && x.Text == "subject" && in.run.isTest {
+			in.run.values[x.Text] = in.invoke(class, l.with())
+			return in.run.values[x.Text]
+		}
+		return term.Named(x.Text, term.Bare)
+	case "share":
+		in.shared = append(in.shared, &sharedGroup{name: x, body: args.at(1), site: l.site, group: in.group})
+		return term.Nil
+	case "shared":
+		for _, s := range slices.Backward(in.shared) {
+			if term.Same(s.name, x) {
+				s.used = true
+				return s.body
+			}
+		}
+		return term.Nil
+	case "required":
+		if m, ok := in.importModule(l.scope.module, x.Text).Ref.(*module); ok {
+			l.scope.module.stars = append(l.scope.module.stars, m)
+		}
+		return term.Nil
+	case "compiled":
+		return compiled(x)
+	}
+	return nil
+}
+
+// sharedGroup is a set of examples for other groups to include.
+type sharedGroup struct {
+	name, body *term.Term
+	site       fact.Site
+	group      *group
+	used       bool
+}
+
+// declareUnshared runs the shared groups that the file itself does not include, for other files may.
+func (in *interpreter) declareUnshared() {
+	outer := in.group
+	for i := 0; i < len(in.shared); i++ {
+		if s := in.shared[i]; !s.used && s.site.Path == in.main.Path && s.body.Kind == term.Func {
+			in.group = s.group
+			f := s.body.Ref.(*closure)
+			body := withRef(term.New(term.Func, ""), partial(append([]*term.Term{s.body}, in.unknownArguments(f, term.OpParameter)...)))
+			in.declareGroup(s.name, body, &marks{}, &invocation{site: s.site, scope: in.main.scope})
+		}
+	}
+	in.group = outer
+}
+
+// compiled reads a condition of Rust's cfg as it stands in a run of the tests.
+func compiled(condition *term.Term) *term.Term {
+	if condition.Kind == term.Name && condition.Path == "test" {
+		return term.True
+	}
+	if condition.Kind != term.Call {
+		return condition
+	}
+	var parts []*term.Term
+	for _, part := range condition.Kids[1:] {
+		parts = append(parts, compiled(part))
+	}
+	switch condition.Callee() {
+	case "all":
+		return term.Apply(term.OpAnd, parts...)
+	case "any":
+		return term.Apply(term.OpOr, parts...)
+	case "not":
+		return term.Not(term.Apply(term.OpAnd, parts...))
+	}
+	return condition
+}
+
+// modifierMarks gives what the table says of a class that is abstract or not public, and the rows for its constructor.
+func (in *interpreter) modifierMarks(c *class) *marks {
+	m := &marks{}
+	if !in.classBased {
+		return m
+	}
+	for _, modifier := range []struct {
+		flag syntax.Flags
+		key  string
+	}{{syntax.Abstract, "@<abstract>"}, {syntax.Private, "@<private>"}} {
+		if c.node.Has(modifier.flag) {
+			if value := in.consult(&invocation{site: at(c.node, c.scope), scope: c.scope}, modifier.key); value != nil {
+				m.add(value, 0)
+			}
+		}
+	}
+	for _, name := range c.names {
+		if f, ok := c.scope.vars[name].value.Ref.(*closure); ok && in.marksOf(f).instances {
+			in.apart(func() {
+				m.tables = append(m.tables, table{rows: in.enter(f, &invocation{scope: c.scope}), indirect: true})
+			})
+		}
+	}
+	return m
+}
+
+// parameterMarks adds the values that annotations give single parameters.
+func (in *interpreter) parameterMarks(c *closure, m *marks) {
+	for _, param := range c.node.List {
+		for _, values := range in.annotations(param.Notes, c.notes).tables {
+			values.names = []string{param.X.Text}
+			m.tables = append(m.tables, values)
+		}
+	}
+}
+
+// enclosing lists a class and those that it is nested in, outermost first.
+func (in *interpreter) enclosing(c *class) []*class {
+	classes := []*class{c}
+	for in.classBased && classes[0].scope.parent.class != nil && len(classes) < deepestCall {
+		classes = slices.Insert(classes, 0, classes[0].scope.parent.class)
+	}
+	return classes
+}
+
+// testInstance makes the object that a test runs on. That of a nested class has the outer ones' members too.
+func (in *interpreter) testInstance(c *class, call *invocation) *term.Term {
+	classes := in.enclosing(c)
+	if len(classes) == 1 {
+		return in.instantiate(c, call, true)
+	}
+	joined := *c
+	joined.lineage = nil
+	for _, level := range slices.Backward(classes) {
+		joined.lineage = append(joined.lineage, in.lineageOf(level)...)
+	}
+	return in.instantiate(&joined, call, true)
+}
+
+// fieldValue is what a field starts out as. One with an annotation and no value is filled by a framework.
+func (in *interpreter) fieldValue(field *syntax.Node, sc *scope) *term.Term {
+	if field.Y != nil || len(field.Notes) == 0 {
+		return in.eval(field.Y, sc)
+	}
+	injected := in.object(term.New(term.Op, "injected", term.Named(field.X.Text, term.Bare)))
+	if in.annotations(field.Notes, sc).double {
+		injected = in.object(term.New(term.Op, "double"))
+		injected.Flags |= term.Double
+	}
+	return injected
+}
+
+// discoverMethods plans a method and its namesakes, if they are tests.
+func (in *interpreter) discoverMethods(c *class, method *closure, byName bool, outer *marks) {
+	name := method.node.Text
+	for d := method.declared; d != nil; d = d.overload {
+		f := &closure{declared: d}
+		own := in.marksOf(f)
+		named := byName && in.table.Has("test-methods", name) && (len(d.node.List) == 0 || !in.typed)
+		visible := !in.publicTests || !d.node.Has(syntax.Private) || own.test && in.labels
+		if visible && (own.test || named) {
+			in.addPlan(plan{name: c.name + "." + name, site: f.site(), body: f.term(), marks: own.inherit(outer), class: c})
+		}
+	}
+}

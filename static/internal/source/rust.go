@@ -1,0 +1,55 @@
+package source
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/guardian/guardian/static/internal/syntax"
+)
+
+// Tests returns the part of a file that is there for tests. That is all of it, but for
+// a Rust source file: there the code under test must not be followed as if it were a helper.
+func (t *Tree) Tests(file *File) *File {
+	stem := strings.TrimSuffix(path.Base(file.Path), ".rs")
+	if file.Syntax.Language != syntax.Rust || t.IsSupport(file.Path) || strings.HasSuffix(stem, "_tests") || slices.ContainsFunc(file.Syntax.Root.Notes, namesTest) {
+		return file
+	}
+	tests := *file.Syntax
+	tests.Root = testItems(file.Syntax.Root)
+	return &File{Path: file.Path, Syntax: &tests}
+}
+
+// testItems copies a block with only its imports, its items for tests, and the modules that hold any.
+func testItems(block *syntax.Node) *syntax.Node {
+	kept := *block
+	kept.List = nil
+	for _, item := range block.List {
+		switch {
+		case item.Kind == syntax.Import || item.Kind == syntax.Error || slices.ContainsFunc(item.Notes, namesTest):
+			kept.List = append(kept.List, item)
+		case item.Kind == syntax.Class && item.Has(syntax.Static) && item.Body != nil:
+			module := *item
+			if item.Text != "tests" && item.Text != "test" {
+				module.Body = testItems(item.Body)
+			}
+			if slices.ContainsFunc(module.Body.List, func(n *syntax.Node) bool { return n.Kind != syntax.Import }) {
+				kept.List = append(kept.List, &module)
+			}
+		}
+	}
+	return &kept
+}
+
+// namesTest reports whether an attribute is #[test], another crate's, or a cfg that needs test.
+func namesTest(note *syntax.Node) bool {
+	if note.Kind != syntax.Call {
+		return strings.HasSuffix(note.Text, "test") || note.Text == "quickcheck"
+	}
+	if name := note.X.Text; name == "cfg" || name == "all" {
+		return slices.ContainsFunc(note.List, func(part *syntax.Node) bool {
+			return part.Text == "test" || part.Kind == syntax.Call && namesTest(part)
+		})
+	}
+	return namesTest(note.X) || note.X.Text == "test_case"
+}
