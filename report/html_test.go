@@ -101,3 +101,14 @@ func TestFindingDiffMarksWholeWords(t *testing.T) {
 		}
 	}
 }
+
+func TestManyLostKillsAreFoldedAndNoneIsDropped(t *testing.T) {
+	r := failingRun()
+	for range 7 {
+		r.Findings = append(r.Findings, Finding{Rule: "lost-kill", Severity: Error})
+	}
+	page := rendered(t, HTML, r)
+	if !strings.Contains(page, "<summary>3 more</summary>") || strings.Count(page, "<article ") != len(r.Findings) {
+		t.Error(page)
+	}
+}

@@ -32,7 +32,6 @@ func junitOf(t *testing.T, r Report) junit.Suite {
 
 func TestJUnitCases(t *testing.T) {
 	runs := sampleRuns()
-	runs["nothing"] = Report{Command: "harden", Ran: []Check{CheckStatic, CheckMutation, CheckFuzz}}
 	for name, want := range map[string][]string{
 		"failing": {
 			"failed the tests catch 50% of the mutants",

@@ -112,3 +112,20 @@ func TestMarkdownFitsAComment(t *testing.T) {
 		}
 	}
 }
+
+func TestMarkdownTabulatesPackages(t *testing.T) {
+	r := passingRun()
+	r.Mutation.Mutants = slices.Concat(mutantsOf("a|b/x.go", true, Killed, Killed, Lived), mutantsOf("c/x.go", true, Ignored))
+	document := rendered(t, Markdown, r)
+	var page bytes.Buffer
+	if err := gfm().Convert([]byte(document), &page); err != nil {
+		t.Fatal(err)
+	}
+	var cells []string
+	for _, match := range regexp.MustCompile(`<td[^>]*>(.*)</td>`).FindAllStringSubmatch(page.String(), -1) {
+		cells = append(cells, match[1])
+	}
+	if diff := cmp.Diff([]string{"<code>a|b</code>", "2", "1", "66.6%", "<code>c</code>", "0", "0", "–"}, cells); diff != "" {
+		t.Error(diff)
+	}
+}

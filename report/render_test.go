@@ -110,6 +110,16 @@ func TestEveryFormatSaysHowToApprove(t *testing.T) {
 	}
 }
 
+func TestEveryFormatGivesTheEvidenceForARefusal(t *testing.T) {
+	r := failingRun()
+	r.Evidence = "The edit loses these 3 kills."
+	for _, format := range formatsForPeople() {
+		if got := rendered(t, format, r); !strings.Contains(got, r.Evidence) || strings.Contains(got, "Guardian-Allow") {
+			t.Errorf("%s lacks the evidence, or offers a trailer for an edit that was never made", format)
+		}
+	}
+}
+
 func TestRenderingIsRepeatable(t *testing.T) {
 	for _, format := range Formats() {
 		saved, err := Parse([]byte(rendered(t, JSON, failingRun())))

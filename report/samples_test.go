@@ -136,6 +136,7 @@ func largeRun(size, length int) Report {
 func sampleRuns() map[string]Report {
 	runs := partialRuns()
 	runs["failing"], runs["passing"], runs["markup"] = failingRun(), passingRun(), runQuoting(markupText)
+	runs["nothing"] = Report{Command: "harden", Ran: []Check{CheckStatic, CheckMutation, CheckFuzz}}
 	runs["empty"] = Report{Command: "check", Ran: []Check{CheckStatic}}
 	return runs
 }

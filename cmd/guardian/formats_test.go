@@ -24,7 +24,7 @@ func TestShardsOfARealPackage(t *testing.T) {
 		t.Skip("compiles Go code")
 	}
 	repo, out := weakenedSemver(t), t.TempDir()
-	harden := []string{"guardian", "harden", "--all", "--no-cache", "--min-score", "95", "--json"}
+	harden := []string{"guardian", "harden", "--all", "--no-cache", "--budget", "10m", "--min-score", "95", "--json"}
 	whole := repo.run(1, harden...)
 	merge := []string{"guardian", "report", "--json"}
 	for _, k := range []int{3, 1, 2} {
