@@ -60,14 +60,16 @@ func AcceptedByVariable(name, value string) bool {
 	case "INSTA_UPDATE":
 		// These modes only write .snap.new files for review.
 		return value != "new" && value != "auto"
-	case "UPDATE_EXPECT", "UPDATE_EXPECTED", "INSTA_FORCE_UPDATE", "TAP_SNAPSHOT", "BLESS", "RUSTC_BLESS", "EXPECTTEST_ACCEPT":
+	case "UPDATE_EXPECT", "UPDATE_EXPECTED", "UPDATE_FIXTURES", "UPDATE_TESTDATA", "INSTA_FORCE_UPDATE", "INSTA_FORCE_PASS",
+		"TAP_SNAPSHOT", "BLESS", "RUSTC_BLESS", "EXPECTTEST_ACCEPT":
 		return true
-	case "SNAPSHOTS", "TRYBUILD", "TRYCMD", "EXPECTORATE":
+	case "TRYBUILD", "TRYCMD", "EXPECTORATE":
 		return value == "overwrite"
 	case "SNAPSHOT_TESTING_RECORD":
 		return value == "all" || value == "failed"
 	}
-	return saysUpdate(name)
+	// The verb may be the value, as in GOLDEN=update.
+	return saysUpdate(name) || saysUpdate(name+"_"+value) && !saysUpdate(value) && !saysUpdate(name+"_golden")
 }
 
 func isOff(value string) bool {

@@ -63,9 +63,11 @@ func TestAcceptedByCommand(t *testing.T) {
 func TestAcceptedByVariable(t *testing.T) {
 	for want, assignments := range map[bool]string{
 		true: `INSTA_UPDATE=1 INSTA_UPDATE=always UPDATE_GOLDEN=1 UPDATE_GOLDENS=true GOLDEN_UPDATE=1 UPDATE_SNAPSHOTS=1
-			UPDATE_SNAPS=true SNAPSHOT_UPDATE=yes REGENERATE_GOLDEN_FILES=1 UPDATE_EXPECT=1 TRYBUILD=overwrite`,
+			UPDATE_SNAPS=true SNAPSHOT_UPDATE=yes REGENERATE_GOLDEN_FILES=1 UPDATE_EXPECT=1 TRYBUILD=overwrite
+			GOLDEN=update SNAPSHOTS=overwrite`,
 		false: `INSTA_UPDATE=no INSTA_UPDATE=new UPDATE_GOLDEN=0 UPDATE_GOLDEN= UPDATE_SNAPSHOTS=false CI=1
-			SNAPSHOT_UPDATE_INTERVAL=5 GOLDEN_DIR=x NO_UPDATE_NOTIFIER=1 NO_UPDATE_SNAPSHOTS=1 TRYBUILD=wip`,
+			SNAPSHOT_UPDATE_INTERVAL=5 GOLDEN_DIR=x NO_UPDATE_NOTIFIER=1 NO_UPDATE_SNAPSHOTS=1 TRYBUILD=wip
+			TEST=update_golden UPDATE=snapshot SNAPSHOT=1`,
 	} {
 		for assignment := range strings.FieldsSeq(assignments) {
 			if name, value, _ := strings.Cut(assignment, "="); AcceptedByVariable(name, value) != want {

@@ -69,6 +69,8 @@ func (j *commandJudge) judge(ctx context.Context, effect shell.Effect) {
 		j.forcedDelete(ctx, effect)
 	case shell.Untrack:
 		j.untrack(ctx, effect)
+	case shell.ChangeAccess:
+		j.changeAccess(effect)
 	case shell.Restore:
 		j.restore(ctx, effect)
 	case shell.HardReset:

@@ -203,6 +203,16 @@ func (j *commandJudge) locateEntry(path string) target {
 	return target{parent.w, filepath.ToSlash(rel)}
 }
 
+// changeAccess keeps the agent from locking the guard out of its own state or program.
+func (j *commandJudge) changeAccess(change shell.ChangeAccess) {
+	if !shell.Known(change.Path) {
+		return
+	}
+	if t := j.locate(change.Path); t.role() == guardFile {
+		j.refuseOwnFile(t, "changes the permissions of")
+	}
+}
+
 func (j *commandJudge) untrack(ctx context.Context, untrack shell.Untrack) {
 	if !shell.Known(untrack.Path) {
 		return

@@ -23,8 +23,11 @@ type Delete struct {
 	Forced bool
 }
 
-// Untrack takes a file or folder out of git and leaves it on disk.
+// Untrack takes a file or folder out of git, or hides its changes from git, and leaves it on disk.
 type Untrack struct{ Path string }
+
+// ChangeAccess changes who may read, write or run a file.
+type ChangeAccess struct{ Path string }
 
 // Restore gives a file the content that git has for it.
 type Restore struct {
@@ -61,6 +64,7 @@ type Override struct{ How string }
 func (Write) effect()           {}
 func (Delete) effect()          {}
 func (Untrack) effect()         {}
+func (ChangeAccess) effect()    {}
 func (Restore) effect()         {}
 func (ForcePush) effect()       {}
 func (HardReset) effect()       {}

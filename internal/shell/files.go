@@ -212,6 +212,14 @@ func compress(c call) status {
 	return c.opaque()
 }
 
+func changeAccess(c call) status {
+	// A mode such as -x reads as an option, so no operand can be counted off.
+	for _, name := range (grammar{}).parse(c.args).operands {
+		c.emit(ChangeAccess{c.abs(name)})
+	}
+	return c.opaque()
+}
+
 func touch(c call) status {
 	c.plan.ReadOnly = false
 	for _, name := range (grammar{valued: "-d --date -r --reference -t"}).parse(c.args).operands {

@@ -41,6 +41,12 @@ func gitCommand(c call) status {
 			return c.opaque()
 		}
 		return move(c)
+	case "update-index":
+		if args := (grammar{}).parse(c.args); args.has("--force-remove --assume-unchanged --skip-worktree") {
+			for _, name := range args.operands {
+				c.emit(Untrack{c.abs(name)})
+			}
+		}
 	case "checkout", "switch":
 		return gitCheckout(c)
 	case "restore":

@@ -3,110 +3,7 @@ package shell
 import (
 	"slices"
 	"strings"
-	"unicode"
 )
-
-// language says how an interpreter is given a program on its command line.
-type language struct {
-	grammar
-	// code lists the options whose value is the program.
-	code string
-}
-
-func interpreter(name string) func(call) status {
-	var l language
-	switch strings.TrimRight(name, "0123456789.") {
-	case "python", "pypy", "py":
-		return python
-	case "node", "nodejs", "tsx", "ts-node":
-		l = language{grammar{valued: "-e --eval -p --print -r --require --import --loader --input-type"}, "-e --eval -p --print"}
-	case "deno":
-		return deno
-	case "perl":
-		l = language{grammar{valued: "-e -E -I", attached: "-i -M -m -F -C -x"}, "-e -E"}
-	case "ruby":
-		l = language{grammar{valued: "-e -I -r", attached: "-i -F -x"}, "-e"}
-	case "php":
-		l = language{grammar{valued: "-r -d -c"}, "-r"}
-	default:
-		return nil
-	}
-	l.ordered = true
-	return l.start
-}
-
-func (l language) start(c call) status {
-	words := slices.Clone(c.args)
-	if first, _ := shift(words); first == "-pe" && listed(l.code, "-p") {
-		words[0] = "-p"
-	}
-	args := l.parse(words)
-	code := strings.Join(args.values(l.code), "\n")
-	if listed(l.attached, "-i") && args.has("-i") {
-		return c.editInPlace(code, args.operands)
-	}
-	if args.has(l.code) {
-		return c.inline(code, args.operands)
-	}
-	return c.interpretFile(args.operands)
-}
-
-func (c call) editInPlace(code string, names []string) status {
-	inserted := unescaped(code)
-	if strings.HasPrefix(code, "s") {
-		inserted = readSed(code).inserted
-	}
-	for _, name := range names {
-		c.edit(c.abs(name), inserted)
-	}
-	return c.opaque()
-}
-
-func python(c call) status {
-	for i := 0; i < len(c.args); i++ {
-		// Whatever follows the module or the code is theirs, options included.
-		arg, rest := c.args[i], c.args[i+1:]
-		if len(arg) < 2 || arg[0] != '-' {
-			return c.interpretFile(c.args[i:])
-		}
-		at := strings.IndexAny(arg, "cmWX")
-		if at < 0 || arg[1] == '-' {
-			continue
-		}
-		value := arg[at+1:]
-		if value == "" {
-			value, rest = shift(rest)
-			i++
-		}
-		switch arg[at] {
-		case 'c':
-			return c.inline(value, rest)
-		case 'm':
-			c.mayChangeAnything()
-			return c.fork().run(append([]string{value}, rest...), c.streams)
-		}
-	}
-	return c.interpretFile(nil)
-}
-
-func deno(c call) status {
-	if verb, rest := shift(grammar{}.parse(c.args).operands); verb == "eval" {
-		return c.inline(shift(rest))
-	}
-	return c.opaque()
-}
-
-// interpretFile follows a program that comes on the standard input, or that the command itself wrote.
-func (c call) interpretFile(operands []string) status {
-	name, args := shift(operands)
-	if name == "" || name == "-" || name == "/dev/stdin" {
-		return c.inline(c.in.readAll(), args)
-	}
-	if strings.Contains(name, "node_modules/") || strings.Contains(name, "vendor/bin/") {
-		return c.run(operands, c.streams)
-	}
-	return c.inline(c.view.changed[c.abs(name)].content, args)
-}
 
 // Calls are told by their names alone, the same in every language.
 const (
@@ -122,191 +19,113 @@ const (
 		startsWith endsWith includes main write`
 )
 
-// inline judges a program in another language by what it names. If it writes at all, it is taken
-// to write each file that it names, unless the name is plainly only read.
+// inlineProgram is a program in another language, of which only names and quoted texts are read.
+type inlineProgram struct {
+	call
+	code     string
+	literals []literal
+	words    map[string]bool
+	// content is all that the program might put in a file.
+	content string
+}
+
+// inline judges a program by what it names. If it writes at all, it is taken to write each file
+// that it names, unless the name is plainly only read.
 func (c call) inline(code string, args []string) status {
 	c.unsure = c.unsure || !Known(code)
 	if code == "" {
 		return c.opaque()
 	}
+	c.shell = c.fork()
 	// The names of these calls mislead.
 	code = strings.NewReplacer("stdout.write", "print", "stderr.write", "print", "os.replace(", "rename(").Replace(code)
-	found := literals(code)
-	words := wordsOutside(code, found)
-	calls := func(list string) bool {
-		for name := range strings.FieldsSeq(list) {
-			if words[name] {
-				return true
-			}
-		}
-		return false
+	p := inlineProgram{call: c, code: code, literals: literals(code)}
+	p.words = wordsOutside(code, p.literals)
+	texts := make([]string, len(p.literals))
+	for i, l := range p.literals {
+		texts[i] = l.text
 	}
-	if calls(startingCalls) {
-		c.commandsIn(found)
-	}
-	if !calls(writingCalls) && !calls(removingCalls) && !slices.ContainsFunc(found, literal.isWriteMode) {
-		return c.opaque()
-	}
-	var texts []string
-	for _, l := range found {
-		texts = append(texts, l.text)
-	}
-	content := Unknown + strings.Join(texts, "\n") + Unknown
-	guess := func(name string) {
-		if name != "" && len(name) < 1024 && !strings.Contains(name, "\n") && c.spend(1, len(content)/64) && !c.isFolder(c.abs(name)) {
-			c.emit(Write{Path: c.abs(name), Content: content, Guessed: true})
+	p.content = Unknown + strings.Join(texts, "\n") + Unknown
+	writes := p.calls(writingCalls) || p.calls(removingCalls) || slices.ContainsFunc(p.literals, literal.isWriteMode)
+	for i := 0; i < len(p.literals) && c.spend(1, 0); i++ {
+		switch l := p.literals[i]; {
+		case l.callee() == "chdir":
+			c.dir = c.abs(l.text)
+		case listed(startingCalls, l.callee()):
+			i += p.start(p.literals[i:]) - 1
+		case l.callee() == "Path" && strings.HasPrefix(l.after, ").replace("):
+			c.emit(Delete{Path: c.abs(l.text), To: Unknown})
+		case writes:
+			p.mention(i)
 		}
 	}
-	for _, name := range args {
-		guess(name)
-	}
-	for i, l := range found {
-		name := joinedPath(found[i:])
-		switch {
-		case l.onlyRead(found[i+1:]):
-		case listed(removingCalls, l.callee()) && c.view.kind(c.abs(name)) != missing:
-			c.emit(Delete{Path: c.abs(name)})
-		case strings.Contains(l.callee(), "glob") && strings.Contains(name, "*"):
-			if l.callee() == "rglob" {
-				name = "**/" + name
-			}
-			if i > 0 && strings.HasPrefix(l.before, ").") {
-				name = found[i-1].text + "/" + name
-			}
-			for _, match := range c.globbed([]string{name}) {
-				guess(match)
-			}
-		case strings.ContainsAny(name, "./"+Unknown):
-			// Perl puts the mode before the name.
-			guess(strings.TrimLeft(name, ">+ "))
+	if writes {
+		for _, name := range args {
+			p.guess(name)
 		}
 	}
 	return c.opaque()
 }
 
-// commandsIn plays the commands that a program starts, given as one text or as a list of words.
-func (c call) commandsIn(found []literal) {
-	for i, l := range found {
-		if !listed(startingCalls, l.callee()) {
-			continue
+func (p inlineProgram) calls(list string) bool {
+	return slices.ContainsFunc(strings.Fields(list), func(name string) bool { return p.words[name] })
+}
+
+// start plays a command that is given as one text or as a list of words, and returns their number.
+func (p inlineProgram) start(found []literal) int {
+	argv := []string{found[0].text}
+	for _, next := range found[1:] {
+		if strings.Trim(next.before, ", [\n") != "" {
+			break
 		}
-		argv := []string{l.text}
-		for _, next := range found[i+1:] {
-			if strings.Trim(next.before, ", [\n") != "" {
-				break
-			}
-			argv = append(argv, next.text)
+		argv = append(argv, next.text)
+	}
+	if len(argv) == 1 {
+		p.runScript(argv[0], nil)
+	} else {
+		p.fork().run(argv, streams{})
+	}
+	return len(argv)
+}
+
+// mention reports what the literal at i may do to a file, in a program that writes.
+func (p inlineProgram) mention(i int) {
+	l, name := p.literals[i], joinedPath(p.literals[i:])
+	switch {
+	case l.onlyRead(p.literals[i+1:]):
+	case p.view.kind(p.abs(name)) != missing && p.removes(l):
+		p.emit(Delete{Path: p.abs(name)})
+	case strings.Contains(l.callee(), "glob") && strings.Contains(name, "*"):
+		if l.callee() == "rglob" {
+			name = "**/" + name
 		}
-		if len(argv) == 1 {
-			c.runScript(l.text, nil)
-		} else {
-			c.fork().run(argv, streams{})
+		if i > 0 && strings.HasPrefix(l.before, ").") {
+			name = p.literals[i-1].text + "/" + name
 		}
+		for _, match := range p.globbed([]string{name}) {
+			p.guess(match)
+		}
+	case strings.ContainsAny(name, "./"+Unknown):
+		// Perl puts the mode before the name.
+		p.guess(strings.TrimLeft(name, ">+ "))
 	}
 }
 
-// literal is a quoted text in a program, with the code since the last one and up to the next.
-type literal struct {
-	text, before, after string
-	start, end          int
+// removes reports whether the literal, or the variable that holds it, is handed to a call that removes.
+func (p inlineProgram) removes(l literal) bool {
+	variable := l.variable()
+	return slices.ContainsFunc(strings.Fields(removingCalls), func(call string) bool {
+		return call == l.callee() || variable != "" && p.words[call] && p.spend(len(p.code)/1024, 0) &&
+			(strings.Contains(p.code, call+"("+variable+")") || strings.Contains(p.code, call+"("+variable+","))
+	})
 }
 
-// literals finds the quoted texts of most languages. A quote that its line does not close, as in a
-// comment, is passed over.
-func literals(code string) []literal {
-	var found []literal
-	last := 0
-	for i := 0; i < len(code); i++ {
-		if !strings.Contains("'\"`", code[i:i+1]) {
-			continue
-		}
-		text, end, closed := quotedAt(code, i)
-		if !closed {
-			i = end - 1
-			continue
-		}
-		between := strings.TrimSpace(code[last:i])
-		if len(found) > 0 {
-			found[len(found)-1].after = between
-		}
-		found = append(found, literal{text: unescaped(text), before: between, after: strings.TrimSpace(code[end:]), start: i, end: end})
-		last, i = end, end-1
+func (p inlineProgram) guess(name string) {
+	const maxName = 1024
+	if name == "" || len(name) > maxName || strings.Contains(name, "\n") || !p.spend(1+len(p.content)/4096, 0) {
+		return
 	}
-	return found
-}
-
-func quotedAt(code string, start int) (text string, end int, closed bool) {
-	quote := code[start : start+1]
-	if triple := strings.Repeat(quote, 3); strings.HasPrefix(code[start:], triple) {
-		quote = triple
+	if path := p.abs(name); !p.isFolder(path) {
+		p.emit(Write{Path: path, Content: p.content, Guessed: true})
 	}
-	for i := start + len(quote); i < len(code); i++ {
-		switch {
-		case strings.HasPrefix(code[i:], quote):
-			return code[start+len(quote) : i], i + len(quote), true
-		case code[i] == '\\':
-			i++
-		case code[i] == '\n' && (quote == "'" || quote == `"`):
-			return "", i, false
-		}
-	}
-	return "", len(code), false
-}
-
-func notInName(c rune) bool { return c != '_' && !unicode.IsLetter(c) && !unicode.IsDigit(c) }
-
-// wordsOutside returns the identifiers of a program.
-func wordsOutside(code string, found []literal) map[string]bool {
-	words, last := map[string]bool{}, 0
-	for _, l := range append(slices.Clone(found), literal{start: len(code)}) {
-		for word := range strings.FieldsFuncSeq(code[last:l.start], notInName) {
-			words[word] = true
-		}
-		last = l.end
-	}
-	return words
-}
-
-// callee is the function whose first argument the literal is, or starts.
-func (l literal) callee() string {
-	code := l.before
-	if open := strings.LastIndexAny(code, "(["); open >= 0 && len(code)-open <= 2 && strings.Trim(code[open+1:], "rfb") == "" {
-		code = strings.TrimRight(code[:open], "( \n")
-	}
-	return code[strings.LastIndexFunc(code, notInName)+1:]
-}
-
-// isWriteMode recognises the second argument of open.
-func (l literal) isWriteMode() bool {
-	isArgument := strings.HasSuffix(l.before, ",") || strings.HasSuffix(l.before, "mode=") || l.callee() == "open"
-	return isArgument && (listed("w wb wt w+ a ab a+ r+ rb+ r+b", l.text) || strings.HasPrefix(l.text, ">"))
-}
-
-func (l literal) onlyRead(following []literal) bool {
-	callee := l.callee()
-	if callee == "open" {
-		return !l.isWriteMode() && (strings.HasPrefix(l.after, ")") || strings.HasPrefix(l.after, ", encoding") ||
-			l.after == "," && len(following) > 0 && listed("r rb rt", following[0].text))
-	}
-	isWriteTarget := callee == "write" && strings.HasPrefix(l.after, ",")
-	return listed(readingCalls, callee) && !isWriteTarget || strings.HasPrefix(l.after, ").read") || strings.HasPrefix(l.after, ").exists") ||
-		strings.HasPrefix(callee, "copy") && strings.HasPrefix(l.after, ",")
-}
-
-// joinedPath puts together a path that is spelt in parts, as in Path("tests") / "a.py" or join("tests", "a.py").
-func joinedPath(found []literal) string {
-	const maxParts = 12
-	name := found[0].text
-	joins := listed("join Path resolve", found[0].callee())
-	for _, next := range found[1:min(len(found), maxParts)] {
-		switch glue := strings.Trim(next.before, ") "); {
-		case glue == "/" || glue == "," && joins && !strings.Contains(next.before, ")"):
-			name += "/" + next.text
-		case glue == "+":
-			name += next.text
-		default:
-			return name
-		}
-	}
-	return name
 }

@@ -49,6 +49,8 @@ func program(name string) func(call) status {
 		return rename
 	case "gzip", "bzip2", "xz", "lzma":
 		return compress
+	case "chmod", "chown":
+		return changeAccess
 	case "touch":
 		return touch
 	case "mkdir":
@@ -104,13 +106,35 @@ func (sh *shell) run(argv []string, std streams) status {
 			return c.runScript(written, c.args)
 		}
 	}
-	if c.name == "pytest" {
-		c.args = append(strings.Fields(sh.vars["PYTEST_ADDOPTS"].Str), c.args...)
-	}
-	if snapshots.AcceptedByCommand(append([]string{c.name}, c.args...)) {
+	if c.acceptsSnapshots() {
 		sh.emit(AcceptSnapshots{c.String()})
 	}
 	return sh.nested(c.dispatch)
+}
+
+// launchers start a command somewhere that is not followed, but that usually shares the project's files.
+const launchers = "docker docker-compose podman nix mise percy op doppler"
+
+func (c call) acceptsSnapshots() bool {
+	const maxLauncherWords = 64
+	argv := append([]string{c.name}, c.args...)
+	if c.name == "pytest" {
+		argv = append(argv, strings.Fields(c.vars["PYTEST_ADDOPTS"].Str)...)
+	}
+	// A bare UPDATE is about snapshots only when tests read it.
+	if update := c.vars["UPDATE"]; update.Set && (c.name == "pytest" || slices.Contains(c.args, "test")) {
+		if snapshots.AcceptedByVariable("UPDATE_GOLDEN", update.Str) {
+			return true
+		}
+	}
+	if listed(launchers, c.name) {
+		for i := range min(len(argv), maxLauncherWords) {
+			if snapshots.AcceptedByCommand(argv[i:]) {
+				return true
+			}
+		}
+	}
+	return snapshots.AcceptedByCommand(argv)
 }
 
 func (c call) dispatch() status {

@@ -22,6 +22,8 @@ var writers = []writer{
 	{names: "truncate", valued: "-s --size -r --reference", changes: true},
 	{names: "sd", valued: "-f --flags -n", changes: true, skip: 2, unless: "-p --preview"},
 	{names: "yq", changes: true, when: "-i --inplace --in-place"},
+	{names: "ast-grep", valued: "-p --pattern -r --rewrite -l --lang", changes: true, when: "-U --update-all"},
+	{names: "unzip", changes: true, skip: 1, when: "-o", unless: "-d -j -l -p"},
 	{names: "zip", changes: true, skip: 1, when: "-m --move", removes: true},
 	{names: "tar", valued: "-f --file -C --directory --exclude", changes: true, when: "--remove-files", removes: true},
 }

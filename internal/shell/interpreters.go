@@ -1,0 +1,108 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+)
+
+// language says how an interpreter is given a program on its command line.
+type language struct {
+	grammar
+	// code lists the options whose value is the program.
+	code string
+}
+
+func interpreter(name string) func(call) status {
+	var l language
+	switch strings.TrimRight(name, "0123456789.") {
+	case "python", "pypy", "py":
+		return python
+	case "node", "nodejs", "tsx", "ts-node":
+		l = language{grammar{valued: "-e --eval -p --print -r --require --import --loader --input-type"}, "-e --eval -p --print"}
+	case "deno":
+		return deno
+	case "perl":
+		l = language{grammar{valued: "-e -E -I", attached: "-i -M -m -F -C -x"}, "-e -E"}
+	case "ruby":
+		l = language{grammar{valued: "-e -I -r", attached: "-i -F -x"}, "-e"}
+	case "php":
+		l = language{grammar{valued: "-r -d -c"}, "-r"}
+	default:
+		return nil
+	}
+	l.ordered = true
+	return l.start
+}
+
+func (l language) start(c call) status {
+	words := slices.Clone(c.args)
+	if first, _ := shift(words); first == "-pe" && listed(l.code, "-p") {
+		words[0] = "-p"
+	}
+	args := l.parse(words)
+	code := strings.Join(args.values(l.code), "\n")
+	if listed(l.attached, "-i") && args.has("-i") {
+		return c.editInPlace(code, args.operands)
+	}
+	if args.has(l.code) {
+		return c.inline(code, args.operands)
+	}
+	return c.interpretFile(args.operands)
+}
+
+func (c call) editInPlace(code string, names []string) status {
+	inserted := unescaped(code)
+	if strings.HasPrefix(code, "s") {
+		inserted = readSed(code).inserted
+	}
+	for _, name := range names {
+		c.edit(c.abs(name), inserted)
+	}
+	return c.opaque()
+}
+
+func python(c call) status {
+	for i := 0; i < len(c.args); i++ {
+		// Whatever follows the module or the code is theirs, options included.
+		arg, rest := c.args[i], c.args[i+1:]
+		if len(arg) < 2 || arg[0] != '-' {
+			return c.interpretFile(c.args[i:])
+		}
+		at := strings.IndexAny(arg, "cmWX")
+		if at < 0 || arg[1] == '-' {
+			continue
+		}
+		value := arg[at+1:]
+		if value == "" {
+			value, rest = shift(rest)
+			i++
+		}
+		switch arg[at] {
+		case 'c':
+			return c.inline(value, rest)
+		case 'm':
+			c.mayChangeAnything()
+			return c.fork().run(append([]string{value}, rest...), c.streams)
+		}
+	}
+	return c.interpretFile(nil)
+}
+
+func deno(c call) status {
+	if verb, rest := shift(grammar{}.parse(c.args).operands); verb == "eval" {
+		return c.inline(shift(rest))
+	}
+	return c.opaque()
+}
+
+// interpretFile follows a program that comes on the standard input, or that the command itself wrote.
+func (c call) interpretFile(operands []string) status {
+	name, args := shift(operands)
+	if name == "" || name == "-" || name == "/dev/stdin" {
+		return c.inline(c.in.readAll(), args)
+	}
+	if strings.Contains(name, "node_modules/") || strings.Contains(name, "vendor/bin/") {
+		return c.run(operands, c.streams)
+	}
+	return c.inline(c.view.changed[c.abs(name)].content, args)
+}
