@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/guardian/guardian/config"
 	"github.com/guardian/guardian/internal/agent"
@@ -31,6 +32,7 @@ type commandJudge struct {
 	// has moved one of the project's Go files unchanged.
 	written, arrivals map[string]bool
 	listings          map[*workspace]*listing
+	started           time.Time
 }
 
 // reviewCommand reads a POSIX shell command that starts in the absolute folder dir.

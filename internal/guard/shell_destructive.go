@@ -79,8 +79,11 @@ func (j *commandJudge) lossOf(ctx context.Context, t target) string {
 
 // madeInSession takes an untracked file that was written since the conversation began for the agent's own.
 func (j *commandJudge) madeInSession(ctx context.Context, file string) bool {
+	if j.started.IsZero() {
+		j.started = j.sessionStart(ctx)
+	}
 	info, err := os.Lstat(file)
-	return err == nil && info.ModTime().After(j.sessionStart(ctx))
+	return err == nil && info.ModTime().After(j.started)
 }
 
 // staysDisposable reports whether the known start of a path already puts it among files of no value.

@@ -88,11 +88,11 @@ func walkFiles(t target) []projectFile {
 		return nil
 	}
 	var files []projectFile
-	_ = filepath.WalkDir(t.abs(), func(file string, entry fs.DirEntry, err error) error {
+	_ = filepath.WalkDir(t.abs(), func(file string, entry fs.DirEntry, _ error) error {
 		switch {
 		case len(files) == maxWalked:
 			return filepath.SkipAll
-		case err != nil:
+		case entry == nil:
 		case !entry.IsDir():
 			rel, _ := filepath.Rel(t.w.repo.Root, file)
 			files = append(files, projectFile{path: filepath.ToSlash(rel)})

@@ -58,6 +58,7 @@ func shellCases(t *testing.T, name string) []string {
 func (p project) review(command string) []report.Finding {
 	r := p.request()
 	defer r.close()
+	r.began = time.Now()
 	return r.reviewCommand(p.Context(), command, p.root).findings
 }
 

@@ -313,6 +313,6 @@ func fd(c call) status {
 	if args.has("-e --extension") {
 		words = append(words, "-regex", `.*\.(?:`+strings.Join(args.values("-e --extension"), "|")+")")
 	}
-	c.args = append(words, action...)
+	c.args = slices.Concat(words, action)
 	return find(c)
 }

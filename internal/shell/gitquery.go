@@ -12,15 +12,15 @@ import (
 // A question to git costs as much as this many steps, which bounds their number.
 const gitSteps = maxSteps / 200
 
-// ask runs one of git's queries in the shell's folder. Of the command's own words, callers pass
-// on only paths, revisions and options that they have checked against a list.
-func (sh *shell) ask(args ...string) (out string, ok bool) {
+// ask runs one of git's queries in the shell's folder, and returns Unknown if it fails.
+// Of the command's own words, callers pass on only paths, revisions and listed options.
+func (sh *shell) ask(args ...string) string {
 	if !Known(sh.dir+strings.Join(args, "")) || !sh.look() || !sh.spend(gitSteps, 0) {
-		return Unknown, false
+		return Unknown
 	}
 	repo, err := git.Open(sh.dir)
 	if err != nil {
-		return Unknown, false
+		return Unknown
 	}
 	ctx, cancel := context.WithTimeout(sh.ctx, 5*time.Second)
 	defer cancel()
@@ -30,14 +30,14 @@ func (sh *shell) ask(args ...string) (out string, ok bool) {
 		"-c", "core.fsmonitor=false", "-c", "protocol.allow=never",
 	}, args...)...)
 	if err != nil {
-		return Unknown, false
+		return Unknown
 	}
-	return string(data), true
+	return string(data)
 }
 
 // gitList asks for file names. Where git has no answer, the list holds Unknown.
 func (sh *shell) gitList(query string, options, pathspecs []string) []string {
-	out, _ := sh.ask(slices.Concat([]string{query, "-z"}, options, []string{"--"}, pathspecs)...)
+	out := sh.ask(slices.Concat([]string{query, "-z"}, options, []string{"--"}, pathspecs)...)
 	return git.Fields([]byte(out))
 }
 
@@ -88,14 +88,13 @@ func gitQuery(c call) status {
 	case c.name == "ls-files" && args.only(listOptions):
 		c.printLines(c.gitList("ls-files", args.spelt(), args.operands), end)
 	case c.name == "diff" && args.has("--name-only") && args.only(diffOptions):
-		out, _ := c.ask(slices.Concat([]string{"diff", "-z"}, args.spelt(), args.revisionsAndPaths())...)
+		out := c.ask(slices.Concat([]string{"diff", "-z"}, args.spelt(), args.revisionsAndPaths())...)
 		c.printLines(git.Fields([]byte(out)), end)
 	case c.name == "diff" && args.only("--cached --staged -R -p --no-color --binary"):
-		out, _ := c.ask(slices.Concat([]string{"diff", "--no-ext-diff", "--no-textconv"}, args.spelt(), args.revisionsAndPaths())...)
+		out := c.ask(slices.Concat([]string{"diff", "--no-ext-diff", "--no-textconv"}, args.spelt(), args.revisionsAndPaths())...)
 		c.print(Unknown + "\n" + out[:min(len(out), maxFile)])
 	case (c.name == "show" || c.name == "cat-file") && strings.Contains(object, ":") && !strings.HasPrefix(object, "-"):
-		out, _ := c.ask("cat-file", "blob", object)
-		c.print(out)
+		c.print(c.ask("cat-file", "blob", object))
 	case c.name == "grep":
 		if s := newSearch(c, grammar{valued: grepValued}); s.listsFiles() {
 			s.printFiles(c.gitList("ls-files", nil, s.names))

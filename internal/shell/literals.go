@@ -18,7 +18,7 @@ func literals(code string) []literal {
 	var found []literal
 	last := 0
 	for i := 0; i < len(code); i++ {
-		if !strings.Contains("'\"`", code[i:i+1]) {
+		if c := code[i]; c != '\'' && c != '"' && c != '`' {
 			continue
 		}
 		text, end, closed := quotedAt(code, i)
