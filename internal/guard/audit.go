@@ -64,7 +64,7 @@ func blame(drafts []*draft, findings []report.Finding) []*draft {
 }
 
 func (d *draft) damage(ctx context.Context, watch state.Watch) state.Damage {
-	damage := state.Damage{Path: d.path, Command: watch.Command, Before: d.w.state(ctx).Keep(d.before)}
+	damage := state.Damage{Path: d.path, Command: watch.Command, Before: d.w.state(ctx).Keep(d.before), After: state.BlobOf(d.after)}
 	file := shellWord(d.abs())
 	switch original := watch.Before.Files[d.path]; {
 	case d.role() == unprotected:
@@ -132,6 +132,9 @@ func (w *workspace) outstandingDamage(ctx context.Context) (findings []report.Fi
 		culprits = blame(drafts, findings)
 	}
 	session.Damage = only(session.Damage, func(d state.Damage) bool { return slices.Contains(pathsOf(culprits), d.Path) })
+	for _, d := range culprits {
+		session.DamageTo(d.path).After = state.BlobOf(d.after)
+	}
 	if len(culprits) == 0 && tx.Refusal != nil && tx.Refusal.Made && tx.Refusal.Session == session.ID {
 		tx.Refusal = nil
 	}

@@ -39,11 +39,7 @@ func (w *workspace) changesSince(ctx context.Context, before state.Survey, now g
 	if err != nil {
 		return nil, err
 	}
-	for path := range arrivals.Switched {
-		if _, isDirty := now.files[path]; !isDirty && w.recalled().DamageTo(path) != nil {
-			w.session(ctx).Acquit(path) // The damage stayed behind on the other branch.
-		}
-	}
+	w.followDamage(ctx, arrivals, now)
 	var drafts []*draft
 	for _, path := range suspects(committed, before, now, arrivals) {
 		t := target{w, path}
@@ -69,6 +65,29 @@ func (w *workspace) changesSince(ctx context.Context, before state.Survey, now g
 		d.source = arrivals.Switched[d.path]
 	}
 	return w.readSources(ctx, drafts, switched)
+}
+
+// followDamage keeps a stash or a branch switch from being blamed for damage, and from washing it clean.
+func (w *workspace) followDamage(ctx context.Context, arrivals worktree.Arrivals, now glance) {
+	if len(arrivals.Switched)+len(arrivals.Mixed) == 0 {
+		return
+	}
+	session := w.session(ctx)
+	var present, shelved []state.Damage
+	for i, damage := range slices.Concat(session.Damage, session.Shelved) {
+		_, isDirty := now.files[damage.Path]
+		isHere := i < len(session.Damage)
+		if arrivals.Mixed[damage.Path] || arrivals.Switched[damage.Path] != "" && !isDirty {
+			content, _ := target{w, damage.Path}.onDisk() // What cannot be read counts as missing.
+			isHere = state.BlobOf(content) == damage.After
+		}
+		if isHere {
+			present = append(present, damage)
+		} else {
+			shelved = append(shelved, damage)
+		}
+	}
+	session.Damage, session.Shelved = present, shelved
 }
 
 // suspects lists the paths that may have changed, and that git alone does not account for.

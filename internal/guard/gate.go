@@ -31,7 +31,9 @@ func (w *workspace) armGate(ctx context.Context, untouched bool) {
 			w.setGreen(ctx, now)
 		}
 	} else if w.inGit() {
-		if head, err := w.repo.Commit(ctx, "HEAD"); err == nil {
+		gitCtx, cancel := context.WithTimeout(ctx, gitLimit)
+		defer cancel()
+		if head, err := w.repo.Commit(gitCtx, "HEAD"); err == nil {
 			w.setGreen(ctx, state.Survey{Commit: head})
 		}
 	}

@@ -24,6 +24,8 @@ type Session struct {
 	Untested []string `json:"untested,omitempty"`
 	Watches  []Watch  `json:"watches,omitempty"`
 	Damage   []Damage `json:"damage,omitempty"`
+	// Shelved is damage that left with a stash or a branch, and may come back with it.
+	Shelved []Damage `json:"shelved,omitempty"`
 	// SlowGit says that git ran out of time in this turn.
 	SlowGit bool `json:"slow_git,omitempty"`
 	Gate    Gate `json:"gate,omitzero"`
@@ -64,8 +66,10 @@ type Watch struct {
 
 // Damage is a file that a command weakened.
 type Damage struct {
-	Path    string `json:"path"`
-	Before  Blob   `json:"before,omitempty"`
+	Path   string `json:"path"`
+	Before Blob   `json:"before,omitempty"`
+	// After names the weakened text, which is not kept.
+	After   Blob   `json:"after,omitempty"`
 	Command string `json:"command"`
 	// Restore is the shell command that undoes it, if there is one.
 	Restore string `json:"restore"`
@@ -136,6 +140,7 @@ func (s *Session) prune() {
 	s.Written = newest(s.Written, maxFiles)
 	s.Untested = newest(s.Untested, maxFiles)
 	s.Damage = newest(s.Damage, maxFiles)
+	s.Shelved = newest(s.Shelved, maxFiles)
 	s.Gate.Known = newest(s.Gate.Known, maxFiles)
 }
 
@@ -144,7 +149,7 @@ func (s *Session) listBlobs(use func(...Blob)) {
 	for _, written := range s.Written {
 		use(written.Base, written.Latest)
 	}
-	for _, damage := range s.Damage {
+	for _, damage := range slices.Concat(s.Damage, s.Shelved) {
 		use(damage.Before)
 	}
 	for _, watch := range s.Watches {
