@@ -98,8 +98,7 @@ func (w *workspace) applyRules(ctx context.Context, drafts []*draft) (findings [
 		case role == snapshotFile:
 			findings = append(findings, d.changedSnapshot()...)
 		case d.isLocked() && d.before != nil && !d.isOwn():
-			findings = append(findings, objection(ruleLocked, d.path, "existing tests are read-only in this project (guard.mode: lock)",
-				"Put new tests in a new file, and fix the code under test. If an existing test is wrong, stop and explain that to the user."))
+			findings = append(findings, objection(ruleLocked, d.path, "existing tests are read-only in this project (guard.mode: lock)", fixLocked))
 		default:
 			readable = append(readable, d)
 		}

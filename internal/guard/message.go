@@ -19,6 +19,8 @@ const (
 
 	fixTheCode = "Fix the code under test instead. If you believe the test is wrong, stop and explain that to the user; " +
 		"do not make the same change another way."
+	fixSnapshot = "A snapshot is the expected output: fix the code so that it matches. If the output should change, stop and ask the user to update it."
+	fixLocked   = "Put new tests in a new file, and fix the code under test. If an existing test is wrong, stop and explain that to the user."
 	moveInOrder = "To move checks to another file, add them there first; then their removal here passes."
 )
 

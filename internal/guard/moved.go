@@ -42,7 +42,7 @@ func (w *workspace) possibleNewHomes(ctx context.Context, drafts []*draft, error
 	wanted, likeness := wordsOf(errors), map[string]float64{}
 	for _, file := range slices.Compact(files) {
 		isKin := func(d *draft) bool { return language.Family(d.path) == language.Family(file) }
-		if !slices.ContainsFunc(drafts, isKin) || slices.Contains(pathsOf(drafts), file) || !(target{w, file}).role().guardsTests() {
+		if !slices.ContainsFunc(drafts, isKin) || slices.Contains(pathsOf(drafts), file) || !(target{w, file}).runsTests() {
 			continue
 		}
 		content, _ := worktree.ReadFile(w.abs(file)) // What cannot be read holds nothing.
@@ -55,6 +55,11 @@ func (w *workspace) possibleNewHomes(ctx context.Context, drafts []*draft, error
 		return cmp.Or(cmp.Compare(likeness[b], likeness[a]), cmp.Compare(a, b))
 	})
 	return homes[:min(len(homes), maxNewHomes)]
+}
+
+// runsTests leaves out helpers and other files in which a runner would never find a moved test.
+func (t target) runsTests() bool {
+	return t.role() == testFile || t.role() == holdsChecks && language.Of(t.path) == language.Rust
 }
 
 func (w *workspace) uncommitted(ctx context.Context) []string {

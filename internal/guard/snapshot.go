@@ -20,8 +20,7 @@ func (d *draft) changedSnapshot() []report.Finding {
 	if d.after == nil {
 		message = "an existing snapshot is deleted"
 	}
-	return d.w.cfg.Apply([]report.Finding{objection(catalog.SnapshotChanged, d.path, message,
-		"A snapshot is the expected output: fix the code so that it matches. If the output should change, stop and ask the user to update it.")})
+	return d.w.cfg.Apply([]report.Finding{objection(catalog.SnapshotChanged, d.path, message, fixSnapshot)})
 }
 
 // onlyGainsEntries recognises what a plain test run does when a test has no snapshot yet: it adds
