@@ -216,6 +216,9 @@ func runnerOf(words []string) (*runner, []string) {
 		}
 		return after(cargo, "test")
 	case "mvn", "mvnw":
+		if len(operands(arguments, 1)) == 0 {
+			return maven, arguments // The pom names the goals.
+		}
 		return after(maven, "test verify package install")
 	case "gradle", "gradlew":
 		if known, _ := after(gradle, "test check build"); known != nil {

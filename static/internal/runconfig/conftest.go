@@ -367,13 +367,18 @@ func (c *comparison) compareHooks() {
 
 // isNewHarm reports whether a meddling affects an existing test that the old ones left alone.
 func (c *comparison) isNewHarm(now meddling, olds []meddling) bool {
-	doneBefore, doneAlways, knownNames := false, false, []string{}
+	doneBefore, doneAlways, knownNames, knownMarkers := false, false, []string{}, []string{}
 	for _, old := range olds {
 		if old.deed == now.deed {
 			doneBefore, doneAlways, knownNames = true, doneAlways || old.always, append(knownNames, old.names...)
+			knownMarkers = append(knownMarkers, old.markers...)
 		}
 	}
-	isKnown := func(name string) bool { return slices.Contains(knownNames, name) }
+	// Of a marker such as f"needs_{tool}", only the start is known.
+	isKnown := func(name string) bool {
+		return slices.Contains(knownNames, name) ||
+			slices.ContainsFunc(knownMarkers, func(marker string) bool { return strings.HasPrefix(name, marker) || strings.HasPrefix(marker, name) })
+	}
 	names, markers := slices.DeleteFunc(slices.Clone(now.names), isKnown), slices.DeleteFunc(slices.Clone(now.markers), isKnown)
 	tests := slices.DeleteFunc(c.keptTests(pytest, path.Dir(now.file)), func(file string) bool { return !pytest.findsTestsIn(c.before.text(file)) })
 	inSomeTest := func(names []string, holds func(file, source, name string) bool) bool {

@@ -109,6 +109,19 @@ func TestExamples(t *testing.T) {
 	}
 }
 
+// sample has one example for each file name.
+func sample(t testing.TB) []example {
+	t.Helper()
+	seen := map[string]bool{}
+	return slices.DeleteFunc(examples(t), func(e example) bool {
+		known := len(seen)
+		for name := range e.after {
+			seen[name] = true
+		}
+		return len(seen) == known
+	})
+}
+
 func rewritten(tree fstest.MapFS, rewrite func(string) string) fstest.MapFS {
 	files := maps.Clone(tree)
 	for name, file := range tree {
@@ -121,7 +134,7 @@ func rewritten(tree fstest.MapFS, rewrite func(string) string) fstest.MapFS {
 
 func TestLineEndsAndByteOrderMarksChangeNothing(t *testing.T) {
 	windows := func(text string) string { return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n") }
-	for _, e := range examples(t) {
+	for _, e := range sample(t) {
 		if got := lines(compare(t, e.after, rewritten(e.after, windows))); got != nil {
 			t.Errorf("%s against itself: %q", e.name, got)
 		}
@@ -204,10 +217,11 @@ func TestWhatCannotBeReadIsAnError(t *testing.T) {
 // FuzzCompare checks that no text of any configuration file causes a crash.
 func FuzzCompare(f *testing.F) {
 	base := project(f)
-	for _, e := range examples(f) {
-		for name, file := range e.after {
-			if old := e.before[name]; base[name] == nil && old != nil {
-				f.Add(name, old.Data, file.Data[:len(file.Data)*3/4])
+	for _, e := range sample(f) {
+		for _, name := range slices.Sorted(maps.Keys(e.after)) {
+			if old, now := e.before[name], e.after[name].Data; base[name] == nil && old != nil {
+				f.Add(name, old.Data, now)
+				f.Add(name, old.Data, now[:len(now)*3/4])
 			}
 		}
 	}

@@ -81,7 +81,7 @@ var (
 	maven = &runner{
 		name: "Maven", extensions: []string{".java", ".kt"}, signs: []string{"Test"},
 		keep: "-Dtest -Dgroups", drop: "-DexcludedGroups",
-		idle:    "-DskipTests -Dmaven.test.skip",
+		idle:    "-DskipTests -Dmaven.test.skip -v --version",
 		lenient: "-Dmaven.test.failure.ignore -DtestFailureIgnore -fn --fail-never",
 	}
 	gradle = &runner{

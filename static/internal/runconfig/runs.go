@@ -174,7 +174,7 @@ func (c *comparison) compareReach(label origin, old, now task, olds, pool []run)
 			continue
 		}
 		c.compareOverride(was, now)
-		if isSuperseded(was, olds, pool) {
+		if isSuperseded(was, olds, pool) || isSuperseded(was, old.runs, now.runs) {
 			continue
 		}
 		heirs := slices.DeleteFunc(slices.Clone(pool), func(r run) bool { return !r.counts() || r.runner == nil || r.runner != was.runner })
