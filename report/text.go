@@ -59,7 +59,7 @@ func (p *textPage) paint(c color, text string) string {
 // paragraph writes text after label, and lines up its further lines beneath the first.
 func (p *textPage) paragraph(label, text string) {
 	indent := "\n" + strings.Repeat(" ", len(label))
-	fmt.Fprintf(p, "%s%s\n", label, strings.ReplaceAll(words.Inert(strings.TrimRight(text, "\n")), "\n", indent))
+	fmt.Fprintf(&p.Builder, "%s%s\n", label, strings.ReplaceAll(words.Inert(strings.TrimRight(text, "\n")), "\n", indent))
 }
 
 func (p *textPage) headline(r Report) {
@@ -69,7 +69,7 @@ func (p *textPage) headline(r Report) {
 	} else if r.outcome() != passed {
 		tone = yellow
 	}
-	fmt.Fprintf(p, "%s %s\n", p.paint(tone, "guardian "+words.Line(r.Command)+":"), words.Line(r.summary()))
+	fmt.Fprintf(&p.Builder, "%s %s\n", p.paint(tone, "guardian "+words.Line(r.Command)+":"), words.Line(r.summary()))
 	for _, note := range []string{r.Incomplete, r.Evidence} {
 		if note != "" {
 			p.paragraph("  ", note)
@@ -88,7 +88,7 @@ func (p *textPage) findings(findings []Finding) {
 		p.finding(f)
 	}
 	if lostKills > maxLostKills {
-		fmt.Fprintf(p, "\n... and %s; --json lists them all.\n", words.Count(lostKills-maxLostKills, "more lost kill"))
+		fmt.Fprintf(&p.Builder, "\n... and %s; --json lists them all.\n", words.Count(lostKills-maxLostKills, "more lost kill"))
 	}
 }
 
@@ -99,7 +99,7 @@ func (p *textPage) finding(f Finding) {
 	}
 	tone := map[Severity]color{Error: red, Warning: yellow, Suggestion: cyan}[f.Severity]
 	message := strings.ReplaceAll(words.Inert(f.Message), "\n", "\n    ")
-	fmt.Fprintf(p, "%s: %s [%s]\n", p.paint(tone, string(f.Severity)), message, words.Line(f.Rule))
+	fmt.Fprintf(&p.Builder, "%s: %s [%s]\n", p.paint(tone, string(f.Severity)), message, words.Line(f.Rule))
 	if f.Before != "" {
 		p.paragraph("    before: ", clip(f.Before))
 	}
@@ -123,7 +123,7 @@ func (p *textPage) survivors(lines []survivorLine) error {
 	if len(lines) == 0 {
 		return nil
 	}
-	fmt.Fprintf(p, "\n%s\n", p.paint(bold, "Bugs that the tests would miss:"))
+	fmt.Fprintf(&p.Builder, "\n%s\n", p.paint(bold, "Bugs that the tests would miss:"))
 	var rows strings.Builder
 	table := tablewriter.NewTable(&rows,
 		tablewriter.WithRenderer(renderer.NewBlueprint(tw.Rendition{
@@ -181,7 +181,7 @@ func (p *textPage) advice(r Report) {
 	if len(steps) == 0 {
 		return
 	}
-	fmt.Fprintf(p, "\n%s\n", p.paint(bold, "What to do:"))
+	fmt.Fprintf(&p.Builder, "\n%s\n", p.paint(bold, "What to do:"))
 	for _, step := range steps {
 		p.paragraph("  - ", step)
 	}
