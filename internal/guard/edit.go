@@ -43,12 +43,6 @@ func (r *request) beforeEdits(ctx context.Context) agent.Verdict {
 	return verdict
 }
 
-// judgeWrite judges giving the file at path this content, as for the host's own write tool.
-func (r *request) judgeWrite(ctx context.Context, path, content string) []report.Finding {
-	findings, _ := r.judgeDrafts(ctx, r.drafts(ctx, []agent.Edit{agent.Write(path, content)}))
-	return findings
-}
-
 // judgeDrafts also returns the workspace that answers for them: the first that objects.
 func (r *request) judgeDrafts(ctx context.Context, drafts []*draft) (findings []report.Finding, answering *workspace) {
 	answering = drafts[0].w

@@ -60,6 +60,11 @@ func TestLosses(t *testing.T) {
 		{"codex table", codex, "[[hooks.Stop]]\n[[hooks.Stop.hooks]]\ncommand = 'guardian hook'", ``, "Stop hook is removed"},
 		{"gemini off", gemini, ``, `{"hooksConfig": {"enabled": false}} // quiet`, "hooksConfig.enabled: false"},
 		{"one gemini hook off", gemini, ``, `{"hooksConfig": {"disabled": ["lint", "guardian"]}}`, "hooksConfig.disabled: guardian"},
+		{
+			"a gemini hook off by its own name", gemini, ``,
+			`{"hooks": {"BeforeTool": [{"hooks": [{"name": "tests", "command": "guardian hook"}]}]}, "hooksConfig": {"disabled": ["tests"]}}`,
+			"hooksConfig.disabled: tests",
+		},
 		{"odd types", claude, installed, `{"hooks": [1], "disableAllHooks": {}, "enabledPlugins": {"guardian": []}}`, "hook is removed"},
 	}
 	for _, tt := range tests {

@@ -27,7 +27,8 @@ func (s *Summary) readSwitches(settings object) {
 	for _, key := range []string{"hooksConfig.disabled", "hooks.disabled"} {
 		names, _ := lookup(settings, key).([]any)
 		for _, name := range names {
-			if Mentions(fmt.Append(nil, name)) {
+			isNamed := func(hook Hook) bool { return strings.Contains(hook.Handler, fmt.Sprintf(`"name":%q`, name)) }
+			if mentions(fmt.Append(nil, name)) || slices.ContainsFunc(s.Hooks, isNamed) {
 				s.Off = append(s.Off, fmt.Sprintf("%s: %v", key, name))
 			}
 		}
