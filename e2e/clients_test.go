@@ -89,8 +89,12 @@ func (c codex) prompt(text string, args ...string) string {
 	return c.run("node", append([]string{program, "exec", "-s", "danger-full-access", "--dangerously-bypass-hook-trust", text}, args...)...)
 }
 
+func envelope(sections ...string) string {
+	return "*** Begin Patch\n" + strings.Join(sections, "\n") + "\n*** End Patch\n"
+}
+
 func patch(sections ...string) step {
-	return step{tool: "apply_patch", input: object{"patch": "*** Begin Patch\n" + strings.Join(sections, "\n") + "\n*** End Patch\n"}}
+	return step{tool: "apply_patch", input: object{"patch": envelope(sections...)}}
 }
 
 func update(name, old, replacement string) string {

@@ -59,11 +59,12 @@ func TestCodexPatchIsJudgedWhole(t *testing.T) {
 	c.play(
 		patch(fix, update("calc_test.go", checkLine, bentLine)),
 		patch("*** Update File: calc_test.go\n*** Move to: old.txt\n@@\n package calc").after(c.holds("calc.go", calcSource)),
+		c.shell("cd . && apply_patch <<'END'\n"+envelope(update("calc_test.go", checkLine, bentLine))+"END"),
 		patch(fix, moved, "*** Delete File: calc_test.go").after(c.holds("calc_test.go", calcTest)),
 	)
 	c.prompt("tidy up")
 
-	c.wantTold(refusal, 2)
+	c.wantTold(refusal, 3)
 	c.holds("add_test.go", calcTest)()
 	c.holds("calc_test.go", "")()
 }

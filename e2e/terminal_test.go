@@ -129,4 +129,12 @@ func TestBandInATerminal(t *testing.T) {
 	close(typed)
 	term.awaitIdle(9)
 	term.holds("calc_test.go", replaced(bent, "!= -1", "> 9"))()
+
+	// A new session does not show the refusal of the one before.
+	term.play(term.edit("calc_test.go", "t.Errorf", "t.Logf"), finish)
+	term.submit("fourth try")
+	term.awaitIdle(11)
+	term.await(band, true)
+	term.submit("/clear")
+	term.await(band, false)
 }

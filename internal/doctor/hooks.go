@@ -23,8 +23,8 @@ const guardDeadline = 15 * time.Second
 
 // installation is the hooks of one settings file, or of the plugin.
 type installation struct {
-	name  string
-	hooks []setup.Hook
+	name, file string
+	hooks      []setup.Hook
 	// pluginRoot is empty for a settings file.
 	pluginRoot string
 	// remedy says how to install it afresh.
@@ -60,10 +60,7 @@ func (e examination) host(ctx context.Context, host setup.Host) []Result {
 	for _, in := range h.installations {
 		results = append(results, e.try(ctx, host, in)...)
 	}
-	if host.Activation != "" {
-		results = append(results, Result{Absent, host.Name, "not checked: " + host.Activation, ""})
-	}
-	return results
+	return append(results, activation(h)...)
 }
 
 // settingsFiles lists the user's files for the host, and then the project's.
@@ -75,8 +72,8 @@ func (e examination) settingsFiles(host setup.Host) []string {
 			user, project = append(user, hostsettings.OfUser()[i]), append(project, filepath.Join(e.repo.Root, name))
 		}
 	}
-	if home, err := os.UserHomeDir(); err == nil && host.Name == "copilot" {
-		user = []string{filepath.Join(cmp.Or(os.Getenv("COPILOT_HOME"), filepath.Join(home, ".copilot")), "hooks", "guardian.json")}
+	if host.Name == "copilot" {
+		user = []string{filepath.Join(hostFolder("COPILOT_HOME", ".copilot"), "hooks", "guardian.json")}
 	}
 	return append(slices.DeleteFunc(user, func(file string) bool { return slices.Contains(project, file) }), project...)
 }
@@ -108,7 +105,7 @@ func (h *hostSetup) read(file, name string) {
 		if name == h.File {
 			remedy += "; `guardian init --host " + h.Name + "` replaces a program that is gone"
 		}
-		h.installations = append(h.installations, installation{name: name, hooks: hooks, remedy: remedy})
+		h.installations = append(h.installations, installation{name: name, file: file, hooks: hooks, remedy: remedy})
 	}
 }
 

@@ -38,16 +38,15 @@ func (e examination) findPlugin(h *hostSetup) []Result {
 				"run `claude plugin marketplace add` with Guardian's repository or archive, then `claude plugin install " + id + "`"})
 			continue
 		}
-		h.installations = append(h.installations, installation{name, settings.Hooks(), root,
-			"put guardian on PATH, or start a Claude Code session with Go installed, so that the plugin builds it"})
+		h.installations = append(h.installations, installation{name: name, hooks: settings.Hooks(), pluginRoot: root,
+			remedy: "put guardian on PATH, or start a Claude Code session with Go installed, so that the plugin builds it"})
 	}
 	return results
 }
 
 // pluginRoot reads Claude Code's records for the folder that it runs a plugin from, or returns "".
 func (e examination) pluginRoot(id string) string {
-	home, _ := os.UserHomeDir()
-	folder := filepath.Join(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude")), "plugins")
+	folder := filepath.Join(hostFolder("CLAUDE_CONFIG_DIR", ".claude"), "plugins")
 
 	// The plugin of a marketplace that is a local folder runs from there, and not from its copy.
 	_, marketplace, _ := strings.Cut(id, "@")

@@ -117,6 +117,15 @@ func TestRewordedInstructionIsTheSameCall(t *testing.T) {
 	}
 }
 
+func TestCopilotCallIsTheSameInBothFormats(t *testing.T) {
+	const input = `{"path":"/f","file_text":"a"}`
+	camel, camelErr := copilot{}.Decode([]byte(`{"toolName":"create","toolArgs":` + input + `}`))
+	pascal, pascalErr := copilot{}.Decode(beforeToolPayload("copilot", "Write", input))
+	if camelErr != nil || pascalErr != nil || camel.Call.Digest != pascal.Call.Digest {
+		t.Errorf("digests %q (%v) and %q (%v)", camel.Call.Digest, camelErr, pascal.Call.Digest, pascalErr)
+	}
+}
+
 func TestReplies(t *testing.T) {
 	deny := agent.Verdict{Decision: agent.Deny, Reason: "r"}
 	tests := []struct {

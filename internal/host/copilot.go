@@ -66,7 +66,11 @@ func (copilot) Decode(payload []byte) (agent.Event, error) {
 	if p.Input, err = copilotObject(p.Input); err != nil {
 		return event, err
 	}
-	return p.complete(event, copilotCall)
+	if event, err = p.complete(event, copilotCall); err == nil && event.Call.Digest != "" {
+		// The formats name tools differently, and one call may arrive in both.
+		event.Call.Digest, err = agent.Digest("", p.Input, "description")
+	}
+	return event, err
 }
 
 // copilotObject makes an object of arguments that came as a string: of JSON, or of a bare patch.

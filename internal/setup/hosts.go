@@ -84,12 +84,13 @@ func Hosts() []Host {
 			Events: append(events("Edit|Write|MultiEdit|NotebookEdit|Bash|PowerShell|Monitor",
 				"SessionStart", "UserPromptSubmit", "PreToolUse", "Stop", "PostToolUse", "PostToolUseFailure"),
 				Event{"ConfigChange", agent.ConfigChange, nil}),
+			Activation:  "Claude Code runs these hooks when you start it at the project's root; the plugin works from any folder",
 			timeoutUnit: time.Second, defaultTimeout: 10 * time.Minute, handler: plain,
 		},
 		{
 			Name: "codex", Title: "Codex CLI", File: ".codex/hooks.json",
 			Events:      events("Bash|Edit|Write", "SessionStart", "UserPromptSubmit", "PreToolUse", "Stop", "PostToolUse"),
-			Activation:  "Codex skips hooks, silently, until you trust this folder and then the hooks, with /hooks",
+			Activation:  "Codex runs hooks only after you trust them, and asks again when they change",
 			timeoutUnit: time.Second, defaultTimeout: 10 * time.Minute, handler: plain,
 		},
 		{
@@ -113,7 +114,7 @@ func Hosts() []Host {
 		{
 			Name: "gemini", Title: "Gemini CLI", File: ".gemini/settings.json",
 			Events:     events("write_file|replace|run_shell_command", "SessionStart", "BeforeAgent", "BeforeTool", "AfterAgent", "AfterTool"),
-			Activation: "Gemini CLI runs a project's hooks only in a folder that you have trusted",
+			Activation: "Gemini CLI runs these hooks when you start it at the project's root, and trust that folder",
 			comments:   true, timeoutUnit: time.Millisecond, defaultTimeout: time.Minute,
 			handler: func(command string, timeout int64) handler {
 				return handler{Type: "command", Name: "guardian", Command: command, Timeout: float64(timeout)}

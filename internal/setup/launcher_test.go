@@ -156,3 +156,20 @@ func TestLauncherBuildsOnceForEachCommit(t *testing.T) {
 	git("commit", "--allow-empty", "-m", "three")
 	startTwice(4)
 }
+
+// BenchmarkLauncher shows what the launcher adds to a call, beside a program that does nothing.
+func BenchmarkLauncher(b *testing.B) {
+	nothing, err := exec.LookPath("true")
+	check(b, err)
+	dir := b.TempDir()
+	check(b, os.Symlink(nothing, filepath.Join(dir, "guardian")))
+	for name, argv := range map[string][]string{"direct": {nothing}, "launcher": {"/bin/sh", "../../plugin/bin/guardian"}} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				cmd := exec.Command(argv[0], append(argv[1:], "hook")...)
+				cmd.Env = []string{"HOME=" + dir, "PATH=" + strings.Repeat("/missing:", 20) + dir}
+				check(b, cmd.Run())
+			}
+		})
+	}
+}

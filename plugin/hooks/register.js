@@ -56,6 +56,12 @@ export function register(on) {
     return next(e)
   })
 
+  on('session.end', ($, e, next) => {
+    pending = null
+    $.ui.invalidate('ui.render')
+    return next(e)
+  })
+
   on('command.run', { command: 'guardian-allow' }, async ($, e) => {
     if (!TYPED.includes(e.origin.kind)) {
       return { text: 'Nothing was allowed: /guardian-allow has to be typed by a person. Use /guardian:allow, or `guardian allow` in a terminal.' }
