@@ -42,7 +42,7 @@ func places(old, by *fact.Check, first ...fact.Site) []fact.Site {
 // disabled explains a check that is still written, but can no longer fail.
 func (e *explainer) disabled(old *fact.Check) bool {
 	for _, by := range e.free(old) {
-		if !e.Claims(by, old) {
+		if !e.Claims(by, old) || by.Implied && by.State == fact.Swallowed && !by.Blatant {
 			continue
 		}
 		if by.State != fact.Live {
@@ -236,6 +236,8 @@ func (e *explainer) difference(old, by *fact.Check) (rule, message string, asStr
 	asStrict = sameKind && !admitsMore(a, b) || alternatives(by.Claim) <= alternatives(old.Claim) && pins(b) && (b.Verb.Strictness() >= a.Verb.Strictness() || b.Expected.IsScalar() && b.Verb != term.Loose)
 	sameSubject := e.Alike(by, old, b.Subject, a.Subject)
 	switch {
+	case sameSubject && (a.Verb == term.Runs && b.Verb == term.Throws || a.Verb == term.Throws && b.Verb == term.Runs):
+		return catalog.ExpectedChanged, name + " now expects the opposite", b.Verb == term.Throws
 	case !sameSubject && asStrict && (isWrapped(b.Subject, a.Subject) || isWrapped(b.Expected, a.Subject) || a.Expected.IsContainer() && related(b.Subject, a.Subject)):
 		return catalog.CheckLoosened, name + " now checks only something derived from the value", false
 	case !sameSubject && asStrict:

@@ -56,6 +56,15 @@ func (in *interpreter) declareClass(n *syntax.Node, sc *scope) *term.Term {
 	return c.term
 }
 
+// shape makes a class that has only fields, as a named tuple does.
+func (in *interpreter) shape(name string, fields []string, sc *scope) *term.Term {
+	body := &syntax.Node{Kind: syntax.Block}
+	for _, field := range fields {
+		body.List = append(body.List, &syntax.Node{Kind: syntax.Assign, Flags: syntax.Declare, X: &syntax.Node{Kind: syntax.Name, Text: field}})
+	}
+	return in.declareClass(&syntax.Node{Kind: syntax.Class, Text: name, Body: body}, sc)
+}
+
 func (in *interpreter) declareMember(c *class, n *syntax.Node) {
 	switch {
 	case n == nil:
@@ -93,7 +102,7 @@ func (in *interpreter) addMethod(c *class, method *declared) {
 
 func (in *interpreter) declareFunction(n *syntax.Node, sc *scope) {
 	if n.X == nil {
-		in.assignName(n.Text, in.function(n, sc), true, sc)
+		in.assignName(n.Text, in.decorated(n, sc), true, sc)
 		return
 	}
 	c, ok := in.lookup(n.X.Text, sc).Ref.(*class)

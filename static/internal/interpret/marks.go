@@ -188,6 +188,25 @@ func (in *interpreter) annotation(note *syntax.Node, sc *scope) *term.Term {
 	return in.eval(note, sc)
 }
 
+// decorated makes a function. One that a test declares and hands to decorators of the code under test,
+// as a route or command, is whatever they return.
+func (in *interpreter) decorated(n *syntax.Node, sc *scope) *term.Term {
+	value := in.function(n, sc)
+	if !in.functionScope || len(in.active) == 0 || len(n.Notes) == 0 {
+		return value
+	}
+	own := &marks{}
+	value.Ref.(*closure).marks = own
+	for i, decorator := range slices.Backward(in.values(n.Notes, sc)) {
+		if own.add(decorator, 0); !decorator.Is(opMark) && !decorator.Is(opMock) {
+			// Only a method of some object can be there to register the function with it.
+			registers := decorator.Owner() != nil
+			value = in.invoke(decorator, &invocation{args: []*term.Term{value}, site: at(n.Notes[i], sc), scope: sc, isStatement: registers})
+		}
+	}
+	return value
+}
+
 func (in *interpreter) marksOf(c *closure) *marks {
 	if c.marks == nil {
 		// An annotation may call the function that it is on.

@@ -163,6 +163,8 @@ func (in *interpreter) valueWord(name string, args operands, l *line) *term.Term
 		return x
 	case "squeezed":
 		return term.Text(strings.Join(strings.Fields(x.Text), " "))
+	case "shape":
+		return in.shape(x.Text, namesIn(args.at(1)), l.scope)
 	case "partial":
 		return withRef(term.New(term.Func, "", args...), partial(args))
 	case "given":

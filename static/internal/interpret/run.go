@@ -148,7 +148,7 @@ func promoteLastCall(checks []*fact.Check) {
 }
 
 func (in *interpreter) noteSkip() {
-	if in.run.of.Skip.IsZero() && in.dead.IsZero() {
+	if in.run.of.Skip.IsZero() && in.dead.IsZero() && !slices.ContainsFunc(in.guards, func(g fact.Guard) bool { return g.Reach == fact.Branch }) {
 		in.run.of.Skip = in.skipped
 	}
 }

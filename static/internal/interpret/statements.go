@@ -103,7 +103,7 @@ func (in *interpreter) perform(n *syntax.Node, sc *scope) *term.Term {
 	if h, ok := value.Ref.(*handle); ok && h.isSubject && len(h.words) > 0 {
 		return in.unknownMatcher(h, nil, at(n, sc))
 	}
-	if n.Kind != syntax.Call && n.Kind != syntax.Await {
+	if n.Kind != syntax.Call && n.Kind != syntax.Await || value.Kind == term.Name || value.Kind == term.Member {
 		in.mayRaise(value)
 	}
 	return value

@@ -252,6 +252,8 @@ func hasKind(t *term.Term, kind string) bool {
 		return t.Is(term.OpRegexp) || t.Callee() == syntax.Regexp
 	case "name":
 		return t.Kind == term.Name
+	case "ambient":
+		return t.Kind == term.Ambient
 	case "call":
 		return t.Kind == term.Call
 	case "pattern":

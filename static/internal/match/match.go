@@ -72,6 +72,7 @@ func Files(before, after []*fact.File, code Code) *Matching {
 		return m
 	}
 	m.index()
+	m.pairRenamed(after)
 	for _, pass := range []func(*fact.Check) bool{m.matchMoved, m.matchImplied, m.matchAlike, m.matchInParts} {
 		m.Lost = slices.DeleteFunc(m.Lost, pass)
 	}

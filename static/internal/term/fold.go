@@ -60,6 +60,8 @@ func IndexOf(collection, key *Term) *Term {
 		if i >= 0 && i < len(collection.Kids) {
 			item = collection.Kids[i]
 		}
+	} else if ok && collection.Kind == Record && i >= 0 && i < len(collection.Kids) && collection.Kids[i].Kind == Pair {
+		item = collection.Kids[i].Kids[1]
 	} else if collection.Kind == Map && !key.Has(Open) {
 		item = collection.Lookup(key)
 	}
