@@ -132,7 +132,7 @@ func (e *explainer) likeness(old, by *fact.Check) int {
 	inHeir := by.Case == e.Heir(old.Case)
 	sameSubject := e.Alike(by, old, b.Subject, a.Subject)
 	add(8, sameSubject && (inHeir || e.Heir(old.Case) == nil && e.SetupChange(old, by) == nil))
-	add(4, inHeir && (related(a.Subject, b.Subject) || related(b.Subject, a.Subject)))
+	add(4, inHeir && (isWrapped(b.Subject, a.Subject) || isWrapped(b.Expected, a.Subject) || related(a.Subject, b.Subject) || related(b.Subject, a.Subject)))
 	add(4, inHeir && e.shape(by.Site) == e.shape(old.Site) && e.shape(by.Call) == e.shape(old.Call))
 	add(2, inHeir && a.Verb == b.Verb && a.Not == b.Not && (term.Same(a.Expected, b.Expected) || accessor(a.Subject) == accessor(b.Subject)))
 	add(1, inHeir && (by.State == fact.Constant || a.Verb == b.Verb && a.Not == b.Not && old.Row.IsZero()))

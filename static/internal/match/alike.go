@@ -74,6 +74,10 @@ func (r *reasoner) same(now, then *term.Term) bool {
 	if r.steps--; !r.lenient || r.steps < 0 {
 		return false
 	}
+	return r.alike(now, then) || r.samePlumbing(now, then)
+}
+
+func (r *reasoner) alike(now, then *term.Term) bool {
 	if now.Is(term.OpAwait) && !then.Is(term.OpAwait) {
 		return r.same(now.Kids[0], then)
 	}

@@ -93,7 +93,7 @@ func (m *Matching) setupChange(old, by *fact.Check, r *reasoner) *SetupChange {
 		}
 		if i >= 0 {
 			free = slices.Delete(free, i, i+1)
-		} else if step.Role != fact.Query && step.Role != fact.Tamper && change.Dropped == nil {
+		} else if step.Role != fact.Query && step.Role != fact.Tamper && change.Dropped == nil && !r.isReplumbed(step, by, free) {
 			change.Dropped = step
 		}
 	}
@@ -106,7 +106,7 @@ func (m *Matching) setupChange(old, by *fact.Check, r *reasoner) *SetupChange {
 			return &change
 		case change.Dropped != nil && change.Added == nil:
 			change.Added = step
-		case change.Added == nil && actsOn(step, subject) && m.isNovel(step) && by.Case.Explicit <= old.Case.Explicit:
+		case change.Added == nil && actsOn(step, subject) && !r.isPlumbing(step.Term) && m.isNovel(step) && by.Case.Explicit <= old.Case.Explicit:
 			// A new step that comes with no new check is there for the sake of the old ones.
 			change.Added = step
 		}

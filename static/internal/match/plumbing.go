@@ -1,0 +1,102 @@
+package match
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/framework"
+	"github.com/guardian/guardian/static/internal/term"
+)
+
+// Tests carry values to and from the code under test through the standard library: buffers,
+// readers, requests, paths. That plumbing may change, as long as it carries the same things.
+
+// isPlumbing reports whether a value is made by the standard library.
+func (r *reasoner) isPlumbing(t *term.Term) bool {
+	var root *term.Term
+	for link := range t.Spine() {
+		root = link
+	}
+	if root.Kind == term.Call {
+		root = root.Kids[0]
+	}
+	switch root.Kind {
+	case term.Name:
+		module, _, _ := strings.Cut(root.Path, ".")
+		return framework.For(r.old.Syntax.Language).Has("standard", module)
+	case term.Record:
+		return len(root.Kids) == 0 && framework.For(r.old.Syntax.Language).Has("standard", root.Text)
+	case term.Op:
+		return root.Is(term.OpConcat) || root.Is("format") || root.Is("/") && r.isPlumbing(root.Kids[0])
+	}
+	return root.Kind == term.Ambient
+}
+
+// cargo lists what plumbing carries: literals, and values of the code under test.
+func (r *reasoner) cargo(t *term.Term, into []*term.Term) []*term.Term {
+	r.steps--
+	switch {
+	case r.steps < 0 || t.IsZero() || t.Kind == term.Ambient:
+		return into
+	case t.IsScalar() || !t.IsContainer() && t.Kind != term.Pair && !r.isPlumbing(t):
+		return append(into, t)
+	}
+	for _, kid := range t.Kids {
+		into = r.cargo(kid, into)
+	}
+	return into
+}
+
+// carries reports whether a load holds everything that an old term carried.
+func (r *reasoner) carries(load []*term.Term, then *term.Term) bool {
+	return !slices.ContainsFunc(r.cargo(then, nil), func(item *term.Term) bool {
+		return !slices.ContainsFunc(load, func(other *term.Term) bool { return other.Kind == item.Kind && r.same(other, item) })
+	})
+}
+
+// samePlumbing reports whether two terms carry the same things by different means.
+func (r *reasoner) samePlumbing(now, then *term.Term) bool {
+	inTemporaryFolder := false
+	for part := range now.Parts() {
+		if part.Kind == term.Ambient {
+			inTemporaryFolder = true
+		} else if part.Hash == then.Hash && then.Kind != term.String {
+			// Something more is done to the same value.
+			return false
+		}
+	}
+	switch {
+	case !r.isPlumbing(now):
+		// Text that was converted to text is the same without that.
+		return r.typed && then.Is(term.OpConcat) && len(then.Kids) == 1 && r.same(now, then.Kids[0])
+	case then.Kind == term.String:
+		return inTemporaryFolder && r.carries(r.cargo(now, nil), then)
+	case !r.isPlumbing(then) || now.Kind == term.Name || then.Kind == term.Name || accessor(now) != accessor(then) && term.Same(now.Owner(), then.Owner()) && now.Owner() != nil:
+		return false
+	case now.Kind == then.Kind && accessor(now) == accessor(then) && (now.Owner() == nil || term.Same(now.Owner(), then.Owner())) && !inTemporaryFolder && now.Kids != nil && (now.Kind != term.Call || term.Same(now.Kids[0], then.Kids[0])):
+		// The means are the same, so the difference is in what is carried.
+		return false
+	}
+	load := r.cargo(now, nil)
+	return r.carries(load, then) && (len(load) <= len(r.cargo(then, nil)) || inTemporaryFolder)
+}
+
+func accessor(t *term.Term) string {
+	if t.Kind == term.Call {
+		return t.Callee()
+	}
+	return t.Text
+}
+
+// isReplumbed reports whether a dropped step only moved things that the new steps still carry.
+func (r *reasoner) isReplumbed(dropped *fact.Step, by *fact.Check, others []*fact.Step) bool {
+	if !r.lenient || !r.isPlumbing(dropped.Term) {
+		return false
+	}
+	load := slices.Collect(by.Claim.Parts())
+	for _, step := range others {
+		load = r.cargo(step.Term, load)
+	}
+	return r.carries(load, dropped.Term) && len(r.cargo(dropped.Term, nil)) > 0
+}
