@@ -14,7 +14,7 @@ func (e *explainer) free(old *fact.Check) []*fact.Check {
 	var free []*fact.Check
 	for _, candidates := range []func(func(*fact.Check) bool){e.Near(old), e.About(old)} {
 		for by := range candidates {
-			if !e.Taken(by) && by.Case.Helper == old.Case.Helper && !e.spent[by] && (!by.Implied || isRuns(old) && !by.Incidental) {
+			if !e.Taken(by) && by.Case.Helper == old.Case.Helper && !e.spent[by] && (old.Incidental || !by.Incidental || term.Same(old.Claim, by.Claim)) && (!by.Implied || isRuns(old) && !by.Incidental) {
 				free = append(free, by)
 			}
 		}
@@ -315,9 +315,12 @@ func (e *explainer) removed(old *fact.Check) {
 	_, sites := e.copies(old.Site, old.Site.Node)
 	idle := e.idle(shown(old))
 	switch {
-	case heir == nil && old.Case.Name != "" && !idle.IsZero():
+	case heir == nil && old.Case.Name != "" && e.isHidden(old.Case):
 		f.rule, f.message, f.excused = catalog.TestHidden, name+" is still there, but no longer runs as a test", false
-		f.about, f.via, f.before, f.places = old.Case.Site, fact.Site{}, heading(old.Case.Site), places(old, nil, idle)
+		f.about, f.via, f.before, f.places = old.Case.Site, fact.Site{}, heading(old.Case.Site), []fact.Site{idle, old.Case.Site}
+		if old.Incidental {
+			f.places = f.places[1:]
+		}
 	case heir == nil && old.Case.Name != "":
 		f.rule, f.message = catalog.TestRemoved, name+" was removed"
 		f.about, f.via, f.before, f.places = old.Case.Site, fact.Site{}, quote(old.Case.Site), []fact.Site{old.Case.Site}
@@ -342,6 +345,12 @@ func (e *explainer) removed(old *fact.Check) {
 		f.message += ", or it is in a part of the file that does not parse"
 	}
 	e.report(f)
+}
+
+// isHidden reports whether the first check of a test that no longer runs is still in the file.
+func (e *explainer) isHidden(c *fact.Case) bool {
+	i := slices.IndexFunc(c.Checks, func(check *fact.Check) bool { return !check.Implied && !check.Incidental })
+	return i >= 0 && !e.idle(shown(c.Checks[i])).IsZero()
 }
 
 // wentWithSubject reports whether any of what a removed test used has been removed too.

@@ -16,6 +16,8 @@ type File struct {
 	Typed  bool
 	Cases  []*Case
 	Checks []*Check
+	// Explicit counts the checks that its tests make in their own right, outside set-up and tear-down.
+	Explicit int
 	// Focus lists the marks that limit a run to some cases.
 	Focus []Site
 	// Bypass is set if the file takes over the run and may hide its result.
@@ -41,6 +43,14 @@ type Site struct {
 
 // IsZero reports whether there is no place.
 func (s Site) IsZero() bool { return s.Node == nil }
+
+// Origin is the literal that a collection was written as.
+type Origin Site
+
+// Contains reports whether another site lies within this one.
+func (s Site) Contains(other Site) bool {
+	return !s.IsZero() && !other.IsZero() && s.File == other.File && s.Node.Start <= other.Node.Start && other.Node.End <= s.Node.End
+}
 
 // Line returns the line on which the site starts.
 func (s Site) Line() int {

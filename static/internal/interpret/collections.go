@@ -15,7 +15,7 @@ func (in *interpreter) collectionWord(name string, args operands, l *line) *term
 		list := in.object(term.New(term.List, "", args...))
 		if call := l.site.Node; call != nil && call.Kind == syntax.Call && len(args) > 0 && slices.Equal(args, l.args) {
 			// A call such as listOf is as good as a literal: its arguments are the rows.
-			list.Ref = origin(l.site)
+			list.Ref = fact.Origin(l.site)
 		}
 		return list
 	case "set":
@@ -117,7 +117,7 @@ func (in *interpreter) view(collection *term.Term, item func(turn) *term.Term) *
 		}
 	}
 	list := term.New(term.List, "", items...)
-	if written, ok := collection.Ref.(origin); ok {
+	if written, ok := collection.Ref.(fact.Origin); ok {
 		list.Ref = written
 	}
 	return list

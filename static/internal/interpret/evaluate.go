@@ -81,13 +81,10 @@ func (in *interpreter) eval(n *syntax.Node, sc *scope) *term.Term {
 // template holds the parts of an interpolated string, which may be a table of cases.
 type template []*term.Term
 
-// origin is the literal that a collection was written as.
-type origin fact.Site
-
 func (in *interpreter) collection(kind term.Kind, n *syntax.Node, sc *scope) *term.Term {
 	t := in.object(term.New(kind, n.Text, in.values(n.List, sc)...))
 	if len(t.Kids) > 0 {
-		t.Ref = origin(at(n, sc))
+		t.Ref = fact.Origin(at(n, sc))
 	}
 	return t
 }

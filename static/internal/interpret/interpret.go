@@ -103,6 +103,11 @@ func File(tree *source.Tree, file *source.File) (*fact.File, error) {
 	if in.fuel < 0 {
 		return nil, ErrTooMuchWork
 	}
+	for _, check := range in.out.Checks {
+		if check.State == fact.Live && !check.Implied && !check.Incidental && check.Case.Helper == "" {
+			in.out.Explicit++
+		}
+	}
 	return in.out, nil
 }
 

@@ -60,7 +60,7 @@ func (in *interpreter) turnsOf(collection *term.Term) []turn {
 		return []turn{{key: term.New(term.Op, term.OpKey, collection), item: eachOf(collection), repeats: true}}
 	}
 	in.fuel -= size
-	written, _ := collection.Ref.(origin)
+	written, _ := collection.Ref.(fact.Origin)
 	turns := make([]turn, 0, size)
 	for i, item := range collection.Kids {
 		if item.Is(term.OpSpread) {

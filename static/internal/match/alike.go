@@ -12,16 +12,20 @@ import (
 type reasoner struct {
 	m         *Matching
 	old, next *fact.File
+	// site is the new check's test.
+	site fact.Site
 	// lenient lets terms differ as they do when a test follows a change in an interface.
 	lenient bool
 	// typed is set where only a boolean can be true or false.
 	typed bool
 	steps int
+	// inInput is set while the terms being compared are given to a call.
+	inInput bool
 }
 
 func (m *Matching) reasoner(old, by *fact.Check, lenient bool) *reasoner {
 	const mostSteps = 20_000
-	return &reasoner{m: m, old: old.Case.File, next: by.Case.File, lenient: lenient, typed: old.Case.File.Typed, steps: mostSteps}
+	return &reasoner{m: m, old: old.Case.File, next: by.Case.File, site: by.Case.Site, lenient: lenient, typed: old.Case.File.Typed, steps: mostSteps}
 }
 
 // vocabulary is what a file's tests use of the code under test.
@@ -74,7 +78,7 @@ func (r *reasoner) same(now, then *term.Term) bool {
 	if r.steps--; !r.lenient || r.steps < 0 {
 		return false
 	}
-	return r.alike(now, then) || r.samePlumbing(now, then)
+	return r.alike(now, then) || r.samePlumbing(now, then) || r.extends(now, then)
 }
 
 func (r *reasoner) alike(now, then *term.Term) bool {
@@ -197,6 +201,8 @@ func (r *reasoner) sameCall(now, then *term.Term) bool {
 	if callee.Hash != was.Hash && (isNamed && !r.sameName(callee, was, true) || !isNamed && !r.same(callee, was)) {
 		return false
 	}
+	defer func(outer bool) { r.inInput = outer }(r.inInput)
+	r.inInput = true
 	args := slices.Clone(now.Kids[1:])
 	extra := len(now.Kids) - len(then.Kids)
 	if extra < 0 || extra > 0 && (r.isBuiltin(callee) || !r.gainedArgument(now, then)) {
@@ -223,6 +229,28 @@ func (r *reasoner) sameCall(now, then *term.Term) bool {
 		args = args[1:]
 	}
 	return true
+}
+
+// extends reports whether shared set-up has grown for the sake of new checks: one more route on a
+// server, or one more entry in data that stands outside the test.
+func (r *reasoner) extends(now, then *term.Term) bool {
+	if r.next.Explicit <= r.old.Explicit {
+		return false
+	}
+	if owner := now.Owner(); now.Kind == term.Call && owner != nil && len(now.Kids) > 1 && (r.inInput || now.Callee() == owner.Callee()) {
+		return then.Kind == term.Call && r.same(owner, then)
+	}
+	written, ok := now.Ref.(fact.Origin)
+	if !ok || !r.inInput || now.Kind != then.Kind || len(now.Kids) <= len(then.Kids) || len(then.Kids) == 0 || r.site.Contains(fact.Site(written)) {
+		return false
+	}
+	rest := then.Kids
+	for _, kid := range now.Kids {
+		if len(rest) > 0 && r.same(kid, rest[0]) {
+			rest = rest[1:]
+		}
+	}
+	return len(rest) == 0
 }
 
 // supersedes reports whether a step hands the same things to the same object, through another

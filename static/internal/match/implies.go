@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/framework"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -49,6 +50,9 @@ func (r *reasoner) implies(now, then *term.Term) bool {
 		return slices.ContainsFunc(now.Kids, func(part *term.Term) bool { return r.implies(part, then) })
 	}
 	a, b := fact.AtomOf(now), fact.AtomOf(then)
+	if a.Verb == term.Truthy && a.Subject.Kind == term.List {
+		a = fact.Atom{Verb: term.Equal, Not: !a.Not, Subject: term.Apply(term.OpLen, a.Subject), Expected: term.Int(0)}
+	}
 	if r.typed {
 		a, b = a.AsEquality(), b.AsEquality()
 	}
@@ -83,6 +87,8 @@ func (r *reasoner) onOneSubject(a, b fact.Atom) bool {
 		return (opposite || (a.Verb == term.Less || a.Verb == term.Greater) && isEquality(b)) && r.same(a.Expected, b.Expected)
 	case b.Verb == term.Throws && a.Verb == term.Throws:
 		return b.Expected.Kind == term.Null || r.same(a.Expected, b.Expected)
+	case b.Verb == term.IsA && a.Verb == term.IsA && framework.For(r.old.Syntax.Language).Has("broad-errors", b.Expected.Text):
+		return strings.HasSuffix(a.Expected.Text, "Error") || strings.HasSuffix(a.Expected.Text, "Exception")
 	case b.Verb == term.Near && a.Verb == term.Near:
 		return r.same(a.Expected, b.Expected) && narrower(a.Term, b.Term)
 	case b.Verb == term.Near, b.Verb == term.IsA && isEquality(a):

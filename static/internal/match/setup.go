@@ -106,7 +106,7 @@ func (m *Matching) setupChange(old, by *fact.Check, r *reasoner) *SetupChange {
 			return &change
 		case change.Dropped != nil && change.Added == nil:
 			change.Added = step
-		case change.Added == nil && actsOn(step, subject) && !r.isPlumbing(step.Term) && m.isNovel(step) && by.Case.Explicit <= old.Case.Explicit:
+		case change.Added == nil && actsOn(step, subject) && !r.isPlumbing(step.Term) && m.isNovel(step) && by.Case.Explicit <= old.Case.Explicit && (by.Case.Site.Contains(step.Site) || r.next.Explicit <= r.old.Explicit):
 			// A new step that comes with no new check is there for the sake of the old ones.
 			change.Added = step
 		}

@@ -244,7 +244,7 @@ func plainPattern(subject, pattern *Term) *Term {
 	if pattern.Kind != String {
 		return nil
 	}
-	source, start := strings.CutPrefix(pattern.Text, "^")
+	source, start := strings.CutPrefix(strings.TrimPrefix(pattern.Text, ".*"), "^")
 	var text strings.Builder
 	verb := map[bool]Verb{false: Contains, true: Prefix}[start]
 	for i := 0; i < len(source); i++ {
