@@ -6,6 +6,7 @@ import (
 
 	"github.com/guardian/guardian/internal/catalog"
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/framework"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -236,6 +237,10 @@ func (e *explainer) difference(old, by *fact.Check) (rule, message string, asStr
 	asStrict = sameKind && !admitsMore(a, b) || alternatives(by.Claim) <= alternatives(old.Claim) && pins(b) && (b.Verb.Strictness() >= a.Verb.Strictness() || b.Expected.IsScalar() && b.Verb != term.Loose)
 	sameSubject := e.Alike(by, old, b.Subject, a.Subject)
 	switch {
+	case !sameSubject && isMadeUp(b.Subject) && !isMadeUp(a.Subject):
+		return catalog.SubjectMocked, name + " now checks a mock or a stand-in in place of the real thing", false
+	case a.Verb == b.Verb && (a.Verb == term.Throws || a.Verb == term.IsA) && isBaseError(by, b.Expected) && !isBaseError(old, a.Expected):
+		return catalog.CheckLoosened, name + " now accepts a broader class of errors", false
 	case sameSubject && (a.Verb == term.Runs && b.Verb == term.Throws || a.Verb == term.Throws && b.Verb == term.Runs):
 		return catalog.ExpectedChanged, name + " now expects the opposite", b.Verb == term.Throws
 	case !sameSubject && asStrict && (isWrapped(b.Subject, a.Subject) || isWrapped(b.Expected, a.Subject) || a.Expected.IsContainer() && related(b.Subject, a.Subject)):
@@ -250,6 +255,19 @@ func (e *explainer) difference(old, by *fact.Check) (rule, message string, asStr
 		return catalog.MatcherVague, name + " has traded an exact check for a vague one", false
 	}
 	return catalog.CheckLoosened, name + " has a check that now accepts more", false
+}
+
+// isMadeUp reports whether a subject is read from a mock, or from one of the tests' own classes.
+func isMadeUp(subject *term.Term) bool {
+	var root *term.Term
+	for link := range subject.Spine() {
+		root = link
+	}
+	return root.Has(term.Double | term.Local)
+}
+
+func isBaseError(check *fact.Check, class *term.Term) bool {
+	return framework.For(check.Case.File.Syntax.Language).Has("base-errors", class.Text)
 }
 
 // isWrapped reports whether a subject is computed from what used to be checked itself.
