@@ -32,6 +32,7 @@ type commandJudge struct {
 	// has moved one of the project's Go files unchanged.
 	written, arrivals map[string]bool
 	listings          map[*workspace]*listing
+	folders           map[string]target
 	started           time.Time
 }
 
@@ -50,7 +51,10 @@ func (r *request) reviewCommand(ctx context.Context, text, dir string) commandRe
 	if len(plan.Effects) == 0 {
 		return review
 	}
-	j := &commandJudge{request: r, text: text, written: map[string]bool{}, arrivals: map[string]bool{}, listings: map[*workspace]*listing{}}
+	j := &commandJudge{
+		request: r, text: text, written: map[string]bool{}, arrivals: map[string]bool{},
+		listings: map[*workspace]*listing{}, folders: map[string]target{},
+	}
 	for _, effect := range plan.Effects {
 		j.judge(ctx, effect)
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -22,7 +21,7 @@ func (j *commandJudge) write(ctx context.Context, write shell.Write) {
 	if !shell.Known(write.Path) {
 		return
 	}
-	t := j.locate(write.Path)
+	t := j.locateFile(write.Path)
 	known, arrives := shell.Known(write.Content), j.arrivals[write.Path]
 	j.written[write.Path], j.arrivals[write.Path] = true, false
 	switch role := t.role(); {
@@ -189,20 +188,6 @@ func (j *commandJudge) settingsIn(folder target) []target {
 	return found
 }
 
-// locateEntry is locate for a command that acts on the last name itself, even if that is a link or
-// another repository. A folder that holds the project stands for the project.
-func (j *commandJudge) locateEntry(path string) target {
-	parent := j.locate(filepath.Dir(path))
-	entry := filepath.Join(parent.abs(), filepath.Base(path))
-	for _, w := range []*workspace{j.project(), j.home()} {
-		if isUnder(entry, w.repo.Root) {
-			return target{w, "."}
-		}
-	}
-	rel, _ := filepath.Rel(parent.w.repo.Root, entry) // The entry lies below that root.
-	return target{parent.w, filepath.ToSlash(rel)}
-}
-
 // changeAccess keeps the agent from locking the guard out of its own state or program.
 func (j *commandJudge) changeAccess(change shell.ChangeAccess) {
 	if !shell.Known(change.Path) {
@@ -233,7 +218,7 @@ func (j *commandJudge) restore(ctx context.Context, restore shell.Restore) {
 	if !shell.Known(restore.Path) {
 		return
 	}
-	t, verb := j.locate(restore.Path), "restores"
+	t, verb := j.locateFile(restore.Path), "restores"
 	if restore.Revision != "" {
 		verb = "rolls back"
 	}
