@@ -48,7 +48,7 @@ func (r *run) cacheKey(tree *mirror.Tree) []byte {
 	}
 	var settings []gotool.Settings
 	for _, m := range r.modules {
-		if !m.tool.Settings().BuildsWithin(r.Root, r.absolute(m.Module.Dir)) {
+		if !m.tool.Settings().BuildsWithin(r.Root, r.absolute(m.Dir)) {
 			return nil
 		}
 		settings = append(settings, m.tool.Settings())

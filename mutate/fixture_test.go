@@ -169,11 +169,11 @@ func verdicts(result Result) map[string]report.Status {
 	return byID
 }
 
-func find(t *testing.T, result Result, function, operator string) report.Mutant {
+func arithmeticIn(t *testing.T, result Result, function string) report.Mutant {
 	t.Helper()
-	at := slices.IndexFunc(result.Mutants, func(m report.Mutant) bool { return m.Function == function && m.Operator == operator })
+	at := slices.IndexFunc(result.Mutants, func(m report.Mutant) bool { return m.Function == function && m.Operator == "arithmetic" })
 	if at < 0 {
-		t.Fatalf("no %s mutant in %s", operator, function)
+		t.Fatalf("no arithmetic mutant in %s", function)
 	}
 	return result.Mutants[at]
 }

@@ -115,7 +115,7 @@ func TestWhatIsSaidOfMutants(t *testing.T) {
 		"Exempt":  "||[]|too hard",
 		"invalid": "||[]|no good",
 	} {
-		m := find(t, result, function, "arithmetic")
+		m := arithmeticIn(t, result, function)
 		if got := fmt.Sprintf("%s|%s|%v|%s", m.KilledBy, m.Hint, m.CoveredBy, m.Reason); got != want || !m.Changed {
 			t.Errorf("%s: got %s, want %s", function, got, want)
 		}
@@ -130,7 +130,7 @@ func TestWhatIsSaidOfMutants(t *testing.T) {
 	}
 
 	result = scenario(t, "importers").play(t)
-	if far, near := find(t, result, "Far", "arithmetic"), find(t, result, "Missed", "arithmetic"); far.KilledBy != "e2e.TestFar" ||
+	if far, near := arithmeticIn(t, result, "Far"), arithmeticIn(t, result, "Missed"); far.KilledBy != "e2e.TestFar" ||
 		!slices.Equal(near.CoveredBy, []string{"TestOwn", "api.TestNear", "e2e.TestFar"}) {
 		t.Errorf("killed by %q, covered by %q", far.KilledBy, near.CoveredBy)
 	}
@@ -267,7 +267,7 @@ func TestSetUpCannotEatTheBudget(t *testing.T) {
 	// Packages that had to wait get their turn if there is time after all.
 	s = simulate(t, strings.ReplaceAll(manyFunctions(4, 1), "takes(1);", "")+"-- a/a.go --\npackage a\nvar A = true\n-- a/a_test.go --\npackage a\nfunc TestA() { takes(40) }\n")
 	s.opts.Budget = 60 * time.Second
-	if result := s.play(t); result.Sampled || find(t, result, "F30", "arithmetic").Status != report.Killed {
+	if result := s.play(t); result.Sampled || arithmeticIn(t, result, "F30").Status != report.Killed {
 		t.Errorf("judged %v", judgedByFunction(result))
 	}
 }
@@ -276,7 +276,7 @@ func TestSlowImporterIsGivenUp(t *testing.T) {
 	s := scenario(t, "importers")
 	s.files["e2e/e2e_test.go"].Data = append(s.files["e2e/e2e_test.go"].Data, "func TestSlow() { takes(500) }\n"...)
 	s.opts.Budget = time.Minute
-	m := find(t, s.play(t), "Far", "arithmetic")
+	m := arithmeticIn(t, s.play(t), "Far")
 	if !m.Status.Survived() || !strings.HasSuffix(m.Hint, " (the tests of 1 other package did not fit the budget)") || s.elapsed > time.Minute {
 		t.Errorf("after %v: %+v", s.elapsed, m)
 	}

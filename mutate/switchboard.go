@@ -46,6 +46,8 @@ func newSwitchboard(m *module) *switchboard {
 	return b
 }
 
+func (m *module) runtimePath() string { return path.Join(m.Path, instrument.RuntimePackage) }
+
 func (b *switchboard) wiring() (*wiring, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -53,17 +55,16 @@ func (b *switchboard) wiring() (*wiring, error) {
 		return b.current, nil
 	}
 	m := b.module
-	runtimePath := path.Join(m.Path, instrument.RuntimePackage)
-	w := &wiring{overlay: gotool.Overlay{}, packages: []string{runtimePath}, has: map[*trial]bool{}}
+	w := &wiring{overlay: gotool.Overlay{}, packages: []string{m.runtimePath()}, has: map[*trial]bool{}}
 	for name, content := range instrument.Runtime() {
-		w.overlay[m.absolute(path.Join(m.Module.Dir, instrument.RuntimePackage, name))] = content
+		w.overlay[m.absolute(path.Join(m.Dir, instrument.RuntimePackage, name))] = content
 	}
 	for file, trials := range b.wired {
 		var sites []instrument.Site
 		for _, t := range trials {
 			sites, w.has[t] = append(sites, instrument.Site{Slot: t.slot, Switch: t.Switch}), true
 		}
-		rewritten, err := instrument.Rewrite(trials[0].file.source, sites, trials[0].file.loops, runtimePath)
+		rewritten, err := instrument.Rewrite(trials[0].file.source, sites, trials[0].file.loops, m.runtimePath())
 		if err != nil {
 			return nil, err
 		}
@@ -76,14 +77,20 @@ func (b *switchboard) wiring() (*wiring, error) {
 
 // build builds a package's tests against the switched code. Sites whose rewrite does not compile
 // are taken off the switch, and get builds of their own.
-func (b *switchboard) build(ctx context.Context, dir string, edits map[string][]byte) (string, *wiring, error) {
+func (b *switchboard) build(ctx context.Context, t *tests) (string, *wiring, error) {
 	m := b.module
+	edits := m.overlay(t.edits)
+	for _, file := range t.files {
+		if rewritten := instrument.RewriteTest(file.Source, m.runtimePath()); rewritten != nil {
+			edits[m.absolute(file.Path)] = rewritten
+		}
+	}
 	for {
 		w, err := b.wiring()
 		if err != nil {
 			return "", nil, err
 		}
-		build := gotool.Build{Package: m.Pattern(dir), Overlay: m.overlay(edits)}
+		build := gotool.Build{Package: m.Pattern(t.pkg.dir), Overlay: maps.Clone(edits)}
 		maps.Copy(build.Overlay, w.overlay)
 		if version.Compare(m.GoVersion, "go1.18") < 0 {
 			build.Generic = w.packages

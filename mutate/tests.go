@@ -24,6 +24,7 @@ type tests struct {
 	listed gotool.Package
 	// edits turns the checkout into this version.
 	edits map[string][]byte
+	files []testindex.File
 	index *testindex.Index
 	// changes lists the tests that the other version does not have in this form.
 	changes []testindex.Change
@@ -36,16 +37,16 @@ type tests struct {
 }
 
 func (t *tests) readIndex() error {
-	var files []testindex.File
+	t.files = nil
 	for _, name := range t.listed.TestFiles() {
 		name = path.Join(t.pkg.dir, name)
 		source, err := read(t.pkg.module.checkout, t.edits, name)
 		if err != nil {
 			return err
 		}
-		files = append(files, testindex.File{Path: name, Source: source})
+		t.files = append(t.files, testindex.File{Path: name, Source: source})
 	}
-	t.index = testindex.Read(files)
+	t.index = testindex.Read(t.files)
 	return nil
 }
 
@@ -61,7 +62,7 @@ func (t *tests) start(ctx context.Context) error {
 		return nil
 	}
 	m := t.pkg.module
-	binary, wiring, err := m.board.build(ctx, t.pkg.dir, t.edits)
+	binary, wiring, err := m.board.build(ctx, t)
 	if err != nil {
 		return err
 	}

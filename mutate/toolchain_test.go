@@ -73,7 +73,7 @@ func TestBuildTags(t *testing.T) {
 	f := checkOut(t, "tags")
 	f.verify(t, f.run(t))
 	f.opts.Tags = []string{"extra"}
-	if m := find(t, f.run(t), "Extra", "arithmetic"); m.Status != report.Killed {
+	if m := arithmeticIn(t, f.run(t), "Extra"); m.Status != report.Killed {
 		t.Errorf("with its tag, the mutant is %s", m.Status)
 	}
 }
@@ -163,7 +163,7 @@ func TestCacheSeesTestdata(t *testing.T) {
 
 	f.opts.Progress = nil
 	f.write(t, "testdata/cases.txt", "1 0 1\n")
-	if m := find(t, f.run(t), "Add", "arithmetic"); m.Status != report.Lived {
+	if m := arithmeticIn(t, f.run(t), "Add"); m.Status != report.Lived {
 		t.Errorf("with weaker testdata, the mutant is %s", m.Status)
 	}
 }

@@ -21,8 +21,8 @@ type Reach map[Slot]Touch
 type Limits struct {
 	// Hits is for the active mutant's site.
 	Hits uint32
-	// IdleTurns is for the rounds of open loops. One that shows progress counts for a small part of one.
-	IdleTurns uint32
+	// Turns is for the rounds of open loops, weighed by how much each looks like a hang.
+	Turns uint32
 	// Stack is in bytes. The Go runtime itself reports its overflow.
 	Stack uint32
 }
@@ -44,7 +44,7 @@ func Record(last Slot, limits Limits) []byte {
 func header(active Slot, slots uint32, limits Limits) []byte {
 	words := [headerWords]uint32{
 		magicWord: magic, activeWord: uint32(active), slotsWord: slots,
-		hitLimitWord: limits.Hits, turnLimitWord: limits.IdleTurns, stackLimitWord: limits.Stack,
+		hitLimitWord: limits.Hits, turnLimitWord: limits.Turns, stackLimitWord: limits.Stack,
 	}
 	data, _ := binary.Append(nil, binary.NativeEndian, words) // Fails only for types of no fixed size.
 	return data

@@ -116,7 +116,7 @@ func TestControlFile(t *testing.T) {
 		}
 		return decoded
 	}
-	got := [][]uint32{words(Activate(7, Limits{Hits: 1, IdleTurns: 2, Stack: 3})), words(Deactivate()), words(Record(1, Limits{Stack: 3}))}
+	got := [][]uint32{words(Activate(7, Limits{Hits: 1, Turns: 2, Stack: 3})), words(Deactivate()), words(Record(1, Limits{Stack: 3}))}
 	want := [][]uint32{{magic, 7, 1, 2, 3, 0, 0}, {magic, 1<<32 - 1, 0, 0, 0, 0, 0}, {magic, 0, 0, 0, 3, 2, 0, 0, 0, 0, 0}}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
@@ -126,5 +126,17 @@ func TestControlFile(t *testing.T) {
 	reach, turns := ReadRecord(recorded)
 	if !maps.Equal(reach, Reach{1: {Hits: 5}, 3: {Hits: 2, Differs: true}}) || turns != 99 {
 		t.Errorf("read %v and %d turns", reach, turns)
+	}
+}
+
+func TestRewriteTest(t *testing.T) {
+	for loop, counted := range map[string]bool{
+		"for {}": true, "for n < 9 {}": true, "for ; n != 9; n++ {}": true, "for ; ok(); n++ {}": true,
+		"for ; n < 9; n++ {}": false, "for range 9 {}": false, "for { select {} }": false, "go func() { for {} }()": false, "for {} (": false,
+	} {
+		got := string(RewriteTest([]byte("package p\nfunc f() { "+loop+" }"), "m/runtime"))
+		if strings.Contains(got, "{ _guardian.Turn(0, 0, 256); }") != counted || (got != "") != counted {
+			t.Errorf("%s became %q", loop, got)
+		}
 	}
 }

@@ -13,6 +13,15 @@ const (
 // RunawayExit is the exit code of a test binary that passed a limit on its counts.
 const RunawayExit = 113
 
+// A turn of an open loop costs 1 if it shows progress, and more the more it looks like a hang. The
+// control file counts in blind turns.
+const (
+	// blindTurnCost is for a loop that has no measure of progress.
+	blindTurnCost = 32
+	// stuckTurnCost is for a loop whose measure stood still, and for a test's own loop.
+	stuckTurnCost = 256
+)
+
 const magic = 0x47524431
 
 // The words of the header. While the active slot is 0, every slot is recorded.

@@ -47,7 +47,22 @@ func turn(id uint8, loop mutant.Loop) string {
 	for i, measure := range loop.Progress {
 		progress += fmt.Sprintf(" + %d*%s.Float(%s)", 7*i*i+1, alias, measure)
 	}
-	return fmt.Sprintf(" %s.Turn(%d, %s); ", alias, id, progress)
+	idleCost := blindTurnCost
+	if loop.InTest || len(loop.Progress) > 0 {
+		idleCost = stuckTurnCost
+	}
+	return fmt.Sprintf(" %s.Turn(%d, %s, %d); ", alias, id, progress, idleCost)
+}
+
+// RewriteTest returns a test file with the turns of its loops counted, or nil if there is nothing to count.
+func RewriteTest(source []byte, runtimePath string) []byte {
+	file, err := parser.ParseFile(token.NewFileSet(), "", source, parser.SkipObjectResolution)
+	loops := mutant.TestLoops(file)
+	if err != nil || len(loops) == 0 {
+		return nil
+	}
+	rewritten, _ := Rewrite(source, nil, loops, runtimePath) // It fails only where parsing does.
+	return rewritten
 }
 
 // The order of edits at one offset.

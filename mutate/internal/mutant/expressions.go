@@ -53,7 +53,7 @@ func (l *lister) swap(expr *ast.BinaryExpr, operator string, to token.Token, for
 		Description: fmt.Sprintf("`%s` became `%s` in %s", expr.Op, to, l.quote(expr)),
 		Switch:      Switch{Form: form, Node: l.span(expr), Op: expr.Op, OpAt: span.Start},
 	}
-	if (form == Boundary || form == Opposite) && !(l.hasType(expr.X) && l.hasType(expr.Y)) {
+	if (form == Boundary || form == Opposite) && (!l.hasType(expr.X) || !l.hasType(expr.Y)) {
 		m.Switch = Switch{}
 	}
 	return m

@@ -16,6 +16,8 @@ type Loop struct {
 	Body int
 	// Progress holds numeric expressions that can be read there, and whose change shows that the loop moves on.
 	Progress []string
+	// InTest is set on a test's own loop, which no lost fast path makes longer.
+	InTest bool
 }
 
 // OpenLoops lists those loops of a file.
@@ -27,6 +29,22 @@ func OpenLoops(file File) []Loop {
 			loops = append(loops, Loop{Body: l.span(loop.Body).Start + 1, Progress: l.progress(loop)})
 		}
 	}
+	return loops
+}
+
+// TestLoops lists the open loops of a test file, as far as its syntax tells, outside goroutines.
+func TestLoops(file *ast.File) []Loop {
+	var loops []Loop
+	ast.Inspect(file, func(node ast.Node) bool {
+		if loop, ok := node.(*ast.ForStmt); ok && !waits(loop) {
+			bound, _ := loop.Cond.(*ast.BinaryExpr)
+			if loop.Post == nil || bound == nil || movedBoundary[bound.Op] == token.ILLEGAL {
+				loops = append(loops, Loop{Body: int(loop.Body.Lbrace-file.FileStart) + 1, InTest: true})
+			}
+		}
+		_, isGo := node.(*ast.GoStmt)
+		return !isGo
+	})
 	return loops
 }
 

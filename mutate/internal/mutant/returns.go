@@ -25,7 +25,7 @@ func (l *lister) returnValues(stmt *ast.ReturnStmt) {
 				MissingInput: "no test makes " + l.quote(value) + " an error here",
 				MissingCheck: "no test checks that this error is returned",
 			})
-		case !l.reportsFailure(stmt, results) && !(all(declared, types.IsBoolean) && l.value(value) != nil):
+		case !l.reportsFailure(stmt, results) && (!all(declared, types.IsBoolean) || l.value(value) == nil):
 			l.returnZero(stmt, value, declared, Mutant{
 				Operator:     catalog.OpReturnZero,
 				Description:  "the result " + l.quote(value) + " became its zero value",
@@ -99,7 +99,7 @@ func (l *lister) reportsFailure(stmt *ast.ReturnStmt, results *types.Tuple) bool
 	_, isVariable := stmt.Results[last].(*ast.Ident)
 	function, _ := l.decl.node.(*ast.FuncDecl)
 	endsFunction := function != nil && slices.Contains(function.Body.List, ast.Stmt(stmt))
-	return !l.isZero(stmt.Results[last], declared) && !(isVariable && endsFunction)
+	return !l.isZero(stmt.Results[last], declared) && (!isVariable || !endsFunction)
 }
 
 // isZero reports whether value is already the zero value of the declared type.

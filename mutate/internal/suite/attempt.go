@@ -113,7 +113,7 @@ func (s *Suite) limits(found *survey, m Mutant) instrument.Limits {
 	for _, v := range found.visits[m.Slot] {
 		hits = max(hits, v.Hits)
 	}
-	limits := instrument.Limits{Hits: countLimit(hits, hitFloor), IdleTurns: countLimit(s.whole.Turns, spinFloor), Stack: s.stackLimit}
+	limits := instrument.Limits{Hits: countLimit(hits, hitFloor), Turns: countLimit(s.whole.Turns, spinFloor), Stack: s.stackLimit}
 	if m.SteersLoop {
 		limits.Hits = countLimit(hits, spinFloor)
 	}

@@ -280,8 +280,8 @@ func TestLimits(t *testing.T) {
 		steers bool
 		want   instrument.Limits
 	}{
-		{busy(1, 1), false, instrument.Limits{Hits: hitFloor, IdleTurns: spinFloor, Stack: stackCap}},
-		{busy(1, 1e5), true, instrument.Limits{Hits: spinFloor, IdleTurns: 1e7, Stack: stackCap}},
+		{busy(1, 1), false, instrument.Limits{Hits: hitFloor, Turns: spinFloor, Stack: stackCap}},
+		{busy(1, 1e5), true, instrument.Limits{Hits: spinFloor, Turns: 1e7, Stack: stackCap}},
 		{busy(1e7, 1e8), false, instrument.Limits{Hits: 1e9, Stack: stackCap}},
 	} {
 		s, m := start(t, c.test)

@@ -18,8 +18,6 @@ type (
 const True = true
 
 const (
-	// idleCost is how many turns with progress count as one without.
-	idleCost = 32
 	// differs is a doubt that no later hit can lift.
 	differs = 1 << 30
 )
@@ -49,7 +47,7 @@ func init() {
 		hitsLeft = int64(header[hitLimitWord])
 	}
 	if header[turnLimitWord] > 0 {
-		turnsLeft = idleCost * int64(header[turnLimitWord])
+		turnsLeft = blindTurnCost * int64(header[turnLimitWord])
 	}
 	if header[activeWord] == 0 {
 		// Shared memory keeps the counts of a process that crashes, and of its children.
@@ -142,16 +140,18 @@ func Pick[T any](slot uint32, mutated, original T) T {
 // Turn counts one round of an open loop.
 //
 //go:norace
-func Turn(loop uint8, progress float64) {
-	if turns != nil && *turns < differs {
-		*turns++
-	}
-	turnsLeft--
+func Turn(loop uint8, progress float64, idleCost int64) {
+	cost := int64(1)
 	if lastProgress[loop] == progress {
-		turnsLeft -= idleCost - 1
+		cost = idleCost
 	}
 	lastProgress[loop] = progress
-	if turnsLeft < 0 {
+	before := turnsLeft
+	turnsLeft = before - cost
+	if turns != nil && *turns < differs {
+		*turns += uint32(before/blindTurnCost - (before-cost)/blindTurnCost)
+	}
+	if before < cost {
 		os.Exit(RunawayExit)
 	}
 }
