@@ -61,7 +61,8 @@ func parse(name string, content []byte, settings *object) error {
 	return json.Unmarshal(content, settings)
 }
 
-func mentions(content []byte) bool { return bytes.Contains(bytes.ToLower(content), []byte(program)) }
+// Mentions reports whether a settings file names Guardian at all.
+func Mentions(content []byte) bool { return bytes.Contains(bytes.ToLower(content), []byte(program)) }
 
 // readHooks takes both layouts: handlers straight under the event, and handlers grouped by matcher.
 func (s *Summary) readHooks(settings object) {
@@ -93,7 +94,7 @@ func (s *Summary) addHook(hook Hook, handler object) {
 		return regexp.MustCompile(`(?i)` + program + pattern).Match(commandOf(handler))
 	}
 	switch {
-	case !mentions(text):
+	case !Mentions(text):
 	case runs(`(\.exe)?\W+(allow|dismiss)\b`):
 		s.Off = append(s.Off, "a "+hook.Event+" hook that answers Guardian's refusals")
 	case runs(`[\w.-]*["'\]]*\s`): // The program or a wrapper named after it, not just a folder on the way.

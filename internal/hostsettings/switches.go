@@ -28,7 +28,7 @@ func (s *Summary) readSwitches(settings object) {
 		names, _ := lookup(settings, key).([]any)
 		for _, name := range names {
 			isNamed := func(hook Hook) bool { return strings.Contains(hook.Handler, fmt.Sprintf(`"name":%q`, name)) }
-			if mentions(fmt.Append(nil, name)) || slices.ContainsFunc(s.Hooks, isNamed) {
+			if Mentions(fmt.Append(nil, name)) || slices.ContainsFunc(s.Hooks, isNamed) {
 				s.Off = append(s.Off, fmt.Sprintf("%s: %v", key, name))
 			}
 		}
