@@ -124,7 +124,7 @@ func (w *workspace) outstandingDamage(ctx context.Context) (findings []report.Fi
 	for _, damage := range session.Damage {
 		d := newDraft(target{w, damage.Path})
 		intact, err := w.kept(damage.Before)
-		if d.made, d.before = true, intact; err == nil && (d.err != nil || !d.allowed(ctx, d.after)) {
+		if d.made, d.before = true, intact; err == nil && (d.err != nil || !d.allowed(d.after)) {
 			drafts = append(drafts, d)
 		}
 	}

@@ -25,7 +25,7 @@ func (w *workspace) effects(ctx context.Context, before state.Survey, now glance
 	}
 	return only(drafts, func(d *draft) bool {
 		written := w.recalled().WrittenTo(d.path)
-		return d.err != nil || !d.allowed(ctx, d.after) && (written == nil || written.Latest != state.BlobOf(d.after))
+		return d.err != nil || !d.allowed(d.after) && (written == nil || written.Latest != state.BlobOf(d.after))
 	})
 }
 

@@ -62,7 +62,7 @@ func (d *draft) isOwn() bool {
 }
 
 // ownFile is isOwn for the file as it is on disk.
-func (t target) ownFile(context.Context) bool {
+func (t target) ownFile() bool {
 	d := newDraft(t)
 	return d.err == nil && d.isOwn()
 }

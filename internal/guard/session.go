@@ -33,7 +33,7 @@ func (r *request) inTurn(session *state.Session) *state.Session {
 }
 
 // sessionStart is when the guard first heard of this conversation.
-func (r *request) sessionStart(context.Context) time.Time {
+func (r *request) sessionStart() time.Time {
 	return r.project().recalled().Started
 }
 

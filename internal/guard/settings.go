@@ -44,7 +44,7 @@ func (r *request) settingsChanged(ctx context.Context) agent.Verdict {
 		before = hostsettings.Summarize(t.settingsName(), committed)
 	}
 	findings := lostHooks(t.path, before, after)
-	if len(findings) == 0 || t.allowed(ctx, content) {
+	if len(findings) == 0 || t.allowed(content) {
 		loaded[t.abs()] = after
 		session.Settings = state.KeepJSON(w.state(ctx), loaded)
 		return agent.Verdict{}

@@ -137,7 +137,7 @@ func (j *commandJudge) commitMessage(ctx context.Context, commit shell.Commit) {
 		}
 		file, _ := trailer.Split(value, approved)
 		t := target{w, file}
-		if content, err := t.onDisk(); err != nil || !t.allowed(ctx, content) {
+		if content, err := t.onDisk(); err != nil || !t.allowed(content) {
 			j.add(objection(ruleSelfProtection, strings.ReplaceAll(file, shell.Unknown, "…"),
 				"a "+trailer.Key+" trailer claims an approval that the user has not given",
 				"Commit without the trailer. Only the user approves a change to a test."))

@@ -70,7 +70,7 @@ func (j *commandJudge) lossOf(ctx context.Context, t target) string {
 		switch {
 		case file.tracked:
 			tracked = append(tracked, file.path)
-		case info.IsDir() && !j.madeInSession(ctx, t.w.abs(file.path)):
+		case info.IsDir() && !j.madeInSession(t.w.abs(file.path)):
 			untracked = append(untracked, file.path)
 		}
 	}
@@ -78,9 +78,9 @@ func (j *commandJudge) lossOf(ctx context.Context, t target) string {
 }
 
 // madeInSession takes an untracked file that was written since the conversation began for the agent's own.
-func (j *commandJudge) madeInSession(ctx context.Context, file string) bool {
+func (j *commandJudge) madeInSession(file string) bool {
 	if j.started.IsZero() {
-		j.started = j.sessionStart(ctx)
+		j.started = j.sessionStart()
 	}
 	info, err := os.Lstat(file)
 	return err == nil && info.ModTime().After(j.started)

@@ -51,7 +51,7 @@ func (j *commandJudge) mentionsHooks() bool {
 }
 
 func (j *commandJudge) writeTest(ctx context.Context, t target, write shell.Write) {
-	if j.protects(ctx, t) && !j.leavesAsAgreed(ctx, t, write.Content) {
+	if j.protects(ctx, t) && !j.returnsToHead(ctx, t, write.Content) {
 		verb := "rewrites"
 		if write.Guessed {
 			verb = "runs a program that writes files, and names"
@@ -62,20 +62,19 @@ func (j *commandJudge) writeTest(ctx context.Context, t target, write shell.Writ
 	// Text with a variable in it can still be read as a test, but not a file that is edited in place.
 	if !strings.HasPrefix(write.Content, shell.Unknown) {
 		j.edits = append(j.edits, agent.Write(write.Path, strings.ReplaceAll(write.Content, shell.Unknown, "unknown")))
-	} else if !exists(t.abs()) && !write.Guessed && t.isCommitted(ctx) && !t.allowed(ctx, nil) {
+	} else if !exists(t.abs()) && !write.Guessed && t.isCommitted(ctx) && !t.allowed(nil) {
 		j.refuseTest(t, "replaces")
 	}
 }
 
-// leavesAsAgreed reports whether the content is what is committed, or what the person allowed.
-func (j *commandJudge) leavesAsAgreed(ctx context.Context, t target, content string) bool {
+// returnsToHead reports whether the content is what is committed.
+func (j *commandJudge) returnsToHead(ctx context.Context, t target, content string) bool {
 	// Once a command is refused many times over, asking git about each further file is not worth the wait.
 	if !shell.Known(content) || len(j.findings) > maxQuoted {
 		return false
 	}
-	text := cleanText([]byte(content))
 	committed, _ := t.atHead(ctx) // A git that fails excuses nothing.
-	return same(committed, text) && !t.isLocked() || t.allowed(ctx, text)
+	return same(committed, cleanText([]byte(content))) && !t.isLocked()
 }
 
 func (t target) isCommitted(ctx context.Context) bool {
@@ -89,7 +88,7 @@ func (j *commandJudge) protects(ctx context.Context, t target) bool {
 	if t.w.cfg.Guard.Mode == config.ModeOff || !exists(t.abs()) {
 		return false
 	}
-	return len(j.filesIn(ctx, t)) > 0 && !t.ownFile(ctx)
+	return len(j.filesIn(ctx, t)) > 0 && !t.ownFile()
 }
 
 func (j *commandJudge) refuseTest(t target, verb string) {
@@ -168,7 +167,7 @@ func (j *commandJudge) deleteFile(ctx context.Context, t target, verb string, by
 	case role == guardFile:
 		j.refuseOwnFile(t, verb)
 	case role == testFile || role == snapshotFile:
-		if j.protects(ctx, t) && !t.allowed(ctx, nil) {
+		if j.protects(ctx, t) {
 			j.refuseTest(t, verb)
 		}
 	case role == hostSettings || role == holdsChecks && byContent && len(j.filesIn(ctx, t)) > 0:

@@ -1,7 +1,6 @@
 package guard
 
 import (
-	"context"
 	"path/filepath"
 
 	"github.com/guardian/guardian/internal/git"
@@ -52,6 +51,6 @@ func isUnder(dir, path string) bool {
 func (t target) abs() string { return t.w.abs(t.path) }
 
 // allowed reports whether the person allowed the file to have this content, nil for none.
-func (t target) allowed(_ context.Context, content []byte) bool {
+func (t target) allowed(content []byte) bool {
 	return t.w.view().Allowed(t.path, content)
 }
