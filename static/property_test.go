@@ -24,6 +24,27 @@ var dialects = []dialect{
 	{"a.test.ts", "", "it('n%d', () => {\n%s});\n", "", []string{
 		"  expect(%s(%d)).toBe(%d);\n", "  assert.strictEqual(%s(%d), %d)\n", "  expect(%s(%d))\n    .to.equal(%d);\n",
 	}},
+	{"ATest.java", "import static org.hamcrest.Matchers.*;\nclass ATest {\n", "@Test void n%d() {\n%s}\n", "}\n", []string{
+		"  assertEquals(%[3]d, %[1]s(%[2]d));\n", "  assertThat(%s(%d))\n    .isEqualTo(%d);\n", "  assertThat(%s(%d), is(%d));\n",
+	}},
+	{"ATest.kt", "class ATest {\n", "@Test fun n%d() {\n%s}\n", "}\n", []string{
+		"  assertEquals(%[3]d, %[1]s(%[2]d))\n", "  assertTrue(%s(%d) == %d)\n", "  assertEquals(actual = %s(%d), expected = %d)\n",
+	}},
+	{"ATests.cs", "public class ATests {\n", "[Fact] public void N%d() {\n%s}\n", "}\n", []string{
+		"  Assert.Equal(%[3]d, %[1]s(%[2]d));\n", "  Assert.That(%s(%d), Is.EqualTo(%d));\n", "  Assert.AreEqual(%[3]d, %[1]s(%[2]d), \"wrong\");\n",
+	}},
+	{"a_spec.rb", "describe 'a' do\n", "it 'n%d' do\n%send\n", "end\n", []string{
+		"  expect(%s(%d)).to eq(%d)\n", "  assert_equal %[3]d, %[1]s(%[2]d)\n", "  _(%s(%d)).must_equal %d\n",
+	}},
+	{"tests/a.rs", "", "#[test]\nfn n%d() {\n%s}\n", "", []string{
+		"  assert_eq!(%s(%d), %d);\n", "  assert!(%s(%d) == %d, \"wrong\");\n", "  let got = %s(%d);\n  assert_eq!(%d, got);\n",
+	}},
+	{"ATests.swift", "class ATests: XCTestCase {\n", "func testN%d() {\n%s}\n", "}\n", []string{
+		"  XCTAssertEqual(%s(%d), %d)\n", "  #expect(%s(%d) == %d)\n", "  XCTAssertTrue(%s(%d) == %d, \"wrong\")\n",
+	}},
+	{"ATest.php", "<?php\nclass ATest extends TestCase {\n", "public function testN%d() {\n%s}\n", "}\n", []string{
+		"  $this->assertSame(%[3]d, %[1]s(%[2]d));\n", "  self::assertTrue(%s(%d) === %d);\n", "  $got = %s(%d);\n  static::assertSame(%d, $got);\n",
+	}},
 }
 
 // claim is a check, and the way in which it is spelled.
