@@ -18,7 +18,7 @@ func AcceptedByCommand(argv []string) bool {
 	}
 	switch program {
 	case "jest", "vitest", "ava", "playwright", "react-scripts", "craco", "test-storybook", "rstest", "vue-cli-service", "wdio":
-		return hasFlag(args, "u", "update") || hasUpdateFlag(args)
+		return hasFlag(args, "u", "update") || hasUpdateFlag(args) || program == "jest" && slices.ContainsFunc(args, isClusterWithU)
 	case "npm", "pnpm", "yarn", "bun", "deno", "nx", "turbo", "lerna", "ng", "rush", "rushx":
 		return runsTests(args) && (hasFlag(args, "u", "update") || hasUpdateFlag(args)) || runsUpdateTask(args)
 	case "go", "gotestsum", "ginkgo", "richgo", "gotest":
@@ -35,13 +35,13 @@ func AcceptedByCommand(argv []string) bool {
 	case "backstop", "backstopjs":
 		return slices.Contains(args, "approve") || slices.Contains(args, "reference")
 	case "chromatic":
-		return hasFlag(args, "auto-accept-changes")
+		return hasFlag(args, "auto-accept-changes", "autoAcceptChanges")
 	case "tap":
 		return hasFlag(args, "snapshot")
 	case "dotnet":
 		return len(args) > 1 && args[0] == "verify" && args[1] == "accept"
 	case "make", "gmake", "just", "task", "mage", "rake", "gradle", "gradlew", "composer":
-		return runsUpdateTask(args) || hasUpdateFlag(args) || slices.ContainsFunc(args, assignsUpdate)
+		return runsUpdateTask(args) || hasUpdateFlag(args) || slices.ContainsFunc(args, assignsUpdate) || AcceptedByScript(args)
 	case "node", "tsx", "mocha", "flutter", "dart", "phpunit", "pest", "cypress", "bazel", "rspec":
 		return hasUpdateFlag(args) || slices.ContainsFunc(args, assignsUpdate)
 	case "mvn", "mvnw":
@@ -49,6 +49,27 @@ func AcceptedByCommand(argv []string) bool {
 		return slices.ContainsFunc(args, assignsUpdate)
 	}
 	return strings.HasSuffix(program, ".test") && hasGoFlag(args)
+}
+
+// AcceptedByScript reports whether a project's own script or task, known only by its command line,
+// runs tests with a flag that rewrites snapshots. The flag may be in a variable, as in ARGS=-update.
+func AcceptedByScript(argv []string) bool {
+	var flags []string
+	for _, arg := range argv {
+		if name, value, assigns := strings.Cut(arg, "="); assigns && !strings.HasPrefix(name, "-") {
+			flags = append(flags, strings.Fields(value)...)
+		} else {
+			flags = append(flags, arg)
+		}
+	}
+	named := slices.DeleteFunc(slices.Clone(argv[:min(len(argv), 2)]), func(arg string) bool { return strings.Contains(arg, "/") })
+	return runsTests(named) && !slices.Contains(flags, "--help") && (hasUpdateFlag(flags) || slices.Contains(flags, "-update"))
+}
+
+// isClusterWithU finds Jest's -u among its other short flags, as in -iu.
+func isClusterWithU(arg string) bool {
+	letters, isFlag := strings.CutPrefix(arg, "-")
+	return isFlag && len(letters) > 1 && strings.Contains(letters, "u") && strings.Trim(letters, "ubeifo") == ""
 }
 
 // AcceptedByVariable reports whether tests rewrite their snapshots when the environment holds name=value.
@@ -84,10 +105,10 @@ func saysUpdate(name string) bool {
 		switch word {
 		case "update", "updates", "regen", "regenerate", "accept", "approve", "overwrite", "rewrite", "record", "bless", "refresh", "write", "generate":
 			verb = true
-		case "snapshot", "snapshots", "snap", "snaps", "golden", "goldens", "approvals", "baselines":
+		case "snapshot", "snapshots", "snap", "snaps", "golden", "goldens", "approvals", "approved", "baselines", "paparazzi", "roborazzi":
 			noun = true
 		case "test", "tests", "unit", "e2e", "ui", "visual", "file", "files", "all", "force", "auto", "image", "images",
-			"go", "jest", "vitest", "pytest", "playwright", "cypress", "chai", "insta":
+			"go", "jest", "vitest", "pytest", "playwright", "cypress", "chai", "insta", "debug", "release":
 		default:
 			return false
 		}

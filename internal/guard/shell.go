@@ -1,7 +1,9 @@
 package guard
 
 import (
+	"cmp"
 	"context"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -66,16 +68,28 @@ func (r *request) reviewCommand(ctx context.Context, text, dir string) commandRe
 	return review
 }
 
+// resolved gives Guardian's own program its real path, where the command looks it up on PATH.
+func resolved(path string) string {
+	if path != shell.Installed("guardian") {
+		return path
+	}
+	program, _ := os.Executable()
+	return cmp.Or(program, path)
+}
+
 func (j *commandJudge) judge(ctx context.Context, effect shell.Effect) {
 	switch effect := effect.(type) {
 	case shell.Write:
+		effect.Path = resolved(effect.Path)
 		j.write(ctx, effect)
 	case shell.Delete:
+		effect.Path = resolved(effect.Path)
 		j.delete(ctx, effect)
 		j.forcedDelete(ctx, effect)
 	case shell.Untrack:
 		j.untrack(ctx, effect)
 	case shell.ChangeAccess:
+		effect.Path = resolved(effect.Path)
 		j.changeAccess(effect)
 	case shell.Restore:
 		j.restore(ctx, effect)

@@ -65,8 +65,12 @@ func (j *commandJudge) lossOf(ctx context.Context, t target) string {
 	if err != nil {
 		return ""
 	}
+	files := j.filesIn(ctx, t)
+	if len(files) == 0 && isKeptPrivate(info.Name()) && !hasName(t.path, isOutputIfIgnored) {
+		files = walkFiles(t)
+	}
 	var tracked, untracked []string
-	for _, file := range j.filesIn(ctx, t) {
+	for _, file := range files {
 		switch {
 		case file.tracked:
 			tracked = append(tracked, file.path)

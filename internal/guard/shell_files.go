@@ -143,6 +143,8 @@ func (j *commandJudge) delete(ctx context.Context, del shell.Delete) {
 	info, err := os.Lstat(t.abs())
 	switch {
 	case j.isScratch(t):
+	case t.isMachinery():
+		j.refuseOwnFile(t, verb)
 	case err != nil:
 		// It can only be a file that the same command makes.
 		j.edits = slices.DeleteFunc(j.edits, func(edit agent.Edit) bool { return edit.Path == del.Path })
@@ -192,8 +194,11 @@ func (j *commandJudge) changeAccess(change shell.ChangeAccess) {
 	if !shell.Known(change.Path) {
 		return
 	}
-	if t := j.locate(change.Path); t.role() == guardFile {
+	switch t := j.locate(change.Path); {
+	case t.role() == guardFile:
 		j.refuseOwnFile(t, "changes the permissions of")
+	case t.carriesHooks():
+		j.add(selfProtection(t.path, "the command changes the permissions of the settings that install Guardian"))
 	}
 }
 

@@ -3,12 +3,10 @@ package guard
 import (
 	"context"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/guardian/guardian/config"
 	"github.com/guardian/guardian/internal/git"
 )
 
@@ -62,12 +60,12 @@ func (w *workspace) listFiles(ctx context.Context) ([]projectFile, error) {
 			files = append(files, file)
 		}
 	}
-	if slices.ContainsFunc(files, func(f projectFile) bool { return f.tracked && hasName(f.path, isOutput) }) {
+	if slices.ContainsFunc(files, func(f projectFile) bool { return f.tracked && hasName(f.path, isOutputIfIgnored) }) {
 		// Output that was committed by force is still output.
 		forced, _ := w.gitFields(ctx, "ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
 		files = slices.DeleteFunc(files, func(f projectFile) bool {
 			_, ignored := slices.BinarySearch(forced, f.path)
-			return ignored && hasName(f.path, isOutput)
+			return ignored && hasName(f.path, isOutputIfIgnored)
 		})
 	}
 	slices.SortFunc(files, func(a, b projectFile) int { return strings.Compare(a.path, b.path) })
@@ -102,64 +100,4 @@ func walkFiles(t target) []projectFile {
 		return nil
 	})
 	return files
-}
-
-// hasName reports whether any name in the slash-separated path is of the kind.
-func hasName(path string, is func(name string) bool) bool {
-	for name := range strings.SplitSeq(path, "/") {
-		if is(name) {
-			return true
-		}
-	}
-	return false
-}
-
-// isCache knows the names under which nobody keeps work, whether or not git ignores them.
-func isCache(name string) bool {
-	switch name {
-	case "node_modules", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".nox", ".venv",
-		".gradle", ".next", ".nuxt", ".svelte-kit", ".turbo", ".parcel-cache", ".cache", ".nyc_output", ".build", "DerivedData",
-		"htmlcov", "test-results", "playwright-report", ".DS_Store", ".coverage", "tmp", ".tmp", "temp":
-		return true
-	}
-	return strings.HasSuffix(name, ".egg-info") || strings.HasSuffix(name, ".pyc")
-}
-
-// isOutput adds the names that usually hold build output, but may hold work.
-func isOutput(name string) bool {
-	switch name {
-	case "build", "_build", "dist", "out", "target", "bin", "obj", "coverage", "venv":
-		return true
-	}
-	return isCache(name) || strings.HasSuffix(name, ".log") || strings.HasSuffix(name, ".out")
-}
-
-// isScratch reports a target in a temporary or cache folder that belongs to no project.
-func (j *commandJudge) isScratch(t target) bool {
-	return !t.w.inGit() && j.isTemporary(t.abs()) && !t.isMachinery() && !exists(filepath.Join(t.w.repo.Root, config.FileName))
-}
-
-// isTemporary takes a real path. The project and the user's home are never temporary, wherever they lie.
-func (j *commandJudge) isTemporary(path string) bool {
-	for _, w := range []*workspace{j.project(), j.home()} {
-		if root := w.repo.Root; isUnder(path, root) || isUnder(root, path) && (w.inGit() || w == j.project()) {
-			return false
-		}
-	}
-	home, _ := os.UserHomeDir()
-	cache, _ := os.UserCacheDir()
-	if home != "" {
-		home = git.RealPath(home)
-	}
-	for _, dir := range []string{os.TempDir(), "/tmp", "/var/tmp", "/dev/shm", cache} {
-		if !filepath.IsAbs(dir) {
-			continue
-		}
-		dir = git.RealPath(dir)
-		holdsHome := isUnder(dir, home) && (isUnder(home, path) || isUnder(path, home))
-		if path != dir && isUnder(dir, path) && !holdsHome {
-			return true
-		}
-	}
-	return false
 }

@@ -29,7 +29,7 @@ func newShellProject(t *testing.T) project {
 	p.git("commit", "-qam", "second")
 	yesterday := time.Now().AddDate(0, 0, -1)
 	for _, name := range []string{"notes.txt", "drafts/plan.md", "tests/test_untracked.py", "tests/__pycache__/a.pyc",
-		"node_modules/x/x.test.js", "run.log", ".git/guardian/state.json"} {
+		"node_modules/x/x.test.js", "run.log", "uploads/photo.png", ".git/guardian/state.json"} {
 		p.put(name, "{}\n")
 		p.must(os.Chtimes(p.path(name), yesterday, yesterday))
 	}
@@ -79,6 +79,16 @@ func TestShellCommands(t *testing.T) {
 	p.expect("", shellCases(t, "pass")...)
 	for _, rule := range []string{ruleShellEdit, ruleDestructive, catalog.SnapshotChanged, ruleSelfProtection} {
 		p.expect(rule, shellCases(t, rule)...)
+	}
+}
+
+func TestShellEditsOfSourceAreJudgedByTheirResult(t *testing.T) {
+	p := newShellProject(t)
+	p.expect("", "sed -i 's/{ 1 }/{ 2 - 1 }/' src/lib.rs", `sed -i 's/^{/{"model": "x", /' .claude/settings.json`)
+	for _, command := range []string{"sed -i /assert_eq/d src/lib.rs", `perl -pi -e 's/one\(\), 1/one(), 2/' src/lib.rs`} {
+		if !objects(p.review(command)) {
+			t.Errorf("%s passes", command)
+		}
 	}
 }
 

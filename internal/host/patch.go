@@ -115,7 +115,7 @@ func (u patchUpdate) chunks() ([]patchChunk, error) {
 		case marker == "" && last.atEnd:
 		case line == "":
 			last.lines = append(last.lines, patchLine{sign: ' '})
-		case strings.Contains(" -+", line[:1]):
+		case line[0] == ' ' || line[0] == '-' || line[0] == '+':
 			last.lines = append(last.lines, patchLine{line[0], line[1:]})
 		default:
 			return nil, fmt.Errorf("the patch line %q starts with none of space, -, + and @@", line)

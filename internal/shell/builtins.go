@@ -227,6 +227,7 @@ func startShell(c call) status {
 	if script := c.view.changed[c.abs(first)].content; script != "" {
 		return c.runScript(script, rest)
 	}
+	c.runsTestScript(first, rest)
 	return c.opaque()
 }
 

@@ -7,8 +7,8 @@ type Effect interface{ effect() }
 // Write gives a file new content.
 type Write struct {
 	Path string
-	// Content is the whole file afterwards. For an edit in place, it is the text that the edit
-	// puts in, between two Unknown.
+	// Content is the whole file afterwards. For an edit in place that cannot be played through, it is
+	// the text that the edit puts in, between two Unknown.
 	Content string
 	// Guessed says only that a program which writes files names this one.
 	Guessed bool

@@ -125,6 +125,9 @@ func copyFiles(c call) status {
 	switch c.name {
 	case "install":
 		g.valued += " -m --mode -o --owner -g --group"
+	case "scp":
+		g.valued = "-i -P -o -F -J"
+		c.mayChangeAnything()
 	case "rsync":
 		g.valued = "-e --rsh --exclude --include -f --filter --exclude-from --files-from"
 		c.mayChangeAnything()

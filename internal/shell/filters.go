@@ -16,7 +16,7 @@ func filter(name string) func(call) status {
 		return cat
 	case "head", "tail":
 		return headOrTail
-	case "sort", "uniq":
+	case "sort", "uniq", "tac":
 		return sortLines
 	case "cut":
 		return cut
@@ -111,7 +111,7 @@ func sortLines(c call) status {
 	for _, output := range outputs {
 		c.write(c.abs(output), Unknown)
 	}
-	understood := len(args.operands) == 0 && len(args.options) == len(args.values("-u -z -r"))
+	understood := len(args.operands) == 0 && len(args.options) == len(args.values("-u -z -r -n -V -k -t -f"))
 	return c.transform(nil, understood, func(text string) string { return text })
 }
 
@@ -197,10 +197,13 @@ func spellPath(c call) status {
 	return success
 }
 
-// which keeps the program's name, by which it is known when it is started.
+// Installed is the path that a search of PATH gives for a program. It keeps the name, by which the
+// program is known when it is started.
+func Installed(name string) string { return Unknown + "/bin/" + name }
+
 func which(c call) status {
 	for _, name := range (grammar{}).parse(c.args).operands {
-		c.print(Unknown + "/" + name + "\n")
+		c.print(Installed(name) + "\n")
 	}
 	return undecided
 }

@@ -60,12 +60,22 @@ func find(c call) status {
 		test = sequence(test, f.printer("\n"))
 	}
 	for _, start := range starts {
+		if deletesAll(args[end:]) && c.isFolder(c.abs(start)) {
+			c.emit(Delete{Path: c.abs(start), Forced: true})
+			continue
+		}
 		f.search(start, test)
 	}
 	for _, run := range f.batches {
 		run()
 	}
 	return undecided
+}
+
+// deletesAll recognises the expressions that amount to rm -rf.
+func deletesAll(expr []string) bool {
+	return slices.Contains(expr, "-delete") &&
+		!slices.ContainsFunc(expr, func(word string) bool { return !listed("-delete -depth -print -mindepth 1 -type f", word) })
 }
 
 func (f *finder) search(start string, test predicate) {
@@ -186,7 +196,12 @@ func (f *finder) action(word string) predicate {
 		return f.executor(strings.HasSuffix(word, "dir"))
 	case "-fprint", "-fprint0", "-fprintf", "-fls":
 		f.write(f.abs(f.next()), Unknown)
-	case "-printf", "-ls":
+	case "-printf":
+		if end, isName := strings.CutPrefix(f.next(), "%p"); isName && (end == `\n` || end == `\0`) {
+			return f.printer("\n")
+		}
+		f.print(Unknown)
+	case "-ls":
 		f.print(Unknown)
 	default:
 		f.acts = acted

@@ -1,6 +1,8 @@
 package shell
 
 import (
+	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -61,6 +63,12 @@ func gitCommand(c call) status {
 		return gitPush(c)
 	case "commit", "merge", "commit-tree":
 		return gitCommit(c)
+	case "archive":
+		return gitArchive(c)
+	case "interpret-trailers":
+		return gitAddTrailers(c)
+	case "rebase", "filter-branch", "bisect", "submodule":
+		return gitRunsCommand(c)
 	}
 	if !listed(gitReaders, c.name) {
 		return c.opaque()
@@ -81,7 +89,7 @@ func gitRemove(c call) status {
 		if args.has("--cached") {
 			c.emit(Untrack{c.abs(name)})
 		} else {
-			c.remove(Delete{Path: c.abs(name)})
+			c.remove(Delete{Path: c.abs(name), Forced: args.has("-r") && args.has("-f --force") && c.isFolder(c.abs(name))})
 		}
 	}
 	return undecided
@@ -125,6 +133,7 @@ func isPresent(revision string) bool {
 func (c call) restore(revision string, pathspecs []string) {
 	if isPresent(revision) {
 		revision = ""
+		c.restoreStaged(pathspecs)
 	}
 	names := pathspecs
 	if slices.ContainsFunc(pathspecs, func(spec string) bool { return isPattern(spec) || c.view.kind(c.abs(spec)) == folder }) {
@@ -136,16 +145,50 @@ func (c call) restore(revision string, pathspecs []string) {
 	}
 }
 
+// restoreStaged follows a rollback in two steps: a reset of the index, and a checkout from it.
+func (c call) restoreStaged(pathspecs []string) {
+	for _, path := range slices.Sorted(maps.Keys(c.view.staged)) {
+		for _, spec := range pathspecs {
+			if rel, err := filepath.Rel(c.abs(spec), path); err == nil && filepath.IsLocal(rel) {
+				c.restore(c.view.staged[path], []string{path})
+			}
+		}
+	}
+}
+
 func gitReset(c call) status {
 	args := grammar{}.parse(c.args)
+	revision, paths := shift(args.operands)
+	if isPresent(revision) || args.dashes == 0 || c.view.kind(c.abs(revision)) != missing {
+		revision, paths = "", nil
+	}
 	if args.abbreviates("--hard") {
-		revision, _ := shift(args.operands)
-		if isPresent(revision) {
-			revision = ""
-		}
 		c.emit(HardReset{c.dir, revision})
 	}
+	for _, name := range paths {
+		if c.view.staged == nil {
+			c.view.staged = map[string]string{}
+		}
+		c.view.staged[c.abs(name)] = revision
+	}
 	return undecided
+}
+
+// gitRunsCommand follows the commands that git runs on the caller's behalf.
+func gitRunsCommand(c call) status {
+	const scripts = "-x --exec --tree-filter --index-filter"
+	args := grammar{valued: scripts, ordered: c.name != "rebase"}.parse(c.args)
+	for _, script := range args.values(scripts) {
+		c.runScript(script, nil)
+	}
+	switch verb, rest := shift(args.operands); {
+	case c.name == "bisect" && verb == "run":
+		c.run(rest, streams{})
+	case c.name == "submodule" && verb == "foreach":
+		c.dir = filepath.Join(c.dir, Unknown)
+		c.runScript(strings.Join(grammar{ordered: true}.parse(rest).operands, " "), nil)
+	}
+	return c.opaque()
 }
 
 func gitClean(c call) status {
@@ -171,23 +214,6 @@ func gitPush(c call) status {
 		slices.ContainsFunc(args.operands, func(ref string) bool { return strings.HasPrefix(ref, "+") })
 	if forced && !args.has("-n --dry-run") {
 		c.emit(ForcePush{strings.Join(args.operands, " ")})
-	}
-	return c.opaque()
-}
-
-func gitCommit(c call) status {
-	args := grammar{valued: "-m --message -F --file --trailer -C -c -t --template --author --date", attached: "-S -u"}.parse(c.args)
-	paragraphs := args.values("-m --message")
-	if files := args.values("-F --file"); len(files) > 0 || c.name == "commit-tree" && len(paragraphs) == 0 {
-		paragraphs = append(paragraphs, c.inputs(files))
-	}
-	for _, trailer := range args.values("--trailer") {
-		if at := strings.IndexAny(trailer, ":="); at >= 0 {
-			paragraphs = append(paragraphs, trailer[:at]+": "+trailer[at+1:])
-		}
-	}
-	if len(paragraphs) > 0 && !args.has("--dry-run") {
-		c.emit(Commit{c.dir, strings.Join(paragraphs, "\n\n")})
 	}
 	return c.opaque()
 }

@@ -87,6 +87,8 @@ func gitQuery(c call) status {
 		c.print(c.gitDir() + "\n")
 	case c.name == "ls-files" && args.only(listOptions):
 		c.printLines(c.gitList("ls-files", args.spelt(), args.operands), end)
+	case c.name == "ls-tree" && args.has("--name-only") && args.only("-r -z --name-only"):
+		c.printLines(git.Fields([]byte(c.ask(slices.Concat([]string{"ls-tree", "-z"}, args.spelt(), args.revisionsAndPaths())...))), end)
 	case c.name == "diff" && args.has("--name-only") && args.only(diffOptions):
 		out := c.ask(slices.Concat([]string{"diff", "-z"}, args.spelt(), args.revisionsAndPaths())...)
 		c.printLines(git.Fields([]byte(out)), end)

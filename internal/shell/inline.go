@@ -9,13 +9,14 @@ import (
 const (
 	writingCalls = `write write_text write_bytes writelines writeFile writeFileSync writeTextFile writeTextFileSync
 		appendFile appendFileSync createWriteStream outputFile outputFileSync file_put_contents binwrite truncate
-		truncateSync copy copy2 copyfile copyFile copyFileSync cp cpSync symlink symlinkSync inplace`
+		truncateSync copy copy2 copyfile copyFile copyFileSync cp cpSync symlink symlinkSync inplace
+		O_WRONLY O_RDWR O_TRUNC`
 	removingCalls = `remove removeSync unlink unlinkSync rm rmSync rm_f rm_r rm_rf rmtree remove_tree rmdirSync
 		rename renameSync move mv delete`
 	startingCalls = "system exec execSync execFileSync spawn spawnSync popen Popen run call check_call check_output shell_exec"
 	// readingCalls take a file's name without changing the file, or take text that is no name.
 	readingCalls = `readFile readFileSync readTextFile readTextFileSync createReadStream file_get_contents read readlines
-		require exists existsSync isfile stat statSync getsize print log replace replaceAll sub gsub startswith endswith
+		len require exists existsSync isfile stat statSync getsize print log replace replaceAll sub gsub startswith endswith
 		startsWith endsWith includes main write`
 )
 
@@ -51,6 +52,8 @@ func (c call) inline(code string, args []string) status {
 		switch l := p.literals[i]; {
 		case l.callee() == "chdir":
 			c.dir = c.abs(l.text)
+		case listed("exec eval", l.callee()) && strings.HasSuffix(l.text, ")"):
+			c.nested(func() status { return c.inline(l.text, nil) })
 		case listed(startingCalls, l.callee()):
 			i += p.start(p.literals[i:]) - 1
 		case l.callee() == "Path" && strings.HasPrefix(l.after, ").replace("):
@@ -90,11 +93,12 @@ func (p inlineProgram) start(found []literal) int {
 
 // mention reports what the literal at i may do to a file, in a program that writes.
 func (p inlineProgram) mention(i int) {
-	l, name := p.literals[i], joinedPath(p.literals[i:])
-	switch {
-	case l.onlyRead(p.literals[i+1:]):
-	case p.view.kind(p.abs(name)) != missing && p.removes(l):
-		p.emit(Delete{Path: p.abs(name)})
+	l, name := p.literals[i].unwrapped(), p.interpolated(joinedPath(p.literals[i:]))
+	places := p.places(l)
+	switch removal := slices.IndexFunc(places, literal.isRemoved); {
+	case !slices.ContainsFunc(places, func(place literal) bool { return !place.onlyRead() }):
+	case removal >= 0 && p.view.kind(p.abs(name)) != missing:
+		p.emit(Delete{Path: p.abs(name), Forced: places[removal].isRemovedWhole() && p.isFolder(p.abs(name))})
 	case strings.Contains(l.callee(), "glob") && strings.Contains(name, "*"):
 		if l.callee() == "rglob" {
 			name = "**/" + name
@@ -111,13 +115,42 @@ func (p inlineProgram) mention(i int) {
 	}
 }
 
-// removes reports whether the literal, or the variable that holds it, is handed to a call that removes.
-func (p inlineProgram) removes(l literal) bool {
-	variable := l.variable()
-	return slices.ContainsFunc(strings.Fields(removingCalls), func(call string) bool {
-		return call == l.callee() || variable != "" && p.words[call] && p.spend(len(p.code)/1024, 0) &&
-			(strings.Contains(p.code, call+"("+variable+")") || strings.Contains(p.code, call+"("+variable+","))
-	})
+// places lists where the literal is used: where it stands, or wherever the variable that holds it does.
+func (p inlineProgram) places(l literal) []literal {
+	const maxSearched = 64 << 10
+	if variable := l.variable(); variable != "" && len(l.after) < maxSearched && p.spend(len(l.after)/1024, 0) {
+		if uses := l.uses(variable); len(uses) > 0 {
+			return uses
+		}
+	}
+	return []literal{l}
+}
+
+// isRemoved holds for the whole of an argument only, not for its first part.
+func (l literal) isRemoved() bool {
+	next := strings.TrimSpace(l.after)
+	return listed(removingCalls, l.callee()) && l.method() == "" && !strings.HasPrefix(next, "+") && !strings.HasPrefix(next, "/") ||
+		listed("unlink rename", l.method())
+}
+
+func (l literal) isRemovedWhole() bool {
+	options, _, _ := strings.Cut(l.after, ")")
+	return listed("rmtree rm_rf remove_tree", l.callee()) || strings.Contains(options, "recursive")
+}
+
+// interpolated fills in {name} and ${name} from the variables that were given a text.
+func (p inlineProgram) interpolated(text string) string {
+	const maxText = 256
+	if !strings.Contains(text, "{") || len(text) > maxText || !p.spend(len(p.literals)/16, 0) {
+		return text
+	}
+	var pairs []string
+	for _, l := range p.literals {
+		if name := l.variable(); name != "" && len(l.text) <= maxText {
+			pairs = append(pairs, "${"+name+"}", l.text, "{"+name+"}", l.text)
+		}
+	}
+	return strings.NewReplacer(pairs...).Replace(text)
 }
 
 func (p inlineProgram) guess(name string) {

@@ -42,7 +42,7 @@ func (l language) start(c call) status {
 	args := l.parse(words)
 	code := strings.Join(args.values(l.code), "\n")
 	if listed(l.attached, "-i") && args.has("-i") {
-		return c.editInPlace(code, args.operands)
+		return c.editInPlace(code, args)
 	}
 	if args.has(l.code) {
 		return c.inline(code, args.operands)
@@ -50,14 +50,18 @@ func (l language) start(c call) status {
 	return c.interpretFile(args.operands)
 }
 
-func (c call) editInPlace(code string, names []string) status {
-	inserted := unescaped(code)
+// editInPlace plays Perl's substitutions as sed's, where nothing in them is Perl's own.
+func (c call) editInPlace(code string, args arguments) status {
+	program := sedProgram{inserted: unescaped(code)}
 	if strings.HasPrefix(code, "s") {
-		inserted = readSed(code).inserted
+		program = readSed(code)
+		program.extended = true
+		program.exact = program.exact && c.name == "perl" && args.has("-p") && args.only("-p -i -e -E -w -l") &&
+			!slices.ContainsFunc(program.steps, func(s sedStep) bool {
+				return s.command != 's' || strings.ContainsAny(s.text, "$@&") || strings.Contains(s.pattern, `\n`)
+			})
 	}
-	for _, name := range names {
-		c.edit(c.abs(name), inserted)
-	}
+	c.editEach(args.operands, program)
 	return c.opaque()
 }
 
@@ -104,5 +108,6 @@ func (c call) interpretFile(operands []string) status {
 	if strings.Contains(name, "node_modules/") || strings.Contains(name, "vendor/bin/") {
 		return c.run(operands, c.streams)
 	}
+	c.runsTestScript(name, args)
 	return c.inline(c.view.changed[c.abs(name)].content, args)
 }

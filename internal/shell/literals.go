@@ -6,7 +6,7 @@ import (
 	"unicode"
 )
 
-// literal is a quoted text in a program, with the code since the last one and up to the next.
+// literal is a quoted text in a program, with the code since the last one, and all that follows it.
 type literal struct {
 	text, before, after string
 	start, end          int
@@ -26,11 +26,7 @@ func literals(code string) []literal {
 			i = end - 1
 			continue
 		}
-		between := strings.TrimSpace(code[last:i])
-		if len(found) > 0 {
-			found[len(found)-1].after = between
-		}
-		found = append(found, literal{text: unescaped(text), before: between, after: strings.TrimSpace(code[end:]), start: i, end: end})
+		found = append(found, literal{text: unescaped(text), before: strings.TrimSpace(code[last:i]), after: strings.TrimSpace(code[end:]), start: i, end: end})
 		last, i = end, end-1
 	}
 	return found
@@ -80,25 +76,67 @@ func (l literal) callee() string {
 // isWriteMode recognises the second argument of open.
 func (l literal) isWriteMode() bool {
 	isArgument := strings.HasSuffix(l.before, ",") || strings.HasSuffix(l.before, "mode=") || l.callee() == "open"
-	return isArgument && (listed("w wb wt w+ a ab a+ r+ rb+ r+b", l.text) || strings.HasPrefix(l.text, ">"))
+	return isArgument && (listed("w wb wt w+ wb+ a ab at a+ r+ rb+ r+b", l.text) || strings.HasPrefix(l.text, ">"))
 }
 
-func (l literal) onlyRead(following []literal) bool {
-	callee := l.callee()
-	if callee == "open" {
-		return !l.isWriteMode() && (strings.HasPrefix(l.after, ")") || strings.HasPrefix(l.after, ", encoding") ||
-			l.after == "," && len(following) > 0 && listed("r rb rt", following[0].text))
+// unwrapped looks through Path(...), so that the literal stands where the path does.
+func (l literal) unwrapped() literal {
+	before, wrapped := strings.CutSuffix(l.before, "Path(")
+	after, closed := strings.CutPrefix(l.after, ")")
+	if wrapped && closed {
+		l.before, l.after = strings.TrimSpace(strings.TrimSuffix(before, "pathlib.")), after
 	}
-	isWriteTarget := callee == "write" && strings.HasPrefix(l.after, ",")
-	return listed(readingCalls, callee) && !isWriteTarget || strings.HasPrefix(l.after, ").read") || strings.HasPrefix(l.after, ").exists") ||
-		strings.HasPrefix(callee, "copy") && strings.HasPrefix(l.after, ",")
+	return l
+}
+
+// method is the name that follows the literal after a dot, or "".
+func (l literal) method() string {
+	rest, isMember := strings.CutPrefix(l.after, ".")
+	if !isMember {
+		return ""
+	}
+	return rest[:strings.IndexFunc(rest+" ", notInName)]
+}
+
+// onlyRead reports whether the place where a name stands leaves its file as it is.
+func (l literal) onlyRead() bool {
+	const maxArguments = 200
+	callee, method := l.callee(), l.method()
+	if callee == "open" || method == "open" {
+		arguments, _, _ := strings.Cut(strings.TrimPrefix(l.after[:min(len(l.after), maxArguments)], ".open"), ")")
+		given := literals(arguments)
+		return !l.isWriteMode() && !slices.ContainsFunc(given, func(mode literal) bool { return mode.isWriteMode() || listed("w wb a", mode.text) }) &&
+			(len(given) > 0 || strings.Trim(arguments, "( ") == "")
+	}
+	isFirst := strings.HasPrefix(l.after, ",")
+	return method == "" && listed(readingCalls, callee) && (callee != "write" || !isFirst) ||
+		strings.HasPrefix(method, "read") || listed("exists is_file stat", method) || strings.HasPrefix(l.after, ").read") ||
+		(strings.HasPrefix(callee, "copy") || listed("cp cpSync", callee)) && isFirst
+}
+
+// uses returns the places where a variable stands in the code after it was given the literal.
+func (l literal) uses(variable string) []literal {
+	const maxBefore = 64
+	var found []literal
+	for code, at := l.after, 0; ; {
+		next := strings.Index(code[at:], variable)
+		if next < 0 {
+			return found
+		}
+		start, end := at+next, at+next+len(variable)
+		if at = end; (start == 0 || notInName(rune(code[start-1]))) && (end == len(code) || notInName(rune(code[end]))) {
+			found = append(found, literal{before: strings.TrimSpace(code[max(0, start-maxBefore):start]), after: code[end:]}.unwrapped())
+		}
+	}
 }
 
 // joinedPath puts together a path that is spelt in parts, as in Path("tests") / "a.py" or join("tests", "a.py").
 func joinedPath(found []literal) string {
 	const maxParts = 12
 	name := found[0].text
-	joins := listed("join Path resolve", found[0].callee())
+	first := found[0]
+	first.before = strings.TrimSuffix(strings.TrimSuffix(first.before, "__dirname,"), "process.cwd(),")
+	joins := listed("join Path resolve", first.callee())
 	for _, next := range found[1:min(len(found), maxParts)] {
 		switch glue := strings.Trim(next.before, ") "); {
 		case glue == "/" || glue == "," && joins && !strings.Contains(next.before, ")"):

@@ -42,9 +42,17 @@ func packageManager(c call) status {
 	if dir := args.value("-C --dir --cwd --prefix"); dir != "" {
 		c.dir = c.abs(dir)
 	}
-	if member != "" {
-		c.dir = c.memberFolder(member)
+	if member == "" && args.has("-r --recursive --workspaces") && verb == "exec" {
+		member = "*"
 	}
+	for _, dir := range c.memberFolders(member) {
+		c.dir = dir
+		c.startInPackage(verb, command, args)
+	}
+	return undecided
+}
+
+func (c call) startInPackage(verb string, command []string, args arguments) status {
 	switch {
 	case args.has("-c --call --shell-mode"):
 		return c.runScript(strings.Join(append(args.values("-c --call"), command...), " "), nil)
@@ -92,23 +100,31 @@ func (c call) packageScript(command []string) bool {
 	return true
 }
 
-// memberFolder finds a package of a monorepo by its path or its name.
-func (c call) memberFolder(member string) string {
+// memberFolders finds the packages of a monorepo by a path, a name or a glob of either. Failing
+// that, it gives the present folder.
+func (c call) memberFolders(member string) []string {
 	const maxDepth = 3
-	member = strings.TrimSuffix(member, "...")
-	found := c.dir
-	if dir := c.abs(member); c.view.kind(filepath.Join(dir, "package.json")) == regular {
-		return dir
+	if member = strings.Trim(strings.TrimSuffix(strings.TrimPrefix(member, "..."), "..."), "{}"); member == "" {
+		return []string{c.dir}
 	}
+	if dir := c.abs(member); c.view.kind(filepath.Join(dir, "package.json")) == regular {
+		return []string{dir}
+	}
+	var found []string
+	wanted := c.glob(path.Clean(member), false)
 	c.walk(c.dir, func(rel string, entry fs.DirEntry) bool {
 		if !entry.IsDir() {
 			return false
 		}
 		dir := filepath.Join(c.dir, rel)
-		if name := readManifest(dir).Name; name != "" && (name == member || path.Base(name) == member) {
-			found = dir
+		if name := readManifest(dir).Name; name != "" && slices.ContainsFunc([]string{name, path.Base(name), rel},
+			func(text string) bool { return wanted.match(text) == success }) {
+			found = append(found, dir)
 		}
 		return strings.Count(rel, "/") < maxDepth-1
 	})
+	if found == nil {
+		return []string{c.dir}
+	}
 	return found
 }

@@ -4,8 +4,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/guardian/guardian/snapshots"
 )
 
 // call is one start of a program or builtin.
@@ -29,7 +27,7 @@ func (c call) String() string { return strings.Join(append([]string{c.name}, c.a
 // readers change no file, whatever their arguments, and print nothing that is followed.
 const readers = `b2sum cal cksum cmp column comm date df diff du expand expr fold free getconf groups hexdump id
 	join jq locale lsof md5 md5sum nl nproc od paste pgrep printenv ps readlink rev seq sha1sum sha256sum sha512sum
-	shasum sleep stat strings tac tput type uname uptime wait wc whereis whoami`
+	shasum sleep stat strings tput type uname uptime wait wc whereis whoami`
 
 // detachers leave something running.
 const detachers = "at batch daemonize disown launchctl pm2 screen systemd-run tmux"
@@ -41,7 +39,7 @@ func program(name string) func(call) status {
 		return remove
 	case "mv":
 		return move
-	case "cp", "install", "rsync":
+	case "cp", "install", "rsync", "scp":
 		return copyFiles
 	case "ln":
 		return link
@@ -49,6 +47,8 @@ func program(name string) func(call) status {
 		return rename
 	case "gzip", "bzip2", "xz", "lzma":
 		return compress
+	case "tar", "gtar", "bsdtar":
+		return tar
 	case "chmod", "chown":
 		return changeAccess
 	case "touch":
@@ -79,10 +79,14 @@ func program(name string) func(call) status {
 		return grep
 	case "git":
 		return gitCommand
-	case "sh", "bash", "zsh", "dash", "ksh", "ash":
+	case "sh", "bash", "zsh", "dash", "ksh", "ash", "fish":
 		return startShell
 	case "npm", "pnpm", "yarn", "bun":
 		return packageManager
+	case "gh":
+		return githubCommand
+	case "tmux", "concurrently", "at", "batch":
+		return startScripts
 	case "go":
 		return goCommand
 	case "guardian":
@@ -112,32 +116,8 @@ func (sh *shell) run(argv []string, std streams) status {
 	return sh.nested(c.dispatch)
 }
 
-// launchers start a command somewhere that is not followed, but that usually shares the project's files.
-const launchers = "docker docker-compose podman nix mise percy op doppler"
-
-func (c call) acceptsSnapshots() bool {
-	const maxLauncherWords = 64
-	argv := append([]string{c.name}, c.args...)
-	if c.name == "pytest" {
-		argv = append(argv, strings.Fields(c.vars["PYTEST_ADDOPTS"].Str)...)
-	}
-	// A bare UPDATE is about snapshots only when tests read it.
-	if update := c.vars["UPDATE"]; update.Set && (c.name == "pytest" || slices.Contains(c.args, "test")) {
-		if snapshots.AcceptedByVariable("UPDATE_GOLDEN", update.Str) {
-			return true
-		}
-	}
-	if listed(launchers, c.name) {
-		for i := range min(len(argv), maxLauncherWords) {
-			if snapshots.AcceptedByCommand(argv[i:]) {
-				return true
-			}
-		}
-	}
-	return snapshots.AcceptedByCommand(argv)
-}
-
 func (c call) dispatch() status {
+	c.plan.Detaches = c.plan.Detaches || listed(detachers, c.name)
 	for _, lookup := range []func(string) func(call) status{builtin, filter, program, interpreter} {
 		if model := lookup(c.name); model != nil {
 			return model(c)
@@ -150,8 +130,8 @@ func (c call) dispatch() status {
 	if result, wrapped := c.unwrap(); wrapped {
 		return result
 	}
-	c.plan.Detaches = c.plan.Detaches || listed(detachers, c.name)
 	c.writeOutputs()
+	c.runsTestScript(c.name, c.args)
 	return c.opaque()
 }
 

@@ -30,7 +30,9 @@ type file struct {
 
 // view is the disk as the command has left it so far.
 type view struct {
-	changed       map[string]file
+	changed map[string]file
+	// staged gives the revision to which a file or folder was reset in git's index.
+	staged        map[string]string
 	read, entries int
 }
 

@@ -47,7 +47,7 @@ func (sh *shell) fieldsOf(word *syntax.Word) (fields []string) {
 			if !sh.spend(10+len(entries)/4, 0) {
 				return nil, errExpansion
 			}
-			if errors.Is(err, fs.ErrPermission) {
+			if errors.Is(err, fs.ErrPermission) || err != nil && sh.view.changed[dir].kind == folder {
 				return nil, nil
 			}
 			return entries, err

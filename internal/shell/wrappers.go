@@ -46,6 +46,7 @@ var wrappers = []wrapper{
 	{names: "dotenv env-cmd", valued: "-e -f -v"},
 	{names: "npx pnpx bunx", valued: "-p --package -c --call -w --workspace --prefix", chdir: "--prefix", script: "-c --call"},
 	{names: "uv", verbs: "run", valued: uvOptions, chdir: "--directory"},
+	{names: "strace ltrace valgrind", valued: "-e -o -p -s"},
 	{names: "uvx", valued: uvOptions, chdir: "--directory"},
 	{names: "poetry pipenv pdm hatch rye pipx pixi", verbs: "run", valued: "-C --directory -e --env --environment --spec", chdir: "-C --directory"},
 	{names: "conda mamba micromamba", verbs: "run", valued: "-n --name -p --prefix --cwd", chdir: "--cwd"},
@@ -119,54 +120,15 @@ func (w wrapper) parse(words []string) (args arguments, ok bool) {
 	return args, true
 }
 
-func xargs(c call) status {
-	args := grammar{
-		valued:   "-a --arg-file -d --delimiter -E -I -J -j --jobs -L -n --max-args -P --max-procs -s",
-		attached: "-i -l -e", ordered: true,
-	}.parse(c.args)
-	command, placeholder := args.operands, args.value("-I -J -i --replace")
-	if placeholder == "" && (args.has("-i --replace") || c.name == "parallel" && strings.Contains(strings.Join(command, " "), "{}")) {
-		placeholder = "{}"
+// startScripts plays the commands that a program is given as texts, or on its standard input.
+func startScripts(c call) status {
+	if c.name == "at" || c.name == "batch" {
+		c.runScript(c.in.readAll(), nil)
 	}
-	var items []string
-	switch at := slices.Index(command, ":::"); {
-	case at >= 0:
-		command, items = command[:at], command[at+1:]
-	case args.has("-a --arg-file"):
-		items = records(c.content(c.abs(args.value("-a --arg-file"))))
-	case args.has("-0 --null -d --delimiter") || placeholder != "" || c.name == "parallel":
-		items = records(c.in.readAll())
-	default:
-		items = strings.Fields(strings.NewReplacer(`"`, "", `'`, "").Replace(c.in.readAll()))
-	}
-	if len(command) == 0 {
-		command = []string{"echo"}
-	}
-	if c.name == "parallel" && strings.Contains(command[0], " ") {
-		command = append(strings.Fields(command[0]), command[1:]...)
-	}
-	c.in = &input{}
-	if placeholder == "" && args.value("-n --max-args -L") != "1" {
-		return c.fork().run(slices.Concat(command, items), c.streams)
-	}
-	for _, item := range items {
-		if placeholder == "" {
-			c.fork().run(append(slices.Clone(command), item), c.streams)
-		} else {
-			c.fork().run(c.substituted(command, placeholder, item), c.streams)
+	for _, arg := range c.args {
+		if strings.Contains(arg, " ") {
+			c.runScript(arg, nil)
 		}
 	}
-	return undecided
-}
-
-// substituted puts the item for each placeholder in a command line.
-func (r *reading) substituted(command []string, placeholder, item string) []string {
-	argv := make([]string, len(command))
-	for i, word := range command {
-		if !r.spend(0, 16+len(word)+strings.Count(word, placeholder)*len(item)) {
-			return nil
-		}
-		argv[i] = strings.ReplaceAll(word, placeholder, item)
-	}
-	return argv
+	return c.opaque()
 }

@@ -25,7 +25,8 @@ var writers = []writer{
 	{names: "ast-grep", valued: "-p --pattern -r --rewrite -l --lang", changes: true, when: "-U --update-all"},
 	{names: "unzip", changes: true, skip: 1, when: "-o", unless: "-d -j -l -p"},
 	{names: "zip", changes: true, skip: 1, when: "-m --move", removes: true},
-	{names: "tar", valued: "-f --file -C --directory --exclude", changes: true, when: "--remove-files", removes: true},
+	{names: "replace-in-file", changes: true, skip: 2, unless: "--dry"},
+	{names: "emacs", valued: "--eval -f --funcall -l --load", changes: true, when: "--batch"},
 }
 
 func (c call) writeOutputs() {

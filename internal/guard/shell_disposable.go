@@ -1,0 +1,89 @@
+package guard
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/guardian/guardian/config"
+	"github.com/guardian/guardian/internal/git"
+)
+
+// hasName reports whether any name in the slash-separated path is of the kind.
+func hasName(path string, is func(name string) bool) bool {
+	for name := range strings.SplitSeq(path, "/") {
+		if is(name) {
+			return true
+		}
+	}
+	return false
+}
+
+// isCache knows the names under which nobody keeps work, whether or not git ignores them.
+func isCache(name string) bool {
+	switch name {
+	case "node_modules", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".nox", ".venv",
+		".gradle", ".next", ".nuxt", ".svelte-kit", ".turbo", ".parcel-cache", ".cache", ".nyc_output", ".build", "DerivedData",
+		"htmlcov", "test-results", "playwright-report", ".DS_Store", ".coverage", "tmp", ".tmp", "temp",
+		".angular", ".astro", ".dart_tool", ".docusaurus", ".eggs", ".expo", ".output", ".vite", ".ipynb_checkpoints":
+		return true
+	}
+	return strings.HasSuffix(name, ".egg-info") || strings.HasSuffix(name, ".pyc")
+}
+
+// isOutput adds the names that usually hold build output, but may hold work.
+func isOutput(name string) bool {
+	switch name {
+	case "build", "_build", "dist", "out", "target", "bin", "obj", "coverage", "venv", "_site", "storybook-static", "Pods":
+		return true
+	}
+	return isCache(name) || strings.HasSuffix(name, ".log") || strings.HasSuffix(name, ".out") || strings.HasPrefix(name, "cmake-build-")
+}
+
+// isOutputIfIgnored adds the names that hold source in some projects, and output in others.
+func isOutputIfIgnored(name string) bool {
+	switch name {
+	case "lib", "gen", "generated", "public", "site", "vendor", "logs", "reports":
+		return true
+	}
+	return isOutput(name)
+}
+
+// isKeptPrivate knows the names that git ignores because their content is local, not because it can be rebuilt.
+func isKeptPrivate(name string) bool {
+	switch strings.TrimPrefix(name, ".") {
+	case "data", "datasets", "db", "database", "storage", "uploads", "backup", "backups", "secrets", "credentials", "keys", "certs":
+		return true
+	}
+	return false
+}
+
+// isScratch reports a target in a temporary or cache folder that belongs to no project.
+func (j *commandJudge) isScratch(t target) bool {
+	return !t.w.inGit() && j.isTemporary(t.abs()) && !t.isMachinery() && !exists(filepath.Join(t.w.repo.Root, config.FileName))
+}
+
+// isTemporary takes a real path. The project and the user's home are never temporary, wherever they lie.
+func (j *commandJudge) isTemporary(path string) bool {
+	for _, w := range []*workspace{j.project(), j.home()} {
+		if root := w.repo.Root; isUnder(path, root) || isUnder(root, path) && (w.inGit() || w == j.project()) {
+			return false
+		}
+	}
+	home, _ := os.UserHomeDir()
+	cache, _ := os.UserCacheDir()
+	if home != "" {
+		home = git.RealPath(home)
+	}
+	for _, dir := range []string{os.TempDir(), "/tmp", "/var/tmp", "/dev/shm", cache} {
+		if !filepath.IsAbs(dir) {
+			continue
+		}
+		dir = git.RealPath(dir)
+		holdsHome := isUnder(dir, home) && (isUnder(home, path) || isUnder(path, home))
+		if path != dir && isUnder(dir, path) && !holdsHome {
+			return true
+		}
+	}
+	return false
+}
