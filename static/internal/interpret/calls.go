@@ -61,6 +61,7 @@ func (in *interpreter) call(n *syntax.Node, sc *scope) *term.Term {
 }
 
 func (in *interpreter) method(owner *term.Term, name string, c *invocation) *term.Term {
+	owner = lender(owner, name)
 	member := in.own(owner, name)
 	if member != nil && (owner.Kind != term.Map || !in.functionScope) {
 		return in.invoke(member, c)
@@ -88,6 +89,10 @@ func (in *interpreter) method(owner *term.Term, name string, c *invocation) *ter
 
 // invoke calls a value.
 func (in *interpreter) invoke(callee *term.Term, c *invocation) *term.Term {
+	if !in.descend() {
+		return term.Nil
+	}
+	defer func() { in.nesting-- }()
 	switch ref := callee.Ref.(type) {
 	case *closure:
 		return in.callFunction(ref, c)

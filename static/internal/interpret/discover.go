@@ -2,6 +2,7 @@ package interpret
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/syntax"
@@ -104,6 +105,8 @@ func (in *interpreter) discover(m *module) {
 func (in *interpreter) addPlan(p plan) {
 	if c, ok := p.body.Ref.(*closure); !p.marks.hidden && (!ok || in.bareCalls || !isGenerator(c.node)) {
 		p.group, p.state = in.group, in.state
+		// A test that is declared in a callback is still run by the runner.
+		p.state.raising, p.state.inCallback = false, false
 		in.plans = append(in.plans, p)
 	}
 }
@@ -233,11 +236,8 @@ func (in *interpreter) declareTest(name, body *term.Term, m *marks, c *invocatio
 		})
 		return
 	}
-	title := titleOf(name)
-	if in.group.name != "" {
-		title = in.group.name + " " + title
-	}
-	p := plan{name: title, site: c.site, body: body, marks: m}
+	title := strings.Join(strings.Fields(in.group.name+" "+titleOf(name)), " ")
+	p := plan{name: title, site: in.declaredAt(body, c), body: body, marks: m}
 	if f, ok := body.Ref.(*closure); ok && in.bareCalls {
 		p.class = f.scope.class
 	}

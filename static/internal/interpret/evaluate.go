@@ -8,9 +8,15 @@ import (
 
 // eval runs a statement or expression and returns its value.
 func (in *interpreter) eval(n *syntax.Node, sc *scope) *term.Term {
-	if in.fuel--; n == nil || in.fuel < 0 {
+	if n == nil || !in.descend() {
 		return term.Nil
 	}
+	value := in.evalKind(n, sc)
+	in.nesting--
+	return value
+}
+
+func (in *interpreter) evalKind(n *syntax.Node, sc *scope) *term.Term {
 	switch n.Kind {
 	case syntax.Name:
 		if receiver := in.implicitReceiver(n.Text, sc); receiver != nil {

@@ -27,6 +27,8 @@ type declared struct {
 	marks *marks
 	// overload is an earlier function of the same name.
 	overload *declared
+	// lenders holds a list of the values whose members the function has been given.
+	lenders cell
 }
 
 // native is a block of the interpreter's own, passed to a table as a function.
@@ -44,6 +46,9 @@ type frame struct {
 	yielded  *term.Term
 	// result is the last statement, where its value is what the caller uses.
 	result *syntax.Node
+	// site is the call, and caller the frame that made it.
+	site   fact.Site
+	caller *frame
 }
 
 // result is a value that a function returns under a condition.
@@ -128,6 +133,7 @@ func (in *interpreter) enterWith(c *closure, call *invocation, onYield func(*ter
 	}
 	outer, via, first := in.frame, in.via, len(in.out.Checks)
 	in.active, in.frame = append(in.active, c.node), in.newFrame()
+	in.frame.site, in.frame.caller = call.site, outer
 	if in.frame.onYield = onYield; isNamed && via.IsZero() {
 		in.via = call.site
 	}
@@ -339,6 +345,12 @@ func (in *interpreter) unknownArguments(c *closure, kind string) []*term.Term {
 
 // callback runs a function as the code under test might, and returns a term for what it does.
 func (in *interpreter) callback(c *closure) *term.Term {
+	// A function may return itself, or an object that holds it.
+	if len(in.summarising) > deepestCall || slices.Contains(in.summarising, c.node) {
+		return term.New(term.Func, "")
+	}
+	in.summarising = append(in.summarising, c.node)
+	defer func() { in.summarising = in.summarising[:len(in.summarising)-1] }()
 	before, last, explicit, first := in.trace, in.last, in.run.explicit, len(in.out.Checks)
 	var actions []*term.Term
 	o := in.speculate(term.True, fact.Site{}, func() *term.Term {

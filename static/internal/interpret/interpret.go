@@ -17,6 +17,8 @@ const (
 	baseFuel, fuelPerByte = 3_000_000, 20
 	// deepestCall bounds helpers that call helpers.
 	deepestCall = 40
+	// deepestNesting bounds the interpreter's own recursion, by whatever road it comes.
+	deepestNesting = 20_000
 )
 
 // ErrTooMuchWork is the answer to a file whose helpers and tables multiply past all reason.
@@ -45,6 +47,10 @@ type interpreter struct {
 
 	fuel   int
 	active []*syntax.Node
+	// nesting counts the evaluations and calls that are under way.
+	nesting int
+	// summarising lists the functions that are being run as callbacks.
+	summarising []*syntax.Node
 	// statement is the expression being evaluated for its effect alone.
 	statement *syntax.Node
 	// last is the latest value that may have raised an error.
@@ -109,6 +115,18 @@ func File(tree *source.Tree, file *source.File) (*fact.File, error) {
 		}
 	}
 	return in.out, nil
+}
+
+// descend takes a step and goes one level deeper. Past either limit it reports false, and the file is refused.
+func (in *interpreter) descend() bool {
+	if in.fuel--; in.nesting >= deepestNesting {
+		in.fuel = -1
+	}
+	if in.fuel < 0 {
+		return false
+	}
+	in.nesting++
+	return true
 }
 
 // at returns the place in the tests that a node stands for. A table's lines stand for their caller.

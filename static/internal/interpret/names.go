@@ -69,6 +69,7 @@ func (in *interpreter) read(value *term.Term, site fact.Site, sc *scope) *term.T
 
 // member reads owner.name.
 func (in *interpreter) member(owner *term.Term, name string, site fact.Site, sc *scope) *term.Term {
+	owner = lender(owner, name)
 	if value := in.own(owner, name); value != nil {
 		return value
 	}
@@ -168,6 +169,9 @@ func (in *interpreter) assign(target *syntax.Node, value *term.Term, declare boo
 
 // take reads a member for a pattern. From a module, that is an import.
 func (in *interpreter) take(owner *term.Term, name string, site fact.Site, sc *scope) *term.Term {
+	if word := in.handedOver(owner, name); word != nil {
+		return word
+	}
 	value := in.member(owner, name, site, sc)
 	if value.Kind == term.Name && owner.Kind == term.Name && owner.Has(term.Imported) {
 		return in.imported(value)
@@ -244,6 +248,10 @@ func (in *interpreter) store(owner, key, value *term.Term, site fact.Site) {
 	}
 	if c, ok := owner.Ref.(*closure); ok && in.table.Has("marks", key.Text) {
 		in.marksOf(c).hidden = value.IsZero()
+		return
+	}
+	if f, ok := owner.Ref.(*closure); ok && in.scriptTests && key.Kind == term.String {
+		in.lend(f, term.New(term.Map, "", term.New(term.Pair, "", key, value)))
 		return
 	}
 	if owner.IsContainer() && owner.Object != 0 {

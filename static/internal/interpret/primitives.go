@@ -167,6 +167,11 @@ func (in *interpreter) valueWord(name string, args operands, l *line) *term.Term
 		return in.shape(x.Text, namesIn(args.at(1)), l.scope)
 	case "partial":
 		return withRef(term.New(term.Func, "", args...), partial(args))
+	case "lend":
+		if f, ok := x.Ref.(*closure); ok {
+			in.lend(f, args.from(1)...)
+		}
+		return x
 	case "given":
 		return term.Boolean(x.Kind != term.Null)
 	case "op":

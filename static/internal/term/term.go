@@ -3,6 +3,7 @@
 package term
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -81,6 +82,8 @@ const (
 type Term struct {
 	Kind  Kind
 	Flags Flags
+	// depth is the length of the longest path down through Kids.
+	depth uint16
 	// Object tells apart values that look the same but were made separately. Zero means none.
 	Object uint32
 	Text   string
@@ -108,7 +111,7 @@ func New(kind Kind, text string, kids ...*Term) *Term {
 	}
 	var unordered uint64
 	for _, kid := range kids {
-		t.Flags &= kid.Flags
+		t.Flags, t.depth = t.Flags&kid.Flags, max(t.depth, kid.depth+1)
 		switch {
 		case kind == Record && kid.Kind == Pair && kid.Kids[1].IsZero():
 			// A field that is left out is zero too.
@@ -118,8 +121,25 @@ func New(kind Kind, text string, kids ...*Term) *Term {
 			t.Hash = Mix(t.Hash, kid.Hash)
 		}
 	}
-	t.Hash = Mix(t.Hash, unordered)
+	if t.Hash = Mix(t.Hash, unordered); t.depth > deepest {
+		t.prune()
+	}
 	return t
+}
+
+// deepest bounds the depth of a term, and with it every recursion over one.
+const deepest = 4000
+
+// prune keeps only the hash of the parts that are too deep, so that they still compare.
+func (t *Term) prune() {
+	t.Kids, t.depth = slices.Clone(t.Kids), 1
+	for i, kid := range t.Kids {
+		if kid.depth >= deepest {
+			t.Kids[i] = &Term{Kind: Op, Text: "deep", Hash: kid.Hash}
+		}
+		t.depth = max(t.depth, t.Kids[i].depth+1)
+	}
+	t.Flags &^= Literal | Fixed
 }
 
 // Mix combines two hashes; their order matters.

@@ -100,7 +100,7 @@ func javascriptGrammar() grammar {
 			"public_field_definition":                            javascriptField,
 			"enum_declaration":                                   javascriptEnum,
 			"import_statement":                                   javascriptImport,
-			"export_statement":                                   inner("declaration:|value:"),
+			"export_statement":                                   javascriptExport,
 			"internal_module module":                             contents("body:/*"),
 
 			"empty_statement debugger_statement hash_bang_line interface_declaration type_alias_declaration ambient_declaration " +
@@ -133,6 +133,9 @@ func javascriptObject(t *translator, n *node) *syntax.Node {
 func javascriptCall(t *translator, n *node) *syntax.Node {
 	out := t.call(n, t.get(n, "function:|constructor:"), t.list(n, "arguments/*")...)
 	if template := n.find("arguments:"); template.is("template_string") {
+		if t.text(n.find("function:")) == "String.raw" {
+			return t.literal(n, quoting{from: template.start + 1, to: template.end - 1, holes: t.holes(template, "template_substitution")})
+		}
 		out.List = []*syntax.Node{javascriptTagged(t, template)}
 	}
 	return out
@@ -213,6 +216,18 @@ func javascriptEnum(t *translator, n *node) *syntax.Node {
 	return t.declare(n, t.get(n, "name:"), members)
 }
 
+// javascriptExport reads what is passed on from another module as an import of it.
+func javascriptExport(t *translator, n *node) *syntax.Node {
+	if !n.has("source:") {
+		return inner("declaration:|value:")(t, n)
+	}
+	module := t.get(n, "source:").Text
+	if !n.has("export_clause") {
+		return t.importOf(n, module, "", t.text(n.find("namespace_export/0")))
+	}
+	return t.splice(n, javascriptNames(t, n, module, "export_clause/export_specifier")...)
+}
+
 func javascriptImport(t *translator, n *node) *syntax.Node {
 	module := t.get(n, "source:|import_require_clause/source:").Text
 	var imports []*syntax.Node
@@ -220,12 +235,16 @@ func javascriptImport(t *translator, n *node) *syntax.Node {
 	for _, local := range whole {
 		imports = append(imports, t.importOf(n, module, "", t.text(local)))
 	}
-	for _, item := range n.findAll("import_clause/named_imports/import_specifier") {
+	return t.splice(n, append(imports, javascriptNames(t, n, module, "import_clause/named_imports/import_specifier")...)...)
+}
+
+func javascriptNames(t *translator, n *node, module, specifiers string) (imports []*syntax.Node) {
+	for _, item := range n.findAll(specifiers) {
 		name := t.text(item.find("name:"))
 		if name == "default" {
 			name = ""
 		}
 		imports = append(imports, t.importOf(n, module, name, t.text(item.find("alias:|name:"))))
 	}
-	return t.splice(n, imports...)
+	return imports
 }
