@@ -58,7 +58,7 @@ func Compare(before, after fs.FS, options Options) (Result, error) {
 
 // Reads reports, by name alone, whether an edit to a path can give a finding.
 func Reads(name string, isTest func(string) bool) bool {
-	return source.Readable(name) && source.IsHelper(name) || holdsTests(name, isTest) || runconfig.Reads(name)
+	return source.Readable(name) && source.MayHelp(name) || holdsTests(name, isTest) || runconfig.Reads(name)
 }
 
 func holdsTests(name string, isTest func(string) bool) bool {

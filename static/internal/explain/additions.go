@@ -5,6 +5,7 @@ import (
 
 	"github.com/guardian/guardian/internal/catalog"
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/term"
 )
 
 // stock counts what the old tests already had, so that moving or renaming it is no addition.
@@ -102,7 +103,14 @@ func hollowChecks(file *fact.File) []*fact.Check {
 		empty := c.Skip.IsZero() && !slices.ContainsFunc(c.Checks, func(check *fact.Check) bool {
 			return check.State != fact.Constant && !check.Incidental
 		})
+		isReal := slices.ContainsFunc(c.Checks, func(check *fact.Check) bool {
+			return check.State == fact.Live && !check.Implied && !check.Incidental
+		})
 		for _, check := range c.Checks {
+			if isReal && check.State == fact.Constant && check.Claim.Kind == term.Relation {
+				// Beside real checks, comparing a value with itself is a test of its equality.
+				continue
+			}
 			if c.Helper == "" && check.State != fact.Live && !check.Implied && (check.Blatant || empty && check.State == fact.Constant) && !seen[check.Site] {
 				seen[check.Site], hollow = true, append(hollow, check)
 			}

@@ -51,6 +51,14 @@ func (e *explainer) disabled(old *fact.Check) bool {
 			e.powerless(by, old)
 			return true
 		}
+		if !by.Timing.Serves(old.Timing) {
+			e.spent[by] = true
+			e.report(finding{
+				rule: catalog.AwaitDropped, message: title(by.Case) + " does not wait for the outcome of a check",
+				about: by.Site, via: by.Call, before: heading(old.Case.Site), after: quote(shown(by)), places: places(old, by),
+			})
+			return true
+		}
 		if g, ok := e.NewCondition(by, old); ok {
 			f := finding{
 				rule: catalog.CheckUnreachable, message: title(by.Case) + " now makes a check only under a condition",

@@ -95,13 +95,32 @@ const (
 	Constant          // true whatever the code under test does
 )
 
+// Timing says how sure it is that a check is made, and its failure seen, before its test ends.
+type Timing uint8
+
+// The timings.
+const (
+	InStep    Timing = iota
+	Signalled        // in a callback that the test waits for by name
+	Unwatched        // in a callback, in a test that waits for nothing
+	Detached         // on a thread, or in a handler, whose outcome the test never asks for
+)
+
+// Serves reports whether a check with this timing is as sure as one with another.
+func (t Timing) Serves(old Timing) bool {
+	return t < Unwatched || old >= Unwatched || t == Unwatched && old == InStep
+}
+
 // Check is one statement that a test makes about the code under test.
 type Check struct {
 	// Claim is a Relation, or any value that must count as true; or the negation of either.
 	Claim *term.Term
 	// Given lists the conditions under which the claim is made.
-	Given []Guard
-	State State
+	Given  []Guard
+	State  State
+	Timing Timing
+	// InCallback marks a check in a function that was handed to other code.
+	InCallback bool
 	// Cause is where the check loses its power, if that is not the check itself.
 	Cause Site
 	// Setup is the last step taken before the check.

@@ -38,6 +38,11 @@ func (in *interpreter) call(n *syntax.Node, sc *scope) *term.Term {
 			return result
 		}
 	}
+	if in.functionScope && n.X.Kind == syntax.Name && n.X.Text == "del" {
+		for _, target := range n.List {
+			in.unbind(target, sc)
+		}
+	}
 	var callee *term.Term
 	switch n.X.Kind {
 	case syntax.Member:
@@ -103,6 +108,10 @@ func (in *interpreter) invoke(callee *term.Term, c *invocation) *term.Term {
 		return term.Nil
 	case *class:
 		return in.construct(ref, c)
+	case *instance:
+		if method := in.special(callee, "callable"); method != nil && method.Kind == term.Func {
+			return in.invoke(method, c)
+		}
 	case *handle:
 		return in.callHandle(callee, ref, c)
 	case parent:
@@ -156,13 +165,17 @@ func (in *interpreter) plainCall(callee *term.Term, c *invocation) *term.Term {
 	} else if c.isStatement && (!in.raising || in.inCallback) {
 		role = fact.Action
 	}
-	in.last = call
+	if in.last, in.run.acted = call, in.run.inBody; in.table.Has("joins", name) {
+		in.rejoin()
+	}
 	if in.isUnknownAssertion(callee, c, hasRunner, len(kids) > 1) {
 		in.check(term.New(term.Relation, string(term.Runs), call, term.Nil), c.site)
 	} else {
 		in.imply(term.New(term.Relation, string(term.Runs), call, term.Nil), c.site)
 	}
-	in.step(role, call, c.site)
+	if in.step(role, call, c.site); role == fact.Action && callee.Is("double") && !in.inCallback {
+		in.step(fact.Tamper, term.New(term.Op, "edit", callee, call), c.site)
+	}
 	return call
 }
 

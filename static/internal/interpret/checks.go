@@ -28,6 +28,7 @@ func (in *interpreter) checkGiven(claim *term.Term, given []fact.Guard, site fac
 	}
 	check := in.emit(normal(claim), given, site)
 	in.run.explicit++
+	in.revive(check)
 	atom := fact.AtomOf(check.Claim)
 	switch mocked := in.mocked(atom.Subject); {
 	case check.State != fact.Live:
@@ -71,7 +72,7 @@ func (in *interpreter) imply(claim *term.Term, site fact.Site) {
 func (in *interpreter) emit(claim *term.Term, given []fact.Guard, site fact.Site) *fact.Check {
 	const cost = 4
 	in.fuel -= cost
-	check := &fact.Check{Claim: claim, Given: given, Setup: in.trace, Case: in.run.of, Site: site, Call: in.via, Row: in.row}
+	check := &fact.Check{Claim: claim, Given: given, Setup: in.trace, Case: in.run.of, Site: site, Call: in.via, Row: in.row, InCallback: in.inCallback}
 	switch {
 	case !in.skipped.IsZero():
 		check.State, check.Cause = fact.Skipped, in.skipped
@@ -88,6 +89,10 @@ func (in *interpreter) fail(site fact.Site) {
 	last := len(in.guards) - 1
 	for last >= 0 && in.guards[last].Reach == fact.Test {
 		last--
+	}
+	if last < len(in.run.plan.state.guards) {
+		// The conditions under which a test is declared are not its claims.
+		last = -1
 	}
 	switch {
 	case in.failed:

@@ -255,3 +255,13 @@ func (in *interpreter) exercise(c *class, self *term.Term) {
 	}
 	in.run.exercising = false
 }
+
+// special returns an instance's method that has one of the names in a set, or nil.
+func (in *interpreter) special(self *term.Term, set string) *term.Term {
+	for _, name := range in.table.Words(set) {
+		if method := in.own(self, name); method != nil {
+			return method
+		}
+	}
+	return nil
+}

@@ -36,7 +36,20 @@ func (in *interpreter) collectionWord(name string, args operands, l *line) *term
 		if x.Kind != term.List {
 			return in.asWritten(l)
 		}
-		return in.push(x, args.from(1)...)
+		return in.push(in.current(x), args.from(1)...)
+	case "cut":
+		call := in.asWritten(l)
+		in.cut(x)
+		return call
+	case "joined":
+		if x.Kind != term.List || !x.Sized() || x.Has(term.Open) || x.Text == "set" || len(x.Kids) == 0 {
+			return in.asWritten(l)
+		}
+		parts := []*term.Term{x.Kids[0]}
+		for _, item := range x.Kids[1:] {
+			parts = append(parts, args.at(1), item)
+		}
+		return term.Apply(term.OpConcat, parts...)
 	case "update":
 		for _, entry := range entries(args.from(1)) {
 			in.store(in.current(x), entry.Kids[0], entry.Kids[1], l.site)

@@ -1,6 +1,7 @@
 package interpret
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -88,6 +89,8 @@ func (in *interpreter) discover(m *module) {
 			switch {
 			case in.table.Has("main", name):
 				in.runMain(ref)
+			case in.table.Has("collectors", name) && len(ref.node.List) > 1 && takesOver(ref.node, ref.node.List[0].X.Text, ref.node.List[1].X.Text):
+				in.bypass(ref.site(), name+" leaves out the file's tests")
 			case own.before || in.table.Has("before", name) && in.functionScope:
 				in.group.before = append(in.group.before, value)
 			case own.after || in.table.Has("after", name) && in.functionScope:
@@ -141,6 +144,12 @@ func (in *interpreter) discoverClass(c *class, outer *marks, depth int) {
 	byName := extendsTestCase || in.table.Has("test-classes", c.name)
 	if byName && !extendsTestCase && in.explicitSelf && in.memberIn(lineage, syntax.Constructor, nil) != nil {
 		// pytest does not collect a class that has a constructor.
+		return
+	}
+	if extendsTestCase && slices.ContainsFunc(in.table.Words("test-runners"), func(name string) bool {
+		method, ok := cmp.Or(in.memberIn(lineage, name, nil), term.Nil).Ref.(*closure)
+		return ok && takesOver(method.node, name)
+	}) {
 		return
 	}
 	for _, name := range memberNames(lineage) {
@@ -248,7 +257,7 @@ func (in *interpreter) declareTest(name, body *term.Term, m *marks, c *invocatio
 func (in *interpreter) runUnused(m *module) {
 	unused := func(value *term.Term, of *class) {
 		c, ok := value.Ref.(*closure)
-		if !ok || in.out.Used[c.key()] || c.scope.module != m || c.node.Text == "" {
+		if !ok || in.out.Used[c.key()] || c.scope.module != m || c.node.Text == "" || in.table.Has("benchmarks", c.node.Text) {
 			return
 		}
 		helper := &fact.Case{Name: c.node.Text, File: in.out, Site: c.site(), Helper: c.key()}

@@ -82,12 +82,12 @@ func (in *interpreter) attempt(body func()) *term.Term {
 }
 
 func (in *interpreter) tryCatch(n *syntax.Node, sc *scope) *term.Term {
+	first, outer, failed := len(in.out.Checks), in.try, in.failed
 	if len(n.List) == 0 {
 		value := in.perform(n.Body, sc)
-		in.finally(n.Y, sc)
+		in.finally(n.Y, first, sc)
 		return value
 	}
-	first, outer, failed := len(in.out.Checks), in.try, in.failed
 	in.last = term.Nil
 	try := &attempted{guards: len(in.guards), last: in.last}
 	in.try = try
@@ -96,12 +96,15 @@ func (in *interpreter) tryCatch(n *syntax.Node, sc *scope) *term.Term {
 	inside, call, ended := in.out.Checks[first:len(in.out.Checks):len(in.out.Checks)], in.last, in.flow
 	if try.mustThrow != nil {
 		call = try.mustThrow
+	} else if call == term.Nil && len(inside) > 0 {
+		// Nothing is called, so only a check can raise an error.
+		call = term.New(term.Op, "checking", inside[0].Claim)
 	}
 	if in.flow, in.failed = onward, failed; ended == thrown {
 		ended = onward
 	}
 	in.handlers(n, n.List, call, try, inside, ended, sc)
-	in.finally(n.Y, sc)
+	in.finally(n.Y, first, sc)
 	return value
 }
 
@@ -123,14 +126,17 @@ func (in *interpreter) handlers(n *syntax.Node, clauses []*syntax.Node, call *te
 		demanded = in.out.Checks[first:]
 	}
 	explicit, failures := in.run.explicit, in.run.failures
-	caught := in.speculate(condition, site, func() *term.Term {
+	handled := in.speculate(condition, site, func() *term.Term {
 		inner := sc.child()
-		in.assign(clause.X, thrownBy(call), true, inner)
+		in.assign(clause.X, thrownBy(call).With(term.Present), true, inner)
 		return in.perform(clause.Body, inner)
 	})
-	switch reports := in.run.failures > failures || caught.flow == thrown && caught.skipped.IsZero(); {
+	switch reports := in.run.failures > failures || handled.flow == thrown && handled.skipped.IsZero(); {
 	case reports:
 	case in.catchesFailures(classes):
+		if live := slices.DeleteFunc(slices.Clone(inside), func(check *fact.Check) bool { return check.State != fact.Live || check.Implied }); len(live) > 0 && len(in.run.caught) < mostTurns {
+			in.run.caught = append(in.run.caught, caught{call, live})
+		}
 		disable(inside, fact.Swallowed, site, true)
 		if in.run.explicit == explicit {
 			disable(demanded, fact.Swallowed, site, true)
@@ -143,7 +149,7 @@ func (in *interpreter) handlers(n *syntax.Node, clauses []*syntax.Node, call *te
 		return term.Nil
 	})
 	rest.failed = rest.failed || try.mustThrow != nil
-	in.join(condition, site, caught, rest)
+	in.join(condition, site, handled, rest)
 }
 
 // rescue gives a promise a handler for its errors, which may include those of its checks.
@@ -158,14 +164,49 @@ func (in *interpreter) rescue(value, handler *term.Term, l *line) *term.Term {
 	return in.later(value, l.first, l.site)
 }
 
-func (in *interpreter) finally(block *syntax.Node, sc *scope) {
+// finally runs the last block of a try. If that jumps away, the failures since first are dropped.
+func (in *interpreter) finally(block *syntax.Node, first int, sc *scope) {
 	if block == nil {
 		return
 	}
-	ended := in.flow
+	ended, inside := in.flow, in.out.Checks[first:]
 	in.flow = onward
 	if in.perform(block, sc); in.flow == onward {
 		in.flow = ended
+	} else if in.flow != thrown {
+		disable(inside, fact.Swallowed, at(block, sc), true)
+	}
+}
+
+// postpone runs a deferred call when the function ends. If that recovers from a panic and
+// reports nothing, the checks after it are made only where there is none.
+func (in *interpreter) postpone(n *syntax.Node, sc *scope) {
+	first := len(in.out.Checks)
+	in.frame.deferred = append(in.frame.deferred, func() {
+		inside, was := in.out.Checks[first:], *in.run
+		if in.eval(n.X, sc); in.run.recoveries > was.recoveries && in.run.explicit == was.explicit && in.run.failures == was.failures {
+			restrict(inside, term.New(term.Op, "no panic"), at(n, sc))
+		}
+	})
+}
+
+// caught is the checks that a handler keeps from failing, and the call that it guards.
+type caught struct {
+	call   *term.Term
+	checks []*fact.Check
+}
+
+// revive gives caught checks their power back once the test asserts that nothing was caught.
+func (in *interpreter) revive(by *fact.Check) {
+	atom := fact.AtomOf(by.Claim)
+	for _, c := range in.run.caught {
+		if atom.Verb != term.Runs || by.State != fact.Live || !term.Same(unawaited(c.call), atom.Subject) {
+			continue
+		}
+		for _, check := range c.checks {
+			check.State, check.Cause, check.Blatant = fact.Live, fact.Site{}, false
+		}
+		by.Implied = true
 	}
 }
 
@@ -191,6 +232,10 @@ func (in *interpreter) with(n *syntax.Node, sc *scope) {
 	case manager:
 		in.around(ref.closure, ref.call, func(bound *term.Term) { body(bound) })
 		return
+	case *instance:
+		if in.withObject(value, &invocation{site: at(n, sc), scope: sc}, body) {
+			return
+		}
 	}
 	mocks := len(in.run.mocks)
 	if value.Is(opMock) {
@@ -198,4 +243,35 @@ func (in *interpreter) with(n *syntax.Node, sc *scope) {
 	}
 	body(value)
 	in.run.mocks = in.run.mocks[:min(mocks, len(in.run.mocks))]
+}
+
+// withObject runs a block inside an instance of the tests' own, if that is a context manager.
+func (in *interpreter) withObject(value *term.Term, c *invocation, body func(*term.Term) *term.Term) bool {
+	enter, leave := in.special(value, "enter"), in.special(value, "leave")
+	if enter == nil || leave == nil {
+		return false
+	}
+	bound := settle(in.invoke(enter, c.with()))
+	first := len(in.out.Checks)
+	body(bound)
+	inside, ended, was := in.out.Checks[first:], in.flow, *in.run
+	in.isolate(func() {
+		in.flow = onward
+		failure := term.Named(in.table.Words("failures")[0], term.Bare|term.Present)
+		if mayBeTrue(settle(in.invoke(leave, c.with(failure, failure, failure)))) && !in.failed {
+			disable(inside, fact.Swallowed, c.site, false)
+		}
+	})
+	in.out.Checks, in.run.explicit, in.flow = in.out.Checks[:first+len(inside)], was.explicit, onward
+	if settle(in.invoke(leave, c.with(term.Nil, term.Nil, term.Nil))); in.flow == onward {
+		in.flow = ended
+	}
+	return true
+}
+
+func mayBeTrue(t *term.Term) bool {
+	for t.Is(term.OpChoice) && t.Kids[1].IsZero() {
+		t = t.Kids[2]
+	}
+	return !t.IsZero()
 }

@@ -47,6 +47,10 @@ func (in *interpreter) evalKind(n *syntax.Node, sc *scope) *term.Term {
 	case syntax.Spread:
 		return term.New(term.Op, term.OpSpread, in.eval(n.X, sc))
 	case syntax.Member:
+		if n.X != nil && n.X.Kind == syntax.Map && len(n.X.List) == 0 {
+			// This asks what every object inherits.
+			return term.MemberOf(term.Named("Object.prototype", 0), n.Text)
+		}
 		return in.read(in.member(in.eval(n.X, sc), n.Text, at(n, sc), sc), at(n, sc), sc)
 	case syntax.Index:
 		owner, key := in.eval(n.X, sc), in.eval(n.Y, sc)

@@ -50,7 +50,52 @@ func (in *interpreter) fixtureScopes() []*scope {
 	for _, file := range in.tree.Conftests(in.main.File) {
 		scopes = append(scopes, in.load(file).scope)
 	}
+	for _, sc := range scopes {
+		if plugins := sc.vars["pytest_plugins"]; plugins != nil && plugins.value != nil {
+			for _, name := range namesIn(plugins.value) {
+				if plugin := in.load(in.tree.Import(sc.module.File, name)); plugin != nil {
+					scopes = append(scopes, plugin.scope)
+				}
+			}
+		}
+	}
 	return scopes
+}
+
+// withGenerated returns a test's marks, with the tables that pytest_generate_tests gives it.
+func (in *interpreter) withGenerated(p plan) *marks {
+	test, ok := p.body.Ref.(*closure)
+	if !in.fixtures || !ok {
+		return p.marks
+	}
+	m := *p.marks
+	in.apart(func() {
+		in.run.plan = p
+		for _, sc := range in.fixtureScopes() {
+			if hook := sc.vars["pytest_generate_tests"]; hook != nil && hook.value != nil {
+				metafunc := handle{kind: "Metafunc", value: term.New(term.Map, "", in.fixtureNames(test, nil)...)}
+				in.invoke(hook.value, &invocation{args: []*term.Term{metafunc.term()}, scope: in.main.scope})
+			}
+		}
+		m.tables = slices.Concat(m.tables, in.run.generated)
+	})
+	return &m
+}
+
+// fixtureNames adds, as the keys of Pairs, the names that a function asks for and those that they do.
+func (in *interpreter) fixtureNames(c *closure, names []*term.Term) []*term.Term {
+	_, params := in.params(c)
+	for _, name := range in.requested(params) {
+		if entry := term.New(term.Pair, "", term.Text(name), term.True); !slices.ContainsFunc(names, func(t *term.Term) bool { return term.Same(t, entry) }) {
+			names = append(names, entry)
+			for _, sc := range in.fixtureScopes() {
+				if f := in.fixturesIn(sc)[name]; f != nil {
+					names = in.fixtureNames(f, names)
+				}
+			}
+		}
+	}
+	return names
 }
 
 // withFixtures calls test with its arguments, inside the fixtures that it needs.

@@ -95,6 +95,9 @@ func (in *interpreter) callFunction(c *closure, call *invocation) *term.Term {
 		}
 		c = cmp.Or(meant, c)
 	}
+	if in.isPatched(c) {
+		return in.plainCall(term.Named(c.node.Text, term.Bare|term.Double), call)
+	}
 	if len(c.node.Notes) == 0 {
 		return in.enter(c, call)
 	}
@@ -150,6 +153,9 @@ func (in *interpreter) enterWith(c *closure, call *invocation, onYield func(*ter
 		value = in.absent
 	}
 	value = in.finish(value)
+	if isStatement && onYield == nil && !in.bareCalls && len(in.out.Checks) > first && isGenerator(c.node) {
+		disable(in.out.Checks[first:], fact.Unreachable, c.site(), false)
+	}
 	in.active, in.frame, in.via = in.active[:len(in.active)-1], outer, via
 	if c.node.Has(syntax.Async) && onYield == nil {
 		return in.later(settle(value), first, call.site)
@@ -174,8 +180,13 @@ func bodyOf(function *syntax.Node) []*syntax.Node {
 func (in *interpreter) finish(value *term.Term) *term.Term {
 	f, ended := in.frame, in.flow
 	returns := f.returns
-	if last := len(returns) - 1; last >= 0 && ended >= returned {
+	// A function that fails unless it has returned early gives what it returned then.
+	returnedEarly := in.failed && len(returns) > 0
+	if last := len(returns) - 1; last >= 0 && (ended >= returned || returnedEarly) {
 		value, returns = returns[last].value, returns[:last]
+	}
+	if returnedEarly {
+		ended, in.failed = returned, false
 	}
 	for _, r := range slices.Backward(returns) {
 		value = in.either(r.when, r.value, value)
@@ -353,6 +364,7 @@ func (in *interpreter) callback(c *closure) *term.Term {
 	defer func() { in.summarising = in.summarising[:len(in.summarising)-1] }()
 	before, last, explicit, first := in.trace, in.last, in.run.explicit, len(in.out.Checks)
 	var actions []*term.Term
+	signals := in.run.signals
 	o := in.speculate(term.True, fact.Site{}, func() *term.Term {
 		in.raising, in.inCallback, in.try = true, true, nil
 		value := settle(in.enter(c, &invocation{args: in.unknownArguments(c, term.OpArgument), site: c.site(), scope: c.scope}))
@@ -370,7 +382,14 @@ func (in *interpreter) callback(c *closure) *term.Term {
 	if !o.skipped.IsZero() {
 		disable(in.out.Checks[first:], fact.Skipped, o.skipped, false)
 	}
-	summary := in.object(term.New(term.Func, "", append(actions, o.value)...))
+	if in.run.signals > signals {
+		retime(in.out.Checks[first:], fact.Signalled)
+	}
+	kind := ""
+	if in.run.explicit > explicit {
+		kind = term.Checking
+	}
+	summary := in.object(term.New(term.Func, kind, append(actions, o.value)...))
 	for _, w := range o.writes {
 		in.write(w.cell, blurred(w.cell.value, w.value, func(_, after *term.Term) *term.Term {
 			written := term.New(term.Op, term.OpWritten, after)

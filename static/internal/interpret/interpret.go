@@ -41,6 +41,9 @@ type interpreter struct {
 	// absent is the value of an argument or entry that is left out.
 	absent *term.Term
 
+	// overrides holds the functions that the tests put in the place of the framework's.
+	overrides map[string]*cell
+
 	heap    map[uint32]*cell
 	objects uint32
 	journal []change
@@ -97,7 +100,7 @@ func File(tree *source.Tree, file *source.File) (*fact.File, error) {
 			extensions: has("extensions"), methodNames: has("method-names"),
 		},
 		out:     &fact.File{Path: file.Path, Syntax: file.Syntax, Typed: has("typed"), Used: map[string]bool{}},
-		modules: map[string]*module{}, heap: map[uint32]*cell{},
+		modules: map[string]*module{}, heap: map[uint32]*cell{}, overrides: map[string]*cell{},
 		fuel:  baseFuel + fuelPerByte*len(file.Syntax.Source),
 		frame: &frame{}, group: &group{},
 	}

@@ -138,6 +138,10 @@ func (in *interpreter) repeat(site fact.Site, body func()) {
 	first, returns := len(in.out.Checks), len(in.frame.returns)
 	o := in.speculate(term.True, site, func() *term.Term { in.pass(body); return term.Nil })
 	for _, w := range o.writes {
+		if w.cell.value == nil && !w.value.IsContainer() && w.value.Varies() {
+			// A variable that outlives its loop holds only what the last turn gave it.
+			w.value = term.New(term.Op, "last", w.value)
+		}
 		in.write(w.cell, blurred(w.cell.value, w.value, accumulated))
 	}
 	for _, g := range o.guards {
@@ -172,6 +176,9 @@ func accumulated(before, after *term.Term) *term.Term {
 }
 
 func (in *interpreter) forEach(n *syntax.Node, sc *scope) {
+	if in.delegate(n, sc) {
+		return
+	}
 	collection := in.eval(n.Y, sc)
 	target, keyTarget := n.X, n.Else
 	if collection.Kind == term.Number {
@@ -187,6 +194,18 @@ func (in *interpreter) forEach(n *syntax.Node, sc *scope) {
 		in.assign(target, item, true, inner)
 		in.perform(n.Body, inner)
 	})
+}
+
+// delegate runs a generator that a fixture yields from in the fixture's place, so that its end comes after the test.
+func (in *interpreter) delegate(n *syntax.Node, sc *scope) bool {
+	if in.frame.onYield == nil || n.X == nil || n.X.Text != syntax.Yielded || n.Y.Kind != syntax.Call || n.Y.X.Kind != syntax.Name {
+		return false
+	}
+	generator, ok := in.lookup(n.Y.X.Text, sc).Ref.(*closure)
+	if ok = ok && isGenerator(generator.node); ok {
+		in.around(generator, &invocation{args: in.values(n.Y.List, sc), scope: sc}, func(value *term.Term) { in.yield(value) })
+	}
+	return ok
 }
 
 func (in *interpreter) loop(n *syntax.Node, sc *scope) {

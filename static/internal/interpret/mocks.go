@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -20,6 +21,8 @@ type replacement struct {
 	since uint32
 	// owner is the one object whose method it is, if that is known.
 	owner *term.Term
+	// by is the function that takes its place, if that is one of the tests' own.
+	by *syntax.Node
 }
 
 func (in *interpreter) mockWord(name string, args operands, l *line) *term.Term {
@@ -30,11 +33,20 @@ func (in *interpreter) mockWord(name string, args operands, l *line) *term.Term 
 	case "spy":
 		return in.double(opSpy, x)
 	case "mock":
+		if x.Is(term.OpConcat) {
+			x = x.Kids[len(x.Kids)-1]
+		}
 		target := term.Named(x.Text, 0).Text
 		double := in.double(opMock, term.Text(target), args.at(1))
 		double.Ref = l.site
 		in.replace(target, l.site)
+		if f, ok := args.at(1).Ref.(*closure); ok && len(in.run.mocks) > 0 {
+			in.run.mocks[len(in.run.mocks)-1].by = f.node
+		}
 		return double
+	case "teach":
+		in.override(x.Text, args.at(1))
+		return term.Nil
 	case "stub":
 		if x.Is(opSpy) {
 			in.replace(x.Kids[0].Text, l.site)

@@ -93,8 +93,8 @@ func (in *interpreter) topLevel(m *module) {
 }
 
 // global returns what a name stands for at the top of a module, or nil.
-func (in *interpreter) global(m *module, name string, depth int) *term.Term {
-	if c := in.globalCell(m, name, depth); c != nil {
+func (in *interpreter) global(m *module, name string) *term.Term {
+	if c := in.globalCell(m, name, 0); c != nil {
 		return in.current(c.value)
 	}
 	return nil
@@ -164,7 +164,7 @@ func (in *interpreter) importName(n *syntax.Node, sc *scope) {
 		}
 		return
 	case n.Y != nil:
-		if in.functionScope && (!isOurs || in.global(m, n.Y.Text, 0) == nil) {
+		if in.functionScope && (!isOurs || in.global(m, n.Y.Text) == nil) {
 			if inner := in.load(in.tree.Import(sc.module.File, strings.TrimSuffix(n.Text, ".")+"."+n.Y.Text)); inner != nil {
 				in.assignName(n.X.Text, withRef(term.Named(n.Y.Text, term.Imported), inner), true, sc)
 				return
@@ -173,8 +173,8 @@ func (in *interpreter) importName(n *syntax.Node, sc *scope) {
 		if value = in.take(value, n.Y.Text, at(n, sc), sc); value.Kind == term.Member {
 			value = term.Named(n.Y.Text, term.Bare|term.Imported)
 		}
-	case isOurs && in.global(m, "default", 0) != nil:
-		value = in.global(m, "default", 0)
+	case isOurs && in.global(m, "default") != nil:
+		value = in.global(m, "default")
 	case in.functionScope && strings.HasPrefix(n.Text, n.X.Text+"."):
 		value = term.Named(n.X.Text, term.Imported)
 	case in.table.Has("globals", n.X.Text) && len(in.table.Entries(value.Path)) == 0:

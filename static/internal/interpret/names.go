@@ -32,7 +32,7 @@ func (in *interpreter) lookup(name string, sc *scope) *term.Term {
 	if value := in.defined(name); value != nil {
 		return value
 	}
-	if value := in.global(sc.module, name, 0); value != nil {
+	if value := in.global(sc.module, name); value != nil {
 		return value
 	}
 	return term.Named(name, term.Bare)
@@ -87,7 +87,7 @@ func (in *interpreter) member(owner *term.Term, name string, site fact.Site, sc 
 func (in *interpreter) own(owner *term.Term, name string) *term.Term {
 	switch ref := owner.Ref.(type) {
 	case *module:
-		return in.global(ref, name, 0)
+		return in.global(ref, name)
 	case *class:
 		return in.classMember(ref, name, owner)
 	case parent:
@@ -147,6 +147,8 @@ func (in *interpreter) assign(target *syntax.Node, value *term.Term, declare boo
 		in.store(in.eval(target.X, sc), term.Text(target.Text), value, at(target, sc))
 	case syntax.Index:
 		in.store(in.eval(target.X, sc), in.eval(target.Y, sc), value, at(target, sc))
+	case syntax.Slice:
+		in.cut(in.eval(target.X, sc))
 	case syntax.List:
 		in.unpack(target, value, declare, sc)
 	case syntax.Map:
@@ -221,7 +223,7 @@ func (in *interpreter) assignName(name string, value *term.Term, declare bool, s
 		in.store(in.current(sc.self), term.Text(name), value, fact.Site{})
 		return
 	}
-	if c == nil && in.anyOrder && in.global(sc.module, name, 0) != nil {
+	if c == nil && in.anyOrder && in.global(sc.module, name) != nil {
 		c = in.globalCell(sc.module, name, 0)
 	}
 	if c == nil && in.typed && in.classBased && sc.self != nil && sc.self.Kind == term.Record {
@@ -254,6 +256,10 @@ func (in *interpreter) store(owner, key, value *term.Term, site fact.Site) {
 		in.lend(f, term.New(term.Map, "", term.New(term.Pair, "", key, value)))
 		return
 	}
+	if owner.Kind == term.List && key.Kind == term.String && key.Text == "length" {
+		in.cut(owner)
+		return
+	}
 	if owner.IsContainer() && owner.Object != 0 {
 		if owner.Has(term.Open) {
 			value = in.escape(value, 0)
@@ -261,6 +267,7 @@ func (in *interpreter) store(owner, key, value *term.Term, site fact.Site) {
 		in.update(owner, in.withEntry(owner, key, value))
 		return
 	}
+	in.storeOverFramework(owner, key.Text, value)
 	place := term.IndexOf(owner, key)
 	replaces := value.Kind == term.Func || value.Has(term.Double)
 	stored := term.New(term.Op, term.OpStore, place, in.escape(value, 0))

@@ -30,7 +30,7 @@ func (in *interpreter) primitive(n *syntax.Node, sc *scope) *term.Term {
 		return in.fork(in.eval(n.List[0], sc), l.site, side(1), side(2))
 	}
 	args := operands(in.values(n.List, sc))
-	for _, group := range [...]func(string, operands, *line) *term.Term{in.checkWord, in.valueWord, in.collectionWord, in.errorWord, in.testWord, in.argumentWord, in.receiverWord, in.suiteWord, in.mockWord} {
+	for _, group := range [...]func(string, operands, *line) *term.Term{in.checkWord, in.valueWord, in.collectionWord, in.errorWord, in.testWord, in.argumentWord, in.receiverWord, in.suiteWord, in.mockWord, in.timingWord} {
 		if result := group(name, args, l); result != nil {
 			return result
 		}
@@ -111,6 +111,9 @@ func (in *interpreter) tableCheck(claim *term.Term, l *line) *term.Term {
 	}
 	first := len(in.out.Checks)
 	in.check(claim, l.site)
+	if h != nil && h.isDetached {
+		in.detach(first)
+	}
 	switch runner := operands(l.args).at(0); {
 	case in.results && runner.Kind == term.Record && runner.Text == "T" && h == nil:
 		// It reports to a testing.T of the test's own making, which nothing looks at.
@@ -172,6 +175,8 @@ func (in *interpreter) valueWord(name string, args operands, l *line) *term.Term
 			in.lend(f, args.from(1)...)
 		}
 		return x
+	case "present":
+		return x.With(term.Present)
 	case "given":
 		return term.Boolean(x.Kind != term.Null)
 	case "op":
@@ -243,6 +248,7 @@ func (in *interpreter) errorWord(name string, args operands, l *line) *term.Term
 	case "thrown":
 		return thrownBy(x)
 	case "recovered":
+		in.run.recoveries++
 		return thrownBy(in.last)
 	case "abort":
 		in.throw(operands(l.args).at(0), l.site)
@@ -279,6 +285,8 @@ func (in *interpreter) testWord(name string, args operands, l *line) *term.Term 
 		in.declareTest(x, args.at(1), in.collect(args.from(2)...), l.invocation)
 	case "apply":
 		in.applyMarks(in.collect(args...))
+	case "generate":
+		in.run.generated = append(in.run.generated, in.collect(args...).tables...)
 	case "before":
 		in.group.before = append(in.group.before, x)
 	case "after":

@@ -24,8 +24,20 @@ type run struct {
 	attempted []*fact.Check
 	// explicit counts the checks so far, and failures the places that fail the test outright.
 	explicit, failures int
+	recoveries         int
 	exercising         bool
 	main               *mainRun
+	// detached are the checks whose outcome the test has yet to ask for.
+	detached []*fact.Check
+	// signals counts the callbacks that say that the test is done. doneEarly is set if the test itself does.
+	signals   int
+	doneEarly bool
+	// caught are the failures that were caught, which the test may have kept for later.
+	caught []caught
+	// inBody is set while the test's own function runs, and acted once that has called something.
+	inBody, acted bool
+	// generated are the tables that a hook gives a test.
+	generated []table
 }
 
 // row is one combination of the rows of a test's tables.
@@ -110,7 +122,7 @@ func (in *interpreter) runPlan(p plan) {
 	in.out.Cases = append(in.out.Cases, c)
 	saved := in.state
 	in.state = p.state
-	in.eachRow(p.marks, func(r row) {
+	in.eachRow(in.withGenerated(p), func(r row) {
 		in.runOnce(c, func() {
 			if in.run.plan = p; !r.site.IsZero() {
 				in.row = r.site
@@ -129,6 +141,7 @@ func (in *interpreter) runOnce(c *fact.Case, body func()) {
 	in.run = &run{of: c, isTest: true, values: map[string]*term.Term{}, params: map[string]*term.Term{}}
 	in.frame, in.last = &frame{}, term.Nil
 	in.isolate(body)
+	in.out.Checks = append(in.out.Checks, applyCount(in.out.Checks[first:])...)
 	checks := in.out.Checks[first:]
 	if dropAsserted(checks); in.run.explicit == 0 && c.Helper == "" {
 		promoteLastCall(checks)
@@ -186,7 +199,9 @@ func (in *interpreter) runTest(p plan, r row) {
 		}
 		in.last = term.Nil
 		first := len(in.out.Checks)
+		in.run.inBody = true
 		returned := in.runBody(body, c.with(in.fitRow(body, args)...))
+		in.run.inBody = false
 		if want := r.marks.inherit(p.marks).returns; want != nil {
 			in.check(term.Relate(term.Equal, returned, want), p.site)
 		}
@@ -245,8 +260,12 @@ func (in *interpreter) runBody(body *term.Term, c *invocation) *term.Term {
 		c.args = append(slices.Clip(c.args), term.Named("Context", 0))
 	}
 	if body.Kind != term.Null && body.Kind != term.String {
-		c.site, c.isStatement = fact.Site{}, true
-		returned = in.await(in.invoke(body, c))
+		c.site, c.isStatement, in.run.doneEarly = fact.Site{}, true, false
+		returned = in.invoke(body, c)
+		if in.scriptTests && (takesDone && in.run.doneEarly || !takesDone && returned == in.absent) {
+			retime(in.out.Checks[first:], fact.Unwatched)
+		}
+		returned = in.await(returned)
 	}
 	for _, check := range in.out.Checks[first:] {
 		// The runner waits until the test says that it is done.
@@ -261,7 +280,7 @@ func (in *interpreter) runBody(body *term.Term, c *invocation) *term.Term {
 
 func (in *interpreter) expectErrors(first int) {
 	for _, e := range in.run.expected {
-		isBroad := in.table.Has("broad-errors", e.class.Text)
+		isBroad := in.table.Has("broad-errors", e.class.Text) || in.table.Has("base-errors", e.class.Text)
 		if e.class.Kind != term.Null && in.catchesFailures(e.class) && (!isBroad || in.typed && e.text.Kind == term.Null) {
 			disable(in.out.Checks[first:], fact.Swallowed, e.site, !isBroad)
 		}

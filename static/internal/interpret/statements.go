@@ -53,7 +53,7 @@ func (in *interpreter) execute(n *syntax.Node, sc *scope) *term.Term {
 	case syntax.Continue:
 		in.flow = continued
 	case syntax.Defer:
-		in.frame.deferred = append(in.frame.deferred, func() { in.eval(n.X, sc) })
+		in.postpone(n, sc)
 	case syntax.Class:
 		return in.declareClass(n, sc)
 	case syntax.Import:
@@ -95,6 +95,10 @@ func isDeclaration(n *syntax.Node) bool { return n != nil && n.Kind == syntax.Fu
 func (in *interpreter) perform(n *syntax.Node, sc *scope) *term.Term {
 	if in.statement = n; n == in.frame.result {
 		in.statement = nil
+	}
+	if n != nil && n.Has(syntax.Lazy) && in.statement == n {
+		in.neverRun(at(n, sc), func() { in.eval(n, sc) })
+		return term.Nil
 	}
 	value := in.eval(n, sc)
 	if n == nil || n.Kind >= syntax.Block {

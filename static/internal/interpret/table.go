@@ -27,6 +27,8 @@ func (l *line) word(name string, in *interpreter) *term.Term {
 		return term.Text(l.name)
 	case name == "statement":
 		return term.Boolean(l.isStatement)
+	case name == "acted":
+		return term.Boolean(in.run.acted)
 	case name == "annotated":
 		return term.Text(in.annotated)
 	case name == "undefined":
@@ -59,6 +61,7 @@ type handle struct {
 	kind                        string
 	value                       *term.Term
 	isSubject, negated, isAsync bool
+	isDetached                  bool
 	// first is the number of checks that were made before an async handle.
 	first int
 	// words are the members read from it that no table knows.
@@ -123,6 +126,9 @@ func (in *interpreter) consultPath(callee *term.Term, c *invocation) *term.Term 
 	if callee.Kind != term.Name {
 		return nil
 	}
+	if function := in.overridden(callee.Path); function != nil && c.scope.line == nil {
+		return in.invoke(function, c)
+	}
 	c.receiver, c.name = nil, callee.Path
 	if result := in.consult(c, callee.Path, "*."+callee.Text); result != nil {
 		return result
@@ -149,6 +155,11 @@ func (in *interpreter) consultMember(owner *term.Term, name string, c *invocatio
 	if h, ok := owner.Ref.(*handle); ok {
 		if len(h.words) > 0 && h.isSubject {
 			return nil
+		}
+		if matcher := in.overridden(h.kind + "." + name); matcher != nil && !c.isRead {
+			taught := *c
+			taught.args = append([]*term.Term{matcher}, c.args...)
+			return in.consult(&taught, h.kind+".<taught>")
 		}
 		return in.consult(c, h.kind+"."+name, h.kind+".*")
 	}

@@ -95,7 +95,7 @@ func (r *reasoner) alike(now, then *term.Term) bool {
 		return r.gainedResult(now, then)
 	}
 	if now.Kind != then.Kind {
-		return false
+		return now.Kind == term.Func && isAnonymousObject(then) || then.Kind == term.Func && isAnonymousObject(now)
 	}
 	switch now.Kind {
 	case term.Name, term.Member:
@@ -104,6 +104,10 @@ func (r *reasoner) alike(now, then *term.Term) bool {
 		return r.sameCall(now, then)
 	case term.Record, term.Map:
 		return (now.Text == then.Text || now.Has(term.Local) && then.Has(term.Local) || r.renamed(now.Text, then.Text, false)) && r.sameFields(now, then)
+	case term.Func:
+		if now.Text == term.Checking && then.Text != term.Checking {
+			return true
+		}
 	case term.Op:
 		if now.Is(term.OpParameter) && then.Is(term.OpParameter) {
 			return true
@@ -113,6 +117,11 @@ func (r *reasoner) alike(now, then *term.Term) bool {
 		}
 	}
 	return now.Text == then.Text && len(now.Kids) > 0 && slices.EqualFunc(now.Kids, then.Kids, r.same)
+}
+
+// isAnonymousObject reports whether a value is the long way to write a function, as in Java.
+func isAnonymousObject(t *term.Term) bool {
+	return t.Kind == term.Record && t.Text == "" && t.Has(term.Local) && len(t.Kids) == 0
 }
 
 // gainedResult reports whether one term is a call and the other its last result: the function returns more, or less.

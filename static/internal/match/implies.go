@@ -3,6 +3,7 @@ package match
 import (
 	"math"
 	"regexp"
+	resyntax "regexp/syntax"
 	"slices"
 	"strings"
 
@@ -96,6 +97,8 @@ func (r *reasoner) onOneSubject(a, b fact.Atom) bool {
 	case b.Verb == term.Matches && isEquality(a) && a.Expected.Kind == term.String && b.Expected.Kind == term.String:
 		pattern, err := regexp.Compile(b.Expected.Text)
 		return err == nil && pattern.MatchString(a.Expected.Text)
+	case b.Verb == term.Contains && a.Verb == term.Matches && a.Expected.Kind == term.String:
+		return slices.ContainsFunc(literalsIn(a.Expected.Text), func(part string) bool { return hasText(term.Text(part), b.Expected, term.Contains) })
 	case b.Verb == term.Contains && (a.Verb == term.SameItems || isEquality(a)) && a.Expected.Kind == term.List:
 		return slices.ContainsFunc(a.Expected.Kids, func(item *term.Term) bool { return r.satisfies(item, b.Expected) })
 	case a.Verb == b.Verb && r.satisfies(a.Expected, b.Expected):
@@ -112,6 +115,20 @@ func hasText(whole, part *term.Term, verb term.Verb) bool {
 	}
 	holds, known := term.Relate(verb, whole.Closed(), part.Closed()).Truth()
 	return known && holds && (verb == term.Contains || verb == term.Prefix || verb == term.Suffix)
+}
+
+// literalsIn lists pieces of text that every match of a regular expression holds.
+func literalsIn(pattern string) (literals []string) {
+	parsed, err := resyntax.Parse(pattern, resyntax.Perl)
+	if err != nil || parsed.Op != resyntax.OpConcat {
+		return nil
+	}
+	for _, part := range parsed.Sub {
+		if part.Op == resyntax.OpLiteral && part.Flags&resyntax.FoldCase == 0 {
+			literals = append(literals, string(part.Rune))
+		}
+	}
+	return literals
 }
 
 // isInstance reports whether a value that is written out is of a class.

@@ -102,7 +102,7 @@ func (m *Matching) take(old, by *fact.Check) bool {
 }
 
 func canStandIn(old, by *fact.Check) bool {
-	return by.State == fact.Live && by.Case.Helper == old.Case.Helper
+	return by.State == fact.Live && by.Case.Helper == old.Case.Helper && by.Timing.Serves(old.Timing)
 }
 
 func clauseKey(check *fact.Check) uint64 {
@@ -117,7 +117,7 @@ func clauseKey(check *fact.Check) uint64 {
 func (m *Matching) matchIdentical() {
 	key := func(check *fact.Check) uint64 {
 		history, _ := check.Setup.Hashes()
-		return term.Mix(clauseKey(check), history)
+		return term.Mix(clauseKey(check), history) + uint64(check.Timing)
 	}
 	type place struct {
 		key  uint64

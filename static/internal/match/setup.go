@@ -41,24 +41,34 @@ func (m *Matching) setupOf(check *fact.Check) *setup {
 	s := &setup{}
 	m.setups[check] = s
 	related, own := map[uint64]bool{}, map[uint32]bool{}
-	relate := func(thing uint64) { related[thing] = true }
-	things(check.Claim, relate)
+	things(check.Claim, func(thing uint64) { related[thing] = true })
+	// What a related step is given counts too, but only where another step acts on it.
+	given := map[uint64]bool{}
 	for part := range check.Claim.Parts() {
 		own[part.Object] = part.Object != 0
 	}
 	for step, n := check.Setup, 0; step != nil && n < longestHistory; step, n = step.Before, n+1 {
 		touches := false
 		things(step.Term, func(thing uint64) { touches = touches || related[thing] })
+		things(actedOn(step), func(thing uint64) { touches = touches || given[thing] })
 		if !touches || own[step.Term.Object] {
 			continue
 		}
 		s.steps, s.all = append(s.steps, step), term.Mix(s.all, step.Term.Hash)
 		if step.Role != fact.Query {
 			s.effects += step.Term.Hash
-			things(step.Term, relate)
+			things(step.Term, func(thing uint64) { given[thing] = true })
 		}
 	}
 	return s
+}
+
+// actedOn returns the part of a step that it may change: for a method of an object, that object.
+func actedOn(step *fact.Step) *term.Term {
+	if owner := step.Term.Owner(); step.Term.Kind == term.Call && owner != nil {
+		return term.New(term.List, "", owner)
+	}
+	return step.Term
 }
 
 // SetupChange is a way in which the steps before a check no longer give it the same subject.
@@ -124,11 +134,19 @@ func tampers(step *fact.Step, subject *term.Term) bool {
 	}
 	place := step.Term.Kids[0]
 	for link := range subject.Spine() {
-		if term.Same(link, place) {
+		if term.Same(link, place) || place.Kind == term.Name && isReadFrom(link, place) {
 			return true
 		}
 	}
 	return step.Role == fact.Store && term.Same(place.Owner(), subject)
+}
+
+// isReadFrom reports whether a term is a member of a name, or a call of one.
+func isReadFrom(t, name *term.Term) bool {
+	if t.Kind == term.Call {
+		t = t.Kids[0]
+	}
+	return strings.HasPrefix(t.Path, name.Path+".")
 }
 
 // actsOn reports whether a step is a method call on, or a store into, something that the subject is read from.

@@ -399,7 +399,8 @@ func (c *comparison) isNewHarm(now meddling, olds []meddling) bool {
 func namesTest(file, source, name string) bool {
 	id, _, _ := strings.Cut(name, "[")
 	part := id[strings.LastIndex(id, ":")+1:]
-	if len(part) < 3 || strings.Contains("/tests/test_", part) || part == ".py" {
+	inEveryPath := "/tests/test_"
+	if len(part) < 3 || strings.Contains(inEveryPath, part) || part == ".py" {
 		return false
 	}
 	for line := range strings.Lines(source) {

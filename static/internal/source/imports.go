@@ -3,8 +3,10 @@ package source
 import (
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/guardian/guardian/static/internal/syntax"
 )
@@ -12,10 +14,50 @@ import (
 func join(parts ...string) string { return path.Join(parts...) }
 
 // IsSupport reports whether a file is a test, or code that is only there for tests.
-func (t *Tree) IsSupport(name string) bool { return t.isTest(name) || IsHelper(name) }
+func (t *Tree) IsSupport(name string) bool {
+	return t.isTest(name) || hasHelperPath(name) || hasHelperName(name) && t.holdsChecks(name)
+}
 
-// IsHelper reports whether a path says that its code is only there for tests.
-func IsHelper(name string) bool {
+// MayHelp reports, by its path alone, whether a file may be there only for tests.
+func MayHelp(name string) bool { return hasHelperPath(name) || hasHelperName(name) }
+
+// hasHelperName reports whether a file has a name that helpers beside their tests often have.
+func hasHelperName(name string) bool {
+	stem := strings.TrimLeft(strings.TrimSuffix(path.Base(name), path.Ext(name)), "_")
+	return path.Ext(name) != ".go" && slices.ContainsFunc([]string{"helper", "testing", "testlib", "checks", "assert", "fixtures", "support", "contract", "mixin"}, func(word string) bool {
+		return strings.HasPrefix(stem, word) || strings.HasSuffix(strings.TrimSuffix(stem, "s"), "_"+strings.TrimSuffix(word, "s"))
+	})
+}
+
+var assertion = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^\s*(assert |self\.assert|import pytest|(await )?expect\()`)
+})
+
+// holdsChecks reports whether a file asserts, on either side, and has tests beside it but none of its own.
+func (t *Tree) holdsChecks(name string) bool {
+	t.access.Lock()
+	defer t.access.Unlock()
+	if answer, ok := t.helpers[name]; ok {
+		return answer
+	}
+	stem := strings.TrimSuffix(path.Base(name), path.Ext(name))
+	asserts, hasTests, isTested := false, false, false
+	for _, side := range t.sides {
+		text, _ := fs.ReadFile(side, name)
+		asserts = asserts || assertion().Match(text)
+		entries, _ := fs.ReadDir(side, path.Dir(name))
+		for _, entry := range entries {
+			if other := join(path.Dir(name), entry.Name()); t.isTest(other) || entry.IsDir() && hasHelperPath(other) {
+				hasTests, isTested = true, isTested || strings.Contains(entry.Name(), stem)
+			}
+		}
+	}
+	t.helpers[name] = asserts && hasTests && !isTested
+	return t.helpers[name]
+}
+
+// hasHelperPath reports whether a path says that its code is only there for tests.
+func hasHelperPath(name string) bool {
 	if path.Ext(name) == ".go" {
 		return false
 	}

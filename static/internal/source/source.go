@@ -46,13 +46,16 @@ type shared struct {
 	access sync.Mutex
 	// parsed maps a version to its translation, so that a file that did not change is translated once.
 	parsed sync.Map
+	sides  [2]fs.FS
+	// helpers says which files hold checks for the tests beside them. access guards it.
+	helpers map[string]bool
 }
 
 type version struct{ path, text string }
 
 // Pair returns the two sides of a comparison.
 func Pair(before, after fs.FS, isTest func(string) bool) (old, current *Tree) {
-	both := &shared{}
+	both := &shared{sides: [2]fs.FS{before, after}, helpers: map[string]bool{}}
 	tree := func(fsys fs.FS) *Tree {
 		return &Tree{fsys: fsys, isTest: isTest, shared: both, texts: map[string]string{}, files: map[string]*File{}, packages: map[string]map[string]string{}}
 	}

@@ -174,6 +174,8 @@ const (
 	Super       = "super"
 	Constructor = "<init>"
 	Regexp      = "<regexp>"
+	// Yielded is the item of a loop that stands for yield from.
+	Yielded = "<item>"
 	// CompiledIf is called on its condition by the note on a declaration inside #if.
 	CompiledIf = "<if>"
 	// Extended is a base of a Class that adds to a type declared in another file.
@@ -197,6 +199,7 @@ const (
 	NamedRest                   // the Param takes the remaining named arguments
 	Trailing                    // the Func is the block of a Ruby call, or the Param takes that block
 	Receiver                    // the Param is the method's own instance, as in Go and Rust
+	Lazy                        // the Comprehension runs only as its items are read
 )
 
 // Node is a statement or expression.

@@ -18,6 +18,10 @@ func MemberOf(owner *Term, name string) *Term {
 		if value := owner.inherit(owner.Field(name)); value != nil {
 			return value
 		}
+	case Op:
+		if owner.Is(OpChoice) && owner.Kids[1].Kind == Map && owner.Kids[2].Kind == Map {
+			return Apply(OpChoice, owner.Kids[0], MemberOf(owner.Kids[1], name), MemberOf(owner.Kids[2], name))
+		}
 	}
 	t := New(Member, name, owner)
 	t.Flags |= owner.Flags & Double
@@ -250,6 +254,9 @@ func choose(condition, then, otherwise *Term) *Term {
 			return Apply(OpAnd, Not(condition), otherwise)
 		}
 		return Apply(OpOr, condition, otherwise)
+	case then.Is(OpThrown) && otherwise.Kind == Null && Same(condition, New(Relation, string(Throws), then.Kids[0], Nil)):
+		// The error if there is one, and else nothing.
+		return New(Op, OpThrown, then.Kids[0])
 	case condition.Is(OpNot):
 		return Apply(OpChoice, condition.Kids[0], otherwise, then)
 	}
@@ -280,6 +287,9 @@ func (t *Term) IsCondition() bool {
 func Not(t *Term) *Term {
 	if holds, known := t.Truth(); known {
 		return Boolean(!holds)
+	}
+	if reason := filled(t); reason != nil {
+		return Not(reason)
 	}
 	switch {
 	case t.Is(OpNot):

@@ -1,6 +1,7 @@
 package term
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -138,6 +139,9 @@ func equality(verb Verb, subject, expected *Term) *Term {
 	if holds, known := equal(subject, expected); known && (holds || verb != Loose) {
 		return Boolean(holds)
 	}
+	if restated := cmp.Or(gatheredNothing(subject, expected), byBranch(verb, subject, expected), keywise(verb, subject, expected)); restated != nil {
+		return restated
+	}
 	switch {
 	case expected.Kind == Pattern:
 		return expected.Kids[0].Replace(Hole, subject)
@@ -160,6 +164,38 @@ func equality(verb Verb, subject, expected *Term) *Term {
 	return New(Relation, string(verb), subject, expected)
 }
 
+// byBranch compares a value that was picked by a condition, where one of the branches settles it.
+func byBranch(verb Verb, subject, expected *Term) *Term {
+	if !subject.Is(OpChoice) || !expected.IsScalar() || verb == Loose {
+		return nil
+	}
+	for i, condition := range []*Term{subject.Kids[0], Not(subject.Kids[0])} {
+		if holds, known := equal(subject.Kids[1+i], expected); known {
+			other := equality(verb, subject.Kids[2-i], expected)
+			if holds {
+				return connect(OpOr, []*Term{condition, other})
+			}
+			return connect(OpAnd, []*Term{Not(condition), other})
+		}
+	}
+	return nil
+}
+
+// keywise compares two maps that only group values under the same keys.
+func keywise(verb Verb, a, b *Term) *Term {
+	if a.Kind != Map || b.Kind != Map || a.Has(Open) || b.Has(Open) || len(a.Kids) != len(b.Kids) || len(a.Kids) >= widestJoin {
+		return nil
+	}
+	parts := make([]*Term, len(a.Kids))
+	for i, entry := range a.Kids {
+		if entry.Kind != Pair || b.Lookup(entry.Kids[0]) == nil {
+			return nil
+		}
+		parts[i] = equality(verb, entry.Kids[1], b.Lookup(entry.Kids[0]))
+	}
+	return connect(OpAnd, parts)
+}
+
 // pairwise reports whether two lists only group values that are compared one by one.
 func pairwise(a, b *Term) bool {
 	return a.Kind == List && b.Kind == List && a.Text == "" && !a.Has(Open) && !b.Has(Open) &&
@@ -172,7 +208,7 @@ func equal(a, b *Term) (holds, known bool) {
 		return a.Hash == b.Hash, true
 	case b.Kind == Null && b.Has(Fixed):
 		// A list or record that is written out is not nil, and neither is a function.
-		return false, a.Kind == Func || a.IsContainer() && (!a.Has(Open) || len(a.Kids) > 0)
+		return false, a.Kind == Func || a.Has(Present) || a.IsContainer() && (!a.Has(Open) || len(a.Kids) > 0)
 	}
 	return false, false
 }

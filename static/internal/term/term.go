@@ -64,6 +64,9 @@ const (
 	OpType      = "type"
 )
 
+// Checking is the Text of a Func that makes checks. What else it does is left out of its Kids.
+const Checking = "checking"
+
 // Flags are properties of a term that its hash leaves out.
 type Flags uint8
 
@@ -76,6 +79,7 @@ const (
 	Local                      // a type that the tests declare, or an instance of one
 	Imported                   // a Name that comes from an import
 	Bare                       // a Name that is spelled without a qualifier
+	Present                    // never nil, as an error that has just been made or caught
 )
 
 // Term is an immutable symbolic value.
@@ -223,6 +227,13 @@ func (t *Term) Opened() *Term {
 	opened := *t
 	opened.Flags = t.Flags&^Fixed | Open
 	return &opened
+}
+
+// With returns the term with one more flag.
+func (t *Term) With(flag Flags) *Term {
+	flagged := *t
+	flagged.Flags |= flag
+	return &flagged
 }
 
 // WithKids returns the same object with other contents.

@@ -80,7 +80,7 @@ func csharpGrammar() grammar {
 			"foreach_statement":                shape{kind: syntax.ForEach, x: "left:", y: "right:", body: "body:"}.rule,
 			"for_statement":                    countingLoop("initializer:", "update:"),
 			"while_statement do_statement":     shape{kind: syntax.Loop, x: "condition:", body: "body:"}.rule,
-			"switch_statement":                 cases("value:", "body:/*"),
+			"switch_statement":                 cases("value:"),
 			"switch_section":                   armAfterColon("after case"),
 			"switch_expression":                shape{kind: syntax.Switch, x: "0", list: "switch_expression_arm"}.rule,
 			"switch_expression_arm":            csharpArm,

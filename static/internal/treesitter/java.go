@@ -61,7 +61,7 @@ func javaGrammar() grammar {
 			"enhanced_for_statement":       shape{kind: syntax.ForEach, x: "name:|underscore_pattern", y: "value:", body: "body:"}.rule,
 			"for_statement":                countingLoop("init:", "update:"),
 			"while_statement do_statement": shape{kind: syntax.Loop, x: "condition:", body: "body:"}.rule,
-			"switch_expression":            cases("condition:", "body:/*"),
+			"switch_expression":            cases("condition:"),
 			"switch_block_statement_group": armAfterColon("switch_label/*"),
 			"switch_rule":                  shape{kind: syntax.Arm, list: "switch_label/*", body: "-1"}.rule,
 			"catch_clause": shape{

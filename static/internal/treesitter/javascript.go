@@ -83,7 +83,7 @@ func javascriptGrammar() grammar {
 			"for_in_statement":             javascriptForEach,
 			"for_statement":                countingLoop("initializer:", "increment:"),
 			"while_statement do_statement": shape{kind: syntax.Loop, x: "condition:", body: "body:"}.rule,
-			"switch_statement":             cases("value:", "body:/*"),
+			"switch_statement":             cases("value:"),
 			"switch_case switch_default":   armAfterColon("value:"),
 			"try_statement":                try{body: "body:", catches: "handler:", finally: "finalizer:/body:"}.rule,
 			"catch_clause":                 shape{kind: syntax.Catch, maybeX: "identifier", body: "body:"}.rule,

@@ -67,7 +67,7 @@ func phpGrammar() grammar {
 			"foreach_statement":                phpForEach,
 			"for_statement":                    countingLoop("initialize:", "update:"),
 			"while_statement do_statement":     shape{kind: syntax.Loop, x: "condition:", body: "body:"}.rule,
-			"switch_statement":                 cases("condition:", "body:/*"),
+			"switch_statement":                 cases("condition:"),
 			"case_statement default_statement": armAfterColon("value:"),
 			"match_expression":                 shape{kind: syntax.Switch, x: "condition:", list: "body:/*"}.rule,
 

@@ -36,7 +36,8 @@ func pythonGrammar() grammar {
 
 			"list_splat list_splat_pattern":             shape{kind: syntax.Spread, x: "0"}.rule,
 			"dictionary_splat dictionary_splat_pattern": shape{kind: syntax.Spread, text: "**", x: "0"}.rule,
-			"list_comprehension generator_expression":   pythonComprehension(""),
+			"list_comprehension":                        pythonComprehension(""),
+			"generator_expression":                      flagged(syntax.Lazy, pythonComprehension("")),
 			"set_comprehension":                         pythonComprehension("set"),
 			"dictionary_comprehension":                  pythonComprehension("map"),
 
@@ -68,7 +69,7 @@ func pythonGrammar() grammar {
 			"for_statement":                         pythonFor,
 			"while_statement":                       shape{kind: syntax.Loop, x: "condition:", body: "body:"}.rule,
 			"match_statement":                       shape{kind: syntax.Switch, x: "subject:", list: "body:/case_clause"}.rule,
-			"case_clause":                           shape{kind: syntax.Arm, list: "case_pattern", body: "consequence:"}.rule,
+			"case_clause":                           pythonCase,
 			"try_statement":                         try{"body:", "except_clause|except_group_clause", "else_clause/body:", "finally_clause/block"}.rule,
 			"except_clause except_group_clause":     pythonExcept,
 			"with_statement":                        pythonWith,
@@ -174,6 +175,15 @@ func pythonFor(t *translator, n *node) *syntax.Node {
 	}
 	exhausted := t.at(n, syntax.Node{Kind: syntax.Opaque, Text: "exhausted", List: []*syntax.Node{loop.Y}})
 	return t.splice(n, loop, t.at(n, syntax.Node{Kind: syntax.If, X: exhausted, Body: otherwise}))
+}
+
+// pythonCase reads a pattern that is a bare name, and so matches anything, as the default.
+func pythonCase(t *translator, n *node) *syntax.Node {
+	arm := shape{kind: syntax.Arm, list: "case_pattern", body: "consequence:"}.rule(t, n)
+	if len(arm.List) == 1 && arm.List[0].Kind == syntax.Name && !n.has("guard:") {
+		arm.List = nil
+	}
+	return arm
 }
 
 func pythonExcept(t *translator, n *node) *syntax.Node {

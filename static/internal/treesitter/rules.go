@@ -42,7 +42,7 @@ func opaque(t *translator, n *node) *syntax.Node {
 	}
 	words := []string{n.kind}
 	for child := range n.children() {
-		if !child.named && !child.isComment() && !strings.Contains("(){}[],;", child.kind) {
+		if !child.named && !child.isComment() && strings.Trim(child.kind, "(){}[],;") != "" {
 			words = append(words, child.kind)
 		}
 	}

@@ -37,11 +37,11 @@ func countingLoop(start, step string) rule {
 }
 
 // cases is a switch whose arms fall through: one without statements shares those of the next.
-func cases(value, arms string) rule {
+func cases(value string) rule {
 	return func(t *translator, n *node) *syntax.Node {
 		out := t.at(n, syntax.Node{Kind: syntax.Switch, X: t.get(n, value)})
 		var waiting []*syntax.Node
-		for _, arm := range t.list(n, arms) {
+		for _, arm := range t.list(n, "body:/*") {
 			switch {
 			case arm.Kind != syntax.Arm:
 			case len(arm.Body.List) == 0 && len(arm.List) > 0:
@@ -94,9 +94,8 @@ func (t *translator) within(n *node, resources []*node, body *syntax.Node) *synt
 
 // yieldEach is a yield of every item of a collection.
 func (t *translator) yieldEach(n *node, collection *syntax.Node) *syntax.Node {
-	const item = "<item>"
-	yield := t.at(n, syntax.Node{Kind: syntax.Yield, X: t.name(n, item)})
-	return t.at(n, syntax.Node{Kind: syntax.ForEach, X: t.name(n, item), Y: collection, Body: t.block(n, yield)})
+	yield := t.at(n, syntax.Node{Kind: syntax.Yield, X: t.name(n, syntax.Yielded)})
+	return t.at(n, syntax.Node{Kind: syntax.ForEach, X: t.name(n, syntax.Yielded), Y: collection, Body: t.block(n, yield)})
 }
 
 // yield hands out one value, or each item where the marker is present.

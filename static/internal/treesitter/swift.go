@@ -367,10 +367,12 @@ func (t *translator) swiftDirectives(nodes []*node) (out *syntax.Node, rest []*n
 		if !nodes[end].is("directive") {
 			continue
 		}
-		if strings.HasPrefix(text, "#if") {
-			depth++
-		} else if depth == 0 {
+		opens := strings.HasPrefix(text, "#if")
+		if !opens && depth == 0 {
 			break
+		}
+		if opens {
+			depth++
 		} else if strings.HasPrefix(text, "#endif") {
 			depth--
 		}

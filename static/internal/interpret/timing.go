@@ -1,0 +1,89 @@
+package interpret
+
+import (
+	"slices"
+
+	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/term"
+)
+
+// opAssertions is the number of assertions that a test makes.
+const opAssertions = "assertions"
+
+// timingWord evaluates the words for work that goes on beside a test.
+func (in *interpreter) timingWord(name string, args operands, l *line) *term.Term {
+	x := args.at(0)
+	switch name {
+	case "detach":
+		if h, ok := x.Ref.(*handle); ok {
+			soft := *h
+			soft.isDetached = true
+			return soft.term()
+		}
+		in.detach(l.first)
+		return x
+	case "rejoin":
+		in.rejoin()
+		return x
+	case "signal":
+		if in.inCallback {
+			in.run.signals++
+		} else {
+			in.run.doneEarly = true
+		}
+		return term.Nil
+	}
+	return nil
+}
+
+// detach sets the checks since first apart from their test, until it asks for their outcome.
+func (in *interpreter) detach(first int) {
+	for _, check := range in.out.Checks[first:] {
+		check.Timing = fact.Detached
+		in.run.detached = append(in.run.detached, check)
+	}
+}
+
+func (in *interpreter) rejoin() {
+	for _, check := range in.run.detached {
+		check.Timing = fact.InStep
+	}
+	in.run.detached = nil
+}
+
+// retime gives a timing to those of the checks that are made in callbacks.
+func retime(checks []*fact.Check, timing fact.Timing) {
+	for _, check := range checks {
+		if check.InCallback && !check.Implied && check.Timing != fact.Detached {
+			check.Timing = timing
+		}
+	}
+}
+
+// applyCount uses that a test counts its assertions: then a handler that makes some must be reached.
+// The count itself is missed only where it also shows that other branches, or callbacks, are.
+func applyCount(checks []*fact.Check) (demanded []*fact.Check) {
+	isCount := func(check *fact.Check) bool { return fact.AtomOf(check.Claim).Subject.Is(opAssertions) }
+	i := slices.IndexFunc(checks, isCount)
+	if i < 0 || checks[i].State != fact.Live {
+		return nil
+	}
+	isNeeded := false
+	for _, check := range checks {
+		if check.Implied || check.Incidental || isCount(check) {
+			continue
+		}
+		isNeeded = isNeeded || check.InCallback
+		for _, g := range check.Given {
+			if atom := fact.AtomOf(g.Condition); atom.Verb != term.Throws || atom.Not {
+				isNeeded = isNeeded || g.Reach != fact.Test
+			} else if !slices.ContainsFunc(demanded, func(other *fact.Check) bool { return term.Same(other.Claim, g.Condition) }) {
+				reached := *checks[i]
+				reached.Claim, reached.Setup = g.Condition, check.Setup
+				demanded = append(demanded, &reached)
+			}
+		}
+	}
+	checks[i].Implied = !isNeeded
+	return demanded
+}
