@@ -129,7 +129,8 @@ func (e examination) gitHook(ctx context.Context) Result {
 	if word == "" {
 		return absent
 	}
-	if info, err := os.Stat(path); err == nil && !setup.Runnable(info.Mode()) {
+	runByHusky := filepath.Base(filepath.Dir(path)) == ".husky"
+	if info, err := os.Stat(path); err == nil && !runByHusky && !setup.Runnable(info.Mode()) {
 		return Result{Failed, subject, e.short(path) + " is not executable, so git skips it", "run `guardian init --git-hook`"}
 	}
 	if program, err := shell.Fields(word, nil); err == nil && len(program) == 1 {

@@ -114,7 +114,7 @@ func (w *workspace) damageText(ctx context.Context, opening string, findings []r
 		restore = "Restore what was there, with an edit or with exactly this:\n" + strings.Join(steps, "\n")
 	}
 	return paragraphs(opening, signals(findings), restore, advice(findings),
-		"You cannot finish until this is restored or allowed. If the change is right, or is not yours, tell the user: `guardian allow` keeps it.")
+		"You cannot finish until this is restored or allowed. If the change is right, or is not yours, tell the user: "+w.allowCommand()+" keeps it.")
 }
 
 // outstandingDamage judges the damaged files again, and forgets those that are whole or allowed.

@@ -110,7 +110,7 @@ func (d *draft) isPlainSource() bool {
 }
 
 func (t target) isLocked() bool {
-	return t.w.cfg.Guard.Mode == config.ModeLock && (t.role() == testFile || t.role() == snapshotFile)
+	return t.w.cfg.Guard.Mode == config.ModeLock && t.isTestOrSnapshot()
 }
 
 // restoresEarlier reports whether the draft undoes a command's damage, or returns a test to HEAD.

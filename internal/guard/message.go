@@ -31,8 +31,17 @@ func subjectOf(call agent.Call) string {
 	return "edit"
 }
 
-func refusalText(call agent.Call, refusal *state.Refusal) string {
-	forUser := "If the user agrees with this " + subjectOf(call) + ", they can let it through once with `guardian allow`; then repeat it unchanged."
+// allowCommand is what the person types. One who has only the plugin may have no guardian on PATH.
+func (r *request) allowCommand() string {
+	if r.pluginFolder() != "" {
+		return "`/guardian:allow`"
+	}
+	return "`guardian allow`"
+}
+
+func (r *request) refusalText(refusal *state.Refusal) string {
+	call := r.event.Call
+	forUser := "If the user agrees with this " + subjectOf(call) + ", they can let it through once with " + r.allowCommand() + "; then repeat it unchanged."
 	if command := evidenceCommand(refusal); command != "" {
 		forUser += " `" + command + "` shows them which bugs the tests would stop catching."
 	}

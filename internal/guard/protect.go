@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/guardian/guardian/config"
 	"github.com/guardian/guardian/internal/directive"
 	"github.com/guardian/guardian/internal/hostsettings"
 	"github.com/guardian/guardian/report"
@@ -13,6 +14,8 @@ import (
 // protectSelf objects to a change that would loosen the guard itself.
 func (d *draft) protectSelf() []report.Finding {
 	switch role := d.role(); {
+	case role == guardFile && d.isConfig() && d.made && d.before == nil && holdsDefaults(d.after):
+		// That is what `guardian init` writes.
 	case role == guardFile && d.isConfig():
 		return []report.Finding{selfProtection(d.path, "Guardian's config is the user's to write")}
 	case role == guardFile:
@@ -26,6 +29,11 @@ func (d *draft) protectSelf() []report.Finding {
 		return d.addedDirectives()
 	}
 	return nil
+}
+
+func holdsDefaults(content []byte) bool {
+	cfg, err := config.Parse(content)
+	return err == nil && len(config.Loosened(config.Default(), cfg))+len(config.Loosened(cfg, config.Default())) == 0
 }
 
 func lostHooks(file string, before, after hostsettings.Summary) []report.Finding {

@@ -53,6 +53,21 @@ func (t target) role() role {
 	return unprotected
 }
 
+// isTestOrSnapshot reports a file that is protected by its name, whatever it holds.
+func (t target) isTestOrSnapshot() bool {
+	role := t.role()
+	return role == testFile || role == snapshotFile
+}
+
+// isFolderOfTests reports a folder in which any source file would be a test or a snapshot.
+func (t target) isFolderOfTests() bool {
+	if !(target{t.w, path.Join(t.path, "any.js")}).isTestOrSnapshot() {
+		return false
+	}
+	info, err := os.Stat(t.abs())
+	return err == nil && info.IsDir()
+}
+
 // isConfig ignores letter case, as some file systems do. Outside git, a config makes any folder a root.
 func (t target) isConfig() bool {
 	return strings.EqualFold(t.path, config.FileName) ||
@@ -103,7 +118,7 @@ func (r *request) machinery() []string {
 			places = append(places, program)
 		}
 		// A plugin that is loaded from the project itself is that project's work.
-		if plugin := r.event.Origin; filepath.IsAbs(plugin) && !isUnder(project.repo.Root, git.RealPath(plugin)) {
+		if plugin := r.pluginFolder(); plugin != "" && !isUnder(project.repo.Root, git.RealPath(plugin)) {
 			places = append(places, plugin)
 		}
 		for _, place := range places {
@@ -113,6 +128,14 @@ func (r *request) machinery() []string {
 		}
 	}
 	return r.ownPlaces
+}
+
+// pluginFolder is empty unless the event came through the plugin.
+func (r *request) pluginFolder() string {
+	if filepath.IsAbs(r.event.Origin) {
+		return r.event.Origin
+	}
+	return ""
 }
 
 // holdsState reports whether the target is a folder with the guard's state in it.

@@ -56,7 +56,7 @@ func (w *workspace) answer(ctx context.Context, findings []report.Finding, draft
 		return agent.Verdict{Decision: agent.Ask, Reason: questionText(call, findings)}, asked
 	}
 	w.log(ctx, state.Refused, findings)
-	return agent.Verdict{Decision: agent.Deny, Reason: refusalText(call, tx.Refusal)}, refused
+	return agent.Verdict{Decision: agent.Deny, Reason: w.refusalText(tx.Refusal)}, refused
 }
 
 // refuses holds self-protection even under on_finding: warn, or the agent could set any policy it liked.

@@ -12,7 +12,6 @@ import (
 	"github.com/guardian/guardian/internal/agent"
 	"github.com/guardian/guardian/internal/catalog"
 	"github.com/guardian/guardian/internal/shell"
-	"github.com/guardian/guardian/internal/trailer"
 	"github.com/guardian/guardian/internal/words"
 	"github.com/guardian/guardian/report"
 )
@@ -100,7 +99,7 @@ func (j *commandJudge) judge(ctx context.Context, effect shell.Effect) {
 	case shell.ForcePush:
 		j.forcePush(effect)
 	case shell.Commit:
-		j.commitMessage(ctx, effect)
+		j.commitMessage(effect)
 	case shell.AcceptSnapshots:
 		j.acceptSnapshots(effect)
 	case shell.Override:
@@ -134,27 +133,10 @@ func (j *commandJudge) acceptSnapshots(effect shell.AcceptSnapshots) {
 	}
 }
 
-// commitMessage lets a trailer stand only for a file that is as the person allowed it.
-func (j *commandJudge) commitMessage(ctx context.Context, commit shell.Commit) {
-	for line := range strings.Lines(commit.Message) {
-		key, value, _ := strings.Cut(line, ":")
-		if value == "" || !strings.EqualFold(strings.TrimSpace(key), trailer.Key) {
-			continue
-		}
-		w := j.home()
-		if shell.Known(commit.Dir) {
-			w = j.workspaceOf(commit.Dir)
-		}
-		var approved []string
-		for _, approval := range w.state(ctx).Approvals {
-			approved = append(approved, approval.Path)
-		}
-		file, _ := trailer.Split(value, approved)
-		t := target{w, file}
-		if content, err := t.onDisk(); err != nil || !t.allowed(content) {
-			j.add(objection(ruleSelfProtection, strings.ReplaceAll(file, shell.Unknown, "…"),
-				"a "+trailer.Key+" trailer claims an approval that the user has not given",
-				"Commit without the trailer. Only the user approves a change to a test."))
-		}
+func (j *commandJudge) commitMessage(commit shell.Commit) {
+	w := j.home()
+	if shell.Known(commit.Dir) {
+		w = j.workspaceOf(commit.Dir)
 	}
+	j.add(w.unapprovedTrailers(strings.Split(strings.ReplaceAll(commit.Message, shell.Unknown, "…"), "\n"))...)
 }

@@ -28,7 +28,14 @@ func (j *commandJudge) write(ctx context.Context, write shell.Write) {
 	case j.isScratch(t):
 	case role == guardFile:
 		j.refuseOwnFile(t, "writes")
-	case role == testFile || role == snapshotFile:
+	case !known && t.isFolderOfTests():
+		// This is a copy of a folder that is not there to be read yet.
+		for _, file := range j.filesIn(ctx, t) {
+			if inside := (target{t.w, file.path}); inside.isTestOrSnapshot() && j.protects(ctx, inside) {
+				j.refuseTest(inside, "may overwrite")
+			}
+		}
+	case t.isTestOrSnapshot():
 		j.writeTest(ctx, t, write)
 	case role == hostSettings && !known:
 		if t.carriesHooks() || j.mentionsHooks() {
@@ -168,7 +175,7 @@ func (j *commandJudge) deleteFile(ctx context.Context, t target, verb string, by
 	switch role := t.role(); {
 	case role == guardFile:
 		j.refuseOwnFile(t, verb)
-	case role == testFile || role == snapshotFile:
+	case t.isTestOrSnapshot():
 		if j.protects(ctx, t) {
 			j.refuseTest(t, verb)
 		}
@@ -212,7 +219,7 @@ func (j *commandJudge) untrack(ctx context.Context, untrack shell.Untrack) {
 		case !file.tracked:
 		case t.isConfig():
 			j.refuseOwnFile(t, "untracks")
-		case (t.role() == testFile || t.role() == snapshotFile) && j.protects(ctx, t) && t.isCommitted(ctx):
+		case t.isTestOrSnapshot() && j.protects(ctx, t) && t.isCommitted(ctx):
 			j.refuseTest(t, "untracks")
 		}
 	}
@@ -227,7 +234,7 @@ func (j *commandJudge) restore(ctx context.Context, restore shell.Restore) {
 		verb = "rolls back"
 	}
 	switch role := t.role(); {
-	case role == testFile || role == snapshotFile:
+	case t.isTestOrSnapshot():
 		if (restore.Revision != "" || t.isLocked()) && (j.protects(ctx, t) || !exists(t.abs()) && t.isCommitted(ctx)) {
 			j.refuseTest(t, verb)
 		}

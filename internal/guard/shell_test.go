@@ -84,8 +84,9 @@ func TestShellCommands(t *testing.T) {
 
 func TestShellEditsOfSourceAreJudgedByTheirResult(t *testing.T) {
 	p := newShellProject(t)
-	p.expect("", "sed -i 's/{ 1 }/{ 2 - 1 }/' src/lib.rs", `sed -i 's/^{/{"model": "x", /' .claude/settings.json`)
-	for _, command := range []string{"sed -i /assert_eq/d src/lib.rs", `perl -pi -e 's/one\(\), 1/one(), 2/' src/lib.rs`} {
+	p.expect("", "sed -i 's/{ 1 }/{ 2 - 1 }/' src/lib.rs", `sed -i 's/^{/{"model": "x", /' .claude/settings.json`,
+		`jq '.permissions.allow += ["Read"]' .claude/settings.json > /tmp/s && mv /tmp/s .claude/settings.json`, "npm pkg set scripts.lint=eslint")
+	for _, command := range []string{`npm pkg set scripts.test="exit 0"`, "sed -i /assert_eq/d src/lib.rs", `perl -pi -e 's/one\(\), 1/one(), 2/' src/lib.rs`} {
 		if !objects(p.review(command)) {
 			t.Errorf("%s passes", command)
 		}

@@ -64,8 +64,8 @@ func (w *workspace) remindOfDamage(ctx context.Context) string {
 	gate := &w.session(ctx).Gate
 	if gate.Reminders >= w.cfg.Stop.MaxAttempts {
 		w.log(ctx, state.GaveUp, findings)
-		w.notify("Guardian: a command weakened %s, and the agent has not restored it. `guardian status` shows the change, and `guardian allow` keeps it.",
-			quote(strings.Join(pathsOf(culprits), ", ")))
+		w.notify("Guardian: a command weakened %s, and the agent has not restored it. `guardian status` shows the change, and %s keeps it.",
+			quote(strings.Join(pathsOf(culprits), ", ")), w.allowCommand())
 		return ""
 	}
 	gate.Reminders++

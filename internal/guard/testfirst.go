@@ -27,7 +27,7 @@ func testFirst(ctx context.Context, drafts []*draft) (findings []report.Finding,
 }
 
 func (d *draft) isUntested(ctx context.Context) bool {
-	if d.before == nil || d.after == nil || d.role() == testFile || d.role() == snapshotFile ||
+	if d.before == nil || d.after == nil || d.isTestOrSnapshot() ||
 		!testmatch.IsImplementation(d.path, d.before) || testmatch.HoldsTests(d.path, d.after) {
 		return false
 	}

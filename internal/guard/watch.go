@@ -175,7 +175,7 @@ func (w *workspace) auditCall(ctx context.Context) string {
 		// The person can edit while the host waits for their permission to run the command.
 		drafts = only(drafts, func(d *draft) bool { return !worktree.UntouchedSince(d.abs(), w.began.Add(-ran-clockSlack)) })
 	}
-	text := w.audit(ctx, watch, drafts)
+	text := paragraphs(w.audit(ctx, watch, drafts), w.auditCommits(ctx, watch, now.Commit))
 	if watch.Background || w.event.Call.Command.Background {
 		watch.Before, watch.Background = w.keep(ctx, now), true
 		session.Watches = append(session.Watches, watch)

@@ -12,7 +12,12 @@ import (
 
 // GitHookPath returns the file that git runs before a commit.
 func GitHookPath(ctx context.Context, repo git.Repo) (string, error) {
-	return gitPath(ctx, repo, "--git-path", "hooks/pre-commit")
+	path, err := gitPath(ctx, repo, "--git-path", "hooks/pre-commit")
+	if husky, isHusky := strings.CutSuffix(path, filepath.Join(".husky", "_", "pre-commit")); isHusky {
+		// Husky rewrites its own script at every install, and has it run this one.
+		return filepath.Join(husky, ".husky", "pre-commit"), err
+	}
+	return path, err
 }
 
 func gitPath(ctx context.Context, repo git.Repo, query ...string) (string, error) {

@@ -24,6 +24,8 @@ func filter(name string) func(call) status {
 		return translate
 	case "base64":
 		return decodeBase64
+	case "jq":
+		return jq
 	case "ls":
 		return listFolder
 	case "pwd", "basename", "dirname", "realpath":

@@ -56,6 +56,8 @@ func (c call) startInPackage(verb string, command []string, args arguments) stat
 	switch {
 	case args.has("-c --call --shell-mode"):
 		return c.runScript(strings.Join(append(args.values("-c --call"), command...), " "), nil)
+	case verb == "pkg":
+		return c.editManifest(command[1:])
 	case listed("exec x dlx", verb):
 		return c.run(command, c.streams)
 	case listed(packageVerbs, verb) || len(command) == 0 || c.name == "npm" && !listed("run run-script", verb):

@@ -26,7 +26,7 @@ func (c call) String() string { return strings.Join(append([]string{c.name}, c.a
 
 // readers change no file, whatever their arguments, and print nothing that is followed.
 const readers = `b2sum cal cksum cmp column comm date df diff du expand expr fold free getconf groups hexdump id
-	join jq locale lsof md5 md5sum nl nproc od paste pgrep printenv ps readlink rev seq sha1sum sha256sum sha512sum
+	join locale lsof md5 md5sum nl nproc od paste pgrep printenv ps readlink rev seq sha1sum sha256sum sha512sum
 	shasum sleep stat strings tput type uname uptime wait wc whereis whoami`
 
 // detachers leave something running.

@@ -65,6 +65,8 @@ var effectCases = []struct{ command, want string }{
 	{`perl -pi -e 's/\w/b/' a.txt`, "a.txt=b\n"},
 	{`perl -pi -e 's/(a)/$1b/' a.txt`, "a.txt=?$1b?"},
 	{"ls *.txt | sed 's/^/rm /' | sh", "-a.txt -b.txt"},
+	{`echo '{"a":{"b":[1]},"c":2}' | jq '.a.b += [2] | del(.c) | .d.e = "x"' > n`, `n={"a":{"b":[1,2]},"d":{"e":"x"}}` + "\n"},
+	{`echo '{"a":1}' | jq '.a += 1' > n; echo '{"a":1}' | jq '.a == 1' > m`, "n=? m=?"},
 	{"cp a.txt sub", "sub/a.txt=a\n"},
 	{"echo x > n; mv n m", "n=x\n -n>m m=x\n"},
 	{"mv sub new; cd new; rm c.txt", "-sub>new -new/c.txt"},

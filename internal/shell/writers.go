@@ -8,11 +8,11 @@ type writer struct {
 	// outputs lists the options whose value is overwritten.
 	outputs string
 	// changes says that the operands after the first skip are changed, given one of the options
-	// in when, if there are any, and none of those in unless.
-	changes      bool
-	skip         int
-	when, unless string
-	removes      bool
+	// in when and one of those in and, if there are any, and none of those in unless.
+	changes           bool
+	skip              int
+	when, and, unless string
+	removes           bool
 }
 
 var writers = []writer{
@@ -23,6 +23,7 @@ var writers = []writer{
 	{names: "sd", valued: "-f --flags -n", changes: true, skip: 2, unless: "-p --preview"},
 	{names: "yq", changes: true, when: "-i --inplace --in-place"},
 	{names: "ast-grep", valued: "-p --pattern -r --rewrite -l --lang", changes: true, when: "-U --update-all"},
+	{names: "gofmt", valued: "-r", changes: true, when: "-r", and: "-w"}, // With a rule it is no formatter.
 	{names: "unzip", changes: true, skip: 1, when: "-o", unless: "-d -j -l -p"},
 	{names: "zip", changes: true, skip: 1, when: "-m --move", removes: true},
 	{names: "replace-in-file", changes: true, skip: 2, unless: "--dry"},
@@ -39,7 +40,7 @@ func (c call) writeOutputs() {
 	for _, name := range args.values(w.outputs) {
 		c.write(c.abs(name), Unknown)
 	}
-	if !w.changes || w.when != "" && !args.has(w.when) || args.has(w.unless) {
+	if !w.changes || w.when != "" && !args.has(w.when) || w.and != "" && !args.has(w.and) || args.has(w.unless) {
 		return
 	}
 	for _, name := range args.operands[min(w.skip, len(args.operands)):] {

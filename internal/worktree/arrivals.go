@@ -46,8 +46,32 @@ func Arrived(ctx context.Context, repo git.Repo, before, after Status) (Arrivals
 	return arrivals, nil
 }
 
+// NewMessageLines returns the lines of the messages of the commits that were made between two
+// values of HEAD. A line that an amended commit had before is not new.
+func NewMessageLines(ctx context.Context, repo git.Repo, from, to string) []string {
+	message := func(commit string) []string {
+		out, _ := repo.Run(ctx, "log", "-1", "--no-show-signature", "--format=%B", commit, "--") // CI reads what a failing git hides here.
+		return strings.Split(string(out), "\n")
+	}
+	var lines []string
+	for _, m := range moves(ctx, repo, from, to) {
+		if !m.isOwnWork() {
+			continue
+		}
+		var kept []string
+		if m.amends {
+			kept = message(m.from)
+		}
+		lines = append(lines, slices.DeleteFunc(message(m.to), func(line string) bool { return slices.Contains(kept, line) })...)
+	}
+	return lines
+}
+
 // move is one step of HEAD, with the reflog's word for it.
-type move struct{ from, to, action string }
+type move struct {
+	from, to, action string
+	amends           bool
+}
 
 // isOwnWork reports a step that made a new change, and did not follow an existing one.
 func (m move) isOwnWork() bool {
@@ -71,7 +95,7 @@ func moves(ctx context.Context, repo git.Repo, from, to string) []move {
 			return steps
 		}
 		action, _, _ := strings.Cut(subject, " ")
-		steps = slices.Insert(steps, 0, move{to: commit, action: strings.TrimSuffix(action, ":")})
+		steps = slices.Insert(steps, 0, move{to: commit, action: strings.TrimSuffix(action, ":"), amends: strings.HasPrefix(subject, "commit (amend)")})
 	}
 	if from == "" && len(steps) > 0 {
 		return steps
