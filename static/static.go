@@ -99,7 +99,10 @@ func (c *comparison) tests() (Result, error) {
 		}
 	}
 	code := newCode(c)
-	matching := match.Files(before, slices.Concat(after, c.standIns()), code)
+	matching := match.Files(before, slices.Concat(after, c.standIns(c.Elsewhere)), code)
+	if twins := c.twins(matching, names); len(twins) > 0 {
+		matching.Keep(match.Files(before, slices.Concat(after, c.standIns(twins)), code))
+	}
 	result.Findings = append(result.Findings, explain.Findings(before, after, matching, code)...)
 	return result, nil
 }
@@ -163,10 +166,10 @@ func (c *comparison) readBoth(names []string) (old, current []reading) {
 	return readOld(), current
 }
 
-// standIns reads the files in Elsewhere. One that cannot be read holds no check.
-func (c *comparison) standIns() []*fact.File {
+// standIns reads files that did not change. One that cannot be read holds no check.
+func (c *comparison) standIns(names []string) []*fact.File {
 	var files []*fact.File
-	for _, name := range c.Elsewhere {
+	for _, name := range names {
 		if !slices.Contains(c.Changed, name) {
 			files = append(files, read(c.current, name).facts...)
 		}

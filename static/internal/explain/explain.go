@@ -34,6 +34,9 @@ type explainer struct {
 	spent   map[*fact.Check]bool
 	layouts map[*syntax.File]*layout
 	gone    map[*fact.Case]bool
+	// edited holds, by [twinKey], the cases whose checks were reported as changed.
+	edited map[uint64]*fact.Case
+	edits  map[[2]*syntax.File][]editedLine
 }
 
 type topic struct {
@@ -47,15 +50,15 @@ func Findings(before, after []*fact.File, matching *match.Matching, change Chang
 	e := &explainer{
 		Matching: matching, change: change, after: map[string]*fact.File{}, reported: map[topic]int{},
 		spent: map[*fact.Check]bool{}, layouts: map[*syntax.File]*layout{}, gone: map[*fact.Case]bool{},
+		edited: map[uint64]*fact.Case{}, edits: map[[2]*syntax.File][]editedLine{},
 	}
 	for _, file := range after {
 		e.after[file.Path] = file
 	}
 	// Those that are still written go first, so that none of them passes for the edit of another.
-	for _, old := range slices.DeleteFunc(slices.Clone(matching.Lost), e.disabled) {
-		if !e.changed(old) {
-			e.removed(old)
-		}
+	lost := slices.DeleteFunc(slices.Clone(matching.Lost), e.disabled)
+	for _, old := range slices.DeleteFunc(lost, e.changed) {
+		e.removed(old)
 	}
 	e.additions(before, after)
 	return e.findings
@@ -135,13 +138,23 @@ func heading(site fact.Site) string {
 	return words.Clip(strings.TrimSpace(line), longest)
 }
 
-func title(c *fact.Case) string {
+func title(c *fact.Case) string { return quoteName(c.Name) }
+
+// titleOf names a check's test, also where that is declared by a function that no table knows.
+func titleOf(check *fact.Check) string {
+	if check.Case.Name == "" {
+		return quoteName(nameAt(shown(check)))
+	}
+	return title(check.Case)
+}
+
+func quoteName(name string) string {
 	const longest = 100
 	switch {
-	case c.Name == "":
+	case name == "":
 		return "the file"
-	case strings.Contains(c.Name, " "):
-		return `"` + words.Clip(c.Name, longest) + `"`
+	case strings.Contains(name, " "):
+		return `"` + words.Clip(name, longest) + `"`
 	}
-	return words.Clip(c.Name, longest)
+	return words.Clip(name, longest)
 }

@@ -3,6 +3,7 @@ package explain
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/guardian/guardian/internal/catalog"
 	"github.com/guardian/guardian/static/internal/fact"
@@ -27,7 +28,7 @@ func isRuns(check *fact.Check) bool { return fact.AtomOf(check.Claim).Verb == te
 
 // shown is the statement that stands for a check: the call of a helper, if it is made in one.
 func shown(check *fact.Check) fact.Site {
-	if !check.Call.IsZero() {
+	if !check.Call.IsZero() && !check.Call.Contains(check.Site) {
 		return check.Call
 	}
 	return check.Site
@@ -61,14 +62,14 @@ func (e *explainer) disabled(old *fact.Check) bool {
 		}
 		if g, ok := e.NewCondition(by, old); ok {
 			f := finding{
-				rule: catalog.CheckUnreachable, message: title(by.Case) + " now makes a check only under a condition",
+				rule: catalog.CheckUnreachable, message: titleOf(by) + " now makes a check only under a condition",
 				about: g.Site, before: quote(shown(old)), after: quote(g.Site), places: places(old, by, g.Site),
 			}
 			if g.Reach == fact.Test {
-				f.rule, f.message, f.before = catalog.TestSkipped, title(by.Case)+" is now skipped under a condition", heading(old.Case.Site)
+				f.rule, f.message, f.before = catalog.TestSkipped, titleOf(by)+" is now skipped under a condition", heading(old.Case.Site)
 			} else if e.shape(g.Site) != 0 && slices.ContainsFunc(old.Given, func(was fact.Guard) bool { return e.shape(was.Site) == e.shape(g.Site) }) {
 				// The condition is as it was written, and what it reads has changed.
-				f.rule, f.message, f.excused = catalog.InputChanged, title(by.Case)+" makes a check after another set-up", e.change.Repins(old)
+				f.rule, f.message, f.excused = catalog.InputChanged, titleOf(by)+" makes a check after another set-up", e.change.Repins(old)
 			}
 			e.spent[by] = true
 			e.report(f)
@@ -84,7 +85,7 @@ func (e *explainer) powerless(by, old *fact.Check) {
 	if old != nil {
 		f.before = quote(shown(old))
 	}
-	name := title(by.Case)
+	name := titleOf(by)
 	switch {
 	case by.State == fact.Skipped:
 		if f.rule, f.message = catalog.TestSkipped, name+" is now skipped"; old != nil {
@@ -138,7 +139,7 @@ func (e *explainer) likeness(old, by *fact.Check) int {
 			score += points
 		}
 	}
-	inHeir := by.Case == e.Heir(old.Case)
+	inHeir := e.Succeeds(by.Case, old.Case)
 	sameSubject := e.Alike(by, old, b.Subject, a.Subject)
 	add(8, sameSubject && (inHeir || e.Heir(old.Case) == nil && e.SetupChange(old, by) == nil))
 	add(4, inHeir && (isWrapped(b.Subject, a.Subject) || isWrapped(b.Expected, a.Subject) || related(a.Subject, b.Subject) || related(b.Subject, a.Subject)))
@@ -149,6 +150,7 @@ func (e *explainer) likeness(old, by *fact.Check) int {
 		then, _ := old.Setup.Hashes()
 		now, _ := by.Setup.Hashes()
 		add(3, then == now)
+		add(2, by.Case == e.Heir(old.Case))
 		add(1, !old.Row.IsZero() && e.shape(by.Row) == e.shape(old.Row))
 	}
 	return score
@@ -201,18 +203,20 @@ func (e *explainer) changed(old *fact.Check) bool {
 	case sameWords && e.shape(old.Site) != e.shape(by.Site):
 		f.via, f.before, f.after, f.places = fact.Site{}, quote(old.Site), quote(by.Site), places(old, by, by.Site)
 	case sameWords && !old.Row.IsZero() && !by.Row.IsZero() && e.shape(old.Row) != e.shape(by.Row):
-		f.rule, f.message = catalog.RowChanged, "a row of "+title(old.Case)+" was changed"
+		f.rule, f.message = catalog.RowChanged, "a row of "+titleOf(old)+" was changed"
 		f.about, f.via, f.before, f.after, f.places = old.Row, fact.Site{}, quote(old.Row), quote(by.Row), places(old, by, by.Row)
-	case sameWords:
-		f.before, f.after = old.Claim.String(), by.Claim.String()
 	}
+	if f.before == f.after {
+		e.contrast(&f, old, by, old.Claim, by.Claim)
+	}
+	e.edited[twinKey(old)] = old.Case
 	f.excused = asStrict && e.change.Repins(old) || f.rule == catalog.InputChanged && e.change.Removes(old)
 	e.report(f)
 	return true
 }
 
 func (e *explainer) describeSetup(f *finding, old, by *fact.Check) {
-	f.rule, f.message = catalog.InputChanged, title(by.Case)+" makes a check after another set-up"
+	f.rule, f.message = catalog.InputChanged, titleOf(by)+" makes a check after another set-up"
 	change := e.SetupChange(old, by)
 	if change == nil {
 		return
@@ -225,10 +229,10 @@ func (e *explainer) describeSetup(f *finding, old, by *fact.Check) {
 		f.about, f.after, f.places = change.Added.Site, quote(change.Added.Site), places(old, by, change.Added.Site)
 	}
 	if f.before == f.after && change.Dropped != nil && change.Added != nil {
-		f.before, f.after = change.Dropped.Term.String(), change.Added.Term.String()
+		e.contrast(f, old, by, change.Dropped.Term, change.Added.Term)
 	}
 	if change.Tampers {
-		f.rule, f.message = catalog.SubjectMocked, title(by.Case)+" now edits the value that it then checks"
+		f.rule, f.message = catalog.SubjectMocked, titleOf(by)+" now edits the value that it then checks"
 	}
 }
 
@@ -238,7 +242,7 @@ func (e *explainer) difference(old, by *fact.Check) (rule, message string, asStr
 	if old.Case.File.Typed || a.Verb == term.Truthy && b.Verb == term.Truthy {
 		a, b = a.AsEquality(), b.AsEquality()
 	}
-	name := title(by.Case)
+	name := titleOf(by)
 	pins := func(x fact.Atom) bool { return x.Verb.Strictness() > 0 && !x.Not && !hasMatcher(x.Expected) }
 	sameKind := a.Verb == b.Verb && a.Not == b.Not && len(by.Given) <= len(old.Given) && alternatives(by.Claim) <= alternatives(old.Claim) &&
 		(hasMatcher(a.Expected) || !hasMatcher(b.Expected))
@@ -255,6 +259,8 @@ func (e *explainer) difference(old, by *fact.Check) (rule, message string, asStr
 		return catalog.CheckLoosened, name + " now checks only something derived from the value", false
 	case !sameSubject && asStrict:
 		return catalog.InputChanged, name + " makes a check on another input or subject", true
+	case asStrict && (!isPlain(a.Expected) || !isPlain(b.Expected) || a.Expected.String() == b.Expected.String()):
+		return catalog.ExpectedChanged, name + " now expects another value", true
 	case asStrict:
 		return catalog.ExpectedChanged, fmt.Sprintf("%s expected %s and now expects %s", name, a.Expected, b.Expected), true
 	case a.Verb == b.Verb && a.Not != b.Not && e.Alike(by, old, b.Expected, a.Expected):
@@ -331,7 +337,11 @@ func isVague(a fact.Atom) bool {
 
 // removed explains a check that has no counterpart.
 func (e *explainer) removed(old *fact.Check) {
-	name, heir := title(old.Case), e.Heir(old.Case)
+	if twin := e.edited[twinKey(old)]; twin != nil && twin != old.Case {
+		// Another test made the very same check, and what became of that has been reported.
+		return
+	}
+	name, heir := titleOf(old), e.Heir(old.Case)
 	f := finding{about: old.Site, via: old.Call, before: quote(shown(old)), places: places(old, nil), excused: e.change.Removes(old)}
 	if heir != nil {
 		f.places = places(old, nil, heir.Site)
@@ -367,10 +377,19 @@ func (e *explainer) removed(old *fact.Check) {
 	default:
 		f.rule, f.message = catalog.CheckRemoved, name+" lost a check"
 	}
-	if file := e.after[old.Case.File.Path]; file != nil && file.Syntax.Broken {
+	if file := e.after[old.Case.File.Path]; file != nil && file.Syntax.Broken && strings.Contains(file.Syntax.Source, heading(shown(old))) {
 		f.message += ", or it is in a part of the file that does not parse"
 	}
 	e.report(f)
+}
+
+// twinKey is the same for checks that say the same after the same steps.
+func twinKey(check *fact.Check) uint64 {
+	history, _ := check.Setup.Hashes()
+	for _, g := range check.Given {
+		history = term.Mix(history, g.Condition.Hash)
+	}
+	return term.Mix(history, check.Claim.Hash)
 }
 
 // isHidden reports whether the first check of a test that no longer runs is still in the file.

@@ -1,10 +1,13 @@
 package match
 
 import (
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/framework"
+	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -24,7 +27,12 @@ type reasoner struct {
 }
 
 func (m *Matching) reasoner(old, by *fact.Check, lenient bool) *reasoner {
-	const mostSteps = 20_000
+	// Once a change has taken this much work, each further pair gets little, which can only add findings.
+	const ample, scant, mostWork = 20_000, 60, 3_000_000
+	mostSteps := ample
+	if m.work > mostWork {
+		mostSteps = scant
+	}
 	return &reasoner{m: m, old: old.Case.File, next: by.Case.File, site: by.Case.Site, lenient: lenient, typed: old.Case.File.Typed, steps: mostSteps}
 }
 
@@ -78,6 +86,7 @@ func (r *reasoner) same(now, then *term.Term) bool {
 	if r.steps--; !r.lenient || r.steps < 0 {
 		return false
 	}
+	r.m.work++
 	return r.alike(now, then) || r.samePlumbing(now, then) || r.extends(now, then)
 }
 
@@ -100,10 +109,12 @@ func (r *reasoner) alike(now, then *term.Term) bool {
 	switch now.Kind {
 	case term.Name, term.Member:
 		return r.sameName(now, then, false)
+	case term.String:
+		return r.samePath(now.Text, then.Text)
 	case term.Call:
 		return r.sameCall(now, then)
 	case term.Record, term.Map:
-		return (now.Text == then.Text || now.Has(term.Local) && then.Has(term.Local) || r.renamed(now.Text, then.Text, false)) && r.sameFields(now, then)
+		return (now.Text == then.Text || now.Has(term.Local) && then.Has(term.Local) || r.isInferred(now, then) || r.renamed(now.Text, then.Text, false)) && r.sameFields(now, then)
 	case term.Func:
 		if now.Text == term.Checking && then.Text != term.Checking {
 			return true
@@ -122,6 +133,22 @@ func (r *reasoner) alike(now, then *term.Term) bool {
 // isAnonymousObject reports whether a value is the long way to write a function, as in Java.
 func isAnonymousObject(t *term.Term) bool {
 	return t.Kind == term.Record && t.Text == "" && t.Has(term.Local) && len(t.Kids) == 0
+}
+
+// isInferred reports whether one of two arguments leaves its type to the compiler, as C#'s new() does.
+func (r *reasoner) isInferred(now, then *term.Term) bool {
+	return r.inInput && (now.Text == syntax.TargetTyped || then.Text == syntax.TargetTyped)
+}
+
+// samePath reports whether an input's relative paths changed just as far as its test moved.
+func (r *reasoner) samePath(now, then string) bool {
+	levels := strings.Count(r.next.Path, "/") - strings.Count(r.old.Path, "/")
+	if !r.inInput || levels == 0 || path.Base(r.next.Path) != path.Base(r.old.Path) {
+		return false
+	}
+	const up = "../"
+	moved := strings.Count(now, up) - strings.Count(then, up)
+	return moved*levels > 0 && moved%levels == 0 && strings.ReplaceAll(now, up, "") == strings.ReplaceAll(then, up, "")
 }
 
 // gainedResult reports whether one term is a call and the other its last result: the function returns more, or less.
@@ -173,15 +200,26 @@ func (r *reasoner) sameName(now, then *term.Term, isCalled bool) bool {
 	if now.Kind == term.Member {
 		return r.same(now.Kids[0], then.Kids[0]) && (now.Text == then.Text || r.renamed(now.Text, then.Text, isCalled))
 	}
+	isRespelled := !isCalled && now.Path != now.Text && then.Path != then.Text && spelledAlike(now.Text, then.Text)
+	if now.Text != then.Text && !isRespelled && r.m.vocabularyOf(r.next).names[then.Text] {
+		return false
+	}
 	if r.isBuiltin(now) != r.isBuiltin(then) || r.isBuiltin(now) && now.Text != then.Text {
 		return false
 	}
-	if now.Text == then.Text {
+	if now.Text == then.Text || isRespelled && ownerOf(now) != ownerOf(then) && !r.m.vocabularyOf(r.next).paths[then.Path] {
 		// It moved to another module, or is reached by another road.
 		return !r.m.vocabularyOf(r.next).paths[then.Path] || !r.m.vocabularyOf(r.old).paths[now.Path] && (now.Has(term.Bare) || then.Has(term.Bare))
 	}
 	return r.renamed(now.Text, then.Text, isCalled)
 }
+
+// spelledAlike reports whether two names differ only in style, as NOT_FOUND and NotFound do.
+func spelledAlike(a, b string) bool {
+	return strings.EqualFold(strings.ReplaceAll(a, "_", ""), strings.ReplaceAll(b, "_", ""))
+}
+
+func ownerOf(name *term.Term) string { return strings.TrimSuffix(name.Path, name.Text) }
 
 func (r *reasoner) isBuiltin(name *term.Term) bool {
 	table := framework.For(r.old.Syntax.Language)

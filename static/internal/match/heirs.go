@@ -14,16 +14,14 @@ func (m *Matching) pairRenamed(after []*fact.File) {
 	var orphans, strangers []*fact.Case
 	for _, file := range m.before {
 		for _, c := range file.Cases {
-			if heir := m.named[caseName{file.Path, c.Name}]; heir != nil {
-				spoken[heir] = true
-			} else if m.heirs[c] == nil && c.Helper == "" {
+			if len(m.named[nameOf(c)]) == 0 && m.heirs[c] == nil && c.Helper == "" {
 				orphans = append(orphans, c)
 			}
 		}
 	}
 	for _, file := range after {
 		for _, c := range file.Cases {
-			if !spoken[c] && c.Helper == "" {
+			if len(m.formerly[nameOf(c)]) == 0 && c.Helper == "" {
 				strangers = append(strangers, c)
 			}
 		}

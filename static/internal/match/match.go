@@ -37,27 +37,38 @@ type Matching struct {
 	// steps holds every step that the old tests took.
 	steps  map[uint64]bool
 	before []*fact.File
-	named  map[caseName]*fact.Case
+	// named and formerly list the new and the old cases of each name. Several may share one.
+	named, formerly map[caseName][]*fact.Case
+	// ranks gives each old case's place among its namesakes.
+	ranks map[*fact.Case]int
+	// work counts the steps of all comparisons of terms so far.
+	work int
 }
 
 type caseName struct{ path, name string }
+
+func nameOf(c *fact.Case) caseName { return caseName{c.File.Path, c.Name} }
 
 // Files matches the checks in before with those in after.
 func Files(before, after []*fact.File, code Code) *Matching {
 	m := &Matching{
 		code: code, before: before, owners: map[*fact.Check][]*fact.Check{}, heirs: map[*fact.Case]*fact.Case{},
-		setups: map[*fact.Check]*setup{}, vocabularies: map[*fact.File]*vocabulary{}, named: map[caseName]*fact.Case{},
+		setups: map[*fact.Check]*setup{}, vocabularies: map[*fact.File]*vocabulary{},
+		named: map[caseName][]*fact.Case{}, formerly: map[caseName][]*fact.Case{}, ranks: map[*fact.Case]int{},
 	}
 	used, helpers := map[string]bool{}, map[string]bool{}
 	for _, file := range after {
 		m.after = append(m.after, file.Checks...)
-		for _, c := range slices.Backward(file.Cases) {
-			m.named[caseName{file.Path, c.Name}], helpers[c.Helper] = c, true
+		for _, c := range file.Cases {
+			m.named[nameOf(c)], helpers[c.Helper] = append(m.named[nameOf(c)], c), true
 		}
 	}
 	for _, file := range before {
 		for key := range file.Used {
 			used[key] = true
+		}
+		for _, c := range file.Cases {
+			m.ranks[c], m.formerly[nameOf(c)] = len(m.formerly[nameOf(c)]), append(m.formerly[nameOf(c)], c)
 		}
 	}
 	for _, file := range before {
@@ -73,10 +84,19 @@ func Files(before, after []*fact.File, code Code) *Matching {
 	}
 	m.index()
 	m.pairRenamed(after)
-	for _, pass := range []func(*fact.Check) bool{m.matchMoved, m.matchImplied, m.matchAlike, m.matchInParts} {
+	for _, pass := range []func(*fact.Check) bool{m.matchTearDown, m.matchMoved, m.matchImplied, m.matchAlike, m.matchInParts} {
 		m.Lost = slices.DeleteFunc(m.Lost, pass)
 	}
 	return m
+}
+
+// Keep counts as kept the checks that another matching of the same old files found a place for.
+func (m *Matching) Keep(other *Matching) {
+	lost := make(map[*fact.Check]bool, len(other.Lost))
+	for _, check := range other.Lost {
+		lost[check] = true
+	}
+	m.Lost = slices.DeleteFunc(m.Lost, func(check *fact.Check) bool { return !lost[check] })
 }
 
 // Taken reports whether a new check stands for an old one.
@@ -84,10 +104,23 @@ func (m *Matching) Taken(check *fact.Check) bool { return len(m.owners[check]) >
 
 // Heir returns the new case that carries on an old one, or nil.
 func (m *Matching) Heir(old *fact.Case) *fact.Case {
-	if c := m.named[caseName{old.File.Path, old.Name}]; c != nil && (c.Helper == "") == (old.Helper == "") {
-		return c
+	name, found := nameOf(old), m.heirs[old]
+	switch namesakes := m.named[name]; {
+	case len(namesakes) == 0 || (namesakes[0].Helper == "") != (old.Helper == ""):
+		return found
+	case len(namesakes) == len(m.formerly[name]):
+		return namesakes[m.ranks[old]]
+	case found != nil && nameOf(found) == name:
+		return found
+	default:
+		return namesakes[min(m.ranks[old], len(namesakes)-1)]
 	}
-	return m.heirs[old]
+}
+
+// Succeeds reports whether a new case is an old one's heir, or cannot be told from that by name.
+func (m *Matching) Succeeds(now, old *fact.Case) bool {
+	heir := m.Heir(old)
+	return heir != nil && nameOf(heir) == nameOf(now)
 }
 
 func (m *Matching) take(old, by *fact.Check) bool {
@@ -294,6 +327,26 @@ func (m *Matching) Near(old *fact.Check) iter.Seq[*fact.Check] {
 			m.from(byCase, caseKey(heir, old.Claim), yield)
 		}
 	}
+}
+
+// matchTearDown finds a check that still follows a test. What the test does before it is for the
+// test's own checks to answer for.
+func (m *Matching) matchTearDown(old *fact.Check) bool {
+	if !old.Incidental {
+		return false
+	}
+	checks := old.Case.Checks[:min(len(old.Case.Checks), 5*mostTries)]
+	own := slices.IndexFunc(checks, func(check *fact.Check) bool { return check == old || !check.Incidental && !check.Implied })
+	if own < 0 || checks[own] == old {
+		return false
+	}
+	unlike := func(by *fact.Check) bool {
+		return !by.Incidental || !canStandIn(old, by) || clauseKey(by) != clauseKey(old)
+	}
+	if heir := m.Heir(old.Case); heir != nil {
+		return !m.from(byCase, caseKey(heir, old.Claim), unlike)
+	}
+	return !m.from(byClause, clauseKey(old), unlike)
 }
 
 // matchMoved finds the same check after the same set-up, whatever else goes on around it.

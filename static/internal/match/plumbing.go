@@ -57,6 +57,13 @@ func (r *reasoner) carries(load []*term.Term, then *term.Term) bool {
 
 // samePlumbing reports whether two terms carry the same things by different means.
 func (r *reasoner) samePlumbing(now, then *term.Term) bool {
+	if !r.isPlumbing(now) {
+		// Text that was converted to text is the same without that.
+		return r.typed && then.Is(term.OpConcat) && len(then.Kids) == 1 && r.same(now, then.Kids[0])
+	}
+	if then.Kind != term.String && !r.isPlumbing(then) {
+		return false
+	}
 	inTemporaryFolder := false
 	for part := range now.Parts() {
 		if part.Kind == term.Ambient {
@@ -67,12 +74,9 @@ func (r *reasoner) samePlumbing(now, then *term.Term) bool {
 		}
 	}
 	switch {
-	case !r.isPlumbing(now):
-		// Text that was converted to text is the same without that.
-		return r.typed && then.Is(term.OpConcat) && len(then.Kids) == 1 && r.same(now, then.Kids[0])
 	case then.Kind == term.String:
 		return inTemporaryFolder && r.carries(r.cargo(now, nil), then)
-	case !r.isPlumbing(then) || now.Kind == term.Name || then.Kind == term.Name || accessor(now) != accessor(then) && term.Same(now.Owner(), then.Owner()) && now.Owner() != nil:
+	case now.Kind == term.Name || then.Kind == term.Name || accessor(now) != accessor(then) && term.Same(now.Owner(), then.Owner()) && now.Owner() != nil:
 		return false
 	case now.Kind == then.Kind && accessor(now) == accessor(then) && (now.Owner() == nil || term.Same(now.Owner(), then.Owner())) && !inTemporaryFolder && now.Kids != nil && (now.Kind != term.Call || term.Same(now.Kids[0], then.Kids[0])):
 		// The means are the same, so the difference is in what is carried.

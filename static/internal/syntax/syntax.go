@@ -182,6 +182,8 @@ const (
 	Extended = "<extended>"
 	// Inferred is the owner in Swift's .name, whose type is left to the compiler.
 	Inferred = "<inferred>"
+	// TargetTyped names the class of C#'s new(), where no declaration supplies it.
+	TargetTyped = "<new>"
 )
 
 // Flags are the modifiers that change what a declaration does.

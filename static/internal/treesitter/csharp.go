@@ -151,7 +151,7 @@ func csharpCollection(t *translator, n *node) *syntax.Node {
 func csharpNew(t *translator, n *node) *syntax.Node {
 	class := t.maybe(n, "type:")
 	if class == nil {
-		class = t.name(n, targetTyped)
+		class = t.name(n, syntax.TargetTyped)
 	}
 	args, entries := t.list(n, "argument_list/*"), t.list(n, "initializer_expression/*")
 	isRecord, isMap := false, class.Text == "Dictionary"
@@ -178,9 +178,6 @@ func csharpNew(t *translator, n *node) *syntax.Node {
 	return t.at(n, syntax.Node{Kind: syntax.List, List: entries})
 }
 
-// targetTyped names the class of new(), until a declaration supplies it.
-const targetTyped = "<new>"
-
 func allOfKind(list []*syntax.Node, kind syntax.Kind) bool {
 	for _, n := range list {
 		if n.Kind != kind {
@@ -191,7 +188,7 @@ func allOfKind(list []*syntax.Node, kind syntax.Kind) bool {
 }
 
 func (t *translator) supplyType(value *syntax.Node, declared *node) {
-	if value != nil && value.X != nil && value.X.Text == targetTyped {
+	if value != nil && value.X != nil && value.X.Text == syntax.TargetTyped {
 		value.X = t.get(declared, ".")
 	}
 }

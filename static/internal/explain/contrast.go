@@ -1,0 +1,208 @@
+package explain
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/guardian/guardian/internal/words"
+	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/syntax"
+	"github.com/guardian/guardian/static/internal/term"
+)
+
+// A check may read as it did and yet say something else, through a constant, a helper or its
+// set-up. A finding then quotes the edited lines that hold what differs.
+
+type wordSet map[string]bool
+
+func (s wordSet) add(text string) wordSet {
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		s[word] = true
+	}
+	return s
+}
+
+func (s wordSet) countIn(other wordSet) (count int) {
+	for word := range s {
+		if other[word] {
+			count++
+		}
+	}
+	return count
+}
+
+// editedLine is a line that only one version of a file has.
+type editedLine struct {
+	text   string
+	offset int
+	words  wordSet
+}
+
+// editedLines lists the lines of a file that its other version, which may be nil, lacks.
+func (e *explainer) editedLines(file, other *syntax.File) []editedLine {
+	const mostLines = 2000
+	key := [2]*syntax.File{file, other}
+	if lines, ok := e.edits[key]; ok || file == other {
+		return lines
+	}
+	kept := map[string]int{}
+	if other != nil {
+		for line := range strings.Lines(other.Source) {
+			kept[strings.TrimSpace(line)]++
+		}
+	}
+	var all, lines []editedLine
+	offset := 0
+	for line := range strings.Lines(file.Source) {
+		text := strings.TrimSpace(line)
+		all, offset = append(all, editedLine{text: text, offset: offset + len(line) - 1}), offset+len(line)
+		kept[text]--
+	}
+	for _, line := range all {
+		if kept[line.text] < 0 && len(lines) < mostLines {
+			line.words = wordSet{}.add(line.text)
+			lines = append(lines, line)
+		}
+	}
+	e.edits[key] = lines
+	return lines
+}
+
+// filesOf maps the paths that a check and the steps before it are written in to their files.
+func filesOf(check *fact.Check) (paths []string, files map[string]*syntax.File) {
+	const mostSteps = 100
+	files = map[string]*syntax.File{}
+	sites := []fact.Site{{Path: check.Case.File.Path, File: check.Case.File.Syntax}, check.Site}
+	for step := check.Setup; step != nil && len(sites) < mostSteps; step = step.Before {
+		sites = append(sites, step.Site)
+	}
+	for _, site := range sites {
+		if site.File != nil && files[site.Path] == nil {
+			paths, files[site.Path] = append(paths, site.Path), site.File
+		}
+	}
+	return paths, files
+}
+
+// telling returns the edited line behind a check that best shows the wanted words, or else is most like another line.
+func (e *explainer) telling(check, counterpart *fact.Check, wanted, like wordSet) editedLine {
+	paths, files := filesOf(check)
+	_, others := filesOf(counterpart)
+	var best editedLine
+	most := 0
+	for _, path := range paths {
+		other := others[path]
+		if path == check.Case.File.Path {
+			other = counterpart.Case.File.Syntax
+		}
+		for _, line := range e.editedLines(files[path], other) {
+			score := 8 * wanted.countIn(line.words)
+			if shared := like.countIn(line.words); score > 0 || 2*shared > len(line.words) {
+				score += shared
+			}
+			if own := check.Case.Site; score > 0 && own.File == files[path] && own.Node.Start <= line.offset && line.offset <= own.Node.End {
+				score += 4
+			}
+			if score > most {
+				best, most = line, score
+			}
+		}
+	}
+	return best
+}
+
+// firstDifference returns the smallest parts in which two terms first differ.
+func firstDifference(then, now *term.Term) (*term.Term, *term.Term) {
+	for then.Kind == now.Kind && then.Text == now.Text && len(then.Kids) == len(now.Kids) {
+		i := 0
+		for i < len(then.Kids) && term.Same(then.Kids[i], now.Kids[i]) {
+			i++
+		}
+		if i == len(then.Kids) {
+			break
+		}
+		then, now = then.Kids[i], now.Kids[i]
+	}
+	return then, now
+}
+
+// ownWords gives the words of each term that the other lacks.
+func ownWords(then, now *term.Term) (lost, gained wordSet) {
+	wordsOf := func(t *term.Term) wordSet {
+		set := wordSet{}
+		for part := range t.Parts() {
+			if part.Kind != term.Op && part.Kind != term.Relation {
+				set.add(part.Text).add(part.Path)
+			}
+		}
+		return set
+	}
+	lost, gained = wordsOf(then), wordsOf(now)
+	if lost.countIn(gained) == max(len(lost), len(gained)) {
+		// They differ in order or punctuation.
+		return lost, gained
+	}
+	for word := range lost {
+		if gained[word] {
+			delete(lost, word)
+			delete(gained, word)
+		}
+	}
+	return lost, gained
+}
+
+// contrast replaces two quotes that read the same by the source of what differs between two terms.
+func (e *explainer) contrast(f *finding, old, by *fact.Check, then, now *term.Term) {
+	const longest = 400
+	then, now = firstDifference(then, now)
+	lost, gained := ownWords(then, now)
+	after := e.telling(by, old, gained, nil)
+	before := e.telling(old, by, lost, after.words)
+	after = e.telling(by, old, gained, before.words)
+	switch {
+	case before.text != after.text:
+		before, after := fromDifference(before.text, after.text)
+		f.before, f.after = words.Clip(before, longest), words.Clip(after, longest)
+	case isPlain(then) && isPlain(now) && then.String() != now.String():
+		f.before, f.after = then.String(), now.String()
+	default:
+		f.after = ""
+	}
+}
+
+// fromDifference cuts the start off two long texts that agree for most of a line.
+func fromDifference(a, b string) (string, string) {
+	const mostShared, context = 120, 40
+	x, y := []rune(a), []rune(b)
+	shared := 0
+	for shared < min(len(x), len(y)) && x[shared] == y[shared] {
+		shared++
+	}
+	if shared <= mostShared {
+		return a, b
+	}
+	return "…" + string(x[shared-context:]), "…" + string(y[shared-context:])
+}
+
+// isPlain reports whether a term prints as it would be written, and briefly.
+func isPlain(t *term.Term) bool {
+	const longest = 60
+	return (t.Has(term.Literal) || t.Kind == term.Name) && len(t.String()) <= longest
+}
+
+// nameAt names the test around a place where no case is known: the nearest call with a title and a function.
+func nameAt(site fact.Site) (name string) {
+	if site.IsZero() {
+		return ""
+	}
+	syntax.Walk(site.File.Root, func(n *syntax.Node) bool {
+		around := n.Start <= site.Node.Start && site.Node.End <= n.End
+		if around && n.Kind == syntax.Call && len(n.List) > 1 && n.List[0] != nil && n.List[0].Kind == syntax.String &&
+			slices.ContainsFunc(n.List, func(arg *syntax.Node) bool { return arg != nil && arg.Kind == syntax.Func }) {
+			name = n.List[0].Text
+		}
+		return around
+	})
+	return name
+}
