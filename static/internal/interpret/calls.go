@@ -173,8 +173,8 @@ func (in *interpreter) plainCall(callee *term.Term, c *invocation) *term.Term {
 	} else {
 		in.imply(term.New(term.Relation, string(term.Runs), call, term.Nil), c.site)
 	}
-	if in.step(role, call, c.site); role == fact.Action && callee.Is("double") && !in.inCallback {
-		in.step(fact.Tamper, term.New(term.Op, "edit", callee, call), c.site)
+	if in.step(role, call, c.site); role == fact.Action && !in.inCallback {
+		in.noteMockUse(call, c.site)
 	}
 	return call
 }
@@ -186,6 +186,12 @@ func (in *interpreter) isUnknownAssertion(callee *term.Term, c *invocation, hasR
 	}
 	if hasRunner && hasOperands {
 		return true
+	}
+	for link := range callee.Spine() {
+		// The first call of a chain such as verify(x).sent().
+		if link.Kind == term.Call && link.Owner() == nil && in.isAssertion(link.Callee()) {
+			return true
+		}
 	}
 	owner, _, _ := strings.Cut(callee.Path, ".")
 	return in.isAssertion(callee.Text) || callee.Kind == term.Name && in.isAssertion(owner)

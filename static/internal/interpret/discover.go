@@ -169,7 +169,11 @@ func (in *interpreter) discoverClass(c *class, outer *marks, depth int) {
 			}
 			own := in.marksOf(ref)
 			declaredHere := ref.scope.module == in.main || !in.results
-			if declaredHere && own.fixture == nil && (own.test || byName && in.table.Has("test-methods", name)) {
+			if params := ref.node.List; in.results && len(c.node.List) == 0 && len(params) > 1 && in.table.Has("runners", params[1].Text) {
+				// No suite runs a plain type's methods.
+				continue
+			}
+			if declaredHere && own.fixture == nil && !own.getter && (own.test || byName && in.table.Has("test-methods", name)) {
 				in.addPlan(plan{name: c.name + "." + name, site: ref.site(), body: value, marks: own.inherit(outer), class: c})
 			}
 		}

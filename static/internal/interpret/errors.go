@@ -25,7 +25,9 @@ func (in *interpreter) throw(value *term.Term, site fact.Site) {
 		in.last = term.New(term.Op, "raise", value)
 		in.leave(in.last)
 	default:
-		in.fail(site)
+		if in.fail(site); in.results {
+			in.last = term.New(term.Op, "raise", value)
+		}
 	}
 	in.flow = thrown
 }

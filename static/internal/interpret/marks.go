@@ -38,8 +38,9 @@ type table struct {
 	rows *term.Term
 	// names are the parameters that a row fills; without them it fills them in order.
 	names []string
-	// indirect sends the values to the fixtures of those names.
+	// indirect sends the values to the fixtures of those names, or to those in only.
 	indirect bool
+	only     []string
 }
 
 // expectation is an error that the test must end with.
@@ -93,7 +94,7 @@ func (m *marks) set(kind string, args operands, site fact.Site) {
 			m.focus = append(m.focus, site)
 		}
 	case "rows":
-		m.tables = append(m.tables, table{rowsOf(args.at(0)), namesIn(args.at(1)), !args.at(2).IsZero()})
+		m.tables = append(m.tables, table{rowsOf(args.at(0)), namesIn(args.at(1)), !args.at(2).IsZero(), namesIn(args.at(2))})
 	case "row":
 		m.rows = append(m.rows, turn{item: args.at(0), site: site})
 	case "throws":

@@ -9,8 +9,9 @@ import (
 )
 
 const (
-	opMock = "mock" // a mock in a function's place: the function's name, and the replacement
-	opSpy  = "spy"  // a mock that watches a function, and replaces it once it is given an answer
+	opDouble = "double" // a mock that stands on its own
+	opMock   = "mock"   // a mock in a function's place: the function's name, and the replacement
+	opSpy    = "spy"    // a mock that watches a function, and replaces it once it is given an answer
 )
 
 // replacement is a function that the running test has mocked, or all those of a module.
@@ -29,7 +30,7 @@ func (in *interpreter) mockWord(name string, args operands, l *line) *term.Term 
 	x := args.at(0)
 	switch name {
 	case "double":
-		return in.double("double", args...)
+		return in.double(opDouble, args...)
 	case "spy":
 		return in.double(opSpy, x)
 	case "mock":
@@ -106,4 +107,26 @@ func (in *interpreter) mocked(subject *term.Term) fact.Site {
 		break
 	}
 	return fact.Site{}
+}
+
+// noteMockUse records a call that the test itself makes of a mock, or of a mock's method.
+func (in *interpreter) noteMockUse(call *term.Term, site fact.Site) {
+	if callee := call.Kids[0]; callee.Is(opDouble) {
+		in.step(fact.Tamper, term.New(term.Op, "edit", callee, call), site)
+	} else if owner := call.Owner(); owner != nil && owner.Is(opDouble) && in.run.inBody && len(in.run.mockUses) < mostMocks {
+		in.run.mockUses = append(in.run.mockUses, replacement{name: call.Callee(), owner: owner, site: site})
+	}
+}
+
+// hollowSelfServed takes the power from checks that a mock's method is called, where the test calls it itself.
+func (r *run) hollowSelfServed(checks []*fact.Check) {
+	for _, use := range r.mockUses {
+		for _, check := range checks {
+			for part := range fact.AtomOf(check.Claim).Subject.Parts() {
+				if part.Is("calls") && len(part.Kids) == 2 && part.Kids[0].Object == use.owner.Object && part.Kids[1].Text == use.name {
+					disable([]*fact.Check{check}, fact.Constant, use.site, false)
+				}
+			}
+		}
+	}
 }

@@ -36,6 +36,8 @@ type run struct {
 	caught []caught
 	// inBody is set while the test's own function runs, and acted once that has called something.
 	inBody, acted bool
+	// mockUses are the methods of mocks that the test calls itself.
+	mockUses []replacement
 	// generated are the tables that a hook gives a test.
 	generated []table
 }
@@ -109,10 +111,13 @@ func (in *interpreter) withRow(r row, t turn, from table) row {
 	default:
 		args = []*term.Term{item}
 	}
-	if from.indirect {
-		r.indirect = slices.Concat(r.indirect, args)
-	} else {
-		r.args = slices.Concat(r.args, args)
+	r.args, r.indirect = slices.Clip(r.args), slices.Clip(r.indirect)
+	for _, arg := range args {
+		if from.indirect && (from.only == nil || arg.Kind == term.Pair && slices.Contains(from.only, arg.Kids[0].Text)) {
+			r.indirect = append(r.indirect, arg)
+		} else {
+			r.args = append(r.args, arg)
+		}
 	}
 	return r
 }
@@ -143,6 +148,7 @@ func (in *interpreter) runOnce(c *fact.Case, body func()) {
 	in.isolate(body)
 	in.out.Checks = append(in.out.Checks, applyCount(in.out.Checks[first:])...)
 	checks := in.out.Checks[first:]
+	in.run.hollowSelfServed(checks)
 	if dropAsserted(checks); in.run.explicit == 0 && c.Helper == "" {
 		promoteLastCall(checks)
 	}
@@ -314,6 +320,10 @@ func (in *interpreter) defined(name string) *term.Term {
 		for _, d := range slices.Backward(g.definitions) {
 			if d.name != name {
 				continue
+			}
+			if !in.run.isTest && len(in.table.Entries(name)) > 0 {
+				// It is being defined anew.
+				return nil
 			}
 			if d.body.Kind != term.Func || !in.run.isTest {
 				return d.body

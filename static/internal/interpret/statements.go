@@ -130,10 +130,14 @@ func (in *interpreter) assignment(n *syntax.Node, sc *scope) *term.Term {
 	}
 	if n.Text != "" {
 		old := in.eval(n.X, sc)
-		if old.Kind == term.List && n.Text == "+" {
+		switch {
+		case old.Kind == term.List && n.Text == "+":
 			value = in.appended(old, term.New(term.Op, term.OpSpread, value))
-		} else {
+		case n.Text != term.OpOr && n.Text != "??":
 			value = operate(n.Text, old, value)
+		case old.Kind != term.Name && !old.IsZero():
+			// A value that is made on first use has been made.
+			value = old
 		}
 	}
 	before := in.trace

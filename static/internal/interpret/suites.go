@@ -1,6 +1,7 @@
 package interpret
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/guardian/guardian/static/internal/fact"
@@ -51,11 +52,11 @@ type sharedGroup struct {
 	used       bool
 }
 
-// declareUnshared runs the shared groups that the file itself does not include, for other files may.
+// declareUnshared runs the top-level shared groups that the file itself does not include, for other files may.
 func (in *interpreter) declareUnshared() {
 	outer := in.group
 	for i := 0; i < len(in.shared); i++ {
-		if s := in.shared[i]; !s.used && s.site.Path == in.main.Path && s.body.Kind == term.Func {
+		if s := in.shared[i]; !s.used && s.group.outer == nil && s.site.Path == in.main.Path && s.body.Kind == term.Func {
 			in.group = s.group
 			f := s.body.Ref.(*closure)
 			body := withRef(term.New(term.Func, ""), partial(append([]*term.Term{s.body}, in.unknownArguments(f, term.OpParameter)...)))
@@ -94,14 +95,13 @@ func (in *interpreter) modifierMarks(c *class) *marks {
 	if !in.classBased {
 		return m
 	}
+	isInner := c.scope.parent.class != nil && !c.node.Has(syntax.Static) && len(c.node.Notes) == 0
 	for _, modifier := range []struct {
-		flag syntax.Flags
-		key  string
-	}{{syntax.Abstract, "@<abstract>"}, {syntax.Private, "@<private>"}} {
-		if c.node.Has(modifier.flag) {
-			if value := in.consult(&invocation{site: at(c.node, c.scope), scope: c.scope}, modifier.key); value != nil {
-				m.add(value, 0)
-			}
+		applies bool
+		key     string
+	}{{c.node.Has(syntax.Abstract), "@<abstract>"}, {c.node.Has(syntax.Private), "@<private>"}, {isInner, "@<inner>"}} {
+		if modifier.applies {
+			m.add(in.modifier(modifier.key, c.node, c.scope), 0)
 		}
 	}
 	for _, name := range c.names {
@@ -112,6 +112,11 @@ func (in *interpreter) modifierMarks(c *class) *marks {
 		}
 	}
 	return m
+}
+
+// modifier returns what the table says of a modifier on a declaration.
+func (in *interpreter) modifier(key string, n *syntax.Node, sc *scope) *term.Term {
+	return cmp.Or(in.consult(&invocation{site: at(n, sc), scope: sc}, key), term.Nil)
 }
 
 // parameterMarks adds the values that annotations give single parameters.
@@ -154,7 +159,7 @@ func (in *interpreter) fieldValue(field *syntax.Node, sc *scope) *term.Term {
 	}
 	injected := in.object(term.New(term.Op, "injected", term.Named(field.X.Text, term.Bare)))
 	if in.annotations(field.Notes, sc).double {
-		injected = in.object(term.New(term.Op, "double"))
+		injected = in.object(term.New(term.Op, opDouble))
 		injected.Flags |= term.Double
 	}
 	return injected
@@ -168,6 +173,9 @@ func (in *interpreter) discoverMethods(c *class, method *closure, byName bool, o
 		own := in.marksOf(f)
 		named := byName && in.table.Has("test-methods", name) && (len(d.node.List) == 0 || !in.typed)
 		visible := !in.publicTests || !d.node.Has(syntax.Private) || own.test && in.labels
+		if d.node.Has(syntax.Static) && in.collect(in.modifier("@<static>", d.node, d.scope)).hidden {
+			continue
+		}
 		if visible && (own.test || named) {
 			in.addPlan(plan{name: c.name + "." + name, site: f.site(), body: f.term(), marks: own.inherit(outer), class: c})
 		}

@@ -6,6 +6,7 @@ import (
 	resyntax "regexp/syntax"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/framework"
@@ -184,7 +185,10 @@ func (r *reasoner) bySubstitution(a, b fact.Atom, then *term.Term) bool {
 		if link == b.Subject && isEquality(b) && !b.Not || a.Verb == term.Loose && isEquality(b) && b.Verb != term.Loose && !b.Subject.Is(term.OpLen) {
 			return false
 		}
-		rest := then.Replace(link, a.Expected.Closed())
+		if r.typed && a.Expected.Kind == term.Record && b.Subject.Kind == term.Member && b.Subject.Owner() == link && isLeftOut(b.Subject.Text, a.Expected) {
+			return isEquality(b) && !b.Not && b.Expected.IsZero()
+		}
+		rest := then.Replace(link, contentsOf(a.Expected, link, b.Subject))
 		if holds, known := rest.Truth(); known {
 			return holds
 		}
@@ -193,6 +197,25 @@ func (r *reasoner) bySubstitution(a, b fact.Atom, then *term.Term) bool {
 			(r.same(left.Subject, left.Expected) || r.same(left.Expected, left.Subject))
 	}
 	return false
+}
+
+// isLeftOut reports whether a record names its fields, but not this one, which is then zero.
+func isLeftOut(field string, record *term.Term) bool {
+	return record.Field(field) == nil && !slices.ContainsFunc(record.Kids, func(kid *term.Term) bool { return kid.Kind != term.Pair })
+}
+
+// contentsOf returns a pinned value as it answers a read of the subject: a constructor holds its arguments.
+func contentsOf(pinned, link, subject *term.Term) *term.Term {
+	if name := pinned.Callee(); name == "" || !unicode.IsUpper(rune(name[0])) || link == subject {
+		return pinned.Closed()
+	}
+	if slices.ContainsFunc(pinned.Kids, func(kid *term.Term) bool { return kid.Kind == term.Pair }) {
+		return term.New(term.Record, pinned.Callee(), pinned.Kids[1:]...)
+	}
+	if subject.Kind == term.Index {
+		return term.New(term.List, "", pinned.Kids[1:]...)
+	}
+	return pinned
 }
 
 // byPresence derives the vague claims: that a value is there, is not empty, or has a key.
