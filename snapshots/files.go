@@ -61,7 +61,7 @@ func placeOf(dir string) place {
 			p.tests = true
 		case "testdata", "test-data", "test_data", "fixtures", "__fixtures__", "test-fixtures", "test_fixtures":
 			p.data = true
-		case "golden", "goldens":
+		case "golden", "goldens", "golden_files", "golden-files":
 			p.golden = p.golden || p.tests || p.data
 		case "__snapshots__", "__image_snapshots__", "__file_snapshots__", "__screenshots__", "tap-snapshots":
 			p.snapshots = true

@@ -10,7 +10,7 @@ func TestIs(t *testing.T) {
 		true: `a.snap src/__snapshots__/a.test.js.snap src/__snapshots__/page.html x/__image_snapshots__/a.png
 			Tests/__Snapshots__/ViewTests/testA.1.png report/testdata/march.golden out.GOLDEN testdata/golden/a.txt
 			testdata/golden/gen/a.go tests/golden/a.json tests/golden/expected.js src/test/resources/golden/a.xml
-			test/goldens/button.png a.snap.txt a.golden.json docs/api.snapshot.json Orders.Total.approved.txt
+			test/goldens/button.png test/golden_files/a.txt a.snap.txt a.golden.json docs/api.snapshot.json Orders.Total.approved.txt
 			testdata/out.golden.go tests/Gen.approved.cs e2e/cart.spec.ts-snapshots/a-linux.png
 			tests/__snapshots__/test_a.ambr Shop.Tests/Cart.Total.verified.txt src/snapshots/crate__parse.snap`,
 		false: `golden_retriever.ts src/vm.snapshot.ts src/golden/ratio.ts golden/notes.txt assets/golden/dog.png

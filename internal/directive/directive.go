@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"go/scanner"
 	"go/token"
+	"slices"
 	"strings"
 )
 
@@ -44,19 +45,27 @@ func Parse(comment string) (Directive, bool) {
 	return Directive{}, false
 }
 
-// Added lists the opt-outs of after that before lacks. One that moved to other code is new there;
-// one whose reason was reworded, or whose line was edited within its function, is not.
+// Added lists the opt-outs of after that before lacks. One that moved to other code is new there. One
+// whose reason was reworded, whose line was edited within its function, or whose function was renamed, is not.
 func Added(before, after []byte) []Directive {
-	known := map[placement]int{}
-	for _, old := range optOuts(before) {
-		known[old.placement]++
+	old, oldFunctions := optOuts(before)
+	current, functions := optOuts(after)
+	pair := func(same func(was, now optOut) bool) {
+		current = slices.DeleteFunc(current, func(now optOut) bool {
+			at := slices.IndexFunc(old, func(was optOut) bool { return same(was, now) })
+			if at >= 0 {
+				old = slices.Delete(old, at, at+1)
+			}
+			return at >= 0
+		})
 	}
+	pair(func(was, now optOut) bool { return was.placement == now.placement })
+	pair(func(was, now optOut) bool {
+		renamed := was.function != "" && !functions[was.function] && !oldFunctions[now.function]
+		return renamed && was.kind == now.kind && was.whole == now.whole && was.Reason == now.Reason
+	})
 	var added []Directive
-	for _, found := range optOuts(after) {
-		if known[found.placement] > 0 {
-			known[found.placement]--
-			continue
-		}
+	for _, found := range current {
 		added = append(added, found.Directive)
 	}
 	return added
@@ -74,30 +83,32 @@ type optOut struct {
 	placement
 }
 
-// optOuts scans tokens and does not parse, so that a half-written file hides nothing.
-func optOuts(src []byte) []optOut {
+// optOuts scans tokens and does not parse, so that a half-written file hides nothing. It also
+// returns the names of the file's functions.
+func optOuts(src []byte) (found []optOut, functions map[string]bool) {
 	if !bytes.Contains(src, []byte(prefix)) {
-		return nil
+		return nil, nil
 	}
 	file := token.NewFileSet().AddFile("", -1, len(src))
 	var tokens scanner.Scanner
 	tokens.Init(file, src, nil, scanner.ScanComments)
 
 	var (
-		found   []optOut
 		unnamed int // index of the first opt-out that waits for the next function's name
 		cursor  functionCursor
 	)
+	functions = map[string]bool{}
 	for {
 		pos, tok, text := tokens.Scan()
 		if tok == token.EOF {
-			return found
+			return found, functions
 		}
 		if d, ok := Parse(text); tok == token.COMMENT && ok && d.Kind != Hot {
 			d.Line = file.PositionFor(pos, false).Line
 			found = append(found, optOut{d, placement{d.Kind, cursor.name, cursor.depth == 0}})
 		}
 		if cursor.advance(tok, text) {
+			functions[cursor.name] = true
 			for ; unnamed < len(found); unnamed++ {
 				if found[unnamed].whole {
 					found[unnamed].function = cursor.name

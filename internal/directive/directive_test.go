@@ -29,6 +29,8 @@ func TestAdded(t *testing.T) {
 		want  []Directive
 	}{
 		"reworded and reordered": {"func B() {}\n// guardian:nofuzz why\nfunc (t T) A() {\n y++ // guardian:nomutate c\n}\n", nil},
+		"renamed":                {"// guardian:nofuzz a\nfunc (t T) C() {\n x++ // guardian:nomutate b\n}\nfunc B() {}\n", nil},
+		"moved to a new one":     {"func (t T) A() {}\n// guardian:nofuzz a\nfunc C() {}\n", []Directive{{NoFuzz, "a", 2}}},
 		"in a string, or hot":    {"// guardian:hot\nfunc B() { _ = `\n// guardian:nofuzz x` }", nil},
 		"moved to another":       {"func (t T) A() {}\n// guardian:nofuzz a\nfunc B() {}\n", []Directive{{NoFuzz, "a", 2}}},
 		"widened to a function":  {"// guardian:nomutate b\nfunc (t T) A() {}\n", []Directive{{NoMutate, "b", 1}}},
