@@ -3,6 +3,7 @@ package golang
 import (
 	"go/ast"
 	"go/token"
+	"slices"
 	"strings"
 
 	"github.com/guardian/guardian/static/internal/syntax"
@@ -159,6 +160,7 @@ func (t *translator) typeSwitch(s *ast.TypeSwitchStmt) *syntax.Node {
 
 // selectStatement is a Switch on which channel is ready.
 func (t *translator) selectStatement(s *ast.SelectStmt) *syntax.Node {
+	var deadlines []*syntax.Node
 	n := t.node(s, syntax.Node{Kind: syntax.Switch})
 	for _, statement := range s.Body.List {
 		clause, ok := statement.(*ast.CommClause)
@@ -173,7 +175,28 @@ func (t *translator) selectStatement(s *ast.SelectStmt) *syntax.Node {
 			}
 			arm.List = []*syntax.Node{t.node(clause.Comm, syntax.Node{Kind: syntax.Opaque, Text: "ready", List: []*syntax.Node{exchange}})}
 		}
-		n.List = append(n.List, arm)
+		if isDeadline(clause) {
+			deadlines = append(deadlines, arm)
+		} else {
+			n.List = append(n.List, arm)
+		}
+	}
+	n.List = append(n.List, deadlines...)
+	if len(n.List) > 1 && !slices.ContainsFunc(n.List, func(arm *syntax.Node) bool { return arm.List == nil }) {
+		// It waits, so the last arm is taken if no other is.
+		n.List[len(n.List)-1].List = nil
 	}
 	return n
+}
+
+// isDeadline reports whether an arm of a select waits on a timer or a context.
+func isDeadline(clause *ast.CommClause) (found bool) {
+	if statement, ok := clause.Comm.(*ast.ExprStmt); ok {
+		ast.Inspect(statement, func(n ast.Node) bool {
+			name, ok := n.(*ast.Ident)
+			found = found || ok && slices.Contains([]string{"After", "C", "Done", "timeout", "deadline"}, name.Name)
+			return !found
+		})
+	}
+	return found
 }

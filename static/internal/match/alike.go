@@ -100,6 +100,9 @@ func (r *reasoner) alike(now, then *term.Term) bool {
 	if key := keyRead(then); key != nil && now.Kind != term.Call {
 		return r.same(now, key)
 	}
+	if isLengthOf(now, then) || isLengthOf(then, now) {
+		return true
+	}
 	if now.Is(term.OpResult) != then.Is(term.OpResult) && r.typed {
 		return r.gainedResult(now, then)
 	}
@@ -128,6 +131,12 @@ func (r *reasoner) alike(now, then *term.Term) bool {
 		}
 	}
 	return now.Text == then.Text && len(now.Kids) > 0 && slices.EqualFunc(now.Kids, then.Kids, r.same)
+}
+
+// isLengthOf reports whether a term is the length of data that was written out with that many items.
+func isLengthOf(length, number *term.Term) bool {
+	n, ok := number.Int()
+	return ok && n > 0 && length.Is(term.OpLen) && length.Kids[0].Sized() && len(length.Kids[0].Kids) == n
 }
 
 // isAnonymousObject reports whether a value is the long way to write a function, as in Java.

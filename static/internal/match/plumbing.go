@@ -61,7 +61,7 @@ func (r *reasoner) samePlumbing(now, then *term.Term) bool {
 		// Text that was converted to text is the same without that.
 		return r.typed && then.Is(term.OpConcat) && len(then.Kids) == 1 && r.same(now, then.Kids[0])
 	}
-	if then.Kind != term.String && !r.isPlumbing(then) {
+	if then.Kind != term.String && !r.isPlumbing(then) || r.normalisers(now) > r.normalisers(then) {
 		return false
 	}
 	inTemporaryFolder := false
@@ -84,6 +84,16 @@ func (r *reasoner) samePlumbing(now, then *term.Term) bool {
 	}
 	load := r.cargo(now, nil)
 	return r.carries(load, then) && (len(load) <= len(r.cargo(then, nil)) || inTemporaryFolder)
+}
+
+// normalisers counts the built-in methods, such as lower and strip, that a value has been through.
+func (r *reasoner) normalisers(t *term.Term) (n int) {
+	for link := range t.Spine() {
+		if link.Kind == term.Call && r.isBuiltin(link.Kids[0]) && link.Owner() != nil {
+			n++
+		}
+	}
+	return n
 }
 
 func accessor(t *term.Term) string {

@@ -94,7 +94,7 @@ func javascriptGrammar() grammar {
 
 			"arrow_function function function_expression function_declaration generator_function generator_function_declaration": closure.rule,
 
-			"method_definition":                                  closure.constructorIf("constructor"),
+			"method_definition":                                  promoting(closure.constructorIf("constructor")),
 			"required_parameter optional_parameter":              parameter{"pattern:", "type:/0", "value:"}.rule,
 			"class class_declaration abstract_class_declaration": class{"name:", "class_heritage/extends_clause/value:", "body:/*"}.rule,
 			"public_field_definition":                            javascriptField,
@@ -247,4 +247,21 @@ func javascriptNames(t *translator, n *node, module, specifiers string) (imports
 		imports = append(imports, t.importOf(n, module, name, t.text(item.find("alias:|name:"))))
 	}
 	return imports
+}
+
+// promoting stores the parameters of a TypeScript constructor that also declare properties.
+func promoting(r rule) rule {
+	return func(t *translator, n *node) *syntax.Node {
+		out := r(t, n)
+		var stores []*syntax.Node
+		for _, param := range n.findAll("parameters:/required_parameter") {
+			if name := param.find("pattern:"); name != nil && (param.has("accessibility_modifier") || strings.HasPrefix(t.text(param), "readonly ")) {
+				stores = append(stores, t.storeField(name, t.word(name), t.get(name, ".")))
+			}
+		}
+		if out.Body != nil {
+			out.Body.List = append(stores, out.Body.List...)
+		}
+		return out
+	}
 }

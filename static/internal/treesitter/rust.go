@@ -44,7 +44,8 @@ func rustGrammar() grammar {
 
 			"assignment_expression compound_assignment_expr": assignment,
 
-			"parenthesized_expression expression_statement try_expression type_cast_expression generic_function generic_type " +
+			"try_expression": rustTry,
+			"parenthesized_expression expression_statement type_cast_expression generic_function generic_type " +
 				"generic_type_with_turbofish bracketed_type qualified_type else_clause": inner("0"),
 			"unsafe_block const_block reference_type": inner("-1"),
 
@@ -183,4 +184,9 @@ func rustUse(t *translator, n *node) *syntax.Node {
 	}
 	add("", n.find("argument:"))
 	return t.splice(n, imports...)
+}
+
+// rustTry reads x? as x.unwrap(), for either fails a test that meets an error.
+func rustTry(t *translator, n *node) *syntax.Node {
+	return t.call(n, t.member(n, t.get(n, "0"), "unwrap"))
 }
