@@ -329,26 +329,6 @@ func (m *Matching) Near(old *fact.Check) iter.Seq[*fact.Check] {
 	}
 }
 
-// matchTearDown finds a check that still follows a test. What the test does before it is for the
-// test's own checks to answer for.
-func (m *Matching) matchTearDown(old *fact.Check) bool {
-	if !old.Incidental {
-		return false
-	}
-	checks := old.Case.Checks[:min(len(old.Case.Checks), 5*mostTries)]
-	own := slices.IndexFunc(checks, func(check *fact.Check) bool { return check == old || !check.Incidental && !check.Implied })
-	if own < 0 || checks[own] == old {
-		return false
-	}
-	unlike := func(by *fact.Check) bool {
-		return !by.Incidental || !canStandIn(old, by) || clauseKey(by) != clauseKey(old)
-	}
-	if heir := m.Heir(old.Case); heir != nil {
-		return !m.from(byCase, caseKey(heir, old.Claim), unlike)
-	}
-	return !m.from(byClause, clauseKey(old), unlike)
-}
-
 // matchMoved finds the same check after the same set-up, whatever else goes on around it.
 func (m *Matching) matchMoved(old *fact.Check) bool {
 	return !m.from(byClause, clauseKey(old), func(by *fact.Check) bool {
