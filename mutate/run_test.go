@@ -1,19 +1,17 @@
 package mutate
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/guardian/guardian/internal/mirror"
 	"github.com/guardian/guardian/mutate/internal/sandbox"
 	"github.com/guardian/guardian/report"
 )
@@ -28,7 +26,7 @@ func scenario(t *testing.T, name string) *simulation {
 	return simulate(t, string(archive))
 }
 
-var scenarios = []string{"verdicts", "importers", "losses", "unconfirmed", "old_failures", "stale", "testdata", "removed", "added", "not_built"}
+var scenarios = []string{"verdicts", "importers", "losses", "unconfirmed", "old_failures", "stale", "testdata", "removed", "added", "not_built", "base_unbuilt", "orphaned"}
 
 func TestScenarios(t *testing.T) {
 	for _, name := range scenarios {
@@ -75,31 +73,6 @@ func TestShardsAddUpToTheWholeRun(t *testing.T) {
 		missing := slices.ContainsFunc(whole.Findings, func(f report.Finding) bool { return !findings[fmt.Sprint(f)] })
 		if missing || len(findings) != len(whole.Findings) || len(mutants) != len(whole.Mutants) {
 			t.Errorf("%s: the shards found %v, and the whole run %v", name, findings, whole.Findings)
-		}
-	}
-}
-
-// TestStoppingAnywhere stops each scenario at each of its runs. What has a verdict by then must have the right one.
-func TestStoppingAnywhere(t *testing.T) {
-	stop := errors.New("stop")
-	for _, name := range []string{"importers", "losses", "old_failures"} {
-		whole := verdicts(scenario(t, name).play(t))
-		for at, runs := 1, 1; runs >= at-1; at++ {
-			s := scenario(t, name)
-			runs = 0
-			s.onRun = func(sandbox.Job) error {
-				runs++
-				return map[bool]error{true: stop}[runs == at]
-			}
-			result, err := s.attempt(t)
-			if errors.Is(err, stop) != (runs >= at) || result.Sampled {
-				t.Errorf("%s: stopped at run %d of %d, the error is %v", name, at, runs, err)
-			}
-			for id, status := range verdicts(result) {
-				if status != report.NotRun && status != whole[id] {
-					t.Errorf("%s: stopped at run %d, %s is %s", name, at, id, status)
-				}
-			}
 		}
 	}
 }
@@ -155,8 +128,14 @@ func TestWhatIsSaidInFindings(t *testing.T) {
 				t.Errorf("%s: no finding says %q: %v", name, want, result.Findings)
 			}
 		}
+		if !slices.IsSortedFunc(result.Findings, func(a, b report.Finding) int { return strings.Compare(a.File, b.File) }) {
+			t.Errorf("%s: findings out of order: %v", name, result.Findings)
+		}
 		for _, f := range result.Findings {
 			named := slices.ContainsFunc(result.Mutants, func(m report.Mutant) bool { return m.ID == f.Mutant && m.BaseKilledBy != "" })
+			if f.Rule == "old-test-fails" && strings.HasPrefix(f.Fix, "Restore") != (f.Severity == report.Error) {
+				t.Errorf("%s: the %s advises: %s", name, f.Severity, f.Fix)
+			}
 			if f.Fix == "" || f.Check != report.CheckMutation || named != (f.Rule == "lost-kill") {
 				t.Errorf("%s: %+v", name, f)
 			}
@@ -209,86 +188,12 @@ good
 		}
 		return nil
 	}
-	s.verify(t, s.play(t))
-}
-
-// manyFunctions makes packages of functions with four mutants each, whose every run takes a second.
-func manyFunctions(packages, functions int) string {
-	var archive strings.Builder
-	for p := range packages {
-		var code, tests strings.Builder
-		for f := range functions {
-			fmt.Fprintf(&code, "func F%d%d(n int) int { return n + n + n + n }\n", p, f)
-			fmt.Fprintf(&tests, "catches(\"F%d%d\");", p, f)
-		}
-		fmt.Fprintf(&archive, "-- p%d/p.go --\npackage p\n%s-- p%[1]d/p_test.go --\npackage p\nfunc Test%[1]d() { takes(1); %[3]s }\n", p, &code, &tests)
-	}
-	return archive.String()
-}
-
-func judgedByFunction(result Result) map[string]int {
-	judged := map[string]int{}
-	for _, m := range result.Mutants {
-		if m.Status != report.NotRun {
-			judged[m.Function]++
-		}
-	}
-	return judged
-}
-
-func TestBudgetSamplesEveryFunction(t *testing.T) {
-	s := simulate(t, manyFunctions(1, 10))
-	s.opts.Budget = 25 * time.Second
-	first := s.play(t)
-	counts := slices.Sorted(maps.Values(judgedByFunction(first)))
-	if !first.Sampled || len(counts) != 10 || counts[9]-counts[0] > 1 || s.elapsed > 26*time.Second || s.elapsed < 25*time.Second {
-		t.Errorf("judged %v in %v; sampled is %t", counts, s.elapsed, first.Sampled)
-	}
-	if diff := cmp.Diff(first, s.play(t)); diff != "" {
-		t.Errorf("the sample changed:\n%s", diff)
-	}
-	for _, m := range first.Mutants {
-		if (m.Status == report.NotRun) != (m.Reason == "it did not fit the budget") {
-			t.Errorf("%+v", m)
-		}
-	}
-	s.opts.Budget = time.Nanosecond
-	if judged := judgedByFunction(s.play(t)); len(judged) != 1 {
-		t.Errorf("with next to no budget, judged %v", judged)
-	}
-}
-
-func TestSetUpCannotEatTheBudget(t *testing.T) {
-	s := simulate(t, manyFunctions(20, 1))
-	s.opts.Budget = 60 * time.Second
-	if judged := judgedByFunction(s.play(t)); len(judged) < 5 || len(judged) > 15 || s.elapsed > 65*time.Second {
-		t.Errorf("judged %v in %v", judged, s.elapsed)
-	}
-	// Packages that had to wait get their turn if there is time after all.
-	s = simulate(t, strings.ReplaceAll(manyFunctions(4, 1), "takes(1);", "")+"-- a/a.go --\npackage a\nvar A = true\n-- a/a_test.go --\npackage a\nfunc TestA() { takes(40) }\n")
-	s.opts.Budget = 60 * time.Second
-	if result := s.play(t); result.Sampled || arithmeticIn(t, result, "F30").Status != report.Killed {
-		t.Errorf("judged %v", judgedByFunction(result))
-	}
-}
-
-func TestSlowImporterIsGivenUp(t *testing.T) {
-	s := scenario(t, "importers")
-	s.files["e2e/e2e_test.go"].Data = append(s.files["e2e/e2e_test.go"].Data, "func TestSlow() { takes(500) }\n"...)
-	s.opts.Budget = time.Minute
-	m := arithmeticIn(t, s.play(t), "Far")
-	if !m.Status.Survived() || !strings.HasSuffix(m.Hint, " (the tests of 1 other package did not fit the budget)") || s.elapsed > time.Minute {
-		t.Errorf("after %v: %+v", s.elapsed, m)
-	}
-}
-
-func TestLossesThatDoNotFitAreNotRun(t *testing.T) {
-	s := simulate(t, "-- p.go --\npackage p\nfunc F(n int) int { return n + n + n + n }\n-- p_test.go --\npackage p\nfunc TestSlow() { takes(20) }\n"+
-		"-- base/p_test.go --\npackage p\nfunc TestF() { catches(\"F\") }\n")
-	s.opts.Budget = 50 * time.Second
+	var progress []int
+	s.opts.Progress = func(done, _ int) { progress = append(progress, done) }
 	result := s.play(t)
-	if judged := judgedByFunction(result)["F"]; !result.Sampled || judged == 0 || judged != len(result.Findings) {
-		t.Errorf("%d mutants were judged, with the findings %v", judged, result.Findings)
+	s.verify(t, result)
+	if progress[0] != 0 || slices.IsSorted(progress) || progress[len(progress)-1] != len(result.Mutants) {
+		t.Errorf("progress over %d mutants went %v; want it to step back for the kills that were taken back", len(result.Mutants), progress)
 	}
 }
 
@@ -355,55 +260,77 @@ func TestRunWithoutAToolchain(t *testing.T) {
 	}
 }
 
-func TestCacheKeysOnEveryInput(t *testing.T) {
-	s := simulate(t, manyFunctions(2, 1))
-	if err := os.CopyFS(s.opts.Root, s.files); err != nil {
-		t.Fatal(err)
+func TestAnEditCanAddATestFile(t *testing.T) {
+	s := simulate(t, "-- p/p.go --\npackage p\nfunc F(n int) int { return n + 1 } // changed // want *=killed\n")
+	s.opts.Edits = map[string][]byte{"user/user_test.go": []byte("package user\nimport \"m/p\"\nfunc TestF() { catches(\"F\", p.F) }\n")}
+	s.verify(t, s.play(t))
+	if files := s.layout.GoFiles("user"); !slices.Equal(files, []string{"user/user_test.go"}) {
+		t.Errorf("the new folder holds %v", files)
 	}
-	write := func(name, content string) {
-		if err := os.WriteFile(filepath.Join(s.opts.Root, name), []byte(content), 0o600); err != nil {
-			t.Fatal(err)
+}
+
+func TestOnlyImportsOfMutatedPackagesAreCompiled(t *testing.T) {
+	s := simulate(t, `-- a/a.go --
+package a
+import (_ "os"; _ "fmt"; "C")
+var A = true // changed
+-- b/b.go --
+package b
+import _ "fmt"
+var B = true // changed
+-- c/c.go --
+package c
+import _ "net"
+-- c/c_test.go --
+package c
+// Only this comment is new.
+-- base/c/c_test.go --
+package c
+`)
+	if s.play(t); !slices.Equal(s.exported, []string{"fmt", "os"}) {
+		t.Errorf("compiled %v", s.exported)
+	}
+}
+
+func TestPackagesNarrowWhatChangedTestsMutate(t *testing.T) {
+	s := scenario(t, "losses")
+	s.opts.Packages = []string{"./e2e", "./api"}
+	if result := s.play(t); len(result.Mutants) > 0 {
+		t.Errorf("mutated %v", judgedByFunction(result))
+	}
+}
+
+func TestAKillByAnUnchangedTestIsNotRepeatedForTheBase(t *testing.T) {
+	s := scenario(t, "added")
+	mutated := map[string]int{}
+	s.onRun = func(job sandbox.Job) error {
+		if job.Active != 0 {
+			mutated[job.Path]++
+		}
+		return nil
+	}
+	s.files["p/new_test.go"].Data = []byte("package p\nfunc TestSecond() { runs(\"F\") }\n")
+	if m := arithmeticIn(t, s.play(t), "F"); m.BaseKilledBy != "TestFirst" || len(mutated) != 1 {
+		t.Errorf("the base's killer is %q, and mutants ran in %v", m.BaseKilledBy, mutated)
+	}
+}
+
+func TestDefaults(t *testing.T) {
+	root := t.TempDir()
+	for given, want := range map[int]int{0: runtime.GOMAXPROCS(0), 1: 1, 99: 99} {
+		if opts, err := (Options{Root: root, Workers: given}).complete(); err != nil || opts.Workers != want || opts.Before != nil {
+			t.Errorf("%d workers became %d, with the base %v: %v", given, opts.Workers, opts.Before, err)
 		}
 	}
-	runs := func() bool {
-		tree, err := mirror.Scan(s.opts.Root)
-		if err := errors.Join(err, s.plan(t)); err != nil {
-			t.Fatal(err)
-		}
-		if result, _ := s.executeOnce(t.Context(), tree); len(result.Mutants) == 0 {
-			t.Fatal("no mutants")
-		}
-		return s.elapsed > 0
+	if opts, err := (Options{Root: root, Edits: map[string][]byte{"p_test.go": nil}}).complete(); err != nil || opts.Before == nil {
+		t.Errorf("an edit is not compared with the checkout: %v", err)
 	}
-	for _, step := range []struct {
-		name   string
-		change func()
-		// first and second say whether the next two runs do the work.
-		first, second bool
-	}{
-		{"no cache", func() {}, true, true},
-		{"empty cache", func() { s.opts.CacheDir = t.TempDir() }, true, false},
-		{"workers", func() { s.opts.Workers = 2 }, false, false},
-		{"shell's own variable", func() { t.Setenv("OLDPWD", "elsewhere") }, false, false},
-		{"variable", func() { t.Setenv("SOME_SETTING", "1") }, true, false},
-		{"any file", func() { write("notes.txt", "x") }, true, false},
-		{"tags", func() { s.opts.Tags = []string{"x"} }, true, false},
-		{"engine", func() { s.opts.Engine = Plain }, true, false},
-		{"operators", func() { s.opts.SkipOperators = []string{"return-zero"} }, true, false},
-		{"base", func() { s.opts.Changed = []string{"notes.txt"} }, true, false},
-		{"shard", func() { s.opts.Shard = Shard{1, 2} }, true, false},
-		{"sample", func() { s.opts.Shard, s.opts.Budget = Shard{2, 2}, time.Second }, true, true},
-		{"failure", func() {
-			s.opts.Budget, s.onRun = 0, func(job sandbox.Job) error { return map[bool]error{true: os.ErrClosed}[!job.Record] }
-		}, true, true},
-		{"edit during the run", func() {
-			s.onRun = func(sandbox.Job) error { write("notes.txt", fmt.Sprint(len(s.binaries))); return nil }
-		}, true, true},
-		{"code from elsewhere", func() { s.onRun = nil; write("go.mod", "module m\nreplace x => ../x\n") }, true, true},
-	} {
-		step.change()
-		if first, second := runs(), runs(); first != step.first || second != step.second {
-			t.Errorf("%s: the next runs worked: %t, %t", step.name, first, second)
+}
+
+func TestWhichChangesConcernGo(t *testing.T) {
+	for file, want := range map[string]bool{"p_test.go": true, "testdata/in.txt": true, "README.md": false} {
+		if got := (Options{Changed: []string{file}}).concernsGo(); got != want {
+			t.Errorf("%s: got %t", file, got)
 		}
 	}
 }

@@ -44,12 +44,16 @@ type simulation struct {
 	*run
 	// onRun is called before each job.
 	onRun func(sandbox.Job) error
+	// onTool is called before each use of the toolchain.
+	onTool   func() error
+	settings gotool.Settings
 
 	mu       sync.Mutex
 	binaries []simulatedBinary
 	elapsed  time.Duration
 	runs     map[string]int
 	listed   []string
+	exported []string
 }
 
 type simulatedBinary struct {
@@ -63,7 +67,7 @@ type simulatedBinary struct {
 func simulate(t *testing.T, archive string) *simulation {
 	t.Helper()
 	s := &simulation{fixture: parseFixture(txtar.Parse([]byte(archive + "-- go.mod --\nmodule m\n"))), runs: map[string]int{}}
-	s.opts.Root, s.opts.Workers = t.TempDir(), 1
+	s.opts.Root, s.opts.Workers, s.onTool = t.TempDir(), 1, func() error { return nil }
 	return s
 }
 
@@ -81,7 +85,7 @@ func (s *simulation) plan(t *testing.T) error {
 		defer s.mu.Unlock()
 		return time.Time{}.Add(s.elapsed)
 	}
-	return s.run.plan(func(string) (toolchain, error) { return s, nil })
+	return s.run.plan(func(string) (toolchain, error) { return s, s.onTool() })
 }
 
 func (s *simulation) attempt(t *testing.T) (Result, error) {
@@ -103,9 +107,12 @@ func (s *simulation) play(t *testing.T) Result {
 
 func (*simulation) Warm() {}
 
-func (*simulation) Settings() gotool.Settings { return gotool.Settings{} }
+func (s *simulation) Settings() gotool.Settings { return s.settings }
 
-func (*simulation) Exports(context.Context, []string) (map[string]string, error) { return nil, nil }
+func (s *simulation) Exports(_ context.Context, importPaths []string) (map[string]string, error) {
+	s.exported = importPaths
+	return nil, s.onTool()
+}
 
 func (*simulation) Import(importPath string) (*types.Package, error) {
 	pkg := types.NewPackage(importPath, path.Base(importPath))
@@ -152,7 +159,7 @@ func (s *simulation) List(_ context.Context, overlay gotool.Overlay, patterns ..
 		}
 		listed = append(listed, p)
 	}
-	return listed, nil
+	return listed, s.onTool()
 }
 
 func (s *simulation) Check(pkg gotool.Package, _ string, _ map[string]string) (checked gotool.Checked, err error) {
@@ -165,11 +172,14 @@ func (s *simulation) Check(pkg gotool.Package, _ string, _ map[string]string) (c
 		files = append(files, parse(checked.Fset, s.absolute(file), s.files[file].Data))
 		checked.Files = append(checked.Files, gotool.SourceFile{Name: name, Source: s.files[file].Data, Syntax: files[len(files)-1]})
 	}
-	checked.Types, err = (&types.Config{Importer: s}).Check(pkg.ImportPath, checked.Fset, files, checked.Info)
+	checked.Types, err = (&types.Config{Importer: s, FakeImportC: true}).Check(pkg.ImportPath, checked.Fset, files, checked.Info)
 	return checked, err
 }
 
 func (s *simulation) BuildTests(_ context.Context, build gotool.Build) (string, error) {
+	if err := s.onTool(); err != nil {
+		return "", err
+	}
 	binary := simulatedBinary{dir: path.Clean(build.Package), overlay: build.Overlay}
 	var places []gotool.Place
 	sources := s.sources(build.Overlay, binary.dir)

@@ -1,0 +1,177 @@
+package mutate
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/guardian/guardian/report"
+)
+
+// manyFunctions makes packages of functions with four mutants each, whose every run takes a second.
+func manyFunctions(packages, functions int) string {
+	var archive strings.Builder
+	for p := range packages {
+		var code, tests strings.Builder
+		for f := range functions {
+			fmt.Fprintf(&code, "func F%d%d(n int) int { return n + n + n + n }\n", p, f)
+			fmt.Fprintf(&tests, "catches(\"F%d%d\");", p, f)
+		}
+		fmt.Fprintf(&archive, "-- p%d/p.go --\npackage p\n%s-- p%[1]d/p_test.go --\npackage p\nfunc Test%[1]d() { takes(1); %[3]s }\n", p, &code, &tests)
+	}
+	return archive.String()
+}
+
+func judgedByFunction(result Result) map[string]int {
+	judged := map[string]int{}
+	for _, m := range result.Mutants {
+		if m.Status != report.NotRun {
+			judged[m.Function]++
+		}
+	}
+	return judged
+}
+
+func TestBudgetSamplesEveryFunction(t *testing.T) {
+	s := simulate(t, manyFunctions(1, 10))
+	s.opts.Budget = 25 * time.Second
+	first := s.play(t)
+	counts := slices.Sorted(maps.Values(judgedByFunction(first)))
+	if !first.Sampled || len(counts) != 10 || counts[9]-counts[0] > 1 || s.elapsed > 26*time.Second || s.elapsed < 25*time.Second {
+		t.Errorf("judged %v in %v; sampled is %t", counts, s.elapsed, first.Sampled)
+	}
+	if diff := cmp.Diff(first, s.play(t)); diff != "" {
+		t.Errorf("the sample changed:\n%s", diff)
+	}
+	for _, m := range first.Mutants {
+		if (m.Status == report.NotRun) != (m.Reason == "it did not fit the budget") {
+			t.Errorf("%+v", m)
+		}
+	}
+	s.opts.Budget = time.Nanosecond
+	if judged := judgedByFunction(s.play(t)); len(judged) != 1 {
+		t.Errorf("with next to no budget, judged %v", judged)
+	}
+}
+
+func TestSetUpCannotEatTheBudget(t *testing.T) {
+	s := simulate(t, manyFunctions(20, 1))
+	s.opts.Budget = 60 * time.Second
+	if judged := judgedByFunction(s.play(t)); len(judged) < 5 || len(judged) > 15 || s.elapsed > 65*time.Second {
+		t.Errorf("judged %v in %v", judged, s.elapsed)
+	}
+	// Packages that had to wait get their turn if there is time after all.
+	s = simulate(t, strings.ReplaceAll(manyFunctions(4, 1), "takes(1);", "")+"-- a/a.go --\npackage a\nvar A = true\n-- a/a_test.go --\npackage a\nfunc TestA() { takes(40) }\n")
+	s.opts.Budget = 60 * time.Second
+	if result := s.play(t); result.Sampled || arithmeticIn(t, result, "F30").Status != report.Killed {
+		t.Errorf("judged %v", judgedByFunction(result))
+	}
+}
+
+func TestSlowImporterIsGivenUp(t *testing.T) {
+	s := scenario(t, "importers")
+	s.files["e2e/e2e_test.go"].Data = append(s.files["e2e/e2e_test.go"].Data, "func TestSlow() { takes(500) }\n"...)
+	s.opts.Budget = time.Minute
+	m := arithmeticIn(t, s.play(t), "Far")
+	if !m.Status.Survived() || !strings.HasSuffix(m.Hint, " (the tests of 1 other package did not fit the budget)") || s.elapsed > time.Minute {
+		t.Errorf("after %v: %+v", s.elapsed, m)
+	}
+}
+
+func TestLossesThatDoNotFitAreNotRun(t *testing.T) {
+	s := simulate(t, "-- p.go --\npackage p\nfunc F(n int) int { return n + n + n + n }\n-- p_test.go --\npackage p\nfunc TestSlow() { takes(20) }\n"+
+		"-- base/p_test.go --\npackage p\nfunc TestF() { catches(\"F\") }\n")
+	s.opts.Budget = 50 * time.Second
+	result := s.play(t)
+	if judged := judgedByFunction(result)["F"]; !result.Sampled || judged == 0 || judged != len(result.Findings) {
+		t.Errorf("%d mutants were judged, with the findings %v", judged, result.Findings)
+	}
+}
+
+func TestChangedLinesGoFirstAndThenTheNearestCode(t *testing.T) {
+	s := simulate(t, `-- near/near.go --
+package near
+import _ "m/far"
+func Near(n int) int { return n + n + n }
+-- base/near/near_test.go --
+package near
+func TestNear() { runs("Near"); runs("Far") }
+-- far/far.go --
+package far
+func Far(n int) int { return n + n + n }
+func Changed(n int) int { return n + n + n } // changed
+`)
+	s.play(t)
+	queue := s.share()
+	var order []string
+	for i, tr := range queue {
+		if i == 0 || queue[i-1].Function != tr.Function {
+			order = append(order, tr.Function)
+		} else if queue[i-1].ID > tr.ID {
+			t.Errorf("the mutants of %s are not in the order of their ids, which every machine shares", tr.Function)
+		}
+	}
+	if !slices.Equal(order, []string{"Changed", "Near", "Far"}) {
+		t.Errorf("the order is %v", order)
+	}
+}
+
+func TestMutantsGetHalfTheBudgetAfterASlowStart(t *testing.T) {
+	start := time.Now()
+	for setUp, want := range map[time.Duration]time.Duration{10 * time.Second: 10 * time.Second, time.Hour: 30 * time.Second} {
+		c := clock{now: func() time.Time { return start.Add(setUp) }, start: start, budget: time.Minute}
+		if c.excuseSetUp(); c.spent() != want || !c.past(want) || c.past(want+1) {
+			t.Errorf("a set-up of %v counts as %v, want %v", setUp, c.spent(), want)
+		}
+	}
+}
+
+// slowStart has a package whose tests use up the time for set-up, between one that starts and one that waits.
+func slowStart(t *testing.T, waitingTest string) *simulation {
+	t.Helper()
+	s := simulate(t, strings.ReplaceAll(manyFunctions(2, 3), "takes(1);", "")+
+		"-- p0x/a.go --\npackage a\nvar A = true\n-- p0x/a_test.go --\npackage a\nfunc TestA() { takes(40) }\n"+
+		"-- p1/more_test.go --\npackage p\n"+waitingTest+"\n")
+	s.opts.Budget = time.Minute
+	return s
+}
+
+func TestStartedPackagesGoBeforeThoseThatWait(t *testing.T) {
+	result, err := slowStart(t, `func TestRed() { fails("go.mod never") }`).attempt(t)
+	if err == nil || !strings.Contains(err.Error(), "Failing: TestRed") {
+		t.Errorf("got %v, want the red baseline of the package that waited", err)
+	}
+	if judged := judgedByFunction(result); !maps.Equal(judged, map[string]int{"A": 1, "F00": 4, "F01": 4, "F02": 4}) {
+		t.Errorf("judged %v", judged)
+	}
+}
+
+func TestOtherPackagesAreLeftAloneOnceAMutantIsCaught(t *testing.T) {
+	s := scenario(t, "importers")
+	s.opts.Lines = map[string][]int{"calc/calc.go": {3}}
+	if m := arithmeticIn(t, s.play(t), "Near"); m.KilledBy != "api.TestNear" || s.runs["TestFar"] > 0 {
+		t.Errorf("killed by %q, and a test further off ran %d times", m.KilledBy, s.runs["TestFar"])
+	}
+}
+
+func TestOtherPackagesAreAskedPastASmallBudget(t *testing.T) {
+	s := scenario(t, "importers")
+	s.opts.Lines, s.opts.Budget = map[string][]int{"calc/calc.go": {4}}, time.Second
+	s.files["e2e/e2e_test.go"].Data = append(s.files["e2e/e2e_test.go"].Data, "func TestSlow() { takes(2) }\n"...)
+	if m := arithmeticIn(t, s.play(t), "Far"); m.KilledBy != "e2e.TestFar" {
+		t.Errorf("%+v", m)
+	}
+}
+
+func TestNoTestIsCalledIdleUntried(t *testing.T) {
+	s := scenario(t, "added")
+	s.opts.Budget = time.Nanosecond
+	if result := s.play(t); len(result.Findings) > 0 {
+		t.Errorf("with no time to try them, found %v", result.Findings)
+	}
+}
