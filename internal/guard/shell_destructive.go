@@ -54,7 +54,7 @@ func (j *commandJudge) lossOf(ctx context.Context, t target) string {
 	case !t.w.inGit() && j.isTemporary(t.abs()):
 		return ""
 	case !t.w.inGit() && t.w != j.project():
-		if hasName(t.path, func(name string) bool { return name == "node_modules" || name == "__pycache__" }) {
+		if hasName(t.path, isReinstalled) {
 			return ""
 		}
 		return "files outside the project"
@@ -90,9 +90,12 @@ func (j *commandJudge) madeInSession(file string) bool {
 	return err == nil && info.ModTime().After(j.started)
 }
 
-// staysDisposable reports whether the known start of a path already puts it among files of no value.
+// staysDisposable reports whether the known start or end of a path already puts it among files of no value.
 func (j *commandJudge) staysDisposable(ctx context.Context, path string) bool {
 	start, _, _ := strings.Cut(path, shell.Unknown)
+	if isReinstalled(filepath.Base(path)) {
+		return true
+	}
 	if start == "" {
 		return false
 	}

@@ -19,6 +19,9 @@ func hasName(path string, is func(name string) bool) bool {
 	return false
 }
 
+// isReinstalled knows the names that are safe to delete wherever they lie.
+func isReinstalled(name string) bool { return name == "node_modules" || name == "__pycache__" }
+
 // isCache knows the names under which nobody keeps work, whether or not git ignores them.
 func isCache(name string) bool {
 	switch name {

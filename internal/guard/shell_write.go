@@ -22,10 +22,10 @@ func (j *commandJudge) write(ctx context.Context, write shell.Write) {
 	case role == guardFile:
 		j.refuseOwnFile(t, "writes")
 	case !known && t.isFolderOfTests():
-		// This is a copy of a folder that is not there to be read yet.
+		// Which of its files are meant cannot be told, as when a folder that does not exist yet is copied over it.
 		for _, file := range j.filesIn(ctx, t) {
 			if inside := (target{t.w, file.path}); inside.isTestOrSnapshot() && j.protects(ctx, inside) {
-				j.refuseTest(inside, "may overwrite")
+				j.refuseTest(inside, "may change")
 			}
 		}
 	case t.isTestOrSnapshot():

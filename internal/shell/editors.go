@@ -1,6 +1,9 @@
 package shell
 
-import "strings"
+import (
+	"strconv"
+	"strings"
+)
 
 func awk(c call) status {
 	args := grammar{valued: "-F -v --assign -f --file -i --include -e --source"}.parse(c.args)
@@ -16,6 +19,18 @@ func awk(c call) status {
 	if program == "" || !Known(program) || strings.ContainsAny(program, ">|") || strings.Contains(program, "system") {
 		c.mayChangeAnything()
 	}
+	if column, ok := printedColumn(program); ok {
+		return c.transformLines(names, len(args.options) == 0, func(lines []string) []string {
+			for i, line := range lines {
+				if fields := strings.Fields(line); column > len(fields) {
+					lines[i] = "\n"
+				} else if column > 0 {
+					lines[i] = fields[column-1] + "\n"
+				}
+			}
+			return lines
+		})
+	}
 	var printed []string
 	for _, l := range literals(program) {
 		printed = append(printed, l.text)
@@ -27,6 +42,13 @@ func awk(c call) status {
 	}
 	c.print(Unknown + strings.Join(printed, "\n") + Unknown)
 	return undecided
+}
+
+// printedColumn recognises the program { print $N }.
+func printedColumn(program string) (int, bool) {
+	number, prints := strings.CutPrefix(strings.Trim(strings.ReplaceAll(program, " ", ""), "{};"), "print$")
+	column, err := strconv.Atoi(number)
+	return column, prints && err == nil
 }
 
 // lineEditor takes every file for changed: without a terminal, nobody opens one to look at it.

@@ -2,6 +2,8 @@ package shell
 
 import (
 	"context"
+	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -94,9 +96,14 @@ func gitQuery(c call) status {
 		c.printLines(git.Fields([]byte(out)), end)
 	case c.name == "diff" && args.only("--cached --staged -R -p --no-color --binary"):
 		out := c.ask(slices.Concat([]string{"diff", "--no-ext-diff", "--no-textconv"}, args.spelt(), args.revisionsAndPaths())...)
+		if !Known(out) {
+			out = c.diffHeaders(args.operands)
+		}
 		c.print(Unknown + "\n" + out[:min(len(out), maxFile)])
 	case (c.name == "show" || c.name == "cat-file") && strings.Contains(object, ":") && !strings.HasPrefix(object, "-"):
 		c.print(c.ask("cat-file", "blob", object))
+	case c.name == "show" && args.only("-R -p --no-color --binary"):
+		c.print(Unknown + "\n" + c.diffHeaders(args.operands))
 	case c.name == "grep":
 		if s := newSearch(c, grammar{valued: grepValued}); s.listsFiles() {
 			s.printFiles(c.gitList("ls-files", nil, s.names))
@@ -107,6 +114,17 @@ func gitQuery(c call) status {
 		c.print(Unknown)
 	}
 	return undecided
+}
+
+// diffHeaders stands in for a diff of which only the files that it was asked for are known.
+func (sh *shell) diffHeaders(names []string) string {
+	var headers strings.Builder
+	for _, name := range names {
+		if rel, err := filepath.Rel(sh.gitRoot(), sh.abs(name)); err == nil && sh.view.kind(sh.abs(name)) == regular {
+			fmt.Fprintf(&headers, "diff --git a/%[1]s b/%[1]s\n", filepath.ToSlash(rel))
+		}
+	}
+	return headers.String()
 }
 
 func (sh *shell) gitDir() string {

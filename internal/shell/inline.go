@@ -1,6 +1,8 @@
 package shell
 
 import (
+	"cmp"
+	"os"
 	"slices"
 	"strings"
 )
@@ -26,6 +28,8 @@ type inlineProgram struct {
 	code     string
 	literals []literal
 	words    map[string]bool
+	// variables holds the texts that were assigned to a name.
+	variables map[string]string
 	// content is all that the program might put in a file.
 	content string
 }
@@ -40,11 +44,14 @@ func (c call) inline(code string, args []string) status {
 	c.shell = c.fork()
 	// The names of these calls mislead.
 	code = strings.NewReplacer("stdout.write", "print", "stderr.write", "print", "os.replace(", "rename(").Replace(code)
-	p := inlineProgram{call: c, code: code, literals: literals(code)}
+	p := inlineProgram{call: c, code: code, literals: literals(code), variables: map[string]string{}}
 	p.words = wordsOutside(code, p.literals)
 	texts := make([]string, len(p.literals))
 	for i, l := range p.literals {
 		texts[i] = l.text
+		if name := l.unwrapped().variable(); name != "" {
+			p.variables[name] = l.text
+		}
 	}
 	p.content = Unknown + strings.Join(texts, "\n") + Unknown
 	writes := p.calls(writingCalls) || p.calls(removingCalls) || slices.ContainsFunc(p.literals, literal.isWriteMode)
@@ -93,12 +100,16 @@ func (p inlineProgram) start(found []literal) int {
 
 // mention reports what the literal at i may do to a file, in a program that writes.
 func (p inlineProgram) mention(i int) {
-	l, name := p.literals[i].unwrapped(), p.interpolated(joinedPath(p.literals[i:]))
+	l, name := p.literals[i].unwrapped(), p.pathAt(i)
 	places := p.places(l)
 	switch removal := slices.IndexFunc(places, literal.isRemoved); {
 	case !slices.ContainsFunc(places, func(place literal) bool { return !place.onlyRead() }):
 	case removal >= 0 && p.view.kind(p.abs(name)) != missing:
 		p.emit(Delete{Path: p.abs(name), Forced: places[removal].isRemovedWhole() && p.isFolder(p.abs(name))})
+	case listed("listdir scandir readdirSync", l.callee()) || l.method() == "iterdir":
+		if p.calls(removingCalls) {
+			p.emit(Write{Path: p.abs(name), Content: Unknown, Guessed: true})
+		}
 	case strings.Contains(l.callee(), "glob") && strings.Contains(name, "*"):
 		if l.callee() == "rglob" {
 			name = "**/" + name
@@ -107,7 +118,9 @@ func (p inlineProgram) mention(i int) {
 			name = p.literals[i-1].text + "/" + name
 		}
 		for _, match := range p.globbed([]string{name}) {
-			p.guess(match)
+			if !p.skips(match) {
+				p.guess(match)
+			}
 		}
 	case strings.ContainsAny(name, "./"+Unknown):
 		// Perl puts the mode before the name.
@@ -138,19 +151,35 @@ func (l literal) isRemovedWhole() bool {
 	return listed("rmtree rm_rf remove_tree", l.callee()) || strings.Contains(options, "recursive")
 }
 
-// interpolated fills in {name} and ${name} from the variables that were given a text.
-func (p inlineProgram) interpolated(text string) string {
-	const maxText = 256
-	if !strings.Contains(text, "{") || len(text) > maxText || !p.spend(len(p.literals)/16, 0) {
-		return text
-	}
-	var pairs []string
-	for _, l := range p.literals {
-		if name := l.variable(); name != "" && len(l.text) <= maxText {
-			pairs = append(pairs, "${"+name+"}", l.text, "{"+name+"}", l.text)
+// pathAt spells out the name that starts with the literal at i, or with a variable just before it.
+func (p inlineProgram) pathAt(i int) string {
+	const maxName = 256
+	name, before := joinedPath(p.literals[i:]), p.literals[i].before
+	if head := strings.TrimRight(before, " ,+/"); head != before {
+		at := strings.LastIndexFunc(head, notInName) + 1
+		switch folder, known := p.variables[head[at:]]; {
+		case known && strings.HasSuffix(before, "+"):
+			name = folder + name
+		case known && (strings.HasSuffix(before, "/") || strings.HasSuffix(head[:at], "join(")):
+			name = folder + "/" + name
 		}
 	}
-	return strings.NewReplacer(pairs...).Replace(text)
+	if len(name) > maxName {
+		return name
+	}
+	// Python and JavaScript fill in {name} and ${name}.
+	return os.Expand(strings.NewReplacer("${", "${", "{", "${").Replace(name), func(variable string) string {
+		return cmp.Or(p.variables[variable], "$"+variable)
+	})
+}
+
+// skips reports whether the program seems to leave out a file that its glob finds, by a part of the name.
+func (p inlineProgram) skips(name string) bool {
+	const minPart = 4
+	return (p.words["continue"] || p.words["not"]) && p.spend(len(p.literals)/16, 0) && slices.ContainsFunc(p.literals, func(l literal) bool {
+		isCompared := listed("startswith endswith startsWith endsWith includes", l.callee()) || strings.HasPrefix(l.after, "in ") || strings.HasPrefix(l.after, "not in ")
+		return isCompared && len(l.text) >= minPart && strings.Contains(name, l.text)
+	})
 }
 
 func (p inlineProgram) guess(name string) {
