@@ -132,7 +132,9 @@ func TestGoLinesIgnoreTheUsersDiffSettings(t *testing.T) {
 		c.write(name, eight+strings.Repeat(name+"\n", i*i))
 	}
 	c.commit("base")
-	edit := func(name, from, to string) { c.write(name, strings.ReplaceAll(c.text(os.DirFS(c.root), name), from, to)) }
+	edit := func(name, from, to string) {
+		c.write(name, strings.ReplaceAll(c.text(os.DirFS(c.root), name), from, to))
+	}
 	edit("my dir/a b.go", "2\n3\n4\n5\n6", "-- x\n3\n4\n5\n++ y")
 	edit("é \"q\".go", "8\n", "x\ny\n")
 	edit("crlf.go", "\n", "\r\n")

@@ -95,7 +95,7 @@ func holdToScore(r *report.Report, gate report.Severity) {
 		Rule:     catalog.LowScore,
 		Severity: gate,
 		Message:  fmt.Sprintf("the tests catch %v%% of the mutants on changed lines; the minimum is %v%%", math.Floor(*score*10+1e-9)/10, r.Mutation.MinScore),
-		Fix:      "Add tests that fail when the code is changed as the surviving mutants change it. " +
+		Fix: "Add tests that fail when the code is changed as the surviving mutants change it. " +
 			"If no test should pin that code, a person can mark it `// guardian:nomutate REASON`, or pass a lower --min-score.",
 	})
 	r.Settle()
