@@ -122,7 +122,7 @@ func (in *interpreter) invoke(callee *term.Term, c *invocation) *term.Term {
 	}
 	switch {
 	case callee.Is(opMark):
-		return callee
+		return in.markByCall(callee, operands(c.args).at(0))
 	case callee.Is(term.OpChoice):
 		side := func(i int) func() *term.Term { return func() *term.Term { return in.invoke(callee.Kids[i], c) } }
 		return in.fork(callee.Kids[0], c.site, side(1), side(2))

@@ -51,6 +51,8 @@ func normal(claim *term.Term) *term.Term {
 	switch {
 	case atom.Verb == term.Throws && atom.Not:
 		return relate(term.Runs, atom.Subject, term.Nil)
+	case atom.Verb == term.Truthy && atom.Subject.Is(term.OpLen):
+		return term.Relate(term.Equal, relate(term.Equal, atom.Subject, term.Int(0)), term.Boolean(atom.Not))
 	case !atom.Subject.Is(term.OpThrown):
 	case isNil && atom.Not, atom.Verb == term.Truthy && !atom.Not:
 		return relate(term.Throws, atom.Subject.Kids[0], term.Nil)

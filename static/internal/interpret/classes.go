@@ -1,6 +1,7 @@
 package interpret
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/guardian/guardian/static/internal/syntax"
@@ -20,6 +21,8 @@ type class struct {
 	// foreign names the other classes that they extend.
 	lineage []*class
 	foreign []string
+	// marks are those that it was given by calls, as against annotations.
+	marks []*term.Term
 }
 
 // instance marks a Record that was made from a class of the tests.
@@ -79,14 +82,27 @@ func (in *interpreter) declareMember(c *class, n *syntax.Node) {
 			c.fields = append(c.fields, n)
 		}
 		if in.explicitSelf || n.Has(syntax.Static) {
-			c.names = append(c.names, n.X.Text)
-			in.write(c.scope.own(n.X.Text), in.fieldValue(n, c.scope))
+			in.setMember(c, n.X.Text, in.fieldValue(n, c.scope))
 		}
 	default:
 		if in.perform(n, c.scope); n.Kind == syntax.Class {
 			c.names = append(c.names, n.Text)
 		}
 	}
+}
+
+// setMember gives a class a value of its own. In Python, a function then becomes a method.
+func (in *interpreter) setMember(c *class, name string, value *term.Term) {
+	if f, ok := value.Ref.(*closure); ok && in.explicitSelf && f.class == nil {
+		method := *f.declared
+		method.class = c
+		value = (&closure{declared: &method}).term()
+	}
+	if c.scope.vars[name] == nil {
+		c.names = append(c.names, name)
+		c.scope.own(name).value = term.Nil
+	}
+	in.write(c.scope.own(name), value)
 }
 
 func (in *interpreter) addMethod(c *class, method *declared) {
@@ -181,7 +197,7 @@ func (in *interpreter) allocate(c *class, args []*term.Term, isTest bool) *term.
 	in.active = append(in.active, c.node)
 	defer func() { in.active = in.active[:len(in.active)-1] }()
 	positional, named := splitArguments(args)
-	kids := slices.Clone(named)
+	var kids []*term.Term
 	lineage := in.lineageOf(c)
 	if in.results {
 		lineage = lineage[:1]
@@ -191,12 +207,16 @@ func (in *interpreter) allocate(c *class, args []*term.Term, isTest bool) *term.
 		sc.self = self
 		for _, field := range owner.fields {
 			key := term.Text(field.X.Text)
-			switch {
-			case slices.ContainsFunc(named, func(arg *term.Term) bool { return arg.Kids[0].Text == key.Text }):
+			switch given := slices.IndexFunc(named, func(arg *term.Term) bool { return arg.Kids[0].Text == key.Text }); {
+			case given >= 0:
+				kids, named = append(kids, named[given]), slices.Delete(named, given, given+1)
+			case in.explicitSelf && slices.ContainsFunc(kids, func(kid *term.Term) bool { return term.Same(kid.Kids[0], key) }):
 			case len(positional) > 0:
 				kids, positional = append(kids, term.New(term.Pair, "", key, positional[0])), positional[1:]
 			case in.results:
 				kids = append(kids, term.New(term.Pair, "", key, in.eval(field.Y, owner.scope.parent)))
+			case in.explicitSelf && len(args) > 0 && !isTest:
+				kids = append(kids, term.New(term.Pair, "", key, cmp.Or(in.memberIn(lineage, key.Text, nil), term.Nil)))
 			case !in.explicitSelf:
 				// A later field's value may read this one.
 				kids = append(kids, term.New(term.Pair, "", key, in.fieldValue(field, sc)))
@@ -204,7 +224,7 @@ func (in *interpreter) allocate(c *class, args []*term.Term, isTest bool) *term.
 			}
 		}
 	}
-	filled := self.WithKids(append(kids, positional...))
+	filled := self.WithKids(slices.Concat(kids, named, positional))
 	if in.heap[self.Object] != nil {
 		in.update(self, filled)
 	}

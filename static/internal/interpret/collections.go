@@ -22,7 +22,7 @@ func (in *interpreter) collectionWord(name string, args operands, l *line) *term
 	case "set":
 		return in.object(term.New(term.List, "set", args...))
 	case "dict":
-		return in.object(term.New(term.Map, "", entries(args)...))
+		return in.object(term.New(term.Map, "", term.Distinct(entries(args))...))
 	case "span":
 		return span(x, args.at(1))
 	case "copy":
@@ -41,15 +41,6 @@ func (in *interpreter) collectionWord(name string, args operands, l *line) *term
 		call := in.asWritten(l)
 		in.cut(x)
 		return call
-	case "joined":
-		if x.Kind != term.List || !x.Sized() || x.Has(term.Open) || x.Text == "set" || len(x.Kids) == 0 {
-			return in.asWritten(l)
-		}
-		parts := []*term.Term{x.Kids[0]}
-		for _, item := range x.Kids[1:] {
-			parts = append(parts, args.at(1), item)
-		}
-		return term.Apply(term.OpConcat, parts...)
 	case "update":
 		for _, entry := range entries(args.from(1)) {
 			in.store(in.current(x), entry.Kids[0], entry.Kids[1], l.site)
@@ -86,6 +77,9 @@ func (in *interpreter) collectionWord(name string, args operands, l *line) *term
 		}
 		return term.New(term.List, "", pairs...)
 	case "zip":
+		if y := args.at(1); len(args) == 2 && x.Kind != term.List && y.Kind == term.List && in.isAsserted(term.Relate(term.Equal, term.Apply(term.OpLen, x), term.Int(len(y.Kids)))) {
+			return in.view(y, func(t turn) *term.Term { return term.New(term.List, "", term.IndexOf(x, t.key), t.item) })
+		}
 		return in.view(x, func(t turn) *term.Term {
 			row := []*term.Term{t.item}
 			for _, other := range args.from(1) {

@@ -128,6 +128,10 @@ func (in *interpreter) discoverClass(c *class, outer *marks, depth int) {
 	lineage := in.lineageOf(c)
 	for _, ancestor := range lineage {
 		own := in.annotations(ancestor.node.Notes, ancestor.scope.parent)
+		for _, decorator := range own.wrappers {
+			in.apart(func() { in.invoke(decorator, &invocation{args: []*term.Term{ancestor.term}, scope: ancestor.scope}) })
+		}
+		own.add(term.New(term.List, "", ancestor.marks...), 0)
 		if own = in.variableMarks(own, ancestor.scope); ancestor != c {
 			own.hidden = false
 		}

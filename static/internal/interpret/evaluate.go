@@ -92,7 +92,11 @@ func (in *interpreter) evalKind(n *syntax.Node, sc *scope) *term.Term {
 type template []*term.Term
 
 func (in *interpreter) collection(kind term.Kind, n *syntax.Node, sc *scope) *term.Term {
-	t := in.object(term.New(kind, n.Text, in.values(n.List, sc)...))
+	items := in.values(n.List, sc)
+	if kind == term.Map && !in.results {
+		items = term.Distinct(items)
+	}
+	t := in.object(term.New(kind, n.Text, items...))
 	if len(t.Kids) > 0 {
 		t.Ref = fact.Origin(at(n, sc))
 	}

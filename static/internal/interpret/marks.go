@@ -269,3 +269,20 @@ func (in *interpreter) skip(site fact.Site) {
 		in.skipped = site
 	}
 }
+
+// markByCall applies a mark that is called on a function or class, as a decorator is.
+func (in *interpreter) markByCall(mark, target *term.Term) *term.Term {
+	switch ref := target.Ref.(type) {
+	case *class:
+		ref.marks = append(ref.marks, mark)
+	case *closure:
+		if in.run.isTest {
+			in.applyMarks(in.collect(mark))
+		} else {
+			in.marksOf(ref).add(mark, 0)
+		}
+	default:
+		return mark
+	}
+	return target
+}

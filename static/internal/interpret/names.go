@@ -245,7 +245,7 @@ func (in *interpreter) assignName(name string, value *term.Term, declare bool, s
 // store sets a field or item.
 func (in *interpreter) store(owner, key, value *term.Term, site fact.Site) {
 	if class, ok := owner.Ref.(*class); ok && key.Kind == term.String {
-		in.write(class.scope.own(key.Text), value)
+		in.setMember(class, key.Text, value)
 		return
 	}
 	if c, ok := owner.Ref.(*closure); ok && in.table.Has("marks", key.Text) {

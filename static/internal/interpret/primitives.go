@@ -30,7 +30,7 @@ func (in *interpreter) primitive(n *syntax.Node, sc *scope) *term.Term {
 		return in.fork(in.eval(n.List[0], sc), l.site, side(1), side(2))
 	}
 	args := operands(in.values(n.List, sc))
-	for _, group := range [...]func(string, operands, *line) *term.Term{in.checkWord, in.valueWord, in.collectionWord, in.errorWord, in.testWord, in.argumentWord, in.receiverWord, in.suiteWord, in.mockWord, in.timingWord} {
+	for _, group := range [...]func(string, operands, *line) *term.Term{in.checkWord, in.valueWord, in.collectionWord, in.errorWord, in.testWord, in.argumentWord, in.receiverWord, in.suiteWord, in.mockWord, in.timingWord, in.constantWord} {
 		if result := group(name, args, l); result != nil {
 			return result
 		}

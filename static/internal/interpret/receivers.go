@@ -15,6 +15,11 @@ func (in *interpreter) receiverWord(name string, args operands, l *line) *term.T
 	switch name {
 	case "send":
 		return in.method(x, args.at(1).Text, l.with(args.from(2)...))
+	case "get":
+		if args.at(1).Kind != term.String {
+			return in.index(x, args.at(1))
+		}
+		return in.read(in.member(x, args.at(1).Text, l.site, l.scope), l.site, l.scope)
 	case "satisfies":
 		return in.satisfies(x, args.at(1), l)
 	case "inside":

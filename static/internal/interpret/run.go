@@ -207,7 +207,9 @@ func (in *interpreter) runTest(p plan, r row) {
 		first := len(in.out.Checks)
 		in.run.inBody = true
 		returned := in.runBody(body, c.with(in.fitRow(body, args)...))
-		in.run.inBody = false
+		if in.run.inBody = false; in.isNeverAwaited(p) {
+			in.detach(first)
+		}
 		if want := r.marks.inherit(p.marks).returns; want != nil {
 			in.check(term.Relate(term.Equal, returned, want), p.site)
 		}

@@ -170,7 +170,7 @@ func (in *interpreter) neverRun(cause fact.Site, body func()) {
 
 func (in *interpreter) conditional(n *syntax.Node, sc *scope) *term.Term {
 	first := len(in.out.Checks)
-	condition := in.eval(n.X, sc)
+	condition := in.settled(in.eval(n.X, sc), n.X)
 	then := func() *term.Term { return in.perform(n.Body, sc) }
 	if holds, known := condition.Truth(); known && !holds && sc.line == nil && isWrittenOut(n.X) {
 		in.neverRun(at(n, sc), func() { then() })

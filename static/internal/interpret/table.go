@@ -143,6 +143,9 @@ func (in *interpreter) consultPath(callee *term.Term, c *invocation) *term.Term 
 	}
 	for _, pair := range in.table.Words("forward-plain") {
 		if from, to, _ := strings.Cut(pair, "="); from+"." == owner {
+			if len(c.args) > 0 && isTestInstance(c.args[0]) {
+				c = c.with(c.args[1:]...)
+			}
 			return in.consult(c, to+"."+callee.Text)
 		}
 	}
@@ -176,6 +179,8 @@ func kindOf(t *term.Term) string {
 		return "Error"
 	case t.Is(term.OpRegexp):
 		return "Regexp"
+	case t.Kind == term.Index && t.Kids[0].Text == "calls":
+		return "Called"
 	case t.Has(term.Double):
 		return "Mock"
 	case t.Kind == term.List:
@@ -257,6 +262,11 @@ func hasKind(t *term.Term, kind string) bool {
 		return t.Kind == term.Bool
 	case "nil":
 		return t.Kind == term.Null && !t.Has(term.Open)
+	case "scalar":
+		return t.IsScalar() || t.Is(term.OpSentinel)
+	case "class":
+		_, ok := t.Ref.(*class)
+		return ok
 	case "literal":
 		return t.Has(term.Literal)
 	case "regexp":

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -49,6 +50,12 @@ func (in *interpreter) rejoin() {
 		check.Timing = fact.InStep
 	}
 	in.run.detached = nil
+}
+
+// isNeverAwaited reports whether a test is a coroutine in a class whose runner may not await it.
+func (in *interpreter) isNeverAwaited(p plan) bool {
+	f, ok := p.body.Ref.(*closure)
+	return ok && in.explicitSelf && f.node.Has(syntax.Async) && len(f.node.Notes) == 0 && p.class != nil && slices.Equal(p.class.foreign, []string{"TestCase"})
 }
 
 // retime gives a timing to those of the checks that are made in callbacks.

@@ -3,6 +3,7 @@ package term
 import (
 	"math"
 	"slices"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -137,6 +138,10 @@ func binary(operator string, x, y *Term) *Term {
 		return concat([]*Term{x, y})
 	case operator == "+" && x.Kind == List && y.Kind == List && len(x.Kids)+len(y.Kids) < longestText:
 		return New(List, x.Text, slices.Concat(x.Kids, y.Kids)...)
+	case operator == "|" && x.Kind == Map && y.Kind == Map:
+		return New(Map, "", Distinct(slices.Concat(x.Kids, y.Kids))...)
+	case operator == "*" && (x.Kind == String || x.Kind == List) && !x.Has(Open):
+		return repeated(x, y)
 	case operator == "??" && x.Has(Fixed):
 		if x.Kind == Null {
 			return y
@@ -156,6 +161,35 @@ func binary(operator string, x, y *Term) *Term {
 		return Float(result)
 	}
 	return nil
+}
+
+// repeated is a short text or list several times over, or nil.
+func repeated(x, times *Term) *Term {
+	n, ok := times.Int()
+	switch {
+	case !ok || n < 0 || n > reach || n*(len(x.Text)+len(x.Kids)) > reach:
+		return nil
+	case x.Kind == String:
+		return Text(strings.Repeat(x.Text, n))
+	}
+	return New(List, "", slices.Repeat(x.Kids, n)...)
+}
+
+// Distinct returns a map's entries with only the last value for each key that is written out.
+func Distinct(entries []*Term) []*Term {
+	places := make(map[uint64]int, len(entries))
+	kept := make([]*Term, 0, len(entries))
+	for _, entry := range entries {
+		if entry.Kind == Pair && entry.Kids[0].Has(Fixed) {
+			if i, ok := places[entry.Kids[0].Hash]; ok {
+				kept[i] = entry
+				continue
+			}
+			places[entry.Kids[0].Hash] = len(kept)
+		}
+		kept = append(kept, entry)
+	}
+	return kept
 }
 
 func arithmetic(operator string, a, b float64) (float64, bool) {

@@ -143,6 +143,8 @@ func equality(verb Verb, subject, expected *Term) *Term {
 		return restated
 	}
 	switch {
+	case subject.Is(OpFallback) && expected.Has(Literal) && !Same(subject.Kids[1], expected):
+		return equality(verb, subject.Kids[0], expected)
 	case expected.Kind == Pattern:
 		return expected.Kids[0].Replace(Hole, subject)
 	case expected.Kind == Bool && expected.Has(Fixed) && subject.IsCondition():
@@ -206,6 +208,10 @@ func equal(a, b *Term) (holds, known bool) {
 	switch {
 	case a.Has(Fixed) && b.Has(Fixed):
 		return a.Hash == b.Hash, true
+	case a.Is(OpSentinel) && b.Is(OpSentinel):
+		return a.Object == b.Object, true
+	case a.Is(OpSentinel):
+		return false, b.IsScalar() || b.IsContainer()
 	case b.Kind == Null && b.Has(Fixed):
 		// A list or record that is written out is not nil, and neither is a function.
 		return false, a.Kind == Func || a.Has(Present) || a.IsContainer() && (!a.Has(Open) || len(a.Kids) > 0)
@@ -281,6 +287,9 @@ func plainPattern(subject, pattern *Term) *Term {
 		return nil
 	}
 	source, start := strings.CutPrefix(strings.TrimPrefix(pattern.Text, ".*"), "^")
+	if !start {
+		source, start = strings.CutPrefix(source, `\A`)
+	}
 	var text strings.Builder
 	verb := map[bool]Verb{false: Contains, true: Prefix}[start]
 	for i := 0; i < len(source); i++ {
@@ -288,7 +297,8 @@ func plainPattern(subject, pattern *Term) *Term {
 		case c == '\\' && i+1 < len(source) && strings.IndexByte(`\.+*?()|[]{}^$/-'" `, source[i+1]) >= 0:
 			i++
 			text.WriteByte(source[i])
-		case c == '$' && i == len(source)-1:
+		case source[i:] == "$" || strings.EqualFold(source[i:], `\z`):
+			i++
 			verb = map[bool]Verb{false: Suffix, true: Equal}[start]
 		case source[i:] == ".*":
 			i++

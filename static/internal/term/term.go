@@ -55,6 +55,8 @@ const (
 	OpStore     = "store"     // an assignment: the place, then the value
 	OpArgument  = "argument"  // what a callback is given; the operand says which
 	OpParameter = "parameter" // the same for a helper whose callers are not known
+	OpSentinel  = "sentinel"  // an object that is made only to be told from all others
+	OpFallback  = "fallback"  // a value, and what stands in if it is missing
 	OpRegexp    = "regexp"
 	OpConcat    = "concat"
 	OpSlice     = "slice"

@@ -1,0 +1,112 @@
+package interpret
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/syntax"
+	"github.com/guardian/guardian/static/internal/term"
+)
+
+// constantWord evaluates the words that work on data which is written out. For other data they make the ordinary call.
+func (in *interpreter) constantWord(name string, args operands, l *line) *term.Term {
+	x, y := args.at(0), args.at(1)
+	switch name {
+	case "joined":
+		if x.Kind != term.List || !x.Sized() || x.Has(term.Open) || x.Text == "set" || len(x.Kids) == 0 {
+			return in.asWritten(l)
+		}
+		parts := []*term.Term{x.Kids[0]}
+		for _, item := range x.Kids[1:] {
+			parts = append(parts, y, item)
+		}
+		return term.Apply(term.OpConcat, parts...)
+	case "split":
+		if x.Kind != term.String || !y.Has(term.Fixed) {
+			return in.asWritten(l)
+		}
+		if y.Kind == term.Null {
+			return in.object(texts(strings.Fields(x.Text)))
+		}
+		return in.object(texts(strings.Split(x.Text, y.Text)))
+	case "recased":
+		change := map[string]func(string) string{"lower": strings.ToLower, "upper": strings.ToUpper, "strip": strings.TrimSpace}[y.Text]
+		if x.Kind != term.String || change == nil || len(l.args) > 0 {
+			return in.asWritten(l)
+		}
+		return term.Text(change(x.Text))
+	case "remove":
+		if x.Has(term.Open) || !x.Sized() || !y.Has(term.Fixed) {
+			return in.asWritten(l)
+		}
+		in.update(x, x.WithKids(slices.DeleteFunc(slices.Clone(x.Kids), func(entry *term.Term) bool { return term.Same(entry.Kids[0], y) })))
+		if value := x.Lookup(y); value != nil {
+			return value
+		}
+		return args.at(2)
+	case "sentinel":
+		return in.object(term.New(term.Op, term.OpSentinel))
+	}
+	return nil
+}
+
+func texts(parts []string) *term.Term {
+	items := make([]*term.Term, len(parts))
+	for i, part := range parts {
+		items[i] = term.Text(part)
+	}
+	return term.New(term.List, "", items...)
+}
+
+// rowsIn returns the data that a loop goes through, whatever its order, where that is written out.
+func (in *interpreter) rowsIn(collection *term.Term) *term.Term {
+	switch {
+	case collection.Kind == term.String && in.functionScope && len(collection.Text) <= longestSpan:
+		return texts(strings.Split(collection.Text, ""))
+	case len(collection.Kids) == 2 && in.table.Has("reorders", collection.Callee()) && collection.Kids[1].Kind == term.List:
+		return collection.Kids[1].Closed()
+	}
+	return collection
+}
+
+// settled decides a helper's or a table's question whether it was given a value, where that
+// value is a named constant or a class, or has just been constructed.
+func (in *interpreter) settled(condition *term.Term, n *syntax.Node) *term.Term {
+	if in.via.IsZero() && in.row.IsZero() {
+		return condition
+	}
+	atom := fact.AtomOf(condition)
+	name, isAbsence := atom.Subject.Text, atom.Expected.Kind == term.Null || atom.Expected.Is(term.OpSentinel)
+	if atom.Subject.Is(term.OpSentinel) {
+		atom.Subject, name, isAbsence = atom.Expected, atom.Expected.Text, true
+	}
+	if atom.Subject.Kind == term.Call && in.functionScope {
+		name = atom.Subject.Callee()
+	} else if atom.Subject.Kind != term.Name {
+		return condition
+	}
+	isSpelled := false
+	syntax.Walk(n, func(part *syntax.Node) bool {
+		isSpelled = isSpelled || part.Text == name
+		return !isSpelled
+	})
+	switch {
+	case isSpelled || name == "" || !unicode.IsUpper(rune(name[0])) || !isAbsence:
+		return condition
+	case atom.Verb.Strictness() > 0:
+		return term.Boolean(atom.Not)
+	case atom.Verb == term.Truthy && !in.typed && strings.ToUpper(name) != name && atom.Subject.Kind == term.Name:
+		return term.Boolean(!atom.Not)
+	}
+	return condition
+}
+
+// isAsserted reports whether the running test has already asserted a claim.
+func (in *interpreter) isAsserted(claim *term.Term) bool {
+	const farthest = 100
+	return slices.ContainsFunc(in.out.Checks[max(len(in.out.Checks)-farthest, 0):], func(check *fact.Check) bool {
+		return check.Case == in.run.of && check.State == fact.Live && term.Same(check.Claim, claim)
+	})
+}
