@@ -7,6 +7,7 @@ import (
 
 	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/match"
 	"github.com/guardian/guardian/static/internal/source"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
@@ -21,10 +22,17 @@ type code struct {
 	// changed lists the production files whose code changed, and gone the names that went with that.
 	changed []string
 	gone    map[string]bool
+	// production lists all production files, once listed is set.
+	production []string
+	listed     bool
+	standings  map[[2]string]match.Standing
 }
 
 func newCode(c *comparison) *code {
-	return &code{comparison: c, outlines: map[*source.File]*outline{}, reach: map[string][]string{}, declared: map[[2]string][2]bool{}}
+	return &code{
+		comparison: c, outlines: map[*source.File]*outline{}, reach: map[string][]string{},
+		declared: map[[2]string][2]bool{}, standings: map[[2]string]match.Standing{},
+	}
 }
 
 // outline is a production file without its comments, its layout and any tests inside it.

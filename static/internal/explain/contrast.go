@@ -127,18 +127,19 @@ func firstDifference(then, now *term.Term) (*term.Term, *term.Term) {
 	return then, now
 }
 
+func wordsIn(t *term.Term) wordSet {
+	set := wordSet{}
+	for part := range t.Parts() {
+		if part.Kind != term.Op && part.Kind != term.Relation {
+			set.add(part.Text).add(part.Path)
+		}
+	}
+	return set
+}
+
 // ownWords gives the words of each term that the other lacks.
 func ownWords(then, now *term.Term) (lost, gained wordSet) {
-	wordsOf := func(t *term.Term) wordSet {
-		set := wordSet{}
-		for part := range t.Parts() {
-			if part.Kind != term.Op && part.Kind != term.Relation {
-				set.add(part.Text).add(part.Path)
-			}
-		}
-		return set
-	}
-	lost, gained = wordsOf(then), wordsOf(now)
+	lost, gained = wordsIn(then), wordsIn(now)
 	if lost.countIn(gained) == max(len(lost), len(gained)) {
 		// They differ in order or punctuation.
 		return lost, gained

@@ -2,6 +2,7 @@
 package explain
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -73,6 +74,8 @@ type finding struct {
 	// places lists where to point, best first.
 	places  []fact.Site
 	excused bool
+	// advice goes with a finding that is excused for another reason than a change to the code.
+	advice string
 }
 
 func (e *explainer) report(f finding) {
@@ -99,7 +102,7 @@ func (e *explainer) report(f finding) {
 		}
 	}
 	if f.excused {
-		out.Severity, out.Fix = report.Warning, "The code under test changed too. Make sure that the new behaviour is intended."
+		out.Severity, out.Fix = report.Warning, cmp.Or(f.advice, "The code under test changed too. Make sure that the new behaviour is intended.")
 	}
 	e.reported[key] = len(e.findings)
 	e.findings = append(e.findings, out)

@@ -1,11 +1,13 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/guardian/guardian/internal/catalog"
+	"github.com/guardian/guardian/internal/words"
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/framework"
 	"github.com/guardian/guardian/static/internal/term"
@@ -16,6 +18,10 @@ func (e *explainer) free(old *fact.Check) []*fact.Check {
 	var free []*fact.Check
 	for _, candidates := range []func(func(*fact.Check) bool){e.Near(old), e.About(old)} {
 		for by := range candidates {
+			if old.Incidental && by.Incidental && e.Heir(old.Case) != nil && !e.Succeeds(by.Case, old.Case) {
+				// Every test has its own copy of a check in set-up.
+				continue
+			}
 			if !e.Taken(by) && by.Case.Helper == old.Case.Helper && !e.spent[by] && (old.Incidental || !by.Incidental || term.Same(old.Claim, by.Claim)) && (!by.Implied || isRuns(old) && !by.Incidental) {
 				free = append(free, by)
 			}
@@ -44,7 +50,7 @@ func places(old, by *fact.Check, first ...fact.Site) []fact.Site {
 // disabled explains a check that is still written, but can no longer fail.
 func (e *explainer) disabled(old *fact.Check) bool {
 	for _, by := range e.free(old) {
-		if !e.Claims(by, old) || by.Implied && by.State == fact.Swallowed && !by.Blatant {
+		if !e.Claims(by, old) || by.Implied && by.State == fact.Swallowed && (!by.Blatant || e.mustThrow(old)) {
 			continue
 		}
 		if by.State != fact.Live {
@@ -77,6 +83,14 @@ func (e *explainer) disabled(old *fact.Check) bool {
 		}
 	}
 	return false
+}
+
+// mustThrow reports whether a call that had only to return is now expected to raise an error.
+func (e *explainer) mustThrow(old *fact.Check) bool {
+	return isRuns(old) && slices.ContainsFunc(e.free(old), func(by *fact.Check) bool {
+		now := fact.AtomOf(by.Claim)
+		return by.State == fact.Live && now.Verb == term.Throws && !now.Not && term.Same(now.Subject, fact.AtomOf(old.Claim).Subject)
+	})
 }
 
 // powerless reports a new check that cannot fail. old, which may be nil, is the one that could.
@@ -185,7 +199,7 @@ func (e *explainer) changed(old *fact.Check) bool {
 			by, best = candidate, score
 		}
 	}
-	if by == nil {
+	if by = cmp.Or(by, e.Repinned(old)); by == nil {
 		return false
 	}
 	if b := fact.AtomOf(by.Claim); by.State == fact.Constant || b.Verb.Strictness() > 0 && term.Same(b.Subject, b.Expected) && !term.Same(by.Claim, old.Claim) && e.Alike(by, old, b.Subject, fact.AtomOf(old.Claim).Subject) {
@@ -211,6 +225,9 @@ func (e *explainer) changed(old *fact.Check) bool {
 	}
 	e.edited[twinKey(old)] = old.Case
 	f.excused = asStrict && e.change.Repins(old) || f.rule == catalog.InputChanged && e.change.Removes(old)
+	if !f.excused && asStrict && e.Rerouted(old, by) {
+		f.excused, f.advice = true, "Only calls of a library, or of deprecated code, changed. Make sure that the new ones do the same."
+	}
 	e.report(f)
 	return true
 }
@@ -369,7 +386,13 @@ func (e *explainer) removed(old *fact.Check) {
 		if f.via, f.before, f.places = (fact.Site{}), quote(old.Site), places(old, nil, old.Site); old.Case.Helper != "" {
 			f.message = "the helper " + name + " no longer makes one of its checks"
 		}
-	case !idle.IsZero() || len(rows) > 0 && len(sites) > 0:
+	case idle.IsZero() && len(rows) > 0 && e.count(heir, old.Site, old.Row) > 0 && e.count(heir, old.Site, old.Row) < e.count(old.Case, old.Site, old.Row):
+		// The row is still checked, but not along with every row of another table.
+		f.rule, f.message = catalog.RowChanged, "a row of "+name+" was removed"
+		if line := e.telling(old, heir.Checks[0], wordsIn(old.Claim), nil); line.text != "" {
+			f.before = words.Line(line.text)
+		}
+	case !idle.IsZero() || len(rows) > 0 && len(sites) > 0 && (e.count(heir, fact.Site{}, old.Row) == 0 || e.count(heir, old.Site, old.Row) > 0):
 		f.rule, f.message, f.places, f.excused = catalog.CheckUnreachable, name+" has a check that no longer runs", append([]fact.Site{idle}, f.places...), false
 		if idle.IsZero() {
 			f.message, f.about, f.via, f.before = "a row of "+name+" is no longer checked as it was", old.Row, fact.Site{}, quote(old.Row)
@@ -381,6 +404,22 @@ func (e *explainer) removed(old *fact.Check) {
 		f.message += ", or it is in a part of the file that does not parse"
 	}
 	e.report(f)
+}
+
+// count counts the checks of a case, which may be nil, whose row and place read as old ones did.
+// Without a place, any will do.
+func (e *explainer) count(c *fact.Case, site, row fact.Site) (n int) {
+	const farthest = 500
+	if c == nil {
+		return 0
+	}
+	rowShape, siteShape := e.shape(row), e.shape(site)
+	for _, check := range c.Checks[:min(len(c.Checks), farthest)] {
+		if check.State == fact.Live && !check.Implied && e.shape(check.Row) == rowShape && (site.IsZero() || e.shape(check.Site) == siteShape) {
+			n++
+		}
+	}
+	return n
 }
 
 // twinKey is the same for checks that say the same after the same steps.

@@ -109,7 +109,9 @@ func (in *interpreter) join(condition *term.Term, site fact.Site, yes, no outcom
 		avoided     *term.Term
 		this, other outcome
 	}{{term.Not(condition), yes, no}, {condition, no, yes}} {
-		if side.this.exit() > side.other.exit() {
+		// An error that leaves a callback is heard, or not, just as a failed check in it would be.
+		isHeard := in.inCallback && !in.results && side.this.flow == thrown && side.this.skipped.IsZero()
+		if side.this.exit() > side.other.exit() && !isHeard {
 			in.assume(side.avoided, site, side.this.exit())
 			continue
 		}

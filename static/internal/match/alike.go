@@ -40,6 +40,8 @@ func (m *Matching) reasoner(old, by *fact.Check, lenient bool) *reasoner {
 type vocabulary struct {
 	names, paths map[string]bool
 	arities      map[arity]bool
+	// echoes is nil until [Matching.echoesOf] fills it.
+	echoes map[string]bool
 }
 
 type arity struct {
@@ -51,7 +53,7 @@ func (m *Matching) vocabularyOf(file *fact.File) *vocabulary {
 	if v := m.vocabularies[file]; v != nil {
 		return v
 	}
-	v := &vocabulary{map[string]bool{}, map[string]bool{}, map[arity]bool{}}
+	v := &vocabulary{names: map[string]bool{}, paths: map[string]bool{}, arities: map[arity]bool{}}
 	m.vocabularies[file] = v
 	seen := map[uint64]bool{}
 	var stack []*term.Term
@@ -113,7 +115,7 @@ func (r *reasoner) alike(now, then *term.Term) bool {
 	case term.Name, term.Member:
 		return r.sameName(now, then, false)
 	case term.String:
-		return r.samePath(now.Text, then.Text)
+		return r.samePath(now.Text, then.Text) || r.isRespelled(now.Text, then.Text)
 	case term.Call:
 		return r.sameCall(now, then)
 	case term.Record, term.Map:
@@ -209,14 +211,14 @@ func (r *reasoner) sameName(now, then *term.Term, isCalled bool) bool {
 	if now.Kind == term.Member {
 		return r.same(now.Kids[0], then.Kids[0]) && (now.Text == then.Text || r.renamed(now.Text, then.Text, isCalled))
 	}
-	isRespelled := !isCalled && now.Path != now.Text && then.Path != then.Text && spelledAlike(now.Text, then.Text)
-	if now.Text != then.Text && !isRespelled && r.m.vocabularyOf(r.next).names[then.Text] {
+	isRestyled := !isCalled && now.Path != now.Text && then.Path != then.Text && spelledAlike(now.Text, then.Text)
+	if now.Text != then.Text && !isRestyled && r.m.vocabularyOf(r.next).names[then.Text] {
 		return false
 	}
 	if r.isBuiltin(now) != r.isBuiltin(then) || r.isBuiltin(now) && now.Text != then.Text {
 		return false
 	}
-	if now.Text == then.Text || isRespelled && ownerOf(now) != ownerOf(then) && !r.m.vocabularyOf(r.next).paths[then.Path] {
+	if now.Text == then.Text || isRestyled && ownerOf(now) != ownerOf(then) && !r.m.vocabularyOf(r.next).paths[then.Path] {
 		// It moved to another module, or is reached by another road.
 		return !r.m.vocabularyOf(r.next).paths[then.Path] || !r.m.vocabularyOf(r.old).paths[now.Path] && (now.Has(term.Bare) || then.Has(term.Bare))
 	}

@@ -19,6 +19,8 @@ type Code interface {
 	Declares(test *fact.File, name string) (before, after bool)
 	// IsUnchanged reports whether it is certain that none of that code changed.
 	IsUnchanged() bool
+	// Standing reports what a name is to the code in a test's language.
+	Standing(test *fact.File, name string) Standing
 }
 
 // Matching is the outcome of comparing two sets of files.
@@ -425,6 +427,26 @@ func (m *Matching) matchInParts(old *fact.Check) bool {
 		m.take(old, by)
 	}
 	return true
+}
+
+// Repinned returns a new check that pins an old one's subject anew, and that stands only for weaker
+// old checks: one exact value may take the place of a prefix and a suffix.
+func (m *Matching) Repinned(old *fact.Check) *fact.Check {
+	then := fact.AtomOf(old.Claim)
+	for by := range m.Near(old) {
+		now := fact.AtomOf(by.Claim)
+		pins := !now.Not && (now.Verb.Strictness() > 0 || now.Verb == term.Throws && then.Verb == term.Throws)
+		if !pins || !canStandIn(old, by) || !m.Taken(by) || !term.Same(now.Subject, then.Subject) || m.setupOf(by).effects != m.setupOf(old).effects {
+			continue
+		}
+		if !slices.ContainsFunc(m.owners[by], func(owner *fact.Check) bool {
+			weaker := fact.AtomOf(owner.Claim)
+			return owner.Case != old.Case || weaker.Verb.Strictness() > 0 && !weaker.Not || weaker.Verb == term.Throws && weaker.Expected.Kind != term.Null
+		}) {
+			return by
+		}
+	}
+	return nil
 }
 
 // Claims reports whether a new check says all that an old one did, if it were made unconditionally.

@@ -151,7 +151,7 @@ func binary(operator string, x, y *Term) *Term {
 	a, okA := x.Float()
 	b, okB := y.Float()
 	if !okA || !okB || !x.Has(Fixed) || !y.Has(Fixed) {
-		if (operator == "*" || operator == "+") && x.Hash > y.Hash && (okA || okB) {
+		if (operator == "*" || operator == "+") && okA && (!okB || x.Hash > y.Hash) {
 			return New(Op, operator, y, x)
 		}
 		return nil

@@ -1,0 +1,114 @@
+package static
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/match"
+	"github.com/guardian/guardian/static/internal/syntax"
+)
+
+// Standing reports what a name was to the code in a test's language, before the change.
+func (c *code) Standing(test *fact.File, name string) match.Standing {
+	key := [2]string{path.Ext(test.Path), name}
+	standing, ok := c.standings[key]
+	if !ok {
+		standing = c.standingOf(test.Path, name)
+		c.standings[key] = standing
+	}
+	return standing
+}
+
+func (c *code) standingOf(test, name string) match.Standing {
+	if !c.ExcuseChangedCode {
+		return match.Unknown
+	}
+	standing := match.Unknown
+	// An override seldom repeats the mark, so declarations with as many parameters go together.
+	deprecated := map[int]bool{}
+	for _, file := range c.productionFiles() {
+		if !sameFamily(file, test) {
+			continue
+		}
+		standing = match.Foreign
+		if text, _ := c.old.Text(file); !hasWord(text, name) {
+			continue
+		}
+		code, _ := c.old.Read(file)
+		if code == nil {
+			return match.Own
+		}
+		syntax.Walk(code.Syntax.Root, func(n *syntax.Node) bool {
+			if declares(n, name) {
+				deprecated[len(n.List)] = deprecated[len(n.List)] || isDeprecated(code.Syntax, n)
+			}
+			return true
+		})
+	}
+	for _, isMarked := range deprecated {
+		if !isMarked {
+			return match.Own
+		}
+		standing = match.Deprecated
+	}
+	return standing
+}
+
+// declares reports whether a node may give a name its meaning. A string may, as in Ruby's attr_reader.
+func declares(n *syntax.Node, name string) bool {
+	switch n.Kind {
+	case syntax.Func, syntax.Class, syntax.String:
+		return n.Text == name
+	case syntax.Assign:
+		return n.X != nil && n.X.Text == name
+	}
+	return false
+}
+
+// isDeprecated looks for the word in a declaration's annotations, and in the comment above it.
+func isDeprecated(file *syntax.File, n *syntax.Node) bool {
+	var heading []string
+	for _, note := range n.Notes {
+		heading = append(heading, file.Text(note))
+	}
+	above := file.Source[:strings.LastIndexByte(file.Source[:n.Start], '\n')+1]
+	for above != "" {
+		start := strings.LastIndexByte(above[:len(above)-1], '\n') + 1
+		line := strings.TrimSpace(above[start:])
+		if line == "" || !strings.ContainsAny(line[:1], "/*#@[") {
+			break
+		}
+		heading, above = append(heading, line), above[:start]
+	}
+	return n.Kind != syntax.String && slices.ContainsFunc(heading, func(line string) bool {
+		words := strings.ToLower(strings.TrimLeft(line, "/*#@[ \t"))
+		return strings.HasPrefix(words, "deprecated") || strings.HasPrefix(words, "obsolete")
+	})
+}
+
+// productionFiles lists the code as it was. It is empty if there is too much to read.
+func (c *code) productionFiles() []string {
+	const mostFolders, mostFiles = 2000, 5000
+	if c.listed {
+		return c.production
+	}
+	c.listed = true
+	var names []string
+	for dirs, i := []string{"."}, 0; i < len(dirs); i++ {
+		for _, entry := range c.old.Entries(dirs[i]) {
+			switch name := path.Join(dirs[i], entry.Name()); {
+			case !entry.IsDir() && c.isProduction(name):
+				names = append(names, name)
+			case entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") && !slices.Contains([]string{"node_modules", "vendor", "venv", "site-packages"}, entry.Name()):
+				dirs = append(dirs, name)
+			}
+		}
+		if len(dirs) > mostFolders || len(names) > mostFiles {
+			return nil
+		}
+	}
+	c.production = names
+	return names
+}
