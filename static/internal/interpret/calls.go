@@ -44,6 +44,7 @@ func (in *interpreter) call(n *syntax.Node, sc *scope) *term.Term {
 		}
 	}
 	var callee *term.Term
+	in.optional = nil
 	switch n.X.Kind {
 	case syntax.Member:
 		callee = in.eval(n.X.X, sc)
@@ -56,6 +57,16 @@ func (in *interpreter) call(n *syntax.Node, sc *scope) *term.Term {
 	default:
 		callee = in.eval(n.X, sc)
 	}
+	optional, first := in.optional, len(in.out.Checks)
+	if n.X.Has(syntax.Optional) {
+		optional = callee
+	}
+	defer func() {
+		// Behind ?. nothing is done for a value that is missing.
+		if in.optional = optional; optional != nil && !isMadeHere(optional) {
+			restrict(in.out.Checks[first:], term.Not(term.Relate(term.Equal, optional, term.Nil)), c.site)
+		}
+	}()
 	if c.args = in.values(n.List, sc); n.Y != nil {
 		c.generic = in.eval(n.Y, sc)
 	}
@@ -63,6 +74,11 @@ func (in *interpreter) call(n *syntax.Node, sc *scope) *term.Term {
 		return in.method(in.current(callee), n.X.Text, c)
 	}
 	return in.invoke(callee, c)
+}
+
+// isMadeHere reports whether a value is the tests' own, and so not missing.
+func isMadeHere(t *term.Term) bool {
+	return t.IsScalar() && t.Kind != term.Null || t.IsContainer() || t.Kind == term.Ambient || t.Kind == term.Func
 }
 
 func (in *interpreter) method(owner *term.Term, name string, c *invocation) *term.Term {
@@ -73,6 +89,10 @@ func (in *interpreter) method(owner *term.Term, name string, c *invocation) *ter
 	}
 	if result := in.extension(owner, name, c); result != nil {
 		return result
+	}
+	if runner := owner.Field("T"); in.results && runner != nil && in.table.Has("runners", runner.Path) {
+		// It embeds the test's handle.
+		return in.method(runner, name, c)
 	}
 	if class, ok := owner.Ref.(*class); ok && name == "new" {
 		return in.construct(class, c)
@@ -164,6 +184,8 @@ func (in *interpreter) plainCall(callee *term.Term, c *invocation) *term.Term {
 		role = fact.Query
 	} else if c.isStatement && (!in.raising || in.inCallback) {
 		role = fact.Action
+	} else if c.isStatement && len(in.run.suspects) < mostGuards {
+		in.run.suspects = append(in.run.suspects, call)
 	}
 	if in.last, in.run.acted = call, in.run.inBody; in.table.Has("joins", name) {
 		in.rejoin()

@@ -21,6 +21,12 @@ func (in *interpreter) checkGiven(claim *term.Term, given []fact.Guard, site fac
 		}
 		return
 	}
+	if parts := in.itemwise(claim); parts != nil {
+		for _, part := range parts {
+			in.checkGiven(part, given, site)
+		}
+		return
+	}
 	holds, known := claim.Truth()
 	if known && !holds {
 		// No passing test claims this, so some value was not followed. The words must stand in.
@@ -206,6 +212,13 @@ func dropAsserted(checks []*fact.Check) {
 			return !slices.ContainsFunc(other.Given, func(g fact.Guard) bool {
 				return term.Same(g.Condition, condition) || !slices.ContainsFunc(given, func(own fact.Guard) bool { return term.Same(own.Condition, g.Condition) })
 			})
+		}
+		if check.Claim.Is(term.OpOr) {
+			// An alternative that the run rules out is no way to pass.
+			options := slices.DeleteFunc(slices.Clone(check.Claim.Kids), func(option *term.Term) bool { return holds(term.Not(option)) })
+			if len(options) > 0 && len(options) < len(check.Claim.Kids) {
+				check.Claim = term.Apply(term.OpOr, options...)
+			}
 		}
 		if len(given) > 0 {
 			check.Given = slices.DeleteFunc(slices.Clone(given), func(g fact.Guard) bool { return holds(g.Condition) })

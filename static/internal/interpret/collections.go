@@ -77,9 +77,6 @@ func (in *interpreter) collectionWord(name string, args operands, l *line) *term
 		}
 		return term.New(term.List, "", pairs...)
 	case "zip":
-		if y := args.at(1); len(args) == 2 && x.Kind != term.List && y.Kind == term.List && in.isAsserted(term.Relate(term.Equal, term.Apply(term.OpLen, x), term.Int(len(y.Kids)))) {
-			return in.view(y, func(t turn) *term.Term { return term.New(term.List, "", term.IndexOf(x, t.key), t.item) })
-		}
 		return in.view(x, func(t turn) *term.Term {
 			row := []*term.Term{t.item}
 			for _, other := range args.from(1) {

@@ -103,6 +103,30 @@ func (in *interpreter) settled(condition *term.Term, n *syntax.Node) *term.Term 
 	return condition
 }
 
+// itemwise takes apart a claim that pairs each item of a collection with that of a list which is
+// written out, once the two are known to be as long. It returns nil for any other claim.
+func (in *interpreter) itemwise(claim *term.Term) (parts []*term.Term) {
+	for part := range fact.AtomOf(claim).Term.Parts() {
+		if part.Kind != term.Index || part.Kids[0].Kind != term.List || !part.Kids[1].Is(term.OpKey) {
+			continue
+		}
+		key, count := part.Kids[1], len(part.Kids[0].Kids)
+		collection := key.Kids[0]
+		if !in.isAsserted(term.Relate(term.Equal, term.Apply(term.OpLen, collection), term.Int(count))) {
+			return nil
+		}
+		for i := range count {
+			item := claim.Replace(key, term.Int(i)).Replace(eachOf(collection), term.IndexOf(collection, term.Int(i)))
+			if in.fuel--; in.fuel < 0 || term.Same(item, claim) {
+				return nil
+			}
+			parts = append(parts, item)
+		}
+		break
+	}
+	return parts
+}
+
 // isAsserted reports whether the running test has already asserted a claim.
 func (in *interpreter) isAsserted(claim *term.Term) bool {
 	const farthest = 100

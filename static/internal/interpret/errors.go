@@ -74,7 +74,7 @@ func thrownBy(call *term.Term) *term.Term { return term.New(term.Op, term.OpThro
 // attempt runs code that may raise an error, and returns what would raise it.
 func (in *interpreter) attempt(body func()) *term.Term {
 	base, raising, try := len(in.guards), in.raising, in.try
-	in.raising, in.try, in.last = true, nil, term.Nil
+	in.raising, in.try, in.last, in.run.suspects = true, nil, term.Nil, nil
 	body()
 	in.raising, in.try, in.guards = raising, try, in.guards[:min(base, len(in.guards))]
 	if in.flow == thrown {

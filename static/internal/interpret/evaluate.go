@@ -51,7 +51,11 @@ func (in *interpreter) evalKind(n *syntax.Node, sc *scope) *term.Term {
 			// This asks what every object inherits.
 			return term.MemberOf(term.Named("Object.prototype", 0), n.Text)
 		}
-		return in.read(in.member(in.eval(n.X, sc), n.Text, at(n, sc), sc), at(n, sc), sc)
+		owner := in.eval(n.X, sc)
+		if n.Has(syntax.Optional) {
+			in.optional = owner
+		}
+		return in.read(in.member(owner, n.Text, at(n, sc), sc), at(n, sc), sc)
 	case syntax.Index:
 		owner, key := in.eval(n.X, sc), in.eval(n.Y, sc)
 		if owner.Kind == term.Ambient && key.Kind == term.String && owner.Ref != nil {

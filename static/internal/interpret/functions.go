@@ -289,6 +289,12 @@ func (in *interpreter) bind(c *closure, call *invocation, sc *scope) {
 	if len(params) > 1 && len(positional) == 1 && positional[0].Kind == term.List && (in.results || in.bareCalls) && !params[1].Has(syntax.Rest) {
 		positional = positional[0].Kids
 	}
+	if in.results && len(params) > 1 && len(positional) == 1 && positional[0].Kind == term.Call && !params[1].Has(syntax.Rest) {
+		// One call's results are another's arguments.
+		for i := 1; i < len(params); i++ {
+			positional = append(slices.Clip(positional), term.New(term.Op, term.OpResult, positional[0], term.Int(i-len(params))))
+		}
+	}
 	unclaimed := func(arg *term.Term) bool {
 		return !slices.ContainsFunc(params, func(param *syntax.Node) bool { return param.X.Text == arg.Kids[0].Text })
 	}

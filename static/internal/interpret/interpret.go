@@ -56,6 +56,8 @@ type interpreter struct {
 	summarising []*syntax.Node
 	// statement is the expression being evaluated for its effect alone.
 	statement *syntax.Node
+	// optional is the value behind the latest ?. in the chain being evaluated.
+	optional *term.Term
 	// last is the latest value that may have raised an error.
 	last *term.Term
 

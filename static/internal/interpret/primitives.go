@@ -241,8 +241,14 @@ func (in *interpreter) errorWord(name string, args operands, l *line) *term.Term
 		for _, check := range in.run.attempted {
 			check.Blatant = check.State == fact.Swallowed && check.Call == in.via && in.catchesFailures(args.at(1))
 		}
-		in.run.attempted = nil
-		return in.throws(x, args.at(1))
+		options := []*term.Term{in.throws(x, args.at(1))}
+		for _, call := range in.run.suspects {
+			if call.Object < unawaited(x).Object {
+				options = append(options, in.throws(call, args.at(1)))
+			}
+		}
+		in.run.attempted, in.run.suspects = nil, nil
+		return term.Apply(term.OpOr, options...)
 	case "rescue":
 		return in.rescue(x, args.at(1), l)
 	case "thrown":
@@ -285,6 +291,10 @@ func (in *interpreter) testWord(name string, args operands, l *line) *term.Term 
 		in.declareTest(x, args.at(1), in.collect(args.from(2)...), l.invocation)
 	case "apply":
 		in.applyMarks(in.collect(args...))
+	case "amend":
+		if last := len(in.plans) - 1; last >= 0 {
+			in.plans[last].marks.add(x, 0)
+		}
 	case "generate":
 		in.run.generated = append(in.run.generated, in.collect(args...).tables...)
 	case "before":

@@ -173,7 +173,7 @@ func (in *interpreter) discoverMethods(c *class, method *closure, byName bool, o
 		own := in.marksOf(f)
 		named := byName && in.table.Has("test-methods", name) && (len(d.node.List) == 0 || !in.typed)
 		visible := !in.publicTests || !d.node.Has(syntax.Private) || own.test && in.labels
-		if d.node.Has(syntax.Static) && in.collect(in.modifier("@<static>", d.node, d.scope)).hidden {
+		if d.node.Has(syntax.Static) && (!own.test || !in.labels) && in.collect(in.modifier("@<static>", d.node, d.scope)).hidden {
 			continue
 		}
 		if visible && (own.test || named) {

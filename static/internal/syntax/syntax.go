@@ -2,7 +2,7 @@
 //
 // A front end keeps what a program does and drops how it is spelled: comments,
 // docstrings, parentheses, type annotations, type arguments, casts, access
-// modifiers, null-safe and unwrapping marks (?. !! ? try) and pointer
+// modifiers, unwrapping marks (!! try) and pointer
 // dereferences. It knows no test framework: a test is an ordinary function or
 // call here. Statements and expressions share one node type, and any
 // expression may stand as a statement.
@@ -201,6 +201,7 @@ const (
 	NamedRest                   // the Param takes the remaining named arguments
 	Trailing                    // the Func is the block of a Ruby call, or the Param takes that block
 	Receiver                    // the Param is the method's own instance, as in Go and Rust
+	Optional                    // the Member is read with ?. or &., so only if its owner is there
 	Lazy                        // the Comprehension runs only as its items are read
 )
 

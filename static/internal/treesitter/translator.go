@@ -246,7 +246,14 @@ func (t *translator) member(n *node, owner *syntax.Node, name string) *syntax.No
 	if owner == nil {
 		return t.name(n, name)
 	}
-	return t.at(n, syntax.Node{Kind: syntax.Member, X: owner, Text: name})
+	out := t.at(n, syntax.Node{Kind: syntax.Member, X: owner, Text: name})
+	if whole, end := t.text(n), owner.End-out.Start; end > 0 && end < len(whole) {
+		mark := strings.TrimLeft(whole[end:], " \t\n")
+		if strings.HasPrefix(mark, "?.") || strings.HasPrefix(mark, "&.") || strings.HasPrefix(mark, "?->") {
+			out.Flags |= syntax.Optional
+		}
+	}
+	return out
 }
 
 // path turns a dotted name into Members.
