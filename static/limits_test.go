@@ -31,6 +31,24 @@ func TestFilesPastALimitAreRefused(t *testing.T) {
 	}
 }
 
+func TestSyntaxNewerThanTheGrammarHidesNoLostCheck(t *testing.T) {
+	for _, d := range dialects {
+		t.Run(d.file, func(t *testing.T) {
+			check := func(input, value int) string { return fmt.Sprintf(d.checks[0], "price", input, value) }
+			file := func(body ...string) string {
+				return d.head + fmt.Sprintf(d.test, 0, "    x = y with { z ?? @@ 1;\n"+strings.Join(body, "")) + d.tail
+			}
+			before := file(check(1, 2), check(3, 4))
+			expectRules(t, compareFile(t, d.file, before, before+"\n"), nil)
+			for _, after := range []string{file(check(3, 4)), file(check(1, 2), check(3, 5))} {
+				if len(compareFile(t, d.file, before, after)) == 0 {
+					t.Errorf("no finding for\n%s", after)
+				}
+			}
+		})
+	}
+}
+
 type deniedFS struct{}
 
 func (deniedFS) Open(string) (fs.File, error) { return nil, fs.ErrPermission }

@@ -61,6 +61,7 @@ func Findings(before, after []*fact.File, matching *match.Matching, change Chang
 	for _, old := range slices.DeleteFunc(lost, e.changed) {
 		e.removed(old)
 	}
+	e.unparsed(before, after)
 	e.additions(before, after)
 	return e.findings
 }

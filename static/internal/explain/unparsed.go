@@ -1,0 +1,108 @@
+package explain
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/guardian/guardian/internal/catalog"
+	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/syntax"
+)
+
+// A check that the old file's broken syntax hid was never a fact, so only its words can be compared.
+
+var (
+	assertionLine = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?m)^[ \t]*((await |try |self\.|self::|\$this->|#)?(assert|Assert|XCTAssert|expect ?[({]|require\.)|if .*\{\s*t\.(Error|Fatal))`)
+	})
+	comment = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?ms)^[ \t]*(/\*.*?\*/|(//|# |#assert)[^\n]*)`)
+	})
+)
+
+// unparsed reports the assertions that stood where an old file did not parse, and are no longer written.
+func (e *explainer) unparsed(before, after []*fact.File) {
+	const mostAssertions = 400
+	written := sync.OnceValue(func() string {
+		var all strings.Builder
+		for _, file := range after {
+			all.WriteString(squeezed(withoutComments(file.Syntax.Source)))
+		}
+		return all.String()
+	})
+	for _, file := range before {
+		if !file.Syntax.Broken {
+			continue
+		}
+		sites := hiddenAssertions(file)
+		for _, site := range sites[:min(len(sites), mostAssertions)] {
+			if !strings.Contains(written(), squeezed(site.Text())) {
+				e.report(finding{
+					rule: catalog.CheckRemoved, message: "a check was changed or removed in a part of the file that does not parse",
+					about: site, before: quote(site), places: []fact.Site{site},
+				})
+			}
+		}
+	}
+}
+
+// hiddenAssertions lists the whole statements that read as assertions, and at which no check is known.
+func hiddenAssertions(file *fact.File) (sites []fact.Site) {
+	source := withoutComments(file.Syntax.Source)
+	known := make([]bool, len(source)+1)
+	seen := map[*syntax.Node]bool{}
+	cover := func(n *syntax.Node) {
+		if !seen[n] && file.Syntax.Text(n) != "" {
+			seen[n] = true
+			copy(known[n.Start:n.End], slices.Repeat([]bool{true}, n.End-n.Start))
+		}
+	}
+	for _, check := range file.Checks {
+		for _, site := range [...]fact.Site{check.Site, check.Call} {
+			if site.File == file.Syntax && !check.Implied {
+				cover(site.Node)
+			}
+		}
+	}
+	syntax.Walk(file.Syntax.Root, func(n *syntax.Node) bool {
+		if n.Kind == syntax.String || n.Kind == syntax.Template {
+			cover(n)
+		}
+		return true
+	})
+	for _, match := range assertionLine().FindAllStringSubmatchIndex(source, -1) {
+		start := match[2]
+		if end := statementEnd(source, start); end > 0 && !known[match[3]-1] {
+			sites = append(sites, fact.Site{Path: file.Path, File: file.Syntax, Node: &syntax.Node{Start: start, End: end}})
+		}
+	}
+	return sites
+}
+
+// statementEnd returns the first end of a line at which the brackets since start are closed, or zero.
+func statementEnd(source string, start int) int {
+	const longest = 2000
+	depth := 0
+	for i := start; i < min(len(source), start+longest) && depth >= 0; i++ {
+		switch source[i] {
+		case '(', '[':
+			depth++
+		case ')', ']':
+			depth--
+		case '\n':
+			if depth == 0 {
+				return i
+			}
+		}
+	}
+	return 0
+}
+
+// withoutComments blanks the comments that start a line, and keeps every offset.
+func withoutComments(source string) string {
+	return comment().ReplaceAllStringFunc(source, func(text string) string { return strings.Repeat(" ", len(text)) })
+}
+
+func squeezed(text string) string { return strings.Join(strings.Fields(text), "") }
