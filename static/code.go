@@ -25,13 +25,14 @@ type code struct {
 	// production lists all production files, once listed is set.
 	production []string
 	listed     bool
+	constants  map[[2]string]*term.Term
 	standings  map[[2]string]match.Standing
 }
 
 func newCode(c *comparison) *code {
 	return &code{
 		comparison: c, outlines: map[*source.File]*outline{}, reach: map[string][]string{},
-		declared: map[[2]string][2]bool{}, standings: map[[2]string]match.Standing{},
+		declared: map[[2]string][2]bool{}, standings: map[[2]string]match.Standing{}, constants: map[[2]string]*term.Term{},
 	}
 }
 

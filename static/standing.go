@@ -7,7 +7,9 @@ import (
 
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/match"
+	"github.com/guardian/guardian/static/internal/source"
 	"github.com/guardian/guardian/static/internal/syntax"
+	"github.com/guardian/guardian/static/internal/term"
 )
 
 // Standing reports what a name was to the code in a test's language, before the change.
@@ -54,6 +56,57 @@ func (c *code) standingOf(test, name string) match.Standing {
 		standing = match.Deprecated
 	}
 	return standing
+}
+
+// Constant returns the number or string that every declaration of a name gives it, or nil.
+func (c *code) Constant(test *fact.File, name string) *term.Term {
+	const mostNames = 64
+	key := [2]string{path.Ext(test.Path), name}
+	value, ok := c.constants[key]
+	if !ok && c.ExcuseChangedCode && len(c.constants) < mostNames {
+		value = c.constantOf(test.Path, name)
+		c.constants[key] = value
+	}
+	return value
+}
+
+func (c *code) constantOf(test, name string) (value *term.Term) {
+	c.survey()
+	agree := true
+	note := func(n *syntax.Node) bool {
+		if n.Kind != syntax.String && declares(n, name) {
+			own := literalOf(n.Y)
+			agree, value = agree && own != nil && (value == nil || term.Same(value, own)), own
+		}
+		return agree
+	}
+	for tree, files := range map[*source.Tree][]string{c.old: c.productionFiles(), c.current: c.changed} {
+		for _, file := range files {
+			if !sameFamily(file, test) {
+				continue
+			}
+			if text, _ := tree.Text(file); hasWord(text, name) {
+				if code, _ := tree.Read(file); code != nil {
+					syntax.Walk(code.Syntax.Root, note)
+				}
+			}
+		}
+	}
+	if !agree {
+		return nil
+	}
+	return value
+}
+
+func literalOf(n *syntax.Node) *term.Term {
+	switch {
+	case n == nil:
+	case n.Kind == syntax.String:
+		return term.Text(n.Text)
+	case n.Kind == syntax.Number:
+		return term.New(term.Number, n.Text)
+	}
+	return nil
 }
 
 // declares reports whether a node may give a name its meaning. A string may, as in Ruby's attr_reader.

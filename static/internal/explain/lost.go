@@ -155,6 +155,10 @@ func (e *explainer) likeness(old, by *fact.Check) int {
 	}
 	inHeir := e.Succeeds(by.Case, old.Case)
 	sameSubject := e.Alike(by, old, b.Subject, a.Subject)
+	if by.Implied && !sameSubject && accessor(a.Subject) != accessor(b.Subject) {
+		// Just any call is not what became of an assertion.
+		return 0
+	}
 	add(8, sameSubject && (inHeir || e.Heir(old.Case) == nil && e.SetupChange(old, by) == nil))
 	add(4, inHeir && (isWrapped(b.Subject, a.Subject) || isWrapped(b.Expected, a.Subject) || related(a.Subject, b.Subject) || related(b.Subject, a.Subject)))
 	add(4, inHeir && e.shape(by.Site) == e.shape(old.Site) && e.shape(by.Call) == e.shape(old.Call))

@@ -109,13 +109,17 @@ func (r *reasoner) alike(now, then *term.Term) bool {
 		return r.gainedResult(now, then)
 	}
 	if now.Kind != then.Kind {
-		return now.Kind == term.Func && isAnonymousObject(then) || then.Kind == term.Func && isAnonymousObject(now)
+		return r.sameConstant(now, then) || now.Kind == term.Func && isAnonymousObject(then) || then.Kind == term.Func && isAnonymousObject(now)
 	}
 	switch now.Kind {
 	case term.Name, term.Member:
 		return r.sameName(now, then, false)
 	case term.String:
 		return r.samePath(now.Text, then.Text) || r.isRespelled(now.Text, then.Text)
+	case term.Relation:
+		if r.isTighter(now, then) {
+			return true
+		}
 	case term.Call:
 		return r.sameCall(now, then)
 	case term.Record, term.Map:

@@ -64,7 +64,7 @@ func (r *reasoner) implies(now, then *term.Term) bool {
 	if b.Verb == term.Contains && !b.Not && isEquality(a) && !a.Not && a.Subject.Kind == term.Index && r.same(a.Subject.Kids[0], b.Subject) {
 		return r.satisfies(a.Expected, b.Expected)
 	}
-	return r.same(a.Subject, b.Subject) && r.onOneSubject(a, b) || r.bySubstitution(a, b, then) || r.byPresence(a, b)
+	return r.same(a.Subject, b.Subject) && r.onOneSubject(a, b) || r.bySubstitution(a, b, then) || r.byPresence(a, b) || r.byConversion(a, b)
 }
 
 func isEquality(a fact.Atom) bool { return a.Verb.Strictness() > 0 }

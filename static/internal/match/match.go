@@ -19,6 +19,8 @@ type Code interface {
 	Declares(test *fact.File, name string) (before, after bool)
 	// IsUnchanged reports whether it is certain that none of that code changed.
 	IsUnchanged() bool
+	// Constant returns the literal that the code declares a name as, before the change and after, or nil.
+	Constant(test *fact.File, name string) *term.Term
 	// Standing reports what a name is to the code in a test's language.
 	Standing(test *fact.File, name string) Standing
 }

@@ -149,20 +149,23 @@ func sameBut(names []string, then, now route) bool {
 		return slices.EqualFunc(kept(a), kept(b), func(x, y token) bool { return x.text == y.text })
 	}
 	// Of a call that is left out, only what it is given counts.
-	legs := func(r route) (whole [][]token, given []token) {
+	legs := func(r route) (whole, given [][]token) {
 		for _, l := range r.steps {
 			if slices.Contains(names, l.callee) {
-				given = append(given, l.given...)
+				if len(kept(l.given)) > 0 {
+					given = append(given, l.given)
+				}
 			} else {
 				whole = append(whole, l.tokens)
 			}
 		}
-		return whole, given
+		// One call may have become two that are given the same.
+		return whole, slices.CompactFunc(given, same)
 	}
 	wholeThen, givenThen := legs(then)
 	wholeNow, givenNow := legs(now)
 	return same(then.subject, now.subject) && same(then.expected, now.expected) && same(then.rest, now.rest) &&
-		same(givenThen, givenNow) && slices.EqualFunc(wholeThen, wholeNow, same)
+		slices.EqualFunc(givenThen, givenNow, same) && slices.EqualFunc(wholeThen, wholeNow, same)
 }
 
 // mayExchange reports whether the calls that a route lost and gained only lead to what is checked.

@@ -9,15 +9,17 @@ import (
 )
 
 // isRespelled reports whether two strings differ in one word whose spelling was mended all through
-// a file, where the tests only pass that word in and expect it back.
+// a file, where the tests pass that word in and expect it back, or pass it in as part of a sentence.
 func (r *reasoner) isRespelled(now, then string) bool {
 	const shortest, longestText = 6, 2000
 	if len(now) > longestText || max(len(now)-len(then), len(then)-len(now)) > 2 {
 		return false
 	}
 	word, was, ok := differingWord(now, then)
-	return ok && min(len(word), len(was)) >= shortest && isOneSlip(word, was) && r.m.code.IsUnchanged() &&
-		!strings.Contains(r.next.Syntax.Source, was) && r.m.echoesOf(r.old)[was]
+	if !ok || min(len(word), len(was)) < shortest || !isOneSlip(word, was) || !r.m.code.IsUnchanged() || strings.Contains(r.next.Syntax.Source, was) {
+		return false
+	}
+	return r.inInput && len(now) == len(then) && strings.Contains(now, " ") || r.m.echoesOf(r.old)[was]
 }
 
 func isInWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' }
@@ -37,7 +39,7 @@ func differingWord(now, then string) (word, was string, ok bool) {
 	return "", "", false
 }
 
-// isOneSlip reports whether a doubled letter, an underscore or two swapped letters is all that parts two words.
+// isOneSlip reports whether two words differ by one small letter or underscore within them, or by two swapped letters.
 func isOneSlip(a, b string) bool {
 	if len(a) < len(b) {
 		a, b = b, a
@@ -51,9 +53,9 @@ func isOneSlip(a, b string) bool {
 	case i == 0 || i+1 >= len(a):
 		return false
 	case len(a) == len(b):
-		return isSmall(a[i]) && isSmall(b[i]) && a[i] == b[i+1] && a[i+1] == b[i] && a[i+2:] == b[i+2:]
+		return isSmall(a[i]) && isSmall(b[i]) && (a[i+1:] == b[i+1:] || a[i] == b[i+1] && a[i+1] == b[i] && a[i+2:] == b[i+2:])
 	}
-	return (a[i] == '_' || isSmall(a[i]) && a[i] == a[i-1]) && a[i+1:] == b[i:]
+	return (a[i] == '_' || isSmall(a[i])) && a[i+1:] == b[i:]
 }
 
 // echoesOf gives the words that some check of a file both passes in and expects.

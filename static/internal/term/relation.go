@@ -263,6 +263,9 @@ func near(operands []*Term) *Term {
 	if subject.Certainty() > expected.Certainty() {
 		subject, expected = expected, subject
 	}
+	if absolute.Kind == Number && absolute.IsZero() && relative.IsZero() {
+		return equality(Equal, subject, expected)
+	}
 	t := New(Relation, string(Near), subject, expected, absolute, relative)
 	a, okA := subject.Float()
 	b, okB := expected.Float()
