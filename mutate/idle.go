@@ -7,7 +7,6 @@ import (
 
 	"github.com/guardian/guardian/internal/catalog"
 	"github.com/guardian/guardian/internal/words"
-	"github.com/guardian/guardian/mutate/internal/suite"
 	"github.com/guardian/guardian/mutate/internal/testindex"
 	"github.com/guardian/guardian/report"
 )
@@ -50,9 +49,7 @@ func (t *tests) checkIdle(ctx context.Context, test testindex.Change) error {
 		if tr.today.Status.Survived() {
 			continue
 		}
-		verdict, err := t.with(ctx, tr, func(ctx context.Context, m suite.Mutant) (suite.Verdict, error) {
-			return t.suite.JudgeBy(ctx, test.Name, m)
-		})
+		verdict, err := t.judgeBy(ctx, tr, test.Name)
 		if err != nil || verdict.Status != report.Lived && verdict.Status != report.Invalid {
 			return err
 		}

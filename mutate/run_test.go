@@ -334,3 +334,25 @@ func TestWhichChangesConcernGo(t *testing.T) {
 		}
 	}
 }
+
+// TestAStrayFailureIsNoLostKill fails one run of an old test, each in turn.
+func TestAStrayFailureIsNoLostKill(t *testing.T) {
+	for run := 1; run <= 20; run++ {
+		s := simulate(t, fmt.Sprintf(`-- p.go --
+package p
+func Kept(n int) int { return n + n + n }
+func Never(n int) int { return n + n + n }
+-- p_test.go --
+package p
+func TestNew() { catches("Kept"); runs("Never") }
+-- base/p_test.go --
+package p
+func TestOld() { takes(1); catches("Kept"); runs("Never"); flakes(%d) }
+`, run))
+		for _, finding := range s.play(t).Findings {
+			if finding.Severity == report.Error {
+				t.Errorf("when run %d fails: %s", run, finding.Message)
+			}
+		}
+	}
+}

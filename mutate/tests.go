@@ -67,8 +67,10 @@ func (t *tests) start(ctx context.Context) error {
 		return err
 	}
 	t.wiring = wiring
+	switched := t.binary(binary)
+	switched.Listeners = t.index.Listeners()
 	t.suite, err = suite.Start(ctx, suite.Setup{
-		Runner: m.runner, Workers: m.Workers, Tests: t.index.Names(), Binary: t.binary(binary),
+		Runner: m.runner, Workers: m.Workers, Tests: t.index.Names(), Binary: switched,
 		BuildOriginal: sync.OnceValues(func() (string, error) { return t.build(ctx, nil) }),
 	})
 	t.started = err == nil
@@ -168,6 +170,11 @@ func (t *tests) judge(ctx context.Context, tr *trial) (suite.Verdict, error) {
 		}
 		return verdict, err
 	})
+}
+
+// judgeBy tries a mutant on one of these tests.
+func (t *tests) judgeBy(ctx context.Context, tr *trial, test string) (suite.Verdict, error) {
+	return t.with(ctx, tr, func(ctx context.Context, m suite.Mutant) (suite.Verdict, error) { return t.suite.JudgeBy(ctx, test, m) })
 }
 
 // judgeWhole tries a mutant on all these tests, with only the clock and the memory cap to stop them.

@@ -142,7 +142,9 @@ func (t *trial) confirmLoss(ctx context.Context) error {
 			return nil
 		}
 	}
-	if t.old.Status == report.Timeout || t.old.KilledBy == "" {
+	if repeats, err := t.oldKillRepeats(ctx); err != nil {
+		return err
+	} else if !repeats {
 		verdict, err := t.old.killer.judgeWhole(ctx, t)
 		if err != nil {
 			return err
@@ -151,6 +153,15 @@ func (t *trial) confirmLoss(ctx context.Context) error {
 	}
 	t.lost = t.old.Status.Caught()
 	return nil
+}
+
+// oldKillRepeats reports whether the old test that failed on the mutant fails on it again, by itself.
+func (t *trial) oldKillRepeats(ctx context.Context) (bool, error) {
+	if t.old.Status == report.Timeout || t.old.KilledBy == "" {
+		return false, nil
+	}
+	verdict, err := t.old.killer.judgeBy(ctx, t, t.old.KilledBy)
+	return verdict.Status == report.Killed, err
 }
 
 // restsOnFlakyTest is true of a kill by a test that was found out later.

@@ -27,6 +27,8 @@ type Binary struct {
 	GoRoot string
 	// Slots is the last slot that the binary can record.
 	Slots instrument.Slot
+	// Listeners names the tests that can fail because another process has their port, without saying so.
+	Listeners []string
 }
 
 // Job is one run of a test binary.

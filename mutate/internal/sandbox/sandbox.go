@@ -71,7 +71,8 @@ func (p *Pool) Run(ctx context.Context, job Job) (Outcome, error) {
 		return Outcome{}, ctx.Err()
 	}
 	outcome, err := p.runHolding(ctx, p.machine.RLocker(), job)
-	if outcome.End != Passed && outcome.portTaken {
+	listens := func(test string) bool { return slices.Contains(job.Listeners, test) }
+	if outcome.End != Passed && (outcome.portTaken || slices.ContainsFunc(outcome.Failed, listens)) {
 		// Another worker may be running the same test.
 		return p.runHolding(ctx, &p.machine, job)
 	}

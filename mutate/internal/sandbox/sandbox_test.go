@@ -109,11 +109,25 @@ func TestOutcomes(t *testing.T) {
 		{"print fatal error: stack overflow;print more;fail", Job{}, Runaway, "", "fatal error: stack overflow\nmore"},
 		{"print fatal error: concurrent map writes;fail", Job{}, Failed, "", "fatal error: concurrent map writes"},
 		{"wait", Job{Timeout: 20 * time.Millisecond}, OutOfTime, "", ""},
-		{"once;print bind: address already in use;print more;fail", Job{}, Passed, "", ""},
 	} {
 		got, err := pool.Run(t.Context(), acting(t, c.act, c.job))
 		if err != nil || got.End != c.end || strings.Join(got.Failed, " ") != c.failed || got.Output != c.output {
 			t.Errorf("%s: got %+v, %v", c.act, got, err)
+		}
+	}
+}
+
+func TestAFailureThatAPortMayExplainIsRunAgain(t *testing.T) {
+	for act, want := range map[string]End{
+		"once;print bind: address already in use;print more;fail": Passed,
+		"once;print --- FAIL: Listener (0s);fail":                 Passed,
+		"once;print --- FAIL: Other (0s);fail":                    Failed,
+		"print --- FAIL: Listener (0s);fail":                      Failed,
+	} {
+		job := acting(t, act, Job{})
+		job.Listeners = []string{"Listener"}
+		if got, err := newPool(t).Run(t.Context(), job); err != nil || got.End != want || (got.Output == "") != (want == Passed) {
+			t.Errorf("%s: got %+v, %v", act, got, err)
 		}
 	}
 }

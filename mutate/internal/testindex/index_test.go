@@ -93,3 +93,18 @@ func TestWhatATestNames(t *testing.T) {
 		t.Errorf("names %q", got)
 	}
 }
+
+func TestListeners(t *testing.T) {
+	index := read(`
+const address = "127.0.0.1:8080"
+func serve() { go http.ListenAndServe(address, nil) }
+func TestThroughHelper(t *T) { serve() }
+func TestFramework(t *T) { go router.Run(":7072"); time.Sleep(time.Second) }
+func TestAnyPort(t *T) { net.Listen("tcp", "localhost:0") }
+func TestParsesAddress(t *T) { split(address) }
+func TestRemote(t *T) { r.RemoteAddr = "10.0.0.1:4321"; time.Sleep(1) }
+`)
+	if diff := cmp.Diff([]string{"TestThroughHelper", "TestFramework"}, index.Listeners()); diff != "" {
+		t.Error(diff)
+	}
+}
