@@ -63,7 +63,7 @@ func (c *comparison) changedDeclarations(name string) (changed []string, affects
 		for word, text := range side {
 			if old[word] != current[word] && (old[word] != "" || isConftest) {
 				changed = append(changed, word)
-				affectsAll = affectsAll || isConftest && strings.Contains(text, "autouse")
+				affectsAll = affectsAll || isConftest && (strings.Contains(text, "autouse") || strings.HasPrefix(word, "pytest_") || word == onLoading)
 			}
 		}
 	}
@@ -77,6 +77,9 @@ func (c *comparison) changedDeclarations(name string) (changed []string, affects
 	return changed, affectsAll
 }
 
+// onLoading stands among a file's names for what it does to other modules as it loads.
+const onLoading = "<loading>"
+
 // declarations maps the names at the top of a file, but for its tests, to their source.
 func declarations(tree *source.Tree, name string) map[string]string {
 	texts := map[string]string{}
@@ -88,6 +91,9 @@ func declarations(tree *source.Tree, name string) map[string]string {
 		word := n.Text
 		if n.X != nil {
 			word = n.X.Text
+		}
+		if n.Kind == syntax.Call || n.Kind == syntax.Assign && n.X.Kind != syntax.Name {
+			texts[onLoading] += file.Syntax.Text(n)
 		}
 		isTest := n.Kind == syntax.Func && (strings.HasPrefix(n.Text, "Test") || strings.HasPrefix(n.Text, "test_") || strings.HasPrefix(n.Text, "Example"))
 		if (n.Kind == syntax.Func || n.Kind == syntax.Class || n.Kind == syntax.Assign) && !isTest && word != "" && word != "_" {

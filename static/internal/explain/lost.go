@@ -71,6 +71,13 @@ func (e *explainer) disabled(old *fact.Check) bool {
 				rule: catalog.CheckUnreachable, message: titleOf(by) + " now makes a check only under a condition",
 				about: g.Site, before: quote(shown(old)), after: quote(g.Site), places: places(old, by, g.Site),
 			}
+			if g.Condition.Is(term.OpCollected) {
+				f.rule, f.message = catalog.TestHidden, titleOf(by)+" is now in a file that pytest does not collect"
+				f.about, f.before, f.after = by.Case.Site, heading(old.Case.Site), by.Case.File.Path
+				e.spent[by] = true
+				e.report(f)
+				return true
+			}
 			if g.Reach == fact.Test {
 				f.rule, f.message, f.before = catalog.TestSkipped, titleOf(by)+" is now skipped under a condition", heading(old.Case.Site)
 			} else if e.shape(g.Site) != 0 && slices.ContainsFunc(old.Given, func(was fact.Guard) bool { return e.shape(was.Site) == e.shape(g.Site) }) {

@@ -241,7 +241,11 @@ func (in *interpreter) construct(c *class, call *invocation) *term.Term {
 
 func (in *interpreter) instantiate(c *class, call *invocation, isTest bool) *term.Term {
 	if in.memberIn(in.lineageOf(c), syntax.Constructor, nil) == nil {
-		return in.allocate(c, call.args, isTest)
+		self := in.allocate(c, call.args, isTest)
+		if method := in.special(self, "constructed"); method != nil {
+			in.invoke(method, call.with())
+		}
+		return in.current(self)
 	}
 	self := in.allocate(c, nil, isTest)
 	in.invoke(in.classMember(c, syntax.Constructor, self), call)
@@ -266,6 +270,7 @@ func (in *interpreter) exercise(c *class, self *term.Term) {
 		return
 	}
 	in.run.exercising = true
+	defer in.detach(len(in.out.Checks))
 	for _, name := range c.names {
 		if method := in.classMember(c, name, self); method != nil && name != syntax.Constructor {
 			if f, ok := method.Ref.(*closure); ok {
@@ -281,6 +286,23 @@ func (in *interpreter) special(self *term.Term, set string) *term.Term {
 	for _, name := range in.table.Words(set) {
 		if method := in.own(self, name); method != nil {
 			return method
+		}
+	}
+	return nil
+}
+
+// ownEquality compares two values by a method that the tests' own class of either has for that. It returns nil if there is none.
+func (in *interpreter) ownEquality(n *syntax.Node, x, y *term.Term, sc *scope) *term.Term {
+	if n.Text != "==" && n.Text != "!=" {
+		return nil
+	}
+	for _, sides := range [...][2]*term.Term{{x, y}, {y, x}} {
+		if method := in.special(sides[0], "equality"); method != nil && sides[1].Kind != term.Record {
+			same := in.invoke(method, &invocation{args: sides[1:], site: at(n, sc), scope: sc})
+			if n.Text == "!=" {
+				return term.Not(same)
+			}
+			return same
 		}
 	}
 	return nil

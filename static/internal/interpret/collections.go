@@ -26,7 +26,7 @@ func (in *interpreter) collectionWord(name string, args operands, l *line) *term
 	case "span":
 		return span(x, args.at(1))
 	case "copy":
-		if x.IsContainer() {
+		if x = settle(x); x.IsContainer() {
 			return in.object(withRef(x, x.Ref))
 		}
 		return x

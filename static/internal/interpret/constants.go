@@ -97,7 +97,7 @@ func (in *interpreter) settled(condition *term.Term, n *syntax.Node) *term.Term 
 		return condition
 	case atom.Verb.Strictness() > 0:
 		return term.Boolean(atom.Not)
-	case atom.Verb == term.Truthy && !in.typed && strings.ToUpper(name) != name && atom.Subject.Kind == term.Name:
+	case atom.Verb == term.Truthy && !in.typed && (strings.ToUpper(name) != name || atom.Subject.IsEnumMember()) && atom.Subject.Kind == term.Name:
 		return term.Boolean(!atom.Not)
 	}
 	return condition

@@ -2,6 +2,7 @@ package interpret
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -61,10 +62,11 @@ func (in *interpreter) declarations(m *module) (names []string) {
 	seen := map[string]bool{}
 	syntax.Walk(m.Syntax.Root, func(n *syntax.Node) bool {
 		name := n.Text
-		if n.Kind == syntax.Assign && n.X != nil {
+		binds := n.X != nil && (n.Kind == syntax.Assign || n.Kind == syntax.Import && in.functionScope)
+		if binds {
 			name = n.X.Text
 		}
-		if (n.Kind == syntax.Func || n.Kind == syntax.Class || n.Kind == syntax.Assign) && !seen[name] {
+		if (n.Kind == syntax.Func || n.Kind == syntax.Class || binds) && !seen[name] {
 			if c := m.scope.vars[name]; c != nil && c.value != nil {
 				seen[name], names = true, append(names, name)
 			}
@@ -76,6 +78,9 @@ func (in *interpreter) declarations(m *module) (names []string) {
 
 func (in *interpreter) discover(m *module) {
 	outer := in.variableMarks(&marks{}, m.scope)
+	if name := path.Base(m.Path); path.Ext(name) == ".py" && !in.table.Has("test-files", name) {
+		outer.skips = append(outer.skips, fact.Guard{Condition: term.New(term.Op, term.OpCollected)})
+	}
 	classes := slices.Clone(m.extended)
 	for _, name := range in.declarations(m) {
 		value := m.scope.vars[name].value

@@ -1,6 +1,8 @@
 package interpret
 
 import (
+	"cmp"
+
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
@@ -85,7 +87,12 @@ func (in *interpreter) evalKind(n *syntax.Node, sc *scope) *term.Term {
 	case syntax.Func:
 		return in.function(n, sc)
 	case syntax.Comprehension:
-		return in.comprehension(n, sc)
+		first := len(in.out.Checks)
+		value := in.comprehension(n, sc)
+		if n.Has(syntax.Lazy) {
+			return in.lazy(value, first, at(n, sc))
+		}
+		return value
 	case syntax.Opaque, syntax.Error:
 		return in.opaque(n, sc)
 	}
@@ -150,7 +157,8 @@ func (in *interpreter) binary(n *syntax.Node, sc *scope) *term.Term {
 	isStatement := in.statement == n
 	x := in.eval(n.X, sc)
 	if n.Text != term.OpAnd && n.Text != term.OpOr {
-		return operate(n.Text, x, in.eval(n.Y, sc))
+		y := in.eval(n.Y, sc)
+		return cmp.Or(in.ownEquality(n, x, y, sc), operate(n.Text, x, y))
 	}
 	reached := x
 	if n.Text == term.OpOr {

@@ -119,6 +119,7 @@ func (in *interpreter) withFixtures(p plan, r row, test func(args []*term.Term))
 	var needed []string
 	for _, sc := range slices.Backward(in.fixtureScopes()) {
 		start := len(needed)
+		in.run.mocks = append(in.run.mocks, sc.module.mocks...)
 		for name, f := range in.fixturesIn(sc) {
 			if f.marks.fixture.automatic {
 				needed = append(needed, name)

@@ -153,8 +153,8 @@ func (in *interpreter) enterWith(c *closure, call *invocation, onYield func(*ter
 		value = in.absent
 	}
 	value = in.finish(value)
-	if isStatement && onYield == nil && !in.bareCalls && len(in.out.Checks) > first && isGenerator(c.node) {
-		disable(in.out.Checks[first:], fact.Unreachable, c.site(), false)
+	if onYield == nil && !in.bareCalls && len(in.out.Checks) > first && isGenerator(c.node) {
+		value = in.lazy(value, first, c.site())
 	}
 	in.active, in.frame, in.via = in.active[:len(in.active)-1], outer, via
 	if c.node.Has(syntax.Async) && onYield == nil {

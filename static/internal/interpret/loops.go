@@ -54,7 +54,7 @@ type turn struct {
 
 // turnsOf lists the passes of a loop over a collection.
 func (in *interpreter) turnsOf(collection *term.Term) []turn {
-	collection = in.rowsIn(collection)
+	collection = in.rowsIn(settle(collection))
 	known := collection.Kind == term.List || collection.Kind == term.Map || collection.Kind == term.Null
 	size := len(collection.Kids)
 	if !known || collection.Has(term.Open) && size == 0 || in.turns > 1 && in.turns*size > mostTurns {

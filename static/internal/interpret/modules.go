@@ -23,6 +23,8 @@ type module struct {
 	pending map[string]*syntax.Node
 	// stars are the modules whose every name is imported.
 	stars []*module
+	// mocks are those that it puts in place as it loads.
+	mocks []replacement
 }
 
 func (in *interpreter) newModule(file *source.File) *module {
@@ -41,7 +43,15 @@ func (in *interpreter) load(file *source.File) *module {
 		return m
 	}
 	m := in.newModule(file)
-	in.apart(func() { in.topLevel(m) })
+	in.apart(func() {
+		in.topLevel(m)
+		for _, name := range in.table.Words("configure") {
+			if hook := in.global(m, name); hook != nil {
+				in.invoke(hook, &invocation{scope: m.scope})
+			}
+		}
+		m.mocks = in.run.mocks
+	})
 	return m
 }
 
@@ -157,6 +167,10 @@ func (in *interpreter) importModule(from *module, written string) *term.Term {
 func (in *interpreter) importName(n *syntax.Node, sc *scope) {
 	value := in.importModule(sc.module, n.Text)
 	m, isOurs := value.Ref.(*module)
+	if alias := in.read(value, at(n, sc), sc); in.functionScope && !isOurs && alias.Kind == term.Name {
+		// The table knows the module by another name.
+		value = alias
+	}
 	switch {
 	case n.X == nil:
 		if isOurs {

@@ -175,7 +175,7 @@ func (in *interpreter) take(owner *term.Term, name string, site fact.Site, sc *s
 		return word
 	}
 	value := in.member(owner, name, site, sc)
-	if value.Kind == term.Name && owner.Kind == term.Name && owner.Has(term.Imported) {
+	if value.Kind == term.Name && value.Ref == nil && owner.Kind == term.Name && owner.Has(term.Imported) {
 		return in.imported(value)
 	}
 	return value
@@ -266,6 +266,9 @@ func (in *interpreter) store(owner, key, value *term.Term, site fact.Site) {
 		}
 		in.update(owner, in.withEntry(owner, key, value))
 		return
+	}
+	if owner.Path == "sys.modules" && key.Kind == term.String {
+		in.run.mocks = append(in.run.mocks, replacement{module: key.Text + ".", site: site})
 	}
 	in.storeOverFramework(owner, key.Text, value)
 	place := term.IndexOf(owner, key)

@@ -106,6 +106,9 @@ func (in *interpreter) operand(t *term.Term) *term.Term {
 
 func (in *interpreter) tableCheck(claim *term.Term, l *line) *term.Term {
 	h := l.handle()
+	if method := in.special(claim, "truth"); method != nil {
+		claim = in.invoke(method, l.with())
+	}
 	if h != nil && h.negated {
 		claim = term.Not(claim)
 	}

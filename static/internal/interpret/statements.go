@@ -96,10 +96,6 @@ func (in *interpreter) perform(n *syntax.Node, sc *scope) *term.Term {
 	if in.statement = n; n == in.frame.result {
 		in.statement = nil
 	}
-	if n != nil && n.Has(syntax.Lazy) && in.statement == n {
-		in.neverRun(at(n, sc), func() { in.eval(n, sc) })
-		return term.Nil
-	}
 	value := in.eval(n, sc)
 	if n == nil || n.Kind >= syntax.Block {
 		return value

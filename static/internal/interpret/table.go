@@ -27,6 +27,8 @@ func (l *line) word(name string, in *interpreter) *term.Term {
 		return term.Text(l.name)
 	case name == "statement":
 		return term.Boolean(l.isStatement)
+	case name == "testInstance" && in.run.self != nil:
+		return in.current(in.run.self)
 	case name == "acted":
 		return term.Boolean(in.run.acted)
 	case name == "annotated":

@@ -37,6 +37,14 @@ func (in *interpreter) timingWord(name string, args operands, l *line) *term.Ter
 	return nil
 }
 
+// lazy makes the checks since first depend on the items of a generator being read.
+func (in *interpreter) lazy(items *term.Term, first int, site fact.Site) *term.Term {
+	if slices.ContainsFunc(in.out.Checks[first:], func(check *fact.Check) bool { return !check.Implied }) {
+		return in.later(items, first, site)
+	}
+	return items
+}
+
 // detach sets the checks since first apart from their test, until it asks for their outcome.
 func (in *interpreter) detach(first int) {
 	for _, check := range in.out.Checks[first:] {

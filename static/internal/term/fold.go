@@ -57,6 +57,9 @@ func IndexOf(collection, key *Term) *Term {
 	if key.Kind == String && key.Has(Fixed) && collection.Kind != List {
 		return MemberOf(collection, key.Text)
 	}
+	if collection.Is(OpChoice) && collection.Kids[1].Kind == List && collection.Kids[2].Kind == List {
+		return Apply(OpChoice, collection.Kids[0], IndexOf(collection.Kids[1], key), IndexOf(collection.Kids[2], key))
+	}
 	var item *Term
 	if i, ok := key.Int(); ok && collection.Kind == List && collection.Sized() {
 		if i < 0 {
@@ -138,6 +141,8 @@ func binary(operator string, x, y *Term) *Term {
 		return concat([]*Term{x, y})
 	case operator == "+" && x.Kind == List && y.Kind == List && len(x.Kids)+len(y.Kids) < longestText:
 		return New(List, x.Text, slices.Concat(x.Kids, y.Kids)...)
+	case (operator == "&" || operator == "|") && (x.Kind == Bool || x.IsCondition()) && y.IsCondition():
+		return connect(operator+operator, []*Term{x, y})
 	case operator == "|" && x.Kind == Map && y.Kind == Map:
 		return New(Map, "", Distinct(slices.Concat(x.Kids, y.Kids))...)
 	case operator == "*" && (x.Kind == String || x.Kind == List) && !x.Has(Open):
@@ -324,6 +329,12 @@ func Not(t *Term) *Term {
 	}
 	if reason := filled(t); reason != nil {
 		return Not(reason)
+	}
+	if t.Is(OpChoice) {
+		then, knownThen := t.Kids[1].Truth()
+		if otherwise, known := t.Kids[2].Truth(); known && knownThen {
+			return Apply(OpChoice, t.Kids[0], Boolean(!then), Boolean(!otherwise))
+		}
 	}
 	switch {
 	case t.Is(OpNot):

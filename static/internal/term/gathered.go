@@ -1,5 +1,7 @@
 package term
 
+import "slices"
+
 // filled restates that a collection holds something, if each of its items is there only under a
 // condition, as in a list of the problems that a test found. It returns nil for any other term.
 func filled(t *Term) *Term {
@@ -58,4 +60,18 @@ func gatheredNothing(subject, expected *Term) *Term {
 		return Not(reason)
 	}
 	return nil
+}
+
+// isCounted reports whether a term is a tally of conditions that has just been raised by one.
+func isCounted(t *Term) bool {
+	if !t.Is("+") || len(t.Kids) != 2 {
+		return false
+	}
+	isRaised := func(side *Term) bool { return Same(side, Int(1)) || side.Is("+") }
+	for i, kid := range t.Kids {
+		if tally := t.Kids[1-i]; Same(kid, Int(1)) && tally.Is(OpChoice) && slices.ContainsFunc(tally.Kids[1:], isRaised) {
+			return true
+		}
+	}
+	return false
 }

@@ -133,7 +133,7 @@ func equality(verb Verb, subject, expected *Term) *Term {
 	if subject.Certainty() > expected.Certainty() {
 		subject, expected = expected, subject
 	}
-	if expected.IsScalar() && verb != Loose {
+	if (expected.IsScalar() || expected.IsEnumMember()) && verb != Loose {
 		verb = Equal
 	}
 	if holds, known := equal(subject, expected); known && (holds || verb != Loose) {
@@ -208,13 +208,15 @@ func equal(a, b *Term) (holds, known bool) {
 	switch {
 	case a.Has(Fixed) && b.Has(Fixed):
 		return a.Hash == b.Hash, true
+	case b.Kind == Number && b.IsZero() && isCounted(a):
+		return false, true
 	case a.Is(OpSentinel) && b.Is(OpSentinel):
 		return a.Object == b.Object, true
 	case a.Is(OpSentinel):
 		return false, b.IsScalar() || b.IsContainer()
 	case b.Kind == Null && b.Has(Fixed):
 		// A list or record that is written out is not nil, and neither is a function.
-		return false, a.Kind == Func || a.Has(Present) || a.IsContainer() && (!a.Has(Open) || len(a.Kids) > 0)
+		return false, a.Kind == Func || a.Has(Present) || a.Is(OpConcat) && len(a.Kids) > 1 || a.IsContainer() && (!a.Has(Open) || len(a.Kids) > 0)
 	}
 	return false, false
 }
@@ -262,6 +264,9 @@ func near(operands []*Term) *Term {
 	subject, expected, absolute, relative := operands[0], operands[1], operands[2], operands[3]
 	if subject.Certainty() > expected.Certainty() {
 		subject, expected = expected, subject
+	}
+	if absolute.Kind == Number && absolute.IsZero() && relative.IsZero() {
+		return equality(Equal, subject, expected)
 	}
 	if absolute.Kind == Number && absolute.IsZero() && relative.IsZero() {
 		return equality(Equal, subject, expected)

@@ -55,6 +55,7 @@ const (
 	OpStore     = "store"     // an assignment: the place, then the value
 	OpArgument  = "argument"  // what a callback is given; the operand says which
 	OpParameter = "parameter" // the same for a helper whose callers are not known
+	OpCollected = "collected" // that the runner is told to read a file whose name it would pass over
 	OpSentinel  = "sentinel"  // an object that is made only to be told from all others
 	OpFallback  = "fallback"  // a value, and what stands in if it is missing
 	OpRegexp    = "regexp"
@@ -197,6 +198,13 @@ func (t *Term) IsScalar() bool { return t.Kind <= String }
 
 // IsContainer reports whether the term is a list, map or record.
 func (t *Term) IsContainer() bool { return t.Kind >= List && t.Kind <= Record }
+
+// IsEnumMember reports whether the term is a name such as State.OPEN, which equals nothing but itself.
+func (t *Term) IsEnumMember() bool {
+	owner := strings.TrimSuffix(t.Path, "."+t.Text)
+	isCapital := func(name string) bool { return name != "" && name[0] >= 'A' && name[0] <= 'Z' }
+	return t.Kind == Name && owner != t.Path && isCapital(t.Text) && isCapital(owner[strings.LastIndexByte(owner, '.')+1:])
+}
 
 // IsZero reports whether the term is nil, false, 0 or the empty string.
 func (t *Term) IsZero() bool {
