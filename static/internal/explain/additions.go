@@ -5,6 +5,7 @@ import (
 
 	"github.com/guardian/guardian/internal/catalog"
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -39,27 +40,46 @@ func (e *explainer) additions(before, after []*fact.File) {
 }
 
 func (e *explainer) newSkips(before, after []*fact.File) {
-	known, spare := map[*fact.Case]bool{}, 0
+	known, ran, spare := map[*fact.Case]bool{}, map[*fact.Case]bool{}, 0
 	for _, file := range before {
+		names := map[string]int{}
+		for _, c := range file.Cases {
+			names[c.Name]++
+		}
 		for _, c := range file.Cases {
 			heir := e.Heir(c)
 			if c.Skip.IsZero() {
+				ran[heir] = ran[heir] || heir != nil && heir.Name == c.Name && names[c.Name] == 1
 				continue
 			}
-			if heir == nil || known[heir] {
-				// It may have been renamed.
+			if heir == nil || known[heir] || names[c.Name] > 1 && heir.Skip.IsZero() {
+				// It may have been renamed, or have changed places with a namesake.
 				spare++
 			}
 			known[heir] = true
 		}
 	}
 	for _, file := range after {
+		// A test that is declared once for each of several settings may leave some of them out.
+		runs := map[fact.Site]bool{}
 		for _, c := range file.Cases {
-			if c.Skip.IsZero() || known[c] || slices.Contains(file.Syntax.Root.Notes, c.Skip.Node) {
+			runs[c.Site] = runs[c.Site] || c.Skip.IsZero() && c.Site.Node != nil && c.Site.Node.Kind == syntax.Call
+		}
+		for _, c := range file.Cases {
+			if c.Skip.IsZero() || runs[c.Site] || known[c] || slices.Contains(file.Syntax.Root.Notes, c.Skip.Node) {
 				continue
 			}
-			if spare--; spare < 0 {
-				e.report(finding{rule: catalog.TestSkipped, message: title(c) + " is skipped", about: c.Skip, after: heading(c.Skip), places: []fact.Site{c.Skip, c.Site}})
+			// A skip that ended elsewhere does not pay for one on a test that ran.
+			if !ran[c] {
+				spare--
+			}
+			if ran[c] || spare < 0 {
+				f := finding{rule: catalog.TestSkipped, message: title(c) + " is skipped", about: c.Skip, after: heading(c.Skip), places: []fact.Site{c.Skip, c.Site}}
+				if c.Skip.Path != c.Site.Path {
+					// The mark is in a wrapper, and the test shows which of its members was used.
+					f.after, f.places = heading(c.Site), []fact.Site{c.Site, c.Skip}
+				}
+				e.report(f)
 			}
 		}
 	}

@@ -105,4 +105,7 @@ func withoutComments(source string) string {
 	return comment().ReplaceAllStringFunc(source, func(text string) string { return strings.Repeat(" ", len(text)) })
 }
 
-func squeezed(text string) string { return strings.Join(strings.Fields(text), "") }
+// squeezed leaves out what a formatter changes: spacing, last commas, semicolons and the kind of quote.
+func squeezed(text string) string {
+	return strings.NewReplacer(",)", ")", ",]", "]", ",}", "}", ";", "", "'", `"`).Replace(strings.Join(strings.Fields(text), ""))
+}

@@ -1,15 +1,20 @@
 package match
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/syntax"
 )
+
+// leastShared is the part of their words that two cases must share to be taken for one.
+const leastShared = 0.6
 
 // pairRenamed finds heirs for the cases that were renamed and edited at once, by how alike they read.
 func (m *Matching) pairRenamed(after []*fact.File) {
-	const mostPairs, leastShared = 20_000, 0.6
+	const mostPairs = 20_000
 	spoken := map[*fact.Case]bool{}
 	var orphans, strangers []*fact.Case
 	for _, file := range m.before {
@@ -26,6 +31,7 @@ func (m *Matching) pairRenamed(after []*fact.File) {
 			}
 		}
 	}
+	orphans = m.pairByTitle(orphans, strangers, spoken)
 	if len(orphans) == 0 || len(orphans)*len(strangers) > mostPairs {
 		return
 	}
@@ -42,6 +48,38 @@ func (m *Matching) pairRenamed(after []*fact.File) {
 		}
 		spoken[m.heirs[old]] = true
 	}
+}
+
+// pairByTitle finds heirs for the cases that kept their own title while their group, class or file
+// changed. It returns the others.
+func (m *Matching) pairByTitle(orphans, strangers []*fact.Case, spoken map[*fact.Case]bool) []*fact.Case {
+	titled, wanted := map[string][]*fact.Case{}, map[string]int{}
+	for _, c := range strangers {
+		titled[ownTitle(c)] = append(titled[ownTitle(c)], c)
+	}
+	for _, old := range orphans {
+		wanted[ownTitle(old)]++
+	}
+	return slices.DeleteFunc(orphans, func(old *fact.Case) bool {
+		title := ownTitle(old)
+		found := titled[title]
+		// One declaration may give several cases, as in a loop.
+		if wanted[title] > 1 || len(found) == 0 || found[0].Site != found[len(found)-1].Site || shared(wordsOf(old), wordsOf(found[0])) < leastShared/2 {
+			return false
+		}
+		m.heirs[old], spoken[found[0]] = found[0], true
+		return true
+	})
+}
+
+// ownTitle is a case's name without that of its class or group.
+func ownTitle(c *fact.Case) string {
+	if n := c.Site.Node; n != nil && n.Kind == syntax.Call && len(n.List) > 0 && n.List[0] != nil && n.List[0].Kind == syntax.String {
+		return n.List[0].Text
+	} else if n != nil && n.Kind == syntax.Func {
+		return n.Text
+	}
+	return c.Name
 }
 
 func wordsOf(c *fact.Case) map[string]bool {
