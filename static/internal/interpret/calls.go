@@ -180,11 +180,12 @@ func (in *interpreter) plainCall(callee *term.Term, c *invocation) *term.Term {
 		return in.runTests(c.site)
 	}
 	name := call.Callee()
-	if in.table.Has("ignored", name) {
+	switch {
+	case in.table.Has("ignored", name):
 		role = fact.Query
-	} else if c.isStatement && (!in.raising || in.inCallback) {
+	case c.isStatement && (!in.raising || in.inCallback):
 		role = fact.Action
-	} else if c.isStatement && len(in.run.suspects) < mostGuards {
+	case c.isStatement && len(in.run.suspects) < mostGuards:
 		in.run.suspects = append(in.run.suspects, call)
 	}
 	if in.last, in.run.acted = call, in.run.inBody; in.table.Has("joins", name) {

@@ -186,7 +186,12 @@ func (in *interpreter) annotation(note *syntax.Node, sc *scope) *term.Term {
 			}
 		}
 	}
-	return in.eval(note, sc)
+	value := in.eval(note, sc)
+	if (value.Kind == term.Name || value.Kind == term.Call) && in.table.Has("skips", name.Text) {
+		// No table knows its condition, but its name says what it does.
+		return withRef(term.New(term.Op, opMark, term.Text("skip"), term.New(term.Op, "unless", term.Text(name.Text))), at(note, sc))
+	}
+	return value
 }
 
 // decorated makes a function. One that a test declares and hands to decorators of the code under test,

@@ -23,6 +23,8 @@ type module struct {
 	pending map[string]*syntax.Node
 	// stars are the modules whose every name is imported.
 	stars []*module
+	// foreignStars are the paths of such modules that are not the tests' own.
+	foreignStars []string
 	// mocks are those that it puts in place as it loads.
 	mocks []replacement
 }
@@ -167,14 +169,15 @@ func (in *interpreter) importModule(from *module, written string) *term.Term {
 func (in *interpreter) importName(n *syntax.Node, sc *scope) {
 	value := in.importModule(sc.module, n.Text)
 	m, isOurs := value.Ref.(*module)
-	if alias := in.read(value, at(n, sc), sc); in.functionScope && !isOurs && alias.Kind == term.Name {
-		// The table knows the module by another name.
-		value = alias
+	if in.functionScope {
+		value = in.canonical(value, at(n, sc), sc)
 	}
 	switch {
 	case n.X == nil:
 		if isOurs {
 			sc.module.stars = append(sc.module.stars, m)
+		} else if !in.classBased {
+			sc.module.foreignStars = append(sc.module.foreignStars, value.Path)
 		}
 		return
 	case n.Y != nil:
@@ -189,6 +192,9 @@ func (in *interpreter) importName(n *syntax.Node, sc *scope) {
 		}
 	case isOurs && in.global(m, "default") != nil:
 		value = in.global(m, "default")
+	case isOurs && in.scriptTests && in.global(m, n.X.Text) != nil:
+		// A default export that is declared with a name is most often imported by that name.
+		value = in.global(m, n.X.Text)
 	case in.functionScope && strings.HasPrefix(n.Text, n.X.Text+"."):
 		value = term.Named(n.X.Text, term.Imported)
 	case in.table.Has("globals", n.X.Text) && len(in.table.Entries(value.Path)) == 0:
@@ -203,4 +209,51 @@ func (in *interpreter) imported(name *term.Term) *term.Term {
 		return term.Named(name.Text, term.Bare)
 	}
 	return term.Named(name.Path, term.Imported|term.Bare)
+}
+
+// canonical returns a module under the name by which the table knows it.
+func (in *interpreter) canonical(module *term.Term, site fact.Site, sc *scope) *term.Term {
+	if module.Kind == term.Name && module.Ref == nil && module.Has(term.Imported) {
+		if alias := in.read(module, site, sc); alias.Kind == term.Name {
+			return term.Named(alias.Path, term.Imported)
+		}
+	}
+	return module
+}
+
+// starred returns a framework's name that a module has imported along with all the others, or nil.
+func (in *interpreter) starred(m *module, name string) *term.Term {
+	for _, star := range m.foreignStars {
+		if path := star + "." + name; len(in.table.Entries(path)) > 0 {
+			return term.Named(path, term.Imported|term.Bare)
+		}
+	}
+	return nil
+}
+
+// export binds what a CommonJS module assigns to its exports. It reports whether that is all there is
+// to do: an anonymous function is compared only through the assignment.
+func (in *interpreter) export(m *module, owner *term.Term, name string, value *term.Term) bool {
+	if m == nil || !in.scriptTests {
+		return false
+	}
+	var exported []*term.Term
+	switch isWhole := owner.Path == "module" && name == "exports"; {
+	case isWhole && value.Kind == term.Map:
+		exported = value.Kids
+	case isWhole:
+		exported = []*term.Term{term.New(term.Pair, "", term.Text("default"), value)}
+	case owner.Path == "exports" || owner.Path == "module.exports":
+		exported = []*term.Term{term.New(term.Pair, "", term.Text(name), value)}
+	default:
+		return false
+	}
+	isDone := true
+	for _, entry := range exported {
+		if entry.Kind == term.Pair {
+			in.write(m.scope.own(entry.Kids[0].Text), entry.Kids[1])
+			isDone = isDone && (m != in.main || !isAnonymous(entry.Kids[1]))
+		}
+	}
+	return isDone
 }

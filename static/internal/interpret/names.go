@@ -1,6 +1,8 @@
 package interpret
 
 import (
+	"cmp"
+
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
@@ -32,7 +34,7 @@ func (in *interpreter) lookup(name string, sc *scope) *term.Term {
 	if value := in.defined(name); value != nil {
 		return value
 	}
-	if value := in.global(sc.module, name); value != nil {
+	if value := cmp.Or(in.global(sc.module, name), in.starred(sc.module, name)); value != nil {
 		return value
 	}
 	return term.Named(name, term.Bare)
@@ -174,6 +176,7 @@ func (in *interpreter) take(owner *term.Term, name string, site fact.Site, sc *s
 	if word := in.handedOver(owner, name); word != nil {
 		return word
 	}
+	owner = in.canonical(owner, site, sc)
 	value := in.member(owner, name, site, sc)
 	if value.Kind == term.Name && value.Ref == nil && owner.Kind == term.Name && owner.Has(term.Imported) {
 		return in.imported(value)
@@ -265,6 +268,9 @@ func (in *interpreter) store(owner, key, value *term.Term, site fact.Site) {
 			value = in.escape(value, 0)
 		}
 		in.update(owner, in.withEntry(owner, key, value))
+		return
+	}
+	if in.export(in.modules[site.Path], owner, key.Text, value) {
 		return
 	}
 	if owner.Path == "sys.modules" && key.Kind == term.String {

@@ -1,6 +1,7 @@
 package interpret
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -192,7 +193,11 @@ func (in *interpreter) valueWord(name string, args operands, l *line) *term.Term
 		if x.Kind != term.String {
 			return in.asWritten(l)
 		}
-		return in.importModule(l.scope.module, x.Text)
+		value := in.importModule(l.scope.module, x.Text)
+		if m, ok := value.Ref.(*module); ok {
+			return cmp.Or(in.global(m, "default"), value)
+		}
+		return value
 	case "print":
 		in.run.printed = append(in.run.printed, slices.DeleteFunc(slices.Clone(args), func(arg *term.Term) bool { return arg.Kind == term.String })...)
 		return term.Nil

@@ -62,6 +62,9 @@ func hasHelperPath(name string) bool {
 		return false
 	}
 	for part := range strings.SplitSeq(strings.ToLower(strings.TrimSuffix(name, path.Ext(name))), "/") {
+		if part == "__fixtures__" {
+			part = "test"
+		}
 		switch strings.ReplaceAll(strings.ReplaceAll(part, "_", ""), "-", "") {
 		case "test", "tests", "spec", "e2e", "conftest", "testutil", "testutils", "testhelper", "testhelpers", "testsupport":
 			return !strings.Contains(name, "node_modules/")
