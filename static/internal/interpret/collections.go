@@ -2,7 +2,6 @@ package interpret
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/syntax"
@@ -202,24 +201,4 @@ func (in *interpreter) withEntry(owner, key, value *term.Term) *term.Term {
 		kids = append(kids, term.New(term.Op, term.OpSpread, term.New(term.Op, term.OpMany, entry)))
 	}
 	return owner.WithKids(kids)
-}
-
-// format fills in the plain verbs of a format string, so that it equals the text that it gives.
-func format(pattern *term.Term, args []*term.Term) *term.Term {
-	var parts []*term.Term
-	rest, left := pattern.Text, args
-	for pattern.Kind == term.String {
-		i := strings.IndexAny(rest, "%{")
-		if i < 0 {
-			if len(left) > 0 {
-				break
-			}
-			return term.Apply(term.OpConcat, append(parts, term.Text(rest))...)
-		}
-		if i+1 == len(rest) || len(left) == 0 || !slices.Contains([]string{"%s", "%d", "%v", "%w", "{}"}, rest[i:i+2]) {
-			break
-		}
-		parts, rest, left = append(parts, term.Text(rest[:i]), left[0]), rest[i+2:], left[1:]
-	}
-	return term.New(term.Op, "format", append([]*term.Term{pattern}, args...)...)
 }

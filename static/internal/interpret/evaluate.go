@@ -158,7 +158,7 @@ func (in *interpreter) binary(n *syntax.Node, sc *scope) *term.Term {
 	x := in.eval(n.X, sc)
 	if n.Text != term.OpAnd && n.Text != term.OpOr {
 		y := in.eval(n.Y, sc)
-		return cmp.Or(in.ownEquality(n, x, y, sc), operate(n.Text, x, y))
+		return cmp.Or(in.ownEquality(n, x, y, sc), interpolated(n.Text, x, y), operate(n.Text, x, y))
 	}
 	reached := x
 	if n.Text == term.OpOr {

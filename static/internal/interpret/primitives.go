@@ -157,7 +157,7 @@ func (in *interpreter) valueWord(name string, args operands, l *line) *term.Term
 	case "text":
 		return term.Apply(term.OpConcat, args...)
 	case "format":
-		return format(x, args.from(1))
+		return in.format(x, args.from(1), l.scope)
 	case "regexp":
 		if flags := args.at(1); !flags.IsZero() {
 			return term.New(term.Op, term.OpRegexp, term.Apply(term.OpConcat, term.Text("(?"), flags, term.Text(")"), x))

@@ -96,6 +96,9 @@ func (r *reasoner) alike(now, then *term.Term) bool {
 	if now.Is(term.OpAwait) && !then.Is(term.OpAwait) {
 		return r.same(now.Kids[0], then)
 	}
+	if isGuardedRead(then) && !now.Is(term.OpAnd) {
+		return r.same(now, then.Kids[1])
+	}
 	if key := keyRead(now); key != nil && then.Kind != term.Call {
 		return r.same(key, then)
 	}

@@ -1,6 +1,7 @@
 package match
 
 import (
+	"strings"
 	"unicode"
 
 	"github.com/guardian/guardian/static/internal/fact"
@@ -15,12 +16,28 @@ func (r *reasoner) sameConstant(now, then *term.Term) bool {
 		return t.Kind == term.Name && t.Text != "" && unicode.IsUpper(rune(t.Text[0]))
 	}
 	switch {
+	case namesClass(now, then) || namesClass(then, now):
+		return true
 	case now.IsScalar() && isConstant(then):
 		return !r.m.vocabularyOf(r.next).paths[then.Path] && term.Same(r.m.code.Constant(r.old, then.Text), now)
 	case then.IsScalar() && isConstant(now):
 		return r.inInput && !r.m.vocabularyOf(r.old).paths[now.Path] && term.Same(r.m.code.Constant(r.next, now.Text), then)
 	}
 	return false
+}
+
+// namesClass reports whether a string is the full name of a class, as PHP's ::class gives it.
+func namesClass(text, class *term.Term) bool {
+	return text.Kind == term.String && class.Kind == term.Name && strings.HasSuffix(text.Text, `\`+class.Text)
+}
+
+// isGuardedRead recognises a && a.b, the long way to write a?.b.
+func isGuardedRead(t *term.Term) bool {
+	if !t.Is(term.OpAnd) || len(t.Kids) != 2 {
+		return false
+	}
+	owner, read := t.Kids[0], t.Kids[1]
+	return term.Same(read.Owner(), owner) || owner.Kind == term.Name && read.Path == owner.Path+"."+read.Text
 }
 
 // isTighter reports whether a comparison within a value or callback only became strict, as from == to ===.

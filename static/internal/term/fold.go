@@ -54,6 +54,11 @@ func IndexOf(collection, key *Term) *Term {
 	if key.Is(OpKey) && Same(key.Kids[0], collection) {
 		return New(Op, OpEach, collection)
 	}
+	if key.Is("-") && len(key.Kids) == 2 && key.Kids[0].Is(OpLen) && Same(key.Kids[0].Kids[0], collection) {
+		if fromEnd, ok := key.Kids[1].Int(); ok && fromEnd > 0 {
+			key = Int(-fromEnd)
+		}
+	}
 	if key.Kind == String && key.Has(Fixed) && collection.Kind != List {
 		return MemberOf(collection, key.Text)
 	}

@@ -32,6 +32,9 @@ const (
 	Unknown   Verb = "unknown" // passes the assertion that is the subject, whatever that does
 )
 
+// opPosition is where a collection or text has an item: -1 or false if it has none.
+const opPosition = "position"
+
 // Strictness orders the equalities. It is zero for other verbs.
 func (v Verb) Strictness() int {
 	return slices.Index([]Verb{Loose, Equal, Strict, Identical}, v) + 1
@@ -152,6 +155,8 @@ func equality(verb Verb, subject, expected *Term) *Term {
 			return Not(subject)
 		}
 		return subject
+	case subject.Is(opPosition) && verb != Loose && (expected.Kind == Number && expected.Text == "-1" || Same(expected, False)):
+		return Not(Relate(Contains, subject.Kids...))
 	case (subject.Is(OpDiff) || subject.Is(OpOrder)) && expected.IsZero():
 		return equality(Equal, subject.Kids[0], subject.Kids[1])
 	case subject.Is(OpLen) && subject.Kids[0].Is(OpDiff) && expected.IsZero():
@@ -237,6 +242,10 @@ func inequality(verb Verb, subject, bound *Term) *Term {
 			return Not(within)
 		}
 		return within
+	case subject.Is(opPosition) && okB && verb == Greater && b == -1:
+		return Relate(Contains, subject.Kids...)
+	case subject.Is(opPosition) && okB && verb == Less && b == 0:
+		return Not(Relate(Contains, subject.Kids...))
 	case subject.Is(OpLen) && okB:
 		if folded := lengthBound(verb, subject, b); folded != nil {
 			return folded
