@@ -33,19 +33,30 @@ func TestFilesPastALimitAreRefused(t *testing.T) {
 
 func TestSyntaxNewerThanTheGrammarHidesNoLostCheck(t *testing.T) {
 	for _, d := range dialects {
-		t.Run(d.file, func(t *testing.T) {
-			check := func(input, value int) string { return fmt.Sprintf(d.checks[0], "price", input, value) }
+		for _, newer := range []string{"var x = p with { a = 1; };", "x := g() ? { return }"} {
+			check := func(input, value int) string { return fmt.Sprintf(d.checks[1], "price", input, value) }
 			file := func(body ...string) string {
-				return d.head + fmt.Sprintf(d.test, 0, "    x = y with { z ?? @@ 1;\n"+strings.Join(body, "")) + d.tail
+				return d.head + fmt.Sprintf(d.test, 0, "    "+newer+"\n"+strings.Join(body, "")) + d.tail
 			}
 			before := file(check(1, 2), check(3, 4))
 			expectRules(t, compareFile(t, d.file, before, before+"\n"), nil)
 			for _, after := range []string{file(check(3, 4)), file(check(1, 2), check(3, 5))} {
 				if len(compareFile(t, d.file, before, after)) == 0 {
-					t.Errorf("no finding for\n%s", after)
+					t.Errorf("%s: no finding for\n%s", d.file, after)
 				}
 			}
-		})
+		}
+	}
+}
+
+func TestReadsGoesByName(t *testing.T) {
+	for name, want := range map[string]bool{
+		"a_test.go": true, "src/lib.rs": true, "conftest.py": true, "tests/support/db.py": true, "helpers.py": true, "pytest.ini": true,
+		"a.go": false, "helpers.go": false, "src/cart.py": false, "tests/support/notes.txt": false, "node_modules/a/test/b.js": false,
+	} {
+		if got := Reads(name, config.Config{}.IsTest); got != want {
+			t.Errorf("Reads(%q) = %v", name, got)
+		}
 	}
 }
 

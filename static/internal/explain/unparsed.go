@@ -53,35 +53,37 @@ func hiddenAssertions(file *fact.File) (sites []fact.Site) {
 	source := withoutComments(file.Syntax.Source)
 	known := make([]bool, len(source)+1)
 	seen := map[*syntax.Node]bool{}
-	cover := func(n *syntax.Node) {
-		if !seen[n] && file.Syntax.Text(n) != "" {
+	cover := func(n *syntax.Node, text string) {
+		if !seen[n] && text != "" {
 			seen[n] = true
-			copy(known[n.Start:n.End], slices.Repeat([]bool{true}, n.End-n.Start))
+			copy(known[n.Start:], slices.Repeat([]bool{true}, len(text)))
 		}
 	}
 	for _, check := range file.Checks {
 		for _, site := range [...]fact.Site{check.Site, check.Call} {
-			if site.File == file.Syntax && !check.Implied {
-				cover(site.Node)
+			if site.File == file.Syntax && !check.Implied && check.State != fact.Unreachable {
+				// Only its first line, for what broken syntax ran together may take in others.
+				line, _, _ := strings.Cut(file.Syntax.Text(site.Node), "\n")
+				cover(site.Node, line)
 			}
 		}
 	}
 	syntax.Walk(file.Syntax.Root, func(n *syntax.Node) bool {
 		if n.Kind == syntax.String || n.Kind == syntax.Template {
-			cover(n)
+			cover(n, file.Syntax.Text(n))
 		}
 		return true
 	})
 	for _, match := range assertionLine().FindAllStringSubmatchIndex(source, -1) {
 		start := match[2]
-		if end := statementEnd(source, start); end > 0 && !known[match[3]-1] {
+		if end := statementEnd(source, start); end > 0 && !known[start] && !known[match[3]-1] {
 			sites = append(sites, fact.Site{Path: file.Path, File: file.Syntax, Node: &syntax.Node{Start: start, End: end}})
 		}
 	}
 	return sites
 }
 
-// statementEnd returns the first end of a line at which the brackets since start are closed, or zero.
+// statementEnd returns the first end of a line at which the brackets since start are closed and no chain goes on, or zero.
 func statementEnd(source string, start int) int {
 	const longest = 2000
 	depth := 0
@@ -92,7 +94,7 @@ func statementEnd(source string, start int) int {
 		case ')', ']':
 			depth--
 		case '\n':
-			if depth == 0 {
+			if depth == 0 && !strings.HasPrefix(strings.TrimLeft(source[i:], " \t\n"), ".") {
 				return i
 			}
 		}

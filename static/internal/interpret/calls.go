@@ -135,7 +135,7 @@ func (in *interpreter) invoke(callee *term.Term, c *invocation) *term.Term {
 	case *handle:
 		return in.callHandle(callee, ref, c)
 	case parent:
-		if constructor := in.inherited(ref, syntax.Constructor); constructor != nil {
+		if constructor := in.inherited(ref, syntax.Constructor); constructor != nil && !in.explicitSelf {
 			return in.invoke(constructor, c)
 		}
 		return callee

@@ -99,6 +99,9 @@ func (r *reasoner) alike(now, then *term.Term) bool {
 	if isGuardedRead(then) && !now.Is(term.OpAnd) {
 		return r.same(now, then.Kids[1])
 	}
+	if then.Is(term.OpFallback) && !now.Is(term.OpFallback) && !r.inInput {
+		return r.same(now, then.Kids[0])
+	}
 	if key := keyRead(now); key != nil && then.Kind != term.Call {
 		return r.same(key, then)
 	}

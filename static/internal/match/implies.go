@@ -61,6 +61,9 @@ func (r *reasoner) implies(now, then *term.Term) bool {
 	if isEquality(a) && isEquality(b) && a.Not == b.Not && !r.same(a.Subject, b.Subject) && r.same(a.Expected, b.Subject) {
 		a.Subject, a.Expected = a.Expected, a.Subject
 	}
+	if (a.Verb == term.Less || a.Verb == term.Greater) && term.Same(a.Expected, b.Subject) {
+		a.Verb, a.Subject, a.Expected = map[term.Verb]term.Verb{term.Less: term.Greater, term.Greater: term.Less}[a.Verb], a.Expected, a.Subject
+	}
 	if b.Verb == term.Contains && !b.Not && isEquality(a) && !a.Not && a.Subject.Kind == term.Index && r.same(a.Subject.Kids[0], b.Subject) {
 		return r.satisfies(a.Expected, b.Expected)
 	}
