@@ -81,6 +81,8 @@ func FuzzCompare(f *testing.F) {
 			}
 		}
 	}
+	f.Add(".java", "class A { @Test void a() {} }", "class A { class { } @Test void a() {} }")
+	f.Add(".php", "<?php class A {}", "<?php class A { class { } }")
 	f.Fuzz(func(t *testing.T, ext, before, after string) {
 		name := "tests/a_test" + ext
 		if !fs.ValidPath(name) || strings.Contains(ext, "/") {

@@ -25,6 +25,14 @@ type class struct {
 	marks []*term.Term
 }
 
+// declares returns a member of the class itself. One that broken syntax left without a value is nil.
+func (c *class) declares(name string) *term.Term {
+	if slot := c.scope.vars[name]; slot != nil && slot.value != nil {
+		return slot.value
+	}
+	return term.Nil
+}
+
 // instance marks a Record that was made from a class of the tests.
 type instance struct {
 	class  *class

@@ -289,7 +289,7 @@ func (in *interpreter) runUnused(m *module) {
 		value := m.scope.vars[name].value
 		if c, ok := value.Ref.(*class); ok {
 			for _, member := range c.names {
-				unused(c.scope.vars[member].value, c)
+				unused(c.declares(member), c)
 			}
 		}
 		unused(value, nil)

@@ -159,7 +159,16 @@ func (in *interpreter) rescue(value, handler *term.Term, l *line) *term.Term {
 	p, _ := value.Ref.(*promise)
 	value = settle(value)
 	failures := in.run.failures
-	in.fork(in.throws(value, term.Nil), l.site, func() *term.Term { return in.await(in.invoke(handler, l.with(thrownBy(value)))) }, nil)
+	instead := term.Nil
+	in.fork(in.throws(value, term.Nil), l.site, func() *term.Term {
+		instead = in.await(in.invoke(handler, l.with(thrownBy(value))))
+		return instead
+	}, nil)
+	if term.Same(instead, thrownBy(value)) {
+		value = instead
+	} else if in.run.failures == failures && (instead.IsContainer() || instead.IsScalar() && instead.Kind != term.Null) {
+		value = term.Apply(term.OpChoice, in.throws(value, term.Nil), instead, value)
+	}
 	if p != nil && in.run.failures == failures {
 		disable(p.checks, fact.Swallowed, l.site, true)
 	}

@@ -259,6 +259,11 @@ func (in *interpreter) errorWord(name string, args operands, l *line) *term.Term
 		return term.Apply(term.OpOr, options...)
 	case "rescue":
 		return in.rescue(x, args.at(1), l)
+	case "messageOf":
+		if x.Callee() == "Error" && len(x.Kids) == 2 {
+			return x.Kids[1]
+		}
+		return term.Nil
 	case "thrown":
 		return thrownBy(x)
 	case "recovered":

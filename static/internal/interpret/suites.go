@@ -105,7 +105,7 @@ func (in *interpreter) modifierMarks(c *class) *marks {
 		}
 	}
 	for _, name := range c.names {
-		if f, ok := c.scope.vars[name].value.Ref.(*closure); ok && in.marksOf(f).instances {
+		if f, ok := c.declares(name).Ref.(*closure); ok && in.marksOf(f).instances {
 			in.apart(func() {
 				m.tables = append(m.tables, table{rows: in.enter(f, &invocation{scope: c.scope}), indirect: true})
 			})

@@ -129,7 +129,7 @@ func (r *reasoner) alike(now, then *term.Term) bool {
 	case term.Call:
 		return r.sameCall(now, then)
 	case term.Record, term.Map:
-		return (now.Text == then.Text || now.Has(term.Local) && then.Has(term.Local) || r.isInferred(now, then) || r.renamed(now.Text, then.Text, false)) && r.sameFields(now, then)
+		return (now.Text == then.Text || now.Has(term.Local) && then.Has(term.Local) || r.isInferred(now, then) || isTypeParameter(now) || isTypeParameter(then) || r.renamed(now.Text, then.Text, false)) && r.sameFields(now, then)
 	case term.Func:
 		if now.Text == term.Checking && then.Text != term.Checking {
 			return true
@@ -154,6 +154,11 @@ func isLengthOf(length, number *term.Term) bool {
 // isAnonymousObject reports whether a value is the long way to write a function, as in Java.
 func isAnonymousObject(t *term.Term) bool {
 	return t.Kind == term.Record && t.Text == "" && t.Has(term.Local) && len(t.Kids) == 0
+}
+
+// isTypeParameter reports whether a record is the zero value of a generic helper's type, such as T.
+func isTypeParameter(t *term.Term) bool {
+	return t.Kind == term.Record && len(t.Text) == 1 && len(t.Kids) == 0
 }
 
 // isInferred reports whether one of two arguments leaves its type to the compiler, as C#'s new() does.

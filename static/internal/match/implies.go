@@ -64,6 +64,10 @@ func (r *reasoner) implies(now, then *term.Term) bool {
 	if (a.Verb == term.Less || a.Verb == term.Greater) && term.Same(a.Expected, b.Subject) {
 		a.Verb, a.Subject, a.Expected = map[term.Verb]term.Verb{term.Less: term.Greater, term.Greater: term.Less}[a.Verb], a.Expected, a.Subject
 	}
+	if b.Verb == term.Throws && !b.Not && b.Expected.Kind == term.Null && says(a) && r.reaches(a.Subject, term.New(term.Op, term.OpThrown, b.Subject), false) {
+		// What it says of the error holds only if there is one.
+		return true
+	}
 	if b.Verb == term.Contains && !b.Not && isEquality(a) && !a.Not && a.Subject.Kind == term.Index && r.same(a.Subject.Kids[0], b.Subject) {
 		return r.satisfies(a.Expected, b.Expected)
 	}

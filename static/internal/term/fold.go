@@ -119,7 +119,7 @@ func unary(operator string, x *Term) *Term {
 		return negative(x, f)
 	case operator == OpAbs && isNumber:
 		return Float(math.Abs(f))
-	case operator == OpAwait && (x.IsScalar() || x.IsContainer() || x.Is(OpAwait)):
+	case operator == OpAwait && (x.IsScalar() || x.IsContainer() || x.Is(OpAwait) || x.Is(OpThrown)):
 		return x
 	case operator != OpLen || x.Has(Open):
 		return nil
