@@ -175,3 +175,42 @@ func TestNoTestIsCalledIdleUntried(t *testing.T) {
 		t.Errorf("with no time to try them, found %v", result.Findings)
 	}
 }
+
+// testedFromOutside has thirty functions that only another package tests, in so many seconds a mutant.
+// Their own package has the tests given.
+func testedFromOutside(t *testing.T, seconds int, own string) *simulation {
+	t.Helper()
+	code, _, _ := strings.Cut(manyFunctions(1, 30), "-- p0/p_test.go")
+	var calls strings.Builder
+	for f := range 30 {
+		fmt.Fprintf(&calls, "catches(\"F0%d\", p0.F0%[1]d);", f)
+	}
+	s := simulate(t, fmt.Sprintf("%s%s-- user/user_test.go --\npackage user\nimport \"m/p0\"\nfunc TestUser() { takes(%d); %s }\n", code, own, seconds, &calls))
+	s.opts.Budget = time.Minute
+	return s
+}
+
+func TestASampleHoldsNoSurvivorThatAnotherPackageWouldCatch(t *testing.T) {
+	for _, own := range []string{"", "-- p0/p_test.go --\npackage p\nfunc TestOwn() { runs(\"F00\"); catches(\"F01\") }\n"} {
+		s := testedFromOutside(t, 1, own)
+		result := s.play(t)
+		counts := map[report.Status]int{}
+		for _, m := range result.Mutants {
+			counts[m.Status]++
+		}
+		if !result.Sampled || counts[report.Killed] < 45 || counts[report.Killed]+counts[report.NotRun] != len(result.Mutants) || s.elapsed > 62*time.Second {
+			t.Errorf("with the own tests %q: %v after %v", own, counts, s.elapsed)
+		}
+		queue := s.share()
+		end := slices.IndexFunc(queue, func(tr *trial) bool { return tr.today.Status == "" })
+		if end != counts[report.Killed] {
+			t.Errorf("with the own tests %q: %d kills count, though the sample ends after %d", own, counts[report.Killed], end)
+		}
+	}
+}
+
+func TestCodeThatNoTestWasAskedAboutIsNotRun(t *testing.T) {
+	if result := testedFromOutside(t, 500, "").play(t); !result.Sampled || len(judgedByFunction(result)) > 0 {
+		t.Errorf("judged %v", judgedByFunction(result))
+	}
+}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync/atomic"
 	"time"
 )
 
@@ -74,14 +73,18 @@ func (t *tests) surveyFor(ctx context.Context, trials []*trial) error {
 	return nil
 }
 
-// judgeAll works in rounds, each of which takes half the time that is left, so that the survivors of
-// a round still have time to meet the tests of other packages.
+// roundSurvivors is how many survivors, for each worker, end the first round and any round that is short of time.
+const roundSurvivors = 8
+
+// judgeAll works in rounds. Each judges some mutants to the end, other packages' tests included, so
+// that what fits the budget is a fair sample.
 func (r *run) judgeAll(ctx context.Context, queue []*trial) error {
 	all := slices.DeleteFunc(slices.Clone(queue), func(t *trial) bool { return t.Ignored != "" })
 	r.total = len(all)
 	r.advance(0)
+	next := round{run: r, first: true, survivors: roundSurvivors * r.Workers}
 	for queue = all; len(queue) > 0; {
-		taken, err := r.round(ctx, queue)
+		taken, err := next.judge(ctx, queue)
 		if err != nil {
 			return err
 		}
@@ -98,125 +101,6 @@ func (r *run) judgeAll(ctx context.Context, queue []*trial) error {
 		}
 	}
 	return nil
-}
-
-// round judges the first trials of the queue, at least one, and says how many.
-func (r *run) round(ctx context.Context, queue []*trial) (int, error) {
-	if first := queue[0]; first.Changed && !first.pkg.today.started {
-		if err := first.pkg.today.startGreen(ctx); err != nil {
-			return 0, err
-		}
-	}
-	if waiting := slices.IndexFunc(queue, func(t *trial) bool { return t.Changed && !t.pkg.today.started }); waiting >= 0 {
-		queue = queue[:waiting]
-	}
-	halfway := (r.clock.spent() + r.Budget) / 2
-	var next atomic.Int64
-	err := r.each(ctx, r.Workers, func(ctx context.Context, _ int) error {
-		for next.Load() == 0 || !r.clock.past(halfway) {
-			i := int(next.Add(1)) - 1
-			if i >= len(queue) {
-				break
-			}
-			if err := queue[i].askNearest(ctx); err != nil {
-				queue[i].forget()
-				return err
-			}
-			if !queue[i].needsOthers() {
-				r.advance(1)
-			}
-		}
-		return nil
-	})
-	taken := min(int(next.Load()), len(queue))
-	survivors := slices.DeleteFunc(slices.Clone(queue[:taken]), func(t *trial) bool { return !t.needsOthers() })
-	if err == nil {
-		err = r.askOthers(ctx, survivors)
-	}
-	if err != nil {
-		for _, t := range survivors {
-			t.forget()
-		}
-		return 0, err
-	}
-	return taken, r.confirmLosses(ctx, survivors)
-}
-
-// askOthers tries survivors on the tests of the packages that import theirs, nearest first.
-func (r *run) askOthers(ctx context.Context, survivors []*trial) error {
-	order, askers, err := testers(ctx, survivors)
-	if err != nil {
-		return err
-	}
-	for some := range slices.Chunk(order, r.Workers) {
-		for _, p := range some {
-			askers[p] = slices.DeleteFunc(askers[p], func(t *trial) bool { return !t.today.open() })
-		}
-		if err := r.each(ctx, len(some), func(ctx context.Context, i int) error { return r.startOther(ctx, some[i].today, askers[some[i]]) }); err != nil {
-			return err
-		}
-		for _, p := range some {
-			if err := r.each(ctx, len(askers[p]), func(ctx context.Context, i int) error { return r.askOther(ctx, askers[p][i], p.today) }); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// overtime is how far past the budget a survivor may go in order to meet other packages' tests.
-func (r *run) overtime() time.Duration { return max(r.Budget, setUpFloor) }
-
-// startOther gives up on tests that outlast the budget, since nobody asked for them.
-func (r *run) startOther(ctx context.Context, other *tests, trials []*trial) error {
-	if len(trials) == 0 || r.clock.past(r.overtime()) {
-		return nil
-	}
-	limited := ctx
-	if r.Budget > 0 {
-		var cancel context.CancelFunc
-		limited, cancel = context.WithTimeout(ctx, r.overtime()-r.clock.spent())
-		defer cancel()
-	}
-	err := other.startIfAble(limited)
-	if err == nil {
-		err = other.surveyFor(limited, trials)
-	}
-	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
-		other.started = false
-		return nil
-	}
-	return err
-}
-
-func (r *run) askOther(ctx context.Context, t *trial, other *tests) error {
-	if !other.started || r.clock.past(r.overtime()) {
-		t.untried++
-		return nil
-	}
-	return t.ask(ctx, &t.today, other)
-}
-
-// confirmLosses takes back the verdict of a lost kill that there is no time to confirm, except for the first few.
-func (r *run) confirmLosses(ctx context.Context, survivors []*trial) error {
-	suspects := slices.DeleteFunc(slices.Clone(survivors), func(t *trial) bool { return !t.today.Status.Survived() || !t.old.Status.Caught() })
-	r.advance(len(survivors) - len(suspects))
-	confirmed := make([]bool, len(suspects))
-	err := r.each(ctx, len(suspects), func(ctx context.Context, i int) error {
-		if i >= r.Workers && r.clock.past(r.Budget) {
-			return nil
-		}
-		err := suspects[i].confirmLoss(ctx)
-		confirmed[i] = err == nil
-		r.advance(1)
-		return err
-	})
-	for i, t := range suspects {
-		if !confirmed[i] && !t.Changed {
-			t.forget()
-		}
-	}
-	return err
 }
 
 func (r *run) advance(by int) {

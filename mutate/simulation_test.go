@@ -244,7 +244,7 @@ func (s *simulation) Run(ctx context.Context, job sandbox.Job) (sandbox.Outcome,
 		}
 	}
 	if deadline, limited := ctx.Deadline(); limited && outcome.Elapsed > time.Until(deadline) {
-		s.elapsed += time.Until(deadline)
+		s.elapsed = s.clock.start.Add(s.overtime()).Sub(time.Time{}) // The deadline, on the simulated clock.
 		return sandbox.Outcome{}, context.DeadlineExceeded
 	}
 	s.elapsed += outcome.Elapsed
