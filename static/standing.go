@@ -58,6 +58,57 @@ func (c *code) standingOf(test, name string) match.Standing {
 	return standing
 }
 
+// Coexist reports whether the code that a test file can reach still declares an old name, and
+// declared a new one before the change.
+func (c *code) Coexist(test *fact.File, then, now string) bool {
+	reached := func(files []string) bool {
+		return slices.ContainsFunc(files, func(file string) bool { return sameFamily(file, test.Path) && c.leadsTo(test, file) })
+	}
+	return reached(c.declarersOf(c.old, now)) && reached(c.declarersOf(c.current, then))
+}
+
+// declarersOf lists the production files of a tree that declare a name.
+func (c *code) declarersOf(tree *source.Tree, name string) []string {
+	key := declaration{tree, name}
+	files, ok := c.declarers[key]
+	if ok {
+		return files
+	}
+	c.survey()
+	for _, file := range slices.Concat(c.productionFiles(), c.changed) {
+		if text, _ := tree.Text(file); !hasWord(text, name) {
+			continue
+		}
+		if code, _ := tree.Read(file); code != nil && declaresAnywhere(code.Syntax, name) {
+			files = append(files, file)
+		}
+	}
+	c.declarers[key] = files
+	return files
+}
+
+// declaration is a name in one of the two trees.
+type declaration struct {
+	tree *source.Tree
+	name string
+}
+
+// declaresAnywhere reports whether a file has a function, class or field of a name.
+func declaresAnywhere(file *syntax.File, name string) (found bool) {
+	syntax.Walk(file.Root, func(n *syntax.Node) bool {
+		switch {
+		case found:
+		case n.Kind == syntax.Pair:
+			found = n.X != nil && n.X.Text == name && n.Y != nil && n.Y.Kind == syntax.Func
+		default:
+			found = declares(n, name) && (n.Kind != syntax.String || file.Language == syntax.Ruby)
+		}
+		// Only a constructor, or a script's closure, declares anything for others.
+		return !found && (n.Kind != syntax.Func || n.Text == syntax.Constructor || file.Language == syntax.JavaScript)
+	})
+	return found
+}
+
 // Constant returns the number or string that every declaration of a name gives it, or nil.
 func (c *code) Constant(test *fact.File, name string) *term.Term {
 	const mostNames = 64

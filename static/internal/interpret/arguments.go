@@ -222,8 +222,12 @@ func (in *interpreter) takeBlock(c *closure, call *invocation, sc *scope) (*invo
 // withoutBraces spells a last argument that is a hash as named arguments, which Ruby holds to be the same.
 func withoutBraces(args []*term.Term) []*term.Term {
 	last := len(args) - 1
+	if last > 0 && args[last].Kind == term.Func {
+		// A block comes after the last argument.
+		last--
+	}
 	if last < 0 || args[last].Kind != term.Map || len(args[last].Kids) == 0 || !args[last].Sized() {
 		return args
 	}
-	return slices.Concat(args[:last], args[last].Kids)
+	return slices.Concat(args[:last], args[last].Kids, args[last+1:])
 }

@@ -2,6 +2,7 @@ package interpret
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/guardian/guardian/static/internal/fact"
@@ -30,7 +31,7 @@ func (in *interpreter) checkGiven(claim *term.Term, given []fact.Guard, site fac
 	holds, known := claim.Truth()
 	if known && !holds {
 		// No passing test claims this, so some value was not followed. The words must stand in.
-		claim = term.New(term.Relation, string(term.Unknown), term.Text(strings.Join(strings.Fields(site.Text()), "")), term.Nil)
+		claim = term.New(term.Relation, string(term.Unknown), term.Text(wordsAt(site)), term.Nil)
 	}
 	check := in.emit(normal(claim), given, site)
 	in.run.explicit++
@@ -224,4 +225,18 @@ func dropAsserted(checks []*fact.Check) {
 			check.Given = slices.DeleteFunc(slices.Clone(given), func(g fact.Guard) bool { return holds(g.Condition) })
 		}
 	}
+}
+
+// wordsAt spells out the code at a place, without what a formatter may change.
+func wordsAt(site fact.Site) string {
+	var words []string
+	syntax.Walk(site.Node, func(n *syntax.Node) bool {
+		if n.Kind == syntax.String {
+			words = append(words, strconv.Quote(n.Text))
+		} else if n.Text != "" {
+			words = append(words, n.Text)
+		}
+		return true
+	})
+	return strings.Join(words, " ")
 }

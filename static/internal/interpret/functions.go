@@ -304,6 +304,9 @@ func (in *interpreter) bind(c *closure, call *invocation, sc *scope) {
 		switch {
 		case param.Has(syntax.Rest):
 			value, positional = in.object(term.New(term.List, "", positional...)), nil
+		case param.Has(syntax.NamedRest) && len(positional) == 1 && positional[0].Is(term.OpArgument):
+			// The code under test calls it, with names that are not known.
+			value, positional = positional[0], nil
 		case param.Has(syntax.NamedRest):
 			value, named = in.object(term.New(term.Map, "", named...)), nil
 		case given >= 0:

@@ -109,7 +109,10 @@ func File(tree *source.Tree, file *source.File) (*fact.File, error) {
 	if has("undefined") {
 		in.absent = term.New(term.Null, "undefined")
 	}
-	in.main = in.newModule(tree.Tests(file))
+	if in.main = in.newModule(tree.Tests(file)); file.Syntax.Broken {
+		// Its words are compared too, and only those of the tests may be.
+		in.out.Syntax = in.main.Syntax
+	}
 	in.runFile()
 	if in.fuel < 0 {
 		return nil, ErrTooMuchWork

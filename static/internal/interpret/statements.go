@@ -116,6 +116,11 @@ func (in *interpreter) mayRaise(value *term.Term) {
 }
 
 func (in *interpreter) assignment(n *syntax.Node, sc *scope) *term.Term {
+	if y := n.Y; n.Text == "" && y != nil && y.Kind == syntax.Binary && y.Text == "??" && !n.Has(syntax.Declare) && sameVariable(n.X, y.X, sc.module.Syntax) {
+		short := *n
+		short.Text, short.Y = y.Text, y.Y
+		n = &short
+	}
 	value := in.absent
 	if n.Y != nil {
 		if isDiscarded(n.X) {
@@ -131,7 +136,11 @@ func (in *interpreter) assignment(n *syntax.Node, sc *scope) *term.Term {
 			value = in.appended(old, term.New(term.Op, term.OpSpread, value))
 		case n.Text != term.OpOr && n.Text != "??":
 			value = operate(n.Text, old, value)
-		case old.Kind != term.Name && !old.IsZero():
+		case old.Kind == term.Name || old.IsZero():
+		case n.X.Kind == syntax.Name && !isMadeHere(old) && old.Hash != value.Hash:
+			// What the code under test gave may be missing, and is then replaced.
+			value = operate(n.Text, old, value)
+		default:
 			// A value that is made on first use has been made.
 			value = old
 		}

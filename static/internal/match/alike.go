@@ -42,6 +42,8 @@ type vocabulary struct {
 	arities      map[arity]bool
 	// echoes is nil until [Matching.echoesOf] fills it.
 	echoes map[string]bool
+	// classes is nil until [Matching.classesOf] fills it.
+	classes map[string]uint64
 }
 
 type arity struct {
@@ -226,6 +228,9 @@ func (r *reasoner) sameName(now, then *term.Term, isCalled bool) bool {
 	if now.Kind == term.Member {
 		return r.same(now.Kids[0], then.Kids[0]) && (now.Text == then.Text || r.renamed(now.Text, then.Text, isCalled))
 	}
+	if now.Has(term.Local) && then.Has(term.Local) && r.isOwnRename(now.Text, then.Text) {
+		return true
+	}
 	isRestyled := !isCalled && now.Path != now.Text && then.Path != then.Text && spelledAlike(now.Text, then.Text)
 	if now.Text != then.Text && !isRestyled && r.m.vocabularyOf(r.next).names[then.Text] {
 		return false
@@ -238,6 +243,35 @@ func (r *reasoner) sameName(now, then *term.Term, isCalled bool) bool {
 		return !r.m.vocabularyOf(r.next).paths[then.Path] || !r.m.vocabularyOf(r.old).paths[now.Path] && (now.Has(term.Bare) || then.Has(term.Bare))
 	}
 	return r.renamed(now.Text, then.Text, isCalled)
+}
+
+// isOwnRename reports whether a class of the tests has a new name, and nothing has the old one.
+func (r *reasoner) isOwnRename(now, then string) bool {
+	return !r.m.vocabularyOf(r.next).names[then] && !r.m.vocabularyOf(r.old).names[now] &&
+		r.m.classesOf(r.old)[now] == 0 && r.m.classesOf(r.next)[then] == 0 && r.m.classesOf(r.old)[then] != 0 && r.m.classesOf(r.old)[then] == r.m.classesOf(r.next)[now]
+}
+
+// classesOf gives each class that a file declares a hash of its bases and members.
+func (m *Matching) classesOf(file *fact.File) map[string]uint64 {
+	v := m.vocabularyOf(file)
+	if v.classes != nil {
+		return v.classes
+	}
+	v.classes = map[string]uint64{}
+	syntax.Walk(file.Syntax.Root, func(class *syntax.Node) bool {
+		if class.Kind == syntax.Class {
+			var hash uint64
+			syntax.Walk(class, func(n *syntax.Node) bool {
+				if hash = term.Mix(hash, uint64(n.Kind)); n.Text != class.Text {
+					hash = term.Mix(hash, term.HashText(n.Text))
+				}
+				return true
+			})
+			v.classes[class.Text] += hash
+		}
+		return true
+	})
+	return v.classes
 }
 
 // spelledAlike reports whether two names differ only in style, as NOT_FOUND and NotFound do.
@@ -262,7 +296,7 @@ func (r *reasoner) renamed(now, then string, isCalled bool) bool {
 	_, oldRemains := r.m.code.Declares(r.old, then)
 	newExisted, newExists := r.m.code.Declares(r.next, now)
 	if isCalled {
-		return !oldRemains || !newExisted
+		return (!oldRemains || !newExisted) && !r.m.code.Coexist(r.next, then, now)
 	}
 	oldExisted, _ := r.m.code.Declares(r.old, then)
 	return !oldRemains && newExists || oldExisted && !newExisted
@@ -327,10 +361,11 @@ func (r *reasoner) extends(now, then *term.Term) bool {
 }
 
 // supersedes reports whether a step hands the same things to the same object, through another
-// method than one that the tests have stopped using.
+// method than one that the tests have stopped using. Two methods of the project are two things.
 func (r *reasoner) supersedes(now, then *term.Term) bool {
 	return r.lenient && now.Kind == term.Call && then.Kind == term.Call && len(then.Kids) > 1 && then.Owner() != nil && now.Owner() != nil &&
-		!r.m.vocabularyOf(r.next).names[then.Callee()] && r.same(now.Owner(), then.Owner()) && slices.EqualFunc(now.Kids[1:], then.Kids[1:], r.same)
+		!r.m.vocabularyOf(r.next).names[then.Callee()] && r.same(now.Owner(), then.Owner()) && slices.EqualFunc(now.Kids[1:], then.Kids[1:], r.same) &&
+		!r.m.code.Coexist(r.next, then.Callee(), now.Callee())
 }
 
 // gainedArgument reports whether a function is given one more argument wherever it is called.

@@ -71,7 +71,7 @@ func (r *reasoner) implies(now, then *term.Term) bool {
 	if b.Verb == term.Contains && !b.Not && isEquality(a) && !a.Not && a.Subject.Kind == term.Index && r.same(a.Subject.Kids[0], b.Subject) {
 		return r.satisfies(a.Expected, b.Expected)
 	}
-	return r.same(a.Subject, b.Subject) && r.onOneSubject(a, b) || r.bySubstitution(a, b, then) || r.byPresence(a, b) || r.byConversion(a, b)
+	return r.same(a.Subject, b.Subject) && r.onOneSubject(a, b) || r.bySubstitution(a, b, then) || r.byPresence(a, b) || r.byConversion(a, b) || r.byRounding(a, b)
 }
 
 func isEquality(a fact.Atom) bool { return a.Verb.Strictness() > 0 }
@@ -106,7 +106,7 @@ func (r *reasoner) onOneSubject(a, b fact.Atom) bool {
 		pattern, err := regexp.Compile(b.Expected.Text)
 		return err == nil && pattern.MatchString(a.Expected.Text)
 	case b.Verb == term.Contains && a.Verb == term.Matches && a.Expected.Kind == term.String:
-		return slices.ContainsFunc(literalsIn(a.Expected.Text), func(part string) bool { return hasText(term.Text(part), b.Expected, term.Contains) })
+		return slices.ContainsFunc(literalsIn(withFullStops(a.Expected.Text)), func(part string) bool { return hasText(term.Text(part), b.Expected, term.Contains) })
 	case b.Verb == term.Contains && (a.Verb == term.SameItems || isEquality(a)) && a.Expected.Kind == term.List:
 		return slices.ContainsFunc(a.Expected.Kids, func(item *term.Term) bool { return r.satisfies(item, b.Expected) })
 	case a.Verb == b.Verb && r.satisfies(a.Expected, b.Expected):
@@ -128,10 +128,14 @@ func hasText(whole, part *term.Term, verb term.Verb) bool {
 // literalsIn lists pieces of text that every match of a regular expression holds.
 func literalsIn(pattern string) (literals []string) {
 	parsed, err := resyntax.Parse(pattern, resyntax.Perl)
-	if err != nil || parsed.Op != resyntax.OpConcat {
+	if err != nil {
 		return nil
 	}
-	for _, part := range parsed.Sub {
+	parts := []*resyntax.Regexp{parsed}
+	if parsed.Op == resyntax.OpConcat {
+		parts = parsed.Sub
+	}
+	for _, part := range parts {
 		if part.Op == resyntax.OpLiteral && part.Flags&resyntax.FoldCase == 0 {
 			literals = append(literals, string(part.Rune))
 		}
@@ -348,14 +352,15 @@ func boundsImply(a, b fact.Atom) bool {
 		(now.high < then.high || now.high == then.high && (now.highOpen || !then.highOpen))
 }
 
+// marginSlack allows for frameworks that round their default margins differently.
+const marginSlack = 1.000001
+
 // narrower compares the margins of two Near relations.
 func narrower(now, then *term.Term) bool {
 	a, okA := now.Margin()
 	b, okB := then.Margin()
 	if okA && okB {
-		// Frameworks round their default margins differently.
-		const slack = 1.000001
-		return a <= b*slack
+		return a <= b*marginSlack
 	}
 	for i := 2; i < 4; i++ {
 		a, okA = now.Kids[i].Float()

@@ -17,6 +17,9 @@ const mostTries = 200
 type Code interface {
 	// Declares reports whether the code that a test file covers has a name, before the change and after.
 	Declares(test *fact.File, name string) (before, after bool)
+	// Coexist reports whether the code that a test file can reach still declares an old name, and
+	// declared a new one before the change. Then the one was not renamed to the other.
+	Coexist(test *fact.File, then, now string) bool
 	// IsUnchanged reports whether it is certain that none of that code changed.
 	IsUnchanged() bool
 	// Constant returns the literal that the code declares a name as, before the change and after, or nil.

@@ -1,6 +1,7 @@
 package match
 
 import (
+	"math"
 	"strings"
 	"unicode"
 
@@ -59,4 +60,53 @@ func (r *reasoner) byConversion(a, b fact.Atom) bool {
 		return false
 	}
 	return value != nil && framework.For(r.old.Syntax.Language).Has("conversions", name) && r.same(a.Subject, value) && r.same(a.Expected, b.Expected)
+}
+
+// withFullStops reads the dots that end the sentences of a regular expression as their writer
+// meant them. A dot within a word or a number still stands for any character.
+func withFullStops(pattern string) string {
+	var out strings.Builder
+	for i := range len(pattern) {
+		if pattern[i] == '.' && i > 0 && pattern[i-1] != '\\' && pattern[i-1] != '.' && pattern[i-1] != ' ' && (i+1 == len(pattern) || pattern[i+1] == ' ') {
+			out.WriteByte('\\')
+		}
+		out.WriteByte(pattern[i])
+	}
+	return out.String()
+}
+
+// byRounding reports whether a value that was rounded to be compared is now held as close without that.
+func (r *reasoner) byRounding(a, b fact.Atom) bool {
+	value, places, ok := rounded(b.Subject)
+	if !ok || a.Not || b.Not || !isEquality(b) || !r.same(a.Subject, value) {
+		return false
+	}
+	expected := b.Expected
+	if inner, alike, ok := rounded(expected); ok && alike == places {
+		expected = inner
+	}
+	if !r.same(a.Expected, expected) {
+		return false
+	}
+	if a.Verb != term.Near {
+		return isEquality(a) && a.Verb != term.Loose
+	}
+	margin, known := a.Term.Margin()
+	return known && margin <= math.Pow10(-places)/2*marginSlack
+}
+
+// rounded takes apart round(value, places) and value.round(places).
+func rounded(t *term.Term) (value *term.Term, places int, ok bool) {
+	if !strings.EqualFold(t.Callee(), "round") {
+		return nil, 0, false
+	}
+	operands := t.Kids[1:]
+	if owner := t.Owner(); owner != nil {
+		operands = append([]*term.Term{owner}, operands...)
+	}
+	if len(operands) != 2 {
+		return nil, 0, false
+	}
+	places, ok = operands[1].Int()
+	return operands[0], places, ok
 }

@@ -2,8 +2,10 @@ package source
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/guardian/guardian/static/internal/syntax"
 )
@@ -16,8 +18,29 @@ func (t *Tree) Tests(file *File) *File {
 		return file
 	}
 	tests := *file.Syntax
-	tests.Root = testItems(file.Syntax.Root)
+	if tests.Root = testItems(file.Syntax.Root); tests.Broken {
+		dropCode(&tests)
+	}
 	return &File{Path: file.Path, Syntax: &tests}
+}
+
+// firstTest finds the first attribute or module that is there for tests.
+var firstTest = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`#\s*\[[^\]]*(test|quickcheck)|\bmod\s+tests?\b|$`)
+})
+
+// dropCode leaves out what stands before the tests of a file that does not parse, so that the
+// assertions of the code are not taken for checks. It keeps every offset and line.
+func dropCode(file *syntax.File) {
+	end := firstTest().FindStringIndex(file.Source)[0]
+	source := []byte(file.Source)
+	for i, c := range source[:end] {
+		if c != '\n' {
+			source[i] = ' '
+		}
+	}
+	file.Source = string(source)
+	file.Root.List = slices.DeleteFunc(file.Root.List, func(item *syntax.Node) bool { return item.Kind == syntax.Error && item.End <= end })
 }
 
 // testItems copies a block with only its imports, its items for tests, and the modules that hold any.

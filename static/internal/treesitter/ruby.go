@@ -223,6 +223,9 @@ func rubyRaised(t *translator, n *node, args []*syntax.Node) *syntax.Node {
 	case 0:
 		return nil
 	case 1:
+		if args[0].Kind == syntax.String || args[0].Kind == syntax.Template {
+			return t.call(n, t.name(n, "RuntimeError"), args[0])
+		}
 		return args[0]
 	}
 	return t.call(n, args[0], args[1:]...)
