@@ -19,6 +19,10 @@ type attempted struct {
 }
 
 func (in *interpreter) throw(value *term.Term, site fact.Site) {
+	if in.explicitSelf && value.Kind == term.Call && len(value.Kids) == 1 && value.Kids[0].Kind == term.Name {
+		// Python makes an instance of a class that is raised.
+		value = value.Kids[0]
+	}
 	switch {
 	case !in.skipped.IsZero():
 	case in.raising && !in.isFailure(value):

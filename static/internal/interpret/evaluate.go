@@ -117,7 +117,11 @@ func (in *interpreter) collection(kind term.Kind, n *syntax.Node, sc *scope) *te
 // values evaluates items or arguments, with spreads opened where their contents are known.
 func (in *interpreter) values(nodes []*syntax.Node, sc *scope) []*term.Term {
 	values := make([]*term.Term, 0, len(nodes))
-	for _, n := range nodes {
+	for i, n := range nodes {
+		if n != nil && n.Kind == syntax.Unary && n.Has(syntax.Declare) && n.X.Kind == syntax.Name {
+			values = append(values, in.outArgument(n.X, i, sc))
+			continue
+		}
 		value := in.eval(n, sc)
 		if n != nil && n.Kind == syntax.Spread && value.Is(term.OpSpread) {
 			if all := value.Kids[0]; all.Kind == term.List || all.Kind == term.Map || all.Kind == term.Null {
@@ -129,6 +133,13 @@ func (in *interpreter) values(nodes []*syntax.Node, sc *scope) []*term.Term {
 		values = append(values, value)
 	}
 	return values
+}
+
+// outArgument gives a variable what a call leaves in it, which is known by its place among the arguments.
+func (in *interpreter) outArgument(name *syntax.Node, position int, sc *scope) *term.Term {
+	value := in.object(withRef(term.New(term.Op, "out", term.Int(position)), pointer{}))
+	in.assign(name, value, name.Has(syntax.Declare), sc)
+	return value
 }
 
 func (in *interpreter) opaque(n *syntax.Node, sc *scope) *term.Term {

@@ -30,11 +30,19 @@ func percentFormat(text string, args []*term.Term) *term.Term {
 		switch parts = append(parts, term.Text(before)); {
 		case !found && len(args) == 0:
 			return term.Apply(term.OpConcat, parts...)
-		case rest == "" || len(args) == 0 || !strings.ContainsAny(rest[:1], "sdvw"):
+		case rest == "" || len(args) == 0 || !strings.ContainsAny(rest[:1], "sdvwr"):
 			return nil
 		}
-		parts, text, args = append(parts, args[0]), rest[1:], args[1:]
+		parts, text, args = append(parts, converted(args[0], rest[:1])), rest[1:], args[1:]
 	}
+}
+
+// converted applies one of Python's conversions, as in %r and {!r}.
+func converted(value *term.Term, conversion string) *term.Term {
+	if name, ok := syntax.Conversions[conversion]; ok {
+		return term.New(term.Call, "", term.Named(name, term.Bare), value)
+	}
+	return value
 }
 
 // braceFormat returns nil unless the text's holes, by order, number or name, take all the arguments.
@@ -53,6 +61,7 @@ func (in *interpreter) braceFormat(text string, args []*term.Term, sc *scope) *t
 		}
 		hole, after, closed := strings.Cut(rest, "}")
 		name, style, isStyled := strings.Cut(hole, ":")
+		name, conversion, _ := strings.Cut(name, "!")
 		i, err := strconv.Atoi(name)
 		if name == "" {
 			i, next = next, next+1
@@ -70,7 +79,7 @@ func (in *interpreter) braceFormat(text string, args []*term.Term, sc *scope) *t
 		default:
 			value, used[i] = args[i], true
 		}
-		if isStyled {
+		if value = converted(value, conversion); isStyled {
 			value = term.New(term.Op, "styled", value, term.Text(style))
 		}
 		parts, text = append(parts, value), after

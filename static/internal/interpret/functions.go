@@ -385,7 +385,7 @@ func (in *interpreter) callback(c *closure) *term.Term {
 		if in.run.explicit > explicit && value.Kind != term.Call {
 			return term.Nil
 		}
-		return in.escape(value, 1)
+		return in.escape(unawaited(value), 1)
 	})
 	in.trace, in.last = before, last
 	if !o.skipped.IsZero() {

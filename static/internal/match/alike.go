@@ -96,7 +96,11 @@ func (r *reasoner) same(now, then *term.Term) bool {
 
 func (r *reasoner) alike(now, then *term.Term) bool {
 	if now.Is(term.OpAwait) && !then.Is(term.OpAwait) {
-		return r.same(now.Kids[0], then)
+		// C# waits for a task by reading its Result.
+		return r.same(now.Kids[0], then) || then.Kind == term.Member && then.Text == "Result" && r.same(now.Kids[0], then.Kids[0])
+	}
+	if isIdentityMap(then) && r.same(now, then.Owner()) || isIdentityMap(now) && r.same(now.Owner(), then) {
+		return true
 	}
 	if isGuardedRead(then) && !now.Is(term.OpAnd) {
 		return r.same(now, then.Kids[1])
@@ -109,6 +113,9 @@ func (r *reasoner) alike(now, then *term.Term) bool {
 	}
 	if key := keyRead(then); key != nil && now.Kind != term.Call {
 		return r.same(now, key)
+	}
+	if r.isForwarded(now, then) || r.isJoinedAlike(now, then) {
+		return true
 	}
 	if isLengthOf(now, then) || isLengthOf(then, now) {
 		return true

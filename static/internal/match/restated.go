@@ -2,6 +2,7 @@ package match
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -109,4 +110,61 @@ func rounded(t *term.Term) (value *term.Term, places int, ok bool) {
 	}
 	places, ok = operands[1].Int()
 	return operands[0], places, ok
+}
+
+// isForwarded reports whether one term names a function, and the other is a closure that only calls it.
+func (r *reasoner) isForwarded(now, then *term.Term) bool {
+	if callee, isMethod := forwardee(now); callee != nil && then.Kind != term.Func {
+		return isMethod && r.typed && then.Kind == term.Name && then.Text == callee.Text || term.Same(callee, then)
+	}
+	if callee, isMethod := forwardee(then); callee != nil && now.Kind != term.Func {
+		return isMethod && r.typed && now.Kind == term.Name && now.Text == callee.Text || term.Same(callee, now)
+	}
+	return false
+}
+
+// forwardee returns what a closure hands its arguments to, in order, if it does nothing else.
+// That may be a method of the first of them.
+func forwardee(t *term.Term) (callee *term.Term, isMethod bool) {
+	if t.Kind != term.Func || t.Text != "" || len(t.Kids) != 1 || t.Kids[0].Kind != term.Call {
+		return nil, false
+	}
+	call := t.Kids[0]
+	args := call.Kids[1:]
+	if owner := call.Owner(); owner != nil && owner.Is(term.OpArgument) {
+		args, isMethod = append([]*term.Term{owner}, args...), true
+	}
+	for i, arg := range args {
+		if !term.Same(arg, term.New(term.Op, term.OpArgument, term.Int(i))) {
+			return nil, false
+		}
+	}
+	return call.Kids[0], isMethod
+}
+
+// isJoinedAlike reports whether one term adds lists, and the other spreads the same ones into a list.
+func (r *reasoner) isJoinedAlike(now, then *term.Term) bool {
+	if now.Kind != term.List && then.Kind != term.List || !now.Is("+") && !then.Is("+") || now.Text == "set" || then.Text == "set" {
+		return false
+	}
+	return slices.EqualFunc(r.itemsOf(now), r.itemsOf(then), r.same)
+}
+
+func (r *reasoner) itemsOf(t *term.Term) []*term.Term {
+	switch r.steps--; {
+	case t.Kind == term.List:
+		return t.Kids
+	case t.Is("+") && len(t.Kids) == 2 && r.steps >= 0:
+		return slices.Concat(r.itemsOf(t.Kids[0]), r.itemsOf(t.Kids[1]))
+	}
+	return []*term.Term{term.New(term.Op, term.OpSpread, t)}
+}
+
+// isIdentityMap recognises a map whose closure gives back what it is given, or a copy of that.
+func isIdentityMap(t *term.Term) bool {
+	if t.Callee() != "map" || t.Owner() == nil || len(t.Kids) != 2 {
+		return false
+	}
+	f := t.Kids[1]
+	return f.Kind == term.Func && f.Text == "" && len(f.Kids) == 1 && term.Same(f.Kids[0], term.New(term.Op, term.OpArgument, term.Int(0)))
 }

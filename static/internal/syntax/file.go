@@ -25,6 +25,9 @@ const (
 	PHP        Language = "php"
 )
 
+// Conversions names the function that each of Python's conversions, as in {!r}, stands for.
+var Conversions = map[string]string{"r": "repr", "a": "ascii"}
+
 // MaxDepth is the deepest nesting that a front end translates.
 const MaxDepth = 1000
 

@@ -72,6 +72,7 @@ const (
 	Call
 	// Unary applies Text to X: "!" (also for not), "-", "+", "~", or "&" where
 	// a variable is handed out to be written (&x, &mut x, out x, ref x).
+	// Flags: Declare for out, which is written without being read; on X too for out var x.
 	Unary
 	// Binary applies Text to X and Y. Operators with a shared meaning have one
 	// spelling: && || == != < <= > >= + - * / % and

@@ -99,6 +99,7 @@ func Apply(operator string, operands ...*Term) *Term {
 	case operator == OpChoice && len(operands) == 3:
 		folded = choose(operands[0], operands[1], operands[2])
 	case operator == OpSlice && len(operands) == 4:
+		operands = withoutPlainBounds(operands)
 		folded = slice(operands[0], operands[1], operands[2], operands[3])
 	}
 	if folded != nil {
@@ -250,6 +251,21 @@ func concat(parts []*Term) *Term {
 		return joined[0]
 	}
 	return New(Op, OpConcat, joined...)
+}
+
+// withoutPlainBounds leaves out the bounds of a slice that are the start and the end anyway.
+func withoutPlainBounds(operands []*Term) []*Term {
+	x, low, high, step := operands[0], operands[1], operands[2], operands[3]
+	if step.Kind != Null {
+		return operands
+	}
+	if n, ok := low.Int(); ok && n == 0 {
+		low = Nil
+	}
+	if high.Is(OpLen) && Same(high.Kids[0], x) {
+		high = Nil
+	}
+	return []*Term{x, low, high, step}
 }
 
 func slice(x, low, high, step *Term) *Term {

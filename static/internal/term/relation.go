@@ -35,6 +35,9 @@ const (
 // opPosition is where a collection or text has an item: -1 or false if it has none.
 const opPosition = "position"
 
+// opDefault is the zero value of a type that is not known.
+const opDefault = "default"
+
 // Strictness orders the equalities. It is zero for other verbs.
 func (v Verb) Strictness() int {
 	return slices.Index([]Verb{Loose, Equal, Strict, Identical}, v) + 1
@@ -73,6 +76,10 @@ func Relate(verb Verb, operands ...*Term) *Term {
 			options[i] = equality(Equal, expected, option)
 		}
 		return connect(OpOr, options)
+	case verb == Contains && subject.Callee() == "keys" && len(subject.Kids) == 1 && subject.Owner() != nil:
+		return Relate(Contains, subject.Owner(), expected)
+	case verb == IsA && expected.Is("|") && len(expected.Kids) == 2:
+		return connect(OpOr, []*Term{Relate(IsA, subject, expected.Kids[0]), Relate(IsA, subject, expected.Kids[1])})
 	case verb == IsA && expected.Kind == List && expected.Sized():
 		options := make([]*Term, len(expected.Kids))
 		for i, option := range expected.Kids {
@@ -146,7 +153,7 @@ func equality(verb Verb, subject, expected *Term) *Term {
 		return restated
 	}
 	switch {
-	case subject.Is(OpFallback) && expected.Has(Literal) && !Same(subject.Kids[1], expected):
+	case subject.Is(OpFallback) && expected.Has(Literal) && !Same(subject.Kids[1], expected) && (!subject.Kids[1].Is(opDefault) || !expected.IsZero()):
 		return equality(verb, subject.Kids[0], expected)
 	case expected.Kind == Pattern:
 		return expected.Kids[0].Replace(Hole, subject)

@@ -240,7 +240,12 @@ func csharpCall(t *translator, n *node) *syntax.Node {
 func csharpArgument(t *translator, n *node) *syntax.Node {
 	value := t.get(n, "-1")
 	if n.has("out|ref") {
-		value = t.unary(n, "&", value)
+		if n.find("-1").is("declaration_expression") {
+			value.Flags |= syntax.Declare
+		}
+		if value = t.unary(n, "&", value); n.has("out") {
+			value.Flags |= syntax.Declare
+		}
 	}
 	return t.labelled(n, n.find("name:"), value)
 }

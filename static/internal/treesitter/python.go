@@ -102,7 +102,11 @@ func pythonString(t *translator, n *node) *syntax.Node {
 }
 
 func pythonInterpolation(t *translator, n *node) *syntax.Node {
-	return t.formatted(n, t.get(n, "expression:"), t.text(n.find("type_conversion:"))+t.text(n.find("format_specifier:")))
+	value := t.get(n, "expression:")
+	if name, ok := syntax.Conversions[strings.TrimPrefix(t.text(n.find("type_conversion:")), "!")]; ok {
+		value = t.call(n, t.name(n, name), value)
+	}
+	return t.formatted(n, value, t.text(n.find("format_specifier:")))
 }
 
 // pythonStatement drops docstrings and the ellipsis that stands for an empty body.
