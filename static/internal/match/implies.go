@@ -107,6 +107,8 @@ func (r *reasoner) onOneSubject(a, b fact.Atom) bool {
 		return err == nil && pattern.MatchString(a.Expected.Text)
 	case b.Verb == term.Contains && a.Verb == term.Matches && a.Expected.Kind == term.String:
 		return slices.ContainsFunc(literalsIn(withFullStops(a.Expected.Text)), func(part string) bool { return hasText(term.Text(part), b.Expected, term.Contains) })
+	case b.Verb == term.Contains && a.Verb == term.Matches:
+		return term.Same(a.Expected, b.Expected) && isPlainSentence(a.Expected)
 	case b.Verb == term.Contains && (a.Verb == term.SameItems || isEquality(a)) && a.Expected.Kind == term.List:
 		return slices.ContainsFunc(a.Expected.Kids, func(item *term.Term) bool { return r.satisfies(item, b.Expected) })
 	case a.Verb == b.Verb && r.satisfies(a.Expected, b.Expected):

@@ -76,6 +76,26 @@ func withFullStops(pattern string) string {
 	return out.String()
 }
 
+// isPlainSentence reports whether a text that is put together from literals, some of them quoted
+// by repr, means the same as a regular expression.
+func isPlainSentence(t *term.Term) bool {
+	if !t.Is(term.OpConcat) {
+		return false
+	}
+	var text strings.Builder
+	for _, piece := range t.Kids {
+		switch {
+		case piece.Kind == term.String:
+			text.WriteString(piece.Text)
+		case piece.Callee() == "repr" && len(piece.Kids) == 2 && piece.Kids[1].IsScalar():
+			text.WriteString("'" + piece.Kids[1].Text + "'")
+		default:
+			return false
+		}
+	}
+	return slices.Equal(literalsIn(withFullStops(text.String())), []string{text.String()})
+}
+
 // byRounding reports whether a value that was rounded to be compared is now held as close without that.
 func (r *reasoner) byRounding(a, b fact.Atom) bool {
 	value, places, ok := rounded(b.Subject)
