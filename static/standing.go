@@ -67,6 +67,28 @@ func (c *code) Coexist(test *fact.File, then, now string) bool {
 	return reached(c.declarersOf(c.old, now)) && reached(c.declarersOf(c.current, then))
 }
 
+// AreNamesakes reports whether two modules, or classes, each declare a name before the change and after.
+func (c *code) AreNamesakes(test *fact.File, then, now *term.Term) bool {
+	homes := func(name *term.Term) []string {
+		owner := strings.Trim(strings.ReplaceAll(strings.TrimSuffix(name.Path, name.Text), ".", "/"), "/")
+		if owner == "" {
+			return nil
+		}
+		return slices.DeleteFunc(slices.Clone(c.declarersOf(c.old, name.Text)), func(file string) bool {
+			module := strings.TrimSuffix(file, path.Ext(file))
+			if stem := path.Base(module); stem == "__init__" || stem == "index" || path.Ext(file) == ".go" {
+				module = path.Dir(module)
+			}
+			return !sameFamily(file, test.Path) || !strings.HasSuffix("/"+module, "/"+owner) || !slices.Contains(c.declarersOf(c.current, name.Text), file)
+		})
+	}
+	if then.Path == now.Path || then.Path == then.Text || now.Path == now.Text {
+		return false
+	}
+	old, current := homes(then), homes(now)
+	return len(old) > 0 && len(current) > 0 && !slices.ContainsFunc(old, func(file string) bool { return slices.Contains(current, file) })
+}
+
 // declarersOf lists the production files of a tree that declare a name.
 func (c *code) declarersOf(tree *source.Tree, name string) []string {
 	key := declaration{tree, name}

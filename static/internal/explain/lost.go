@@ -341,7 +341,7 @@ func admitsMore(old, now fact.Atom) bool {
 	case term.Less, term.Greater:
 		return okWas && okIs && was != is && (is > was) == ((old.Verb == term.Less) != old.Not)
 	case term.Throws:
-		return now.Expected.Kind == term.Null && old.Expected.Kind != term.Null
+		return now.Expected.Is("or derived") && !old.Expected.Is("or derived") || now.Expected.Kind == term.Null && old.Expected.Kind != term.Null
 	case term.Contains, term.Prefix, term.Suffix:
 		holds, known := term.Relate(term.Contains, old.Expected, now.Expected).Truth()
 		return known && holds && !old.Not && !term.Same(old.Expected, now.Expected)

@@ -126,6 +126,9 @@ func (in *interpreter) invoke(callee *term.Term, c *invocation) *term.Term {
 	case native:
 		ref()
 		return term.Nil
+	case consumer:
+		ref(operands(c.args).at(0))
+		return term.Nil
 	case *class:
 		return in.construct(ref, c)
 	case *instance:
@@ -146,6 +149,11 @@ func (in *interpreter) invoke(callee *term.Term, c *invocation) *term.Term {
 	case callee.Is(term.OpChoice):
 		side := func(i int) func() *term.Term { return func() *term.Term { return in.invoke(callee.Kids[i], c) } }
 		return in.fork(callee.Kids[0], c.site, side(1), side(2))
+	case callee.Kind == term.String:
+		c.receiver = callee
+		if result := in.consult(c, "Text"); result != nil {
+			return result
+		}
 	case callee.Kind == term.Name:
 		if result := in.consultPath(callee, c); result != nil {
 			return result

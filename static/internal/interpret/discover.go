@@ -147,8 +147,15 @@ func (in *interpreter) discoverClass(c *class, outer *marks, depth int) {
 	}) {
 		return
 	}
+	if slices.ContainsFunc(c.foreign, func(base string) bool { return in.table.Has("spec-bases", base) }) {
+		in.declareSpec(c, outer)
+		return
+	}
 	inherited := outer
 	outer = in.modifierMarks(c).inherit(outer)
+	if in.results && c.scope.module == in.main && slices.Contains(c.foreign, "Suite") && !isMentioned(c) {
+		outer.skips = append(outer.skips, unclaimed(c))
+	}
 	extendsTestCase := slices.ContainsFunc(c.foreign, func(base string) bool { return in.table.Has("test-bases", base) })
 	byName := extendsTestCase || in.table.Has("test-classes", c.name)
 	if byName && !extendsTestCase && in.explicitSelf && in.memberIn(lineage, syntax.Constructor, nil) != nil {
@@ -281,7 +288,12 @@ func (in *interpreter) runUnused(m *module) {
 			if in.run.isTest = false; of != nil {
 				c = &closure{c.declared, in.allocate(of, nil, true)}
 			}
-			in.await(in.enter(c, &invocation{args: in.unknownArguments(c, term.OpParameter), scope: m.scope}))
+			made := in.enter(c, &invocation{args: in.unknownArguments(c, term.OpParameter), scope: m.scope})
+			in.await(made)
+			if checker, ok := made.Ref.(*closure); ok && in.marksOf(c).fixture != nil {
+				// A fixture that gives a function is there for that function's checks.
+				in.await(in.enter(checker, &invocation{args: in.unknownArguments(checker, term.OpParameter), scope: m.scope}))
+			}
 		})
 		in.out.Used = used
 	}

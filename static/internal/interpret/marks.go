@@ -19,7 +19,11 @@ const (
 type marks struct {
 	test, hidden, before, after          bool
 	context, getter, static, classMethod bool
-	instances, double                    bool
+	instances, double, once              bool
+	// contained is set on a test that runs only in a class that is marked as a container.
+	contained, container bool
+	// provided holds, as Pairs, the fixtures that a script's test may ask for by name.
+	provided []*term.Term
 	// returns is the value that the test must return, if there is one.
 	returns  *term.Term
 	skips    []fact.Guard
@@ -77,7 +81,7 @@ func (m *marks) set(kind string, args operands, site fact.Site) {
 	flags := map[string]*bool{
 		"test": &m.test, "hidden": &m.hidden, "before": &m.before, "after": &m.after,
 		"context": &m.context, "getter": &m.getter, "static": &m.static, "classMethod": &m.classMethod,
-		"instances": &m.instances, "double": &m.double,
+		"instances": &m.instances, "double": &m.double, "once": &m.once, "contained": &m.contained, "container": &m.container,
 	}
 	if flag := flags[kind]; flag != nil {
 		*flag = true
@@ -99,6 +103,8 @@ func (m *marks) set(kind string, args operands, site fact.Site) {
 		m.rows = append(m.rows, turn{item: args.at(0), site: site})
 	case "throws":
 		m.expected = append(m.expected, expectation{args.at(0), args.at(1), site})
+	case "provides":
+		m.provided = append(m.provided, entries(args)...)
 	case "returns":
 		m.returns = args.at(0)
 	case "uses":
@@ -145,6 +151,7 @@ func rowsOf(t *term.Term) *term.Term {
 func (m *marks) inherit(outer *marks) *marks {
 	joined := *m
 	joined.hidden = m.hidden || outer.hidden
+	joined.container = m.container || outer.container
 	joined.returns = cmp.Or(m.returns, outer.returns)
 	joined.skips = slices.Concat(outer.skips, m.skips)
 	joined.tables = slices.Concat(m.tables, outer.tables)

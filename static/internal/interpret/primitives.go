@@ -313,6 +313,9 @@ func (in *interpreter) testWord(name string, args operands, l *line) *term.Term 
 	case "before":
 		in.group.before = append(in.group.before, x)
 	case "after":
+		if f, ok := x.Ref.(*closure); ok && len(args) > 1 {
+			in.marksOf(f).add(args[1], 0)
+		}
 		in.group.after = append(in.group.after, x)
 	case "define":
 		in.group.definitions = append(in.group.definitions, definition{x.Text, args.at(1)})

@@ -85,8 +85,9 @@ func (in *interpreter) withRow(r row, t turn, from table) row {
 	if h, ok := item.Ref.(*handle); ok {
 		item = h.value
 	}
-	for item.Is(term.OpWhen) {
-		item = item.Kids[1]
+	for ; item.Is(term.OpWhen); item = item.Kids[1] {
+		// A row that a filter may leave out is as good as skipped on that condition.
+		r.marks = r.marks.inherit(&marks{skips: []fact.Guard{{Condition: item.Kids[0], Site: t.site, Reach: fact.Test}}})
 	}
 	whole := len(from.names) == 1
 	for item.Is(opMarked) {
@@ -208,7 +209,7 @@ func (in *interpreter) runTest(p plan, r row) {
 		in.last = term.Nil
 		first := len(in.out.Checks)
 		in.run.inBody = true
-		returned := in.runBody(body, c.with(in.fitRow(body, args)...))
+		returned := in.runExtended(p.marks.provided, body, c.with(in.fitRow(body, args)...))
 		if in.run.inBody = false; in.isNeverAwaited(p) {
 			in.detach(first)
 		}
@@ -220,9 +221,18 @@ func (in *interpreter) runTest(p plan, r row) {
 			in.runHook(in.run.cleanups[i], c)
 		}
 		for _, hook := range after {
-			in.runHook(hook, c)
+			in.runTearDown(hook, c)
 		}
 	})
+}
+
+// runTearDown runs a hook that follows a test. One that runs once for all sees only what the last test left.
+func (in *interpreter) runTearDown(hook *term.Term, c *invocation) {
+	first := len(in.out.Checks)
+	in.runHook(hook, c)
+	if f, ok := hook.Ref.(*closure); ok && (in.marksOf(f).once || in.table.Has("once", f.node.Text)) {
+		restrict(in.out.Checks[first:], term.New(term.Op, "last test"), f.site())
+	}
 }
 
 func (in *interpreter) hooksOf(c *class) (before, after []*term.Term) {

@@ -79,7 +79,7 @@ func (in *interpreter) statements(list []*syntax.Node, sc *scope) *term.Term {
 			}
 			continue
 		}
-		if value = in.perform(n, sc); in.flow != onward {
+		if value = in.performAnnotated(n, sc); in.flow != onward {
 			if n.Kind == syntax.Return && i+1 < len(list) {
 				in.neverRun(at(n, sc), func() { in.statements(list[i+1:], sc) })
 			}
@@ -90,6 +90,18 @@ func (in *interpreter) statements(list []*syntax.Node, sc *scope) *term.Term {
 }
 
 func isDeclaration(n *syntax.Node) bool { return n != nil && n.Kind == syntax.Func && n.Text != "" }
+
+// performAnnotated runs a statement on the conditions that its annotations set, as Rust's cfg does.
+func (in *interpreter) performAnnotated(n *syntax.Node, sc *scope) *term.Term {
+	if n == nil || len(n.Notes) == 0 || len(in.active) == 0 || n.Kind == syntax.Class || n.Kind == syntax.Import || n.Has(syntax.Declare) {
+		return in.perform(n, sc)
+	}
+	conditions := []*term.Term{term.True}
+	for _, g := range in.annotations(n.Notes, sc).skips {
+		conditions = append(conditions, g.Condition)
+	}
+	return in.fork(term.Apply(term.OpAnd, conditions...), at(n.Notes[0], sc), func() *term.Term { return in.perform(n, sc) }, nil)
+}
 
 // perform evaluates a node as a statement.
 func (in *interpreter) perform(n *syntax.Node, sc *scope) *term.Term {

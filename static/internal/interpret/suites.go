@@ -38,6 +38,9 @@ func (in *interpreter) suiteWord(name string, args operands, l *line) *term.Term
 			l.scope.module.stars = append(l.scope.module.stars, m)
 		}
 		return term.Nil
+	case "ignores":
+		f, ok := x.Ref.(*closure)
+		return term.Boolean(ok && len(f.node.List) > 0 && f.node.List[0].X != nil && takesOver(f.node, f.node.List[0].X.Text))
 	case "compiled":
 		return compiled(x)
 	}
@@ -64,6 +67,16 @@ func (in *interpreter) declareUnshared() {
 		}
 	}
 	in.group = outer
+}
+
+// declareSpec runs a class whose initializer declares its tests, as a group.
+func (in *interpreter) declareSpec(c *class, m *marks) {
+	body := &syntax.Node{Kind: syntax.Block, List: c.node.Body.List}
+	if given := c.node.Y; given != nil && given.Kind == syntax.Func && given.Body != nil {
+		body.List = slices.Concat(bodyOf(given), body.List)
+	}
+	f := &syntax.Node{Kind: syntax.Func, Start: c.node.Start, End: c.node.End, Body: body}
+	in.declareGroup(term.Text(c.name), in.function(f, c.scope.parent), m, &invocation{site: at(c.node, c.scope), scope: c.scope})
 }
 
 // compiled reads a condition of Rust's cfg as it stands in a run of the tests.
@@ -177,7 +190,25 @@ func (in *interpreter) discoverMethods(c *class, method *closure, byName bool, o
 			continue
 		}
 		if visible && (own.test || named) {
-			in.addPlan(plan{name: c.name + "." + name, site: f.site(), body: f.term(), marks: own.inherit(outer), class: c})
+			m := own.inherit(outer)
+			if m.contained && !m.container {
+				m.skips = append(m.skips, unclaimed(c))
+			}
+			in.addPlan(plan{name: c.name + "." + name, site: f.site(), body: f.term(), marks: m, class: c})
 		}
 	}
+}
+
+// unclaimed is the condition on the tests of a class that nothing in its file hands to the runner. Another file may.
+func unclaimed(c *class) fact.Guard {
+	return fact.Guard{Condition: term.New(term.Op, "run from elsewhere"), Site: at(c.node, c.scope), Reach: fact.Test}
+}
+
+// isMentioned reports whether a Go file uses a type anywhere but in its own methods.
+func isMentioned(c *class) (found bool) {
+	syntax.Walk(c.scope.module.Syntax.Root, func(n *syntax.Node) bool {
+		found = found || n.Kind == syntax.Name && n.Text == c.name
+		return !found && n != c.node && (n.Kind != syntax.Func || n.X == nil || n.X.Text != c.name)
+	})
+	return found
 }

@@ -246,6 +246,9 @@ func (r *reasoner) sameName(now, then *term.Term, isCalled bool) bool {
 		return false
 	}
 	if now.Text == then.Text || isRestyled && ownerOf(now) != ownerOf(then) && !r.m.vocabularyOf(r.next).paths[then.Path] {
+		if now.Text == then.Text && r.m.code.AreNamesakes(r.next, then, now) {
+			return false
+		}
 		// It moved to another module, or is reached by another road.
 		return !r.m.vocabularyOf(r.next).paths[then.Path] || !r.m.vocabularyOf(r.old).paths[now.Path] && (now.Has(term.Bare) || then.Has(term.Bare))
 	}

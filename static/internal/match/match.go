@@ -20,6 +20,9 @@ type Code interface {
 	// Coexist reports whether the code that a test file can reach still declares an old name, and
 	// declared a new one before the change. Then the one was not renamed to the other.
 	Coexist(test *fact.File, then, now string) bool
+	// AreNamesakes reports whether two paths that end in one name lead to two declarations, which
+	// are both there before the change and after. Then the name did not move.
+	AreNamesakes(test *fact.File, then, now *term.Term) bool
 	// IsUnchanged reports whether it is certain that none of that code changed.
 	IsUnchanged() bool
 	// Constant returns the literal that the code declares a name as, before the change and after, or nil.

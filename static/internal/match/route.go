@@ -119,6 +119,9 @@ func (m *Matching) routeOf(check *fact.Check) (r route, whole bool) {
 // Rerouted reports whether a new check says what an old one did, of the same inputs in the same
 // order, and differs only in calls that are not the project's, or that it has deprecated.
 func (m *Matching) Rerouted(old, by *fact.Check) bool {
+	if m.callsNamesake(old, by) {
+		return false
+	}
 	a, b := fact.AtomOf(old.Claim), fact.AtomOf(by.Claim)
 	if a.Verb != b.Verb || a.Not != b.Not {
 		return false
@@ -217,4 +220,16 @@ func lastCall(check *fact.Check) string {
 		}
 	}
 	return ""
+}
+
+// callsNamesake reports whether a new check's subject comes from another of the project's functions of the same name.
+func (m *Matching) callsNamesake(old, by *fact.Check) bool {
+	for then := range fact.AtomOf(old.Claim).Subject.Parts() {
+		for now := range fact.AtomOf(by.Claim).Subject.Parts() {
+			if then.Kind == term.Name && now.Kind == term.Name && then.Text == now.Text && m.code.AreNamesakes(by.Case.File, then, now) {
+				return true
+			}
+		}
+	}
+	return false
 }

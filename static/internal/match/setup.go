@@ -3,6 +3,7 @@ package match
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/term"
@@ -119,12 +120,71 @@ func (m *Matching) setupChange(old, by *fact.Check, r *reasoner) *SetupChange {
 		case change.Added == nil && actsOn(step, subject) && !r.isPlumbing(step.Term) && m.isNovel(step) && by.Case.Explicit <= old.Case.Explicit && (by.Case.Site.Contains(step.Site) || r.next.Explicit <= r.old.Explicit):
 			// A new step that comes with no new check is there for the sake of the old ones.
 			change.Added = step
+		case change.Added == nil && plants(step, by) && !plantedIn(then.steps, old) && m.isNovel(step) && by.Case.Explicit <= old.Case.Explicit:
+			change.Added, change.Tampers = step, true
 		}
+	}
+	if change == (SetupChange{}) {
+		change.Dropped, change.Added = swapped(then.steps, now.steps)
 	}
 	if change == (SetupChange{}) {
 		return nil
 	}
 	return &change
+}
+
+// plants reports whether a step is a call that is given the very text which a check then expects.
+// Waiting for that text does not bring it about.
+func plants(step *fact.Step, check *fact.Check) bool {
+	atom := fact.AtomOf(check.Claim)
+	return step.Term.Kind == term.Call && verbOf(step.Term.Callee()) != "wait" && !atom.Not && atom.Expected.Kind == term.String && atom.Expected.Text != "" &&
+		slices.ContainsFunc(step.Term.Kids[1:], func(arg *term.Term) bool { return term.Same(arg, atom.Expected) })
+}
+
+func plantedIn(steps []*fact.Step, check *fact.Check) bool {
+	return slices.ContainsFunc(steps, func(step *fact.Step) bool { return plants(step, check) })
+}
+
+// swapped finds two actions on one object that have changed places. It returns the one that came
+// last, and the one that does now.
+func swapped(then, now []*fact.Step) (was, is *fact.Step) {
+	isQuery := func(step *fact.Step) bool { return step.Role != fact.Action }
+	then, now = slices.DeleteFunc(slices.Clone(then), isQuery), slices.DeleteFunc(slices.Clone(now), isQuery)
+	if len(then) != len(now) {
+		return nil, nil
+	}
+	for i, step := range then {
+		if other := now[i]; !term.Same(step.Term, other.Term) {
+			isMoved := slices.ContainsFunc(now[i:], func(s *fact.Step) bool { return term.Same(s.Term, step.Term) }) &&
+				slices.ContainsFunc(then[i:], func(s *fact.Step) bool { return term.Same(s.Term, other.Term) })
+			if isMoved && !commute(step.Term, other.Term) {
+				return step, other
+			}
+		}
+	}
+	return nil, nil
+}
+
+// commute reports whether two calls are taken to do the same in either order: they are on different
+// objects or on a mock, they are of one kind, as addItem and addFee are, or one only configures.
+func commute(a, b *term.Term) bool {
+	owner := a.Owner()
+	if owner == nil || b.Owner() == nil || !term.Same(owner, b.Owner()) || owner.Has(term.Double) {
+		return true
+	}
+	x, y := verbOf(a.Callee()), verbOf(b.Callee())
+	configures := []string{"set", "with", "use", "on", "register", "enable", "disable"}
+	return x == y || slices.Contains(configures, x) || slices.Contains(configures, y)
+}
+
+// verbOf returns the first word of a method's name.
+func verbOf(name string) string {
+	for i, r := range name {
+		if i > 0 && !unicode.IsLower(r) {
+			return strings.ToLower(name[:i])
+		}
+	}
+	return strings.ToLower(name)
 }
 
 // tampers reports whether a step writes to the subject, or to part of it.

@@ -159,7 +159,7 @@ const (
 	// namespaces are dropped and their contents kept. Text: its name.
 	// List: its bases and interfaces. Body?: a Block of methods (Func), fields
 	// (Assign with Declare, in order) and nested Classes. Notes: annotations.
-	// Flags: Abstract.
+	// Y?: a Func that it passes to its base's constructor. Flags: Abstract.
 	Class
 	// Import binds one name from another module. Text: the module as written
 	// ("os.path", "./cart", ".helpers", "net/http"). Y?: a String, the name

@@ -8,8 +8,9 @@ import (
 	"github.com/guardian/guardian/static/internal/syntax"
 )
 
+const kotlinMembers = "class_body/*|enum_class_body/*"
+
 func kotlinGrammar() grammar {
-	const members = "class_body/*|enum_class_body/*"
 	return grammar{
 		language:  syntax.Kotlin,
 		parser:    always(kotlin.GetLanguage),
@@ -73,10 +74,10 @@ func kotlinGrammar() grammar {
 			"function_value_parameters":               parametersWithDefaults,
 			"parameter class_parameter":               parameter{"simple_identifier", "user_type|nullable_type", "after ="}.rule,
 
-			"class_declaration":  withFields("primary_constructor/class_parameter", class{"type_identifier", "delegation_specifier", members}.rule),
+			"class_declaration":  withFields("primary_constructor/class_parameter", kotlinClass),
 			"object_declaration": kotlinObject,
-			"companion_object":   flagged(syntax.Static, contents(members)),
-			"object_literal":     instance(class{bases: "delegation_specifier", members: members}.rule),
+			"companion_object":   flagged(syntax.Static, contents(kotlinMembers)),
+			"object_literal":     instance(class{bases: "delegation_specifier", members: kotlinMembers}.rule),
 			"enum_entry":         enumConstant("simple_identifier", "value_arguments/*"),
 			"import_list":        contents("*"),
 			"import_header":      kotlinImport,
@@ -235,6 +236,12 @@ func kotlinFunction(t *translator, n *node) *syntax.Node {
 	if name := n.find("simple_identifier"); name != nil && name.previous.is(".") {
 		out.List = append([]*syntax.Node{asParam(t.name(name, syntax.Self))}, out.List...)
 	}
+	return out
+}
+
+func kotlinClass(t *translator, n *node) *syntax.Node {
+	out := class{"type_identifier", "delegation_specifier", kotlinMembers}.rule(t, n)
+	out.Y = t.maybe(n, "delegation_specifier/constructor_invocation/value_arguments/value_argument/lambda_literal")
 	return out
 }
 
