@@ -183,6 +183,9 @@ func (in *interpreter) plainCall(callee *term.Term, c *invocation) *term.Term {
 		kids = append(kids, in.escape(arg, 0))
 	}
 	call := in.object(term.New(term.Call, "", kids...))
+	if isIdentityMap(call) {
+		return call.Owner()
+	}
 	call.Flags |= callee.Flags & term.Double
 	if in.run.main != nil && slices.ContainsFunc(kids, func(arg *term.Term) bool { return arg.Path == in.run.main.runner }) {
 		return in.runTests(c.site)
@@ -318,4 +321,13 @@ func (in *interpreter) await(t *term.Term) *term.Term {
 		return t
 	}
 	return term.Apply(term.OpAwait, t)
+}
+
+// isIdentityMap recognises a map whose closure gives back what it is given, or a copy of that.
+func isIdentityMap(t *term.Term) bool {
+	if t.Callee() != "map" || t.Owner() == nil || len(t.Kids) != 2 {
+		return false
+	}
+	f := t.Kids[1]
+	return f.Kind == term.Func && f.Text == "" && len(f.Kids) == 1 && term.Same(f.Kids[0], term.New(term.Op, term.OpArgument, term.Int(0)))
 }

@@ -99,9 +99,6 @@ func (r *reasoner) alike(now, then *term.Term) bool {
 		// C# waits for a task by reading its Result.
 		return r.same(now.Kids[0], then) || then.Kind == term.Member && then.Text == "Result" && r.same(now.Kids[0], then.Kids[0])
 	}
-	if isIdentityMap(then) && r.same(now, then.Owner()) || isIdentityMap(now) && r.same(now.Owner(), then) {
-		return true
-	}
 	if isGuardedRead(then) && !now.Is(term.OpAnd) {
 		return r.same(now, then.Kids[1])
 	}

@@ -179,12 +179,3 @@ func (r *reasoner) itemsOf(t *term.Term) []*term.Term {
 	}
 	return []*term.Term{term.New(term.Op, term.OpSpread, t)}
 }
-
-// isIdentityMap recognises a map whose closure gives back what it is given, or a copy of that.
-func isIdentityMap(t *term.Term) bool {
-	if t.Callee() != "map" || t.Owner() == nil || len(t.Kids) != 2 {
-		return false
-	}
-	f := t.Kids[1]
-	return f.Kind == term.Func && f.Text == "" && len(f.Kids) == 1 && term.Same(f.Kids[0], term.New(term.Op, term.OpArgument, term.Int(0)))
-}
