@@ -75,7 +75,7 @@ func rubyGrammar() grammar {
 			"yield":                rubyLeave(syntax.Yield),
 			"break":                fixed(syntax.Break, ""),
 			"method":               method.constructorIf("initialize"),
-			"singleton_method":     flagged(syntax.Static, method.rule),
+			"singleton_method":     rubySingleton(method.rule),
 			"singleton_class":      flagged(syntax.Static, contents("body:/*")),
 			"class":                rubyClass,
 			"module":               rubyModule,
@@ -335,4 +335,17 @@ func rubyModule(t *translator, n *node) *syntax.Node {
 		return flagged(syntax.Abstract, rubyClass)(t, n)
 	}
 	return contents("body:/*")(t, n)
+}
+
+// rubySingleton reads a method that is defined on one object as the call which does that.
+func rubySingleton(method rule) rule {
+	return func(t *translator, n *node) *syntax.Node {
+		if !n.find("object:").is("identifier") {
+			return flagged(syntax.Static, method)(t, n)
+		}
+		body := method(t, n)
+		name := t.str(n, body.Text)
+		body.Text = ""
+		return t.call(n, t.member(n, t.get(n, "object:"), "define_singleton_method"), name, body)
+	}
 }

@@ -133,6 +133,11 @@ func (t *translator) unary(n *node, spelling string, x *syntax.Node) *syntax.Nod
 		return t.at(n, syntax.Node{Kind: syntax.Assign, Text: operator[:1], X: x, Y: one})
 	case "!", "-", "+", "~", "&":
 		return t.at(n, syntax.Node{Kind: syntax.Unary, Text: operator, X: x})
+	case "void":
+		if x == nil || x.Kind != syntax.Call {
+			return t.builtin(n, operator, x)
+		}
+		return t.at(n, syntax.Node{Kind: syntax.Assign, X: t.name(n, "_"), Y: x})
 	case "*", "!!":
 		return x
 	default:

@@ -199,6 +199,11 @@ func rustSetting(n *syntax.Node) bool {
 func rustMacroDefinition(t *translator, n *node) *syntax.Node {
 	out := t.at(n, syntax.Node{Kind: syntax.Func, Flags: syntax.Static, Text: t.text(n.find("name:")) + "!"})
 	rules := n.findAll("macro_rule")
+	if len(rules) == 1 && rules[0].has("right:") && strings.Trim(t.text(rules[0].find("right:")), "{}() \t\n") == "" {
+		// It drops whatever it is given.
+		out.Body = t.block(n)
+		return out
+	}
 	if len(rules) != 1 || !rules[0].has("right:") || rules[0].has("left:/token_repetition_pattern|left:/token_tree_pattern") {
 		return nil
 	}
