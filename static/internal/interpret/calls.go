@@ -149,7 +149,7 @@ func (in *interpreter) invoke(callee *term.Term, c *invocation) *term.Term {
 	case callee.Is(term.OpChoice):
 		side := func(i int) func() *term.Term { return func() *term.Term { return in.invoke(callee.Kids[i], c) } }
 		return in.fork(callee.Kids[0], c.site, side(1), side(2))
-	case callee.Kind == term.String:
+	case hasKind(callee, "text"):
 		c.receiver = callee
 		if result := in.consult(c, "Text"); result != nil {
 			return result

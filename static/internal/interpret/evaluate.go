@@ -169,6 +169,10 @@ func (in *interpreter) binary(n *syntax.Node, sc *scope) *term.Term {
 	x := in.eval(n.X, sc)
 	if n.Text != term.OpAnd && n.Text != term.OpOr {
 		y := in.eval(n.Y, sc)
+		if n.Text == "-" && y.Kind == term.Func {
+			// Kotlin spells this method as an operator.
+			return in.method(x, "minus", &invocation{args: []*term.Term{y}, site: at(n, sc), scope: sc})
+		}
 		return cmp.Or(in.ownEquality(n, x, y, sc), interpolated(n.Text, x, y), operate(n.Text, x, y))
 	}
 	reached := x
