@@ -1,6 +1,8 @@
 package static
 
 import (
+	"flag"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -8,6 +10,8 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+
+	"github.com/google/go-cmp/cmp"
 
 	"github.com/guardian/guardian/config"
 	"github.com/guardian/guardian/report"
@@ -153,18 +157,57 @@ func caseFiles(t testing.TB) []string {
 	return files
 }
 
+var update = flag.Bool("update", false, "rewrite testdata/findings and testdata/facts")
+
+// TestCases holds each edit to its rules, and to what testdata/findings records that the user reads.
 func TestCases(t *testing.T) {
 	for _, file := range caseFiles(t) {
-		t.Run(strings.TrimSuffix(filepath.Base(file), ".cases"), func(t *testing.T) {
-			for _, e := range readCases(t, file) {
+		topic := strings.TrimSuffix(filepath.Base(file), ".cases")
+		t.Run(topic, func(t *testing.T) {
+			var said strings.Builder
+			edits, ran := readCases(t, file), 0
+			for _, e := range edits {
 				t.Run(e.name, func(t *testing.T) {
-					expectRules(t, compareTrees(t, e.before, e.after), e.want)
+					findings := compareTrees(t, e.before, e.after)
+					expectRules(t, findings, e.want)
 					if e.reversible {
 						expectRules(t, compareTrees(t, e.after, e.before), nil)
 					}
+					said.WriteString(transcript(e.name, findings))
+					ran++
 				})
 			}
+			if ran == len(edits) { // Else -run picked some.
+				expectRecorded(t, filepath.Join("testdata", "findings", topic+".txt"), said.String())
+			}
 		})
+	}
+}
+
+func transcript(name string, findings []report.Finding) string {
+	if len(findings) == 0 {
+		return ""
+	}
+	lines := []string{"## " + name}
+	for _, f := range findings {
+		lines = append(lines, fmt.Sprintf("%s:%d %s", f.File, f.Line, f.Message), "- "+f.Before, "+ "+f.After)
+	}
+	return strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "- " || line == "+ " }), "\n") + "\n"
+}
+
+func expectRecorded(t *testing.T, file, got string) {
+	t.Helper()
+	if *update {
+		if err := os.WriteFile(file, []byte(got), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	want, err := os.ReadFile(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff(strings.ReplaceAll(string(want), "\r\n", "\n"), got); diff != "" {
+		t.Errorf("%s (-recorded +got); if the change is meant, run with -update:\n%s", file, diff)
 	}
 }
 

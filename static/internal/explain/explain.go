@@ -97,6 +97,9 @@ func (e *explainer) report(f finding) {
 		Check: report.CheckStatic, Rule: f.rule, Severity: report.Error, File: e.change.Blame(paths...),
 		Message: words.Line(f.message), Fix: fixFor(f.rule), Before: f.before, After: f.after,
 	}
+	if out.After == out.Before {
+		out.After = ""
+	}
 	for _, place := range f.places {
 		if out.Line == 0 && place.Path == out.File {
 			out.Line = place.Line()
