@@ -1,6 +1,7 @@
 package main
 
 import (
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -25,6 +26,8 @@ The host runs this command; ` + "`guardian init`" + ` sets that up.`,
 			if err != nil {
 				return err
 			}
+			// A usual call then ends before the first collection.
+			debug.SetGCPercent(400)
 			ctx, stop := interruptible(cmd.Context())
 			defer stop()
 			return host.Serve(ctx, adapter, guard.Guard{}, cmd.InOrStdin(), cmd.OutOrStdout())
