@@ -17,12 +17,23 @@ type Touch struct {
 // Reach holds the sites that a run touched.
 type Reach map[Slot]Touch
 
+// TestTurns holds a number for each open loop of the tests.
+type TestTurns [loopIDs]uint32
+
+// Turns counts the rounds of open loops in one run.
+type Turns struct {
+	Code  uint32
+	Tests TestTurns
+}
+
 // Limits end the process once a count passes them, most with RunawayExit. Zero sets no limit.
 type Limits struct {
 	// Hits is for the active mutant's site.
 	Hits uint32
 	// Turns is for the rounds of open loops, weighed by how much each looks like a hang.
 	Turns uint32
+	// TestTurns is for the rounds of each of the tests' own open loops.
+	TestTurns TestTurns
 	// Stack is in bytes. The Go runtime itself reports its overflow.
 	Stack uint32
 }
@@ -46,12 +57,13 @@ func header(active Slot, slots uint32, limits Limits) []byte {
 		magicWord: magic, activeWord: uint32(active), slotsWord: slots,
 		hitLimitWord: limits.Hits, turnLimitWord: limits.Turns, stackLimitWord: limits.Stack,
 	}
+	copy(words[testTurnsWord:], limits.TestTurns[:])
 	data, _ := binary.Append(nil, binary.NativeEndian, words) // Fails only for types of no fixed size.
 	return data
 }
 
 // ReadRecord decodes a control file made by Record, after the run.
-func ReadRecord(control []byte) (_ Reach, turns uint32) {
+func ReadRecord(control []byte) (Reach, Turns) {
 	word := func(slot Slot, index int) uint32 {
 		return binary.NativeEndian.Uint32(control[(headerWords+int(slot)*recordWords+index)*wordSize:])
 	}
@@ -62,5 +74,7 @@ func ReadRecord(control []byte) (_ Reach, turns uint32) {
 			reach[slot] = Touch{Hits: hits, Differs: word(slot, doubtWord) != 0}
 		}
 	}
-	return reach, binary.NativeEndian.Uint32(control[turnsWord*wordSize:])
+	var turns Turns
+	_, _ = binary.Decode(control[turnsWord*wordSize:], binary.NativeEndian, &turns) // Record made room for it.
+	return reach, turns
 }

@@ -116,16 +116,17 @@ func TestControlFile(t *testing.T) {
 		}
 		return decoded
 	}
-	got := [][]uint32{words(Activate(7, Limits{Hits: 1, Turns: 2, Stack: 3})), words(Deactivate()), words(Record(1, Limits{Stack: 3}))}
-	want := [][]uint32{{magic, 7, 1, 2, 3, 0, 0}, {magic, 1<<32 - 1, 0, 0, 0, 0, 0}, {magic, 0, 0, 0, 3, 2, 0, 0, 0, 0, 0}}
+	got := [][]uint32{words(Activate(7, Limits{Hits: 1, Turns: 2, Stack: 3, TestTurns: TestTurns{1: 9}})), words(Deactivate()), words(Record(1, Limits{Stack: 3}))}
+	header := func(first ...uint32) []uint32 { return append(first, make([]uint32, headerWords-len(first))...) }
+	want := [][]uint32{header(magic, 7, 1, 2, 3, 0, 0, 0, 9), header(magic, 1<<32-1), append(header(magic, 0, 0, 0, 3, 2), 0, 0, 0, 0)}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
 
-	recorded, _ := binary.Append(nil, binary.NativeEndian, []uint32{magic, 0, 0, 0, 0, 4, 99, 8, 8, 5, 0, 0, 0, 2, 1})
+	recorded, _ := binary.Append(nil, binary.NativeEndian, append(header(magic, 0, 0, 0, 0, 4, 99, 0, 6), 8, 8, 5, 0, 0, 0, 2, 1))
 	reach, turns := ReadRecord(recorded)
-	if !maps.Equal(reach, Reach{1: {Hits: 5}, 3: {Hits: 2, Differs: true}}) || turns != 99 {
-		t.Errorf("read %v and %d turns", reach, turns)
+	if !maps.Equal(reach, Reach{1: {Hits: 5}, 3: {Hits: 2, Differs: true}}) || turns != (Turns{Code: 99, Tests: TestTurns{1: 6}}) {
+		t.Errorf("read %v and the turns %v", reach, turns)
 	}
 }
 
@@ -135,7 +136,7 @@ func TestRewriteTest(t *testing.T) {
 		"for ; n < 9; n++ {}": false, "for range 9 {}": false, "for { select {} }": false, "go func() { for {} }()": false, "for {} (": false,
 	} {
 		got := string(RewriteTest([]byte("package p\nfunc f() { "+loop+" }"), "m/runtime"))
-		if strings.Contains(got, "{ _guardian.Turn(0, 0, 256); }") != counted || (got != "") != counted {
+		if strings.Contains(got, "{ _guardian.TestTurn(0); }") != counted || (got != "") != counted {
 			t.Errorf("%s became %q", loop, got)
 		}
 	}

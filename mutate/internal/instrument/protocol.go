@@ -18,7 +18,7 @@ const RunawayExit = 113
 const (
 	// blindTurnCost is for a loop that has no measure of progress.
 	blindTurnCost = 32
-	// stuckTurnCost is for a loop whose measure stood still, and for a test's own loop.
+	// stuckTurnCost is for a loop whose measure stood still.
 	stuckTurnCost = 256
 )
 
@@ -33,8 +33,13 @@ const (
 	stackLimitWord
 	slotsWord
 	turnsWord
-	headerWords
+	// testTurnsWord starts a word for each loop of the tests: its count while recording, and else its limit.
+	testTurnsWord
+	headerWords = testTurnsWord + loopIDs
 )
+
+// loopIDs is how many loops are told apart. Loops that share an id share their count.
+const loopIDs = 256
 
 // The words of a record. The doubt word counts the hits that were not shown to equal the original.
 const (

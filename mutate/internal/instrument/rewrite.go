@@ -43,12 +43,15 @@ func Rewrite(source []byte, sites []Site, loops []mutant.Loop, runtimePath strin
 
 // turn folds the measures of progress into one, with weights that keep a rise in one from hiding a fall in the next.
 func turn(id uint8, loop mutant.Loop) string {
+	if loop.InTest {
+		return fmt.Sprintf(" %s.TestTurn(%d); ", alias, id)
+	}
 	progress := "0"
 	for i, measure := range loop.Progress {
 		progress += fmt.Sprintf(" + %d*%s.Float(%s)", 7*i*i+1, alias, measure)
 	}
 	idleCost := blindTurnCost
-	if loop.InTest || len(loop.Progress) > 0 {
+	if len(loop.Progress) > 0 {
 		idleCost = stuckTurnCost
 	}
 	return fmt.Sprintf(" %s.Turn(%d, %s, %d); ", alias, id, progress, idleCost)

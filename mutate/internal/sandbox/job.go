@@ -73,8 +73,7 @@ type Outcome struct {
 	// PeakMemory is in bytes, and 0 where the system does not tell.
 	PeakMemory int64
 	Reach      instrument.Reach
-	// Turns counts the rounds of open loops.
-	Turns uint32
+	Turns      instrument.Turns
 
 	portTaken bool
 }

@@ -27,6 +27,8 @@ const (
 	hitFloor = 1 << 27
 	// spinFloor is for signs of an endless loop: hits of a site that steers one, and turns with no progress.
 	spinFloor = 1 << 20
+	// testLoopFloor is lower, since a test's loop often gathers what it reads and so slows as it goes.
+	testLoopFloor = 1 << 15
 )
 
 // eagerAbove is the time of tests at which ending them early saves more than their verbose output costs.
@@ -113,7 +115,10 @@ func (s *Suite) limits(found *survey, m Mutant) instrument.Limits {
 	for _, v := range found.visits[m.Slot] {
 		hits = max(hits, v.Hits)
 	}
-	limits := instrument.Limits{Hits: countLimit(hits, hitFloor), Turns: countLimit(s.whole.Turns, spinFloor), Stack: s.stackLimit}
+	limits := instrument.Limits{Hits: countLimit(hits, hitFloor), Turns: countLimit(s.whole.Turns.Code, spinFloor), Stack: s.stackLimit}
+	for loop, turns := range s.whole.Turns.Tests {
+		limits.TestTurns[loop] = countLimit(turns, testLoopFloor)
+	}
 	if m.SteersLoop {
 		limits.Hits = countLimit(hits, spinFloor)
 	}

@@ -272,7 +272,8 @@ func TestSensitiveTestNeedsItsOwnBuild(t *testing.T) {
 func TestLimits(t *testing.T) {
 	busy := func(hits, turns uint32) test {
 		return test{"A", time.Second, func(p *process) {
-			p.outcome.Reach[site], p.outcome.Turns = instrument.Touch{Hits: hits, Differs: true}, turns
+			p.outcome.Reach[site] = instrument.Touch{Hits: hits, Differs: true}
+			p.outcome.Turns = instrument.Turns{Code: turns, Tests: instrument.TestTurns{3: 1000}}
 		}}
 	}
 	for _, c := range []struct {
@@ -284,6 +285,10 @@ func TestLimits(t *testing.T) {
 		{busy(1, 1e5), true, instrument.Limits{Hits: spinFloor, Turns: 1e7, Stack: stackCap}},
 		{busy(1e7, 1e8), false, instrument.Limits{Hits: 1e9, Stack: stackCap}},
 	} {
+		for loop := range c.want.TestTurns {
+			c.want.TestTurns[loop] = testLoopFloor
+		}
+		c.want.TestTurns[3] = 100_000
 		s, m := start(t, c.test)
 		mutant := Mutant{Slot: site, SteersLoop: c.steers}
 		_, err := s.Judge(t.Context(), mutant)

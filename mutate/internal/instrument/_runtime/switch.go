@@ -31,7 +31,9 @@ var (
 
 	turnsLeft    = int64(1 << 62)
 	turns        *uint32
-	lastProgress [256]float64
+	lastProgress [loopIDs]float64
+	// testTurns counts up while recording, and else down.
+	testTurns = make([]uint32, loopIDs)
 )
 
 func init() {
@@ -54,6 +56,9 @@ func init() {
 		words := headerWords + int(header[slotsWord])*recordWords
 		shared := unsafe.Slice((*uint32)(share(control, words*4)), words)
 		records, turns, mask = shared[headerWords:], &shared[turnsWord], 0
+		testTurns = shared[testTurnsWord:headerWords]
+	} else {
+		copy(testTurns, header[testTurnsWord:])
 	}
 	active = header[activeWord]
 }
@@ -153,5 +158,20 @@ func Turn(loop uint8, progress float64, idleCost int64) {
 	}
 	if before < cost {
 		os.Exit(RunawayExit)
+	}
+}
+
+// TestTurn counts one round of an open loop of the tests.
+//
+//go:norace
+func TestTurn(loop uint8) {
+	switch count := testTurns[loop]; {
+	case active == 0 && count < differs:
+		testTurns[loop] = count + 1
+	case active == 0 || count == 0:
+	case count == 1:
+		os.Exit(RunawayExit)
+	default:
+		testTurns[loop] = count - 1
 	}
 }
