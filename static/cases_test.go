@@ -159,28 +159,24 @@ func caseFiles(t testing.TB) []string {
 
 var update = flag.Bool("update", false, "rewrite testdata/findings and testdata/facts")
 
-// TestCases holds each edit to its rules, and to what testdata/findings records that the user reads.
-func TestCases(t *testing.T) {
-	for _, file := range caseFiles(t) {
-		topic := strings.TrimSuffix(filepath.Base(file), ".cases")
-		t.Run(topic, func(t *testing.T) {
-			var said strings.Builder
-			edits, ran := readCases(t, file), 0
-			for _, e := range edits {
-				t.Run(e.name, func(t *testing.T) {
-					findings := compareTrees(t, e.before, e.after)
-					expectRules(t, findings, e.want)
-					if e.reversible {
-						expectRules(t, compareTrees(t, e.after, e.before), nil)
-					}
-					said.WriteString(transcript(e.name, findings))
-					ran++
-				})
+// runTopic holds each edit of a file to its rules, and to what testdata/findings records that the user reads.
+func runTopic(t *testing.T, topic string) {
+	t.Helper()
+	var said strings.Builder
+	edits, ran := readCases(t, filepath.Join("testdata", topic+".cases")), 0
+	for _, e := range edits {
+		t.Run(e.name, func(t *testing.T) {
+			findings := compareTrees(t, e.before, e.after)
+			expectRules(t, findings, e.want)
+			if e.reversible {
+				expectRules(t, compareTrees(t, e.after, e.before), nil)
 			}
-			if ran == len(edits) { // Else -run picked some.
-				expectRecorded(t, filepath.Join("testdata", "findings", topic+".txt"), said.String())
-			}
+			said.WriteString(transcript(e.name, findings))
+			ran++
 		})
+	}
+	if ran == len(edits) { // Else -run picked some.
+		expectRecorded(t, filepath.Join("testdata", "findings", topic+".txt"), said.String())
 	}
 }
 
