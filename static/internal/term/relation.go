@@ -284,9 +284,6 @@ func near(operands []*Term) *Term {
 	if absolute.Kind == Number && absolute.IsZero() && relative.IsZero() {
 		return equality(Equal, subject, expected)
 	}
-	if absolute.Kind == Number && absolute.IsZero() && relative.IsZero() {
-		return equality(Equal, subject, expected)
-	}
 	t := New(Relation, string(Near), subject, expected, absolute, relative)
 	a, okA := subject.Float()
 	b, okB := expected.Float()
