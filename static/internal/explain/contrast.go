@@ -39,12 +39,32 @@ type editedLine struct {
 	words  wordSet
 }
 
-// editedLines lists the lines of a file that its other version, which may be nil, lacks.
-func (e *explainer) editedLines(file, other *syntax.File) []editedLine {
+// edit holds the edited lines of a file, and for each word the positions of those that have it.
+type edit struct {
+	lines  []editedLine
+	byWord map[string][]int
+	counts [][2]int
+}
+
+// count gives, for each line, how many words of each set it has. The next call overwrites the result.
+func (d edit) count(sets [2]wordSet) [][2]int {
+	clear(d.counts)
+	for which, set := range sets {
+		for word := range set {
+			for _, i := range d.byWord[word] {
+				d.counts[i][which]++
+			}
+		}
+	}
+	return d.counts
+}
+
+// editOf finds the lines of a file that its other version, which may be nil, lacks.
+func (e *explainer) editOf(file, other *syntax.File) edit {
 	const mostLines = 2000
 	key := [2]*syntax.File{file, other}
-	if lines, ok := e.edits[key]; ok || file == other {
-		return lines
+	if d, ok := e.edits[key]; ok || file == other {
+		return d
 	}
 	kept := map[string]int{}
 	if other != nil {
@@ -52,21 +72,26 @@ func (e *explainer) editedLines(file, other *syntax.File) []editedLine {
 			kept[strings.TrimSpace(line)]++
 		}
 	}
-	var all, lines []editedLine
+	var all []editedLine
 	offset := 0
 	for line := range strings.Lines(file.Source) {
 		text := strings.TrimSpace(line)
 		all, offset = append(all, editedLine{text: text, offset: offset + len(line) - 1}), offset+len(line)
 		kept[text]--
 	}
+	d := edit{byWord: map[string][]int{}}
 	for _, line := range all {
-		if kept[line.text] < 0 && len(lines) < mostLines {
+		if kept[line.text] < 0 && len(d.lines) < mostLines {
 			line.words = wordSet{}.add(line.text)
-			lines = append(lines, line)
+			for word := range line.words {
+				d.byWord[word] = append(d.byWord[word], len(d.lines))
+			}
+			d.lines = append(d.lines, line)
 		}
 	}
-	e.edits[key] = lines
-	return lines
+	d.counts = make([][2]int, len(d.lines))
+	e.edits[key] = d
+	return d
 }
 
 // filesOf maps the paths that a check and the steps before it are written in to their files.
@@ -96,16 +121,18 @@ func (e *explainer) telling(check, counterpart *fact.Check, wanted, like wordSet
 		if path == check.Case.File.Path {
 			other = counterpart.Case.File.Syntax
 		}
-		for _, line := range e.editedLines(files[path], other) {
-			score := 8 * wanted.countIn(line.words)
-			if shared := like.countIn(line.words); score > 0 || 2*shared > len(line.words) {
+		file, own := files[path], check.Case.Site
+		d := e.editOf(file, other)
+		for i, counts := range d.count([2]wordSet{wanted, like}) {
+			line, score := &d.lines[i], 8*counts[0]
+			if shared := counts[1]; score > 0 || 2*shared > len(line.words) {
 				score += shared
 			}
-			if own := check.Case.Site; score > 0 && own.File == files[path] && own.Node.Start <= line.offset && line.offset <= own.Node.End {
+			if score > 0 && own.File == file && own.Node.Start <= line.offset && line.offset <= own.Node.End {
 				score += 4
 			}
 			if score > most {
-				best, most = line, score
+				best, most = *line, score
 			}
 		}
 	}

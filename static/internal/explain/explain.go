@@ -34,10 +34,12 @@ type explainer struct {
 	// spent holds the new checks that already explain an old one.
 	spent   map[*fact.Check]bool
 	layouts map[*syntax.File]*layout
-	gone    map[*fact.Case]bool
+	// shaped holds the places that were asked about singly, which spares most edits the layout of a whole file.
+	shaped *layout
+	gone   map[*fact.Case]bool
 	// edited holds, by [twinKey], the cases whose checks were reported as changed.
 	edited map[uint64]*fact.Case
-	edits  map[[2]*syntax.File][]editedLine
+	edits  map[[2]*syntax.File]edit
 }
 
 type topic struct {
@@ -51,7 +53,7 @@ func Findings(before, after []*fact.File, matching *match.Matching, change Chang
 	e := &explainer{
 		Matching: matching, change: change, after: map[string]*fact.File{}, reported: map[topic]int{},
 		spent: map[*fact.Check]bool{}, layouts: map[*syntax.File]*layout{}, gone: map[*fact.Case]bool{},
-		edited: map[uint64]*fact.Case{}, edits: map[[2]*syntax.File][]editedLine{},
+		shaped: newLayout(), edited: map[uint64]*fact.Case{}, edits: map[[2]*syntax.File]edit{},
 	}
 	for _, file := range after {
 		e.after[file.Path] = file

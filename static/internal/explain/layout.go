@@ -14,10 +14,14 @@ type layout struct {
 	ran map[*syntax.Node]bool
 }
 
+func newLayout() *layout {
+	return &layout{shapes: map[*syntax.Node]uint64{}, nodes: map[uint64][]*syntax.Node{}}
+}
+
 func (e *explainer) layoutOf(file *syntax.File) *layout {
 	l := e.layouts[file]
 	if l == nil {
-		l = &layout{shapes: map[*syntax.Node]uint64{}, nodes: map[uint64][]*syntax.Node{}}
+		l = newLayout()
 		l.add(file.Root)
 		e.layouts[file] = l
 	}
@@ -49,7 +53,7 @@ func (e *explainer) shape(site fact.Site) uint64 {
 	if site.IsZero() {
 		return 0
 	}
-	return e.layoutOf(site.File).shapes[site.Node]
+	return e.shaped.add(site.Node)
 }
 
 // copies returns the places in the new version of a file that read as an old place does.

@@ -352,7 +352,9 @@ func (m *Matching) matchImplied(old *fact.Check) bool {
 }
 
 func (m *Matching) matchAlike(old *fact.Check) bool {
-	anywhere := func(yield func(*fact.Check) bool) { m.from(byExpected, expectedKey(old.Claim), yield) }
+	anywhere := func(yield func(*fact.Check) bool) {
+		m.from(byExpected, expectedKey(old.Claim), func(by *fact.Check) bool { return m.isOnOtherInput(old, by) || yield(by) })
+	}
 	return m.matchAmong(old, m.Near(old), true) || m.matchAmong(old, anywhere, true)
 }
 

@@ -1,0 +1,41 @@
+package match
+
+import (
+	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/term"
+)
+
+// isOnOtherInput reports whether a new check makes an old one's call on another literal, and so
+// cannot stand for it. That is far cheaper to see than it is to try every rule of implication.
+func (m *Matching) isOnOtherInput(old, by *fact.Check) bool {
+	now, then := fact.AtomOf(by.Claim), fact.AtomOf(old.Claim)
+	// Otherwise the new check may speak of the old one's condition, or have its sides swapped.
+	if len(old.Given) > 0 || !now.Expected.Has(term.Literal) && now.Expected.Kind != term.Name {
+		return false
+	}
+	r := m.reasoner(old, by, true)
+	r.inInput = true
+	return r.differInLiteral(now.Subject, then.Subject)
+}
+
+// differInLiteral follows two chains of calls and reads while they agree, in search of a literal argument that does not.
+func (r *reasoner) differInLiteral(now, then *term.Term) bool {
+	if now.Hash == then.Hash || now.Kind != then.Kind || now.Text != then.Text || len(now.Kids) != len(then.Kids) {
+		return false
+	}
+	if now.Kind == term.Member || now.Is(term.OpAwait) || now.Is(term.OpResult) || now.Is(term.OpLen) || now.Is(term.OpThrown) {
+		return r.differInLiteral(now.Kids[0], then.Kids[0])
+	}
+	if now.Kind != term.Call {
+		return false
+	}
+	if !term.Same(now.Kids[0], then.Kids[0]) {
+		return r.differInLiteral(now.Kids[0], then.Kids[0])
+	}
+	for i := 1; i < len(now.Kids) && now.Kids[i].Kind != term.Pair && then.Kids[i].Kind != term.Pair; i++ {
+		if arg, was := now.Kids[i], then.Kids[i]; arg.IsScalar() && was.IsScalar() && arg.Hash != was.Hash {
+			return arg.Kind != term.String || !r.alike(arg, was)
+		}
+	}
+	return false
+}
