@@ -203,8 +203,11 @@ func (m *makefile) read(line string) {
 	switch {
 	case equals >= 0 && (colon < 0 || equals <= colon+2 && strings.Trim(line[min(colon, equals):equals], ":") == ""):
 		name, value := strings.TrimPrefix(strings.TrimRight(line[:equals], " \t:?+!"), "export "), strings.TrimSpace(line[equals+1:])
-		if strings.HasSuffix(line[:equals], "+") {
-			value = m.variables[name] + " " + value
+		switch earlier, isSet := m.variables[name]; {
+		case strings.HasSuffix(line[:equals], "+"):
+			value = earlier + " " + value
+		case strings.HasSuffix(line[:equals], "?") && isSet:
+			value = earlier
 		}
 		m.variables[strings.TrimSpace(name)] = value
 	case colon >= 0:
