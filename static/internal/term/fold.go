@@ -66,7 +66,7 @@ func IndexOf(collection, key *Term) *Term {
 		return Apply(OpChoice, collection.Kids[0], IndexOf(collection.Kids[1], key), IndexOf(collection.Kids[2], key))
 	}
 	var item *Term
-	if i, ok := key.Int(); ok && collection.Kind == List && collection.Sized() {
+	if i, ok := key.Int(); ok && collection.Kind == List && collection.Text != "set" && collection.Sized() {
 		if i < 0 {
 			i += len(collection.Kids)
 		}

@@ -49,6 +49,7 @@ func TestReadingMembersAndItems(t *testing.T) {
 		(at (list a b) -2) => a
 		(at (list a b) -3)
 		(at (list a b) i)
+		(at (set a b) 0)
 		(at (list a b) ~0)
 		(at (list a b) 0.5)
 		(at (list (spread a) b) 1)
