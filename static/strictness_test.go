@@ -8,15 +8,23 @@ import (
 	"testing"
 )
 
-// testdata/strictness.txt compares the bodies of two tests on each line, in the language of the last "@@ file" line:
+func TestStrictness(t *testing.T)            { expectStrictness(t, "strictness.txt") }
+func TestStrictnessOfRelations(t *testing.T) { expectStrictness(t, "relations.txt") }
+func TestStrictnessOfPresence(t *testing.T)  { expectStrictness(t, "presence.txt") }
+func TestStrictnessOfSpellings(t *testing.T) { expectStrictness(t, "spellings.txt") }
+func TestStrictnessOfSteps(t *testing.T)     { expectStrictness(t, "steps.txt") }
+
+// expectStrictness reads a file of testdata that compares the bodies of two tests on each line,
+// in the language of the last "@@ file" line:
 //
 //	a <==> b    they say the same, so either may take the other's place
 //	a ==>> b    a says more: it may take b's place, and b may not take a's
 //	a <!!> b    neither may take the other's place
 //
 // ¶ breaks a line, and what follows a § stands outside the test.
-func TestStrictness(t *testing.T) {
-	data, err := os.ReadFile("testdata/strictness.txt")
+func expectStrictness(t *testing.T, name string) {
+	t.Helper()
+	data, err := os.ReadFile("testdata/" + name)
 	if err != nil {
 		t.Fatal(err)
 	}
