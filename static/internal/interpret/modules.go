@@ -139,7 +139,7 @@ func (in *interpreter) globalCell(m *module, name string, depth int) *cell {
 
 // neighbour loads the file that declares a name for its whole package.
 func (in *interpreter) neighbour(m *module, name string) *module {
-	return in.load(in.tree.Neighbour(m.File, name))
+	return in.load(in.tree.Neighbour(m.File, name, m.imports))
 }
 
 // importModule returns a module as a value: one of the tests' own, or a Name.
@@ -168,6 +168,9 @@ func (in *interpreter) importModule(from *module, written string) *term.Term {
 
 func (in *interpreter) importName(n *syntax.Node, sc *scope) {
 	value := in.importModule(sc.module, n.Text)
+	if in.classBased && in.importFromClass(n, sc) {
+		return
+	}
 	m, isOurs := value.Ref.(*module)
 	if in.functionScope {
 		value = in.canonical(value, at(n, sc), sc)
@@ -201,6 +204,40 @@ func (in *interpreter) importName(n *syntax.Node, sc *scope) {
 		value = term.Named(n.X.Text, term.Bare)
 	}
 	in.assignName(n.X.Text, value, true, sc)
+}
+
+// importFromClass binds one of the tests' own classes, or its static members. It reports whether the import was of those.
+func (in *interpreter) importFromClass(n *syntax.Node, sc *scope) bool {
+	named := func(dotted string) *term.Term {
+		if m := in.load(in.tree.Class(sc.module.File, dotted)); m != nil {
+			return in.global(m, dotted[strings.LastIndexByte(dotted, '.')+1:])
+		}
+		return nil
+	}
+	owner := named(n.Text)
+	if n.X != nil && n.Y != nil {
+		value := named(n.Text + "." + n.Y.Text)
+		if owner != nil {
+			value = in.own(owner, n.Y.Text)
+		}
+		if value != nil {
+			in.assignName(n.X.Text, value, true, sc)
+		}
+		return value != nil
+	}
+	if n.X != nil || owner == nil {
+		return false
+	}
+	c, ok := owner.Ref.(*class)
+	if !ok {
+		return false
+	}
+	for _, name := range c.names {
+		if value := in.own(owner, name); value != nil && sc.vars[name] == nil {
+			in.assignName(name, value, true, sc)
+		}
+	}
+	return true
 }
 
 // imported is a name that is taken from a module.

@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/framework"
@@ -114,6 +115,9 @@ func (r *reasoner) alike(now, then *term.Term) bool {
 	if r.isForwarded(now, then) || r.isJoinedAlike(now, then) {
 		return true
 	}
+	if a, b := listed(now), listed(then); a != nil && b != nil {
+		return r.same(a, b)
+	}
 	if isLengthOf(now, then) || isLengthOf(then, now) {
 		return true
 	}
@@ -151,6 +155,24 @@ func (r *reasoner) alike(now, then *term.Term) bool {
 	return now.Text == then.Text && len(now.Kids) > 0 && slices.EqualFunc(now.Kids, then.Kids, r.same)
 }
 
+// listed returns xs for list(xs) and for [x for x in xs], and otherwise nil.
+func listed(t *term.Term) *term.Term {
+	if t.Kind == term.Call && t.Kids[0].Path == "list" && len(t.Kids) == 2 {
+		return t.Kids[1]
+	}
+	if t.Kind != term.List || t.Text != "" || len(t.Kids) != 1 {
+		return nil
+	}
+	t = t.Kids[0]
+	for _, operator := range []string{term.OpSpread, term.OpMany, term.OpEach} {
+		if !t.Is(operator) {
+			return nil
+		}
+		t = t.Kids[0]
+	}
+	return t
+}
+
 // isLengthOf reports whether a term is the length of data that was written out with that many items.
 func isLengthOf(length, number *term.Term) bool {
 	n, ok := number.Int()
@@ -170,6 +192,11 @@ func isTypeParameter(t *term.Term) bool {
 // isInferred reports whether one of two arguments leaves its type to the compiler, as C#'s new() does.
 func (r *reasoner) isInferred(now, then *term.Term) bool {
 	return r.inInput && (now.Text == syntax.TargetTyped || then.Text == syntax.TargetTyped)
+}
+
+// isConstructor goes by a capital letter.
+func isConstructor(callee *term.Term) bool {
+	return callee.Kind == term.Name && callee.Text != "" && unicode.IsUpper(rune(callee.Text[0]))
 }
 
 // samePath reports whether an input's relative paths changed just as far as its test moved.
@@ -249,7 +276,16 @@ func (r *reasoner) sameName(now, then *term.Term, isCalled bool) bool {
 		// It moved to another module, or is reached by another road.
 		return !r.m.vocabularyOf(r.next).paths[then.Path] || !r.m.vocabularyOf(r.old).paths[now.Path] && (now.Has(term.Bare) || then.Has(term.Bare))
 	}
-	return r.renamed(now.Text, then.Text, isCalled)
+	return r.renamed(now.Text, then.Text, isCalled) && !r.leavesProject(now, then)
+}
+
+// leavesProject reports whether a name of the project gives way to one that is imported from a library.
+func (r *reasoner) leavesProject(now, then *term.Term) bool {
+	if !now.Has(term.Imported) || ownerOf(now) == ownerOf(then) {
+		return false
+	}
+	_, remains := r.m.code.Declares(r.old, then.Text)
+	return remains && r.isPlumbing(now) || r.m.code.IsUnchanged() && r.m.code.Standing(r.old, then.Text) == Own && r.m.code.Standing(r.next, now.Text) == Foreign
 }
 
 // isOwnRename reports whether a class of the tests has a new name, and nothing has the old one.
@@ -312,7 +348,8 @@ func (r *reasoner) renamed(now, then string, isCalled bool) bool {
 func (r *reasoner) sameCall(now, then *term.Term) bool {
 	callee, was := now.Kids[0], then.Kids[0]
 	isNamed := callee.Kind == was.Kind && (callee.Kind == term.Name || callee.Kind == term.Member)
-	if callee.Hash != was.Hash && (isNamed && !r.sameName(callee, was, true) || !isNamed && !r.same(callee, was)) {
+	isInferred := r.isInferred(callee, was) && (isConstructor(callee) || isConstructor(was))
+	if callee.Hash != was.Hash && !isInferred && (isNamed && !r.sameName(callee, was, true) || !isNamed && !r.same(callee, was)) {
 		return false
 	}
 	defer func(outer bool) { r.inInput = outer }(r.inInput)

@@ -176,18 +176,14 @@ func (t *Tree) Conftests(from *File) []*File {
 
 // Neighbour returns the test file that declares a name which another sees without an import.
 // A name that starts with a dot is a Go method.
-func (t *Tree) Neighbour(from *File, name string) *File {
-	dir := path.Dir(from.Path)
-	switch from.Syntax.Language {
-	case syntax.Go:
-		if other := t.goDeclarations(dir)[packageOf(from.Syntax.Source)+" "+name]; other != "" && other != from.Path {
+func (t *Tree) Neighbour(from *File, name string, imports []string) *File {
+	switch {
+	case from.Syntax.Language == syntax.Go:
+		if other := t.goDeclarations(path.Dir(from.Path))[packageOf(from.Syntax.Source)+" "+name]; other != "" && other != from.Path {
 			return t.helper(other)
 		}
-	case syntax.Java, syntax.Kotlin, syntax.CSharp, syntax.Swift, syntax.PHP:
-		// A class has a file of its own name.
-		if other := join(dir, name+path.Ext(from.Path)); name != "" && name[0] >= 'A' && name[0] <= 'Z' && fs.ValidPath(other) && other != from.Path && t.IsSupport(other) {
-			return t.helper(other)
-		}
+	case hasClassFiles(from.Syntax.Language):
+		return t.visibleClass(from, name, imports)
 	}
 	return nil
 }

@@ -37,6 +37,7 @@ type Tree struct {
 	texts    map[string]string
 	files    map[string]*File
 	packages map[string]map[string]string
+	listings map[string][]string
 	*shared
 }
 
@@ -57,7 +58,10 @@ type version struct{ path, text string }
 func Pair(before, after fs.FS, isTest func(string) bool) (old, current *Tree) {
 	both := &shared{sides: [2]fs.FS{before, after}, helpers: map[string]bool{}}
 	tree := func(fsys fs.FS) *Tree {
-		return &Tree{fsys: fsys, isTest: isTest, shared: both, texts: map[string]string{}, files: map[string]*File{}, packages: map[string]map[string]string{}}
+		return &Tree{
+			fsys: fsys, isTest: isTest, shared: both,
+			texts: map[string]string{}, files: map[string]*File{}, packages: map[string]map[string]string{}, listings: map[string][]string{},
+		}
 	}
 	return tree(before), tree(after)
 }

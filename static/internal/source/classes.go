@@ -1,0 +1,75 @@
+package source
+
+import (
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/guardian/guardian/static/internal/syntax"
+)
+
+// In Java, Kotlin, C#, Swift and PHP, a class has a file of its own name, and a package a folder.
+
+func hasClassFiles(language syntax.Language) bool {
+	return slices.Contains([]syntax.Language{syntax.Java, syntax.Kotlin, syntax.CSharp, syntax.Swift, syntax.PHP}, language)
+}
+
+// Class returns the file of the tests that declares a class with a full, dotted name.
+func (t *Tree) Class(from *File, dotted string) *File {
+	place := placeOf(from, dotted)
+	if place == "" || !hasClassFiles(from.Syntax.Language) {
+		return nil
+	}
+	return t.classIn(path.Dir(place), path.Base(place), from)
+}
+
+// visibleClass returns the file of a class that is in the same package, or in one that is imported whole.
+func (t *Tree) visibleClass(from *File, name string, imports []string) *File {
+	dirs := []string{path.Dir(from.Path)}
+	if from.Syntax.Language == syntax.CSharp || from.Syntax.Language == syntax.Swift {
+		// The enclosing namespaces are in sight too.
+		dirs = ancestors(from.Path)
+	}
+	for _, dotted := range imports {
+		if place := placeOf(from, dotted); place != "" && !slices.Contains(dirs, place) {
+			dirs = append(dirs, place)
+		}
+	}
+	for _, dir := range dirs {
+		if file := t.classIn(dir, name, from); file != nil {
+			return file
+		}
+	}
+	return nil
+}
+
+func (t *Tree) classIn(dir, name string, from *File) *File {
+	if name == "" || name[0] < 'A' || name[0] > 'Z' || !fs.ValidPath(dir) {
+		return nil
+	}
+	names, ok := t.listings[dir]
+	if !ok {
+		names = t.Siblings(dir)
+		t.listings[dir] = names
+	}
+	if file := join(dir, name+path.Ext(from.Path)); file != from.Path && slices.Contains(names, file) && t.IsSupport(file) {
+		return t.helper(file)
+	}
+	return nil
+}
+
+// placeOf turns a dotted name into a path, from the nearest folder above a file that is one of its parts.
+func placeOf(from *File, dotted string) string {
+	parts := strings.Split(dotted, ".")
+	for _, dir := range ancestors(from.Path) {
+		// A C# project's folder has a dotted name itself.
+		last := dir[strings.LastIndexAny(dir, "./")+1:]
+		for i, part := range slices.Backward(parts) {
+			if last != "" && strings.EqualFold(part, last) {
+				return join(dir, join(parts[i+1:]...))
+			}
+		}
+	}
+	return ""
+}
