@@ -237,7 +237,7 @@ func (e *explainer) changed(old *fact.Check) bool {
 	e.edited[twinKey(old)] = old.Case
 	f.excused = asStrict && e.change.Repins(old) || f.rule == catalog.InputChanged && e.change.Removes(old)
 	if !f.excused && asStrict && e.Rerouted(old, by) {
-		f.excused, f.advice = true, "Only calls of a library, or of deprecated code, changed. Make sure that the new ones do the same."
+		f.excused, f.advice = true, "Only the libraries, fakes or deprecated code on the way to the check changed. Make sure that the new ones do the same."
 	}
 	e.report(f)
 	return true
@@ -277,7 +277,7 @@ func (e *explainer) difference(old, by *fact.Check) (rule, message string, asStr
 	asStrict = sameKind && !admitsMore(a, b) || alternatives(by.Claim) <= alternatives(old.Claim) && pins(b) && (b.Verb.Strictness() >= a.Verb.Strictness() || b.Expected.IsScalar() && b.Verb != term.Loose)
 	sameSubject := e.Alike(by, old, b.Subject, a.Subject)
 	switch {
-	case !sameSubject && isMadeUp(b.Subject) && !isMadeUp(a.Subject):
+	case !sameSubject && standsIn(b.Subject, a.Subject) && (!asStrict || !e.Rerouted(old, by)):
 		return catalog.SubjectMocked, name + " now checks a mock or a stand-in in place of the real thing", false
 	case a.Verb == b.Verb && (a.Verb == term.Throws || a.Verb == term.IsA) && isBaseError(by, b.Expected) && !isBaseError(old, a.Expected):
 		return catalog.CheckLoosened, name + " now accepts a broader class of errors", false
@@ -299,13 +299,21 @@ func (e *explainer) difference(old, by *fact.Check) (rule, message string, asStr
 	return catalog.CheckLoosened, name + " has a check that now accepts more", false
 }
 
-// isMadeUp reports whether a subject is read from a mock, or from one of the tests' own classes.
-func isMadeUp(subject *term.Term) bool {
-	var root *term.Term
-	for link := range subject.Spine() {
-		root = link
+// standsIn reports whether a subject is now read from a mock, or from one of the tests' own classes.
+// One that the old subject was given as an input has only moved to the front of the call.
+func standsIn(now, then *term.Term) bool {
+	rootOf := func(subject *term.Term) (root *term.Term) {
+		for link := range subject.Spine() {
+			root = link
+		}
+		return root
 	}
-	return root.Has(term.Double | term.Local)
+	root := rootOf(now)
+	if !root.Has(term.Double|term.Local) || rootOf(then).Has(term.Double|term.Local) {
+		return false
+	}
+	return root.Has(term.Double) || !slices.ContainsFunc(slices.Collect(then.Parts()), func(part *term.Term) bool { return term.Same(part, root) }) ||
+		!slices.ContainsFunc(slices.Collect(now.Spine()), func(link *term.Term) bool { return link.Kind == term.Call })
 }
 
 func isBaseError(check *fact.Check, class *term.Term) bool {

@@ -130,7 +130,7 @@ func (m *Matching) Rerouted(old, by *fact.Check) bool {
 	now, wholeNow := m.routeOf(by)
 	lost, gained := onlyIn(then.calls, now.words), onlyIn(now.calls, then.words)
 	changed := slices.Concat(lost, gained)
-	return wholeThen && wholeNow && len(changed) > 0 && sameBut(changed, then, now) && m.mayExchange(old, by, then, now, lost, gained)
+	return wholeThen && wholeNow && len(changed) > 0 && sameBut(changed, then, now) && m.mayExchange(old, by, then, now, lost, gained) || m.rewired(old, by)
 }
 
 func onlyIn(a, b map[string]bool) (names []string) {
