@@ -93,14 +93,23 @@ func (e *explainer) newHollowChecks(before, after []*fact.File) {
 		}
 	}
 	var unmatched []*fact.Check
-	shapes := stock{}
+	shapes, claimed := stock{}, map[uint64]bool{}
 	for _, file := range before {
+		for _, check := range file.Checks {
+			// x.equals(x) may be spelled as an assertion that x equals x.
+			if atom := fact.AtomOf(check.Claim); atom.Verb.Strictness() > 0 && !atom.Subject.Has(term.Literal) && term.Same(atom.Subject, atom.Expected) {
+				claimed[atom.Subject.Hash] = true
+			}
+		}
 		for _, check := range hollowChecks(file) {
 			shapes[e.shape(check.Site)]++
 		}
 	}
 	for _, file := range after {
 		for _, check := range hollowChecks(file) {
+			if check.State == fact.Constant && claimed[fact.AtomOf(check.Claim).Subject.Hash] {
+				continue
+			}
 			if !shapes.take(e.shape(check.Site)) || !had.take(uint64(check.State)) {
 				unmatched = append(unmatched, check)
 			}

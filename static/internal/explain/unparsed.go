@@ -18,7 +18,7 @@ var (
 		return regexp.MustCompile(`(?m)^[ \t]*((await |try |self\.|self::|\$this->|#)?(assert|Assert|XCTAssert|expect ?[({]|require\.)|if .*\{\s*t\.(Error|Fatal))`)
 	})
 	comment = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?ms)^[ \t]*(/\*.*?\*/|(//|# |#assert)[^\n]*)`)
+		return regexp.MustCompile(`(?ms)^[ \t]*(/\*.*?\*/|(//|# |#assert)[^\n]*)|[ \t](//|#) [^\n"']*$`)
 	})
 )
 
@@ -102,7 +102,7 @@ func statementEnd(source string, start int) int {
 	return 0
 }
 
-// withoutComments blanks the comments that start a line, and keeps every offset.
+// withoutComments blanks the comments that start or end a line, and keeps every offset.
 func withoutComments(source string) string {
 	return comment().ReplaceAllStringFunc(source, func(text string) string { return strings.Repeat(" ", len(text)) })
 }

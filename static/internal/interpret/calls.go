@@ -317,7 +317,7 @@ func (in *interpreter) await(t *term.Term) *term.Term {
 			settle(part)
 		}
 	}
-	if t.Kind == term.Ambient || isOurs && t.Kind != term.Call {
+	if t.Kind == term.Ambient || t.Kind == term.Name && t.Has(term.Imported) && !t.Has(term.Bare) || isOurs && t.Kind != term.Call {
 		return t
 	}
 	return term.Apply(term.OpAwait, t)

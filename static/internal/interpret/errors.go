@@ -2,6 +2,7 @@ package interpret
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/syntax"
@@ -131,14 +132,14 @@ func (in *interpreter) handlers(n *syntax.Node, clauses []*syntax.Node, call *te
 		in.check(condition, try.site)
 		demanded = in.out.Checks[first:]
 	}
-	explicit, failures := in.run.explicit, in.run.failures
+	explicit, failures, first := in.run.explicit, in.run.failures, len(in.out.Checks)
 	handled := in.speculate(condition, site, func() *term.Term {
 		inner := sc.child()
 		in.assign(clause.X, thrownBy(call).With(term.Present), true, inner)
 		return in.perform(clause.Body, inner)
 	})
 	switch reports := in.run.failures > failures || handled.flow == thrown && handled.skipped.IsZero(); {
-	case reports:
+	case reports, in.rulesOutFailures(in.out.Checks[first:], call):
 	case in.catchesFailures(classes):
 		if live := slices.DeleteFunc(slices.Clone(inside), func(check *fact.Check) bool { return check.State != fact.Live || check.Implied }); len(live) > 0 && len(in.run.caught) < mostTurns {
 			in.run.caught = append(in.run.caught, caught{call, live})
@@ -156,6 +157,21 @@ func (in *interpreter) handlers(n *syntax.Node, clauses []*syntax.Node, call *te
 	})
 	rest.failed = rest.failed || try.mustThrow != nil
 	in.join(condition, site, handled, rest)
+}
+
+// rulesOutFailures reports whether a handler demands a class, or a whole message, that a failed check does not have.
+func (in *interpreter) rulesOutFailures(checks []*fact.Check, call *term.Term) bool {
+	return slices.ContainsFunc(checks, func(check *fact.Check) bool {
+		atom := fact.AtomOf(check.Claim)
+		name := atom.Expected.Text
+		switch {
+		case check.State != fact.Live || len(check.Given) > len(in.guards)+1 || atom.Not:
+			return false
+		case atom.Verb == term.Throws:
+			return term.Same(atom.Subject, unawaited(call)) && !in.catchesFailures(atom.Expected) && !in.table.Has("broad-errors", name) && !strings.Contains(name, "Assert")
+		}
+		return atom.Verb.Strictness() > 0 && atom.Expected.Kind == term.String && term.Same(atom.Subject, term.MemberOf(thrownBy(call), "message"))
+	})
 }
 
 // rescue gives a promise a handler for its errors, which may include those of its checks.

@@ -312,13 +312,33 @@ func (in *interpreter) expectErrors(first int) {
 
 // subtest runs part of a test that is skipped, and fails, on its own.
 func (in *interpreter) subtest(body func()) {
-	saved, first, explicit := in.state, len(in.out.Checks), in.run.explicit
+	saved, first, explicit, objects := in.state, len(in.out.Checks), in.run.explicit, in.objects
 	body()
 	if in.noteSkip(); in.run.explicit == explicit {
 		saved.trace = in.trace
+	} else if in.row.IsZero() {
+		saved.trace = withTraces(saved.trace, in.trace, objects)
 	}
 	dropAsserted(in.out.Checks[first:])
 	in.state = saved
+}
+
+// withTraces adds to a history what a subtest did to the objects that were made before it. Those
+// steps become queries: the subtests that follow may lean on them, but do not require them.
+func withTraces(history, end *fact.Step, objects uint32) *fact.Step {
+	var steps []fact.Step
+	for step := end; step != history && step != nil; step = step.Before {
+		for part := range step.Term.Parts() {
+			if step.Role != fact.Query && part.Object != 0 && part.Object <= objects {
+				steps = append(steps, fact.Step{Term: step.Term, Role: fact.Query, Site: step.Site})
+				break
+			}
+		}
+	}
+	for _, step := range slices.Backward(steps) {
+		history = history.Then(step)
+	}
+	return history
 }
 
 // defined returns a lazy value of the running test's groups, or nil.

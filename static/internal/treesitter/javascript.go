@@ -33,7 +33,7 @@ func javascriptGrammar() grammar {
 		},
 		notes: []string{"decorator"},
 		rules: map[string]rule{
-			"identifier undefined type_identifier":            identifier,
+			"identifier undefined type_identifier import":     identifier,
 			"property_identifier private_property_identifier": key,
 			"nested_identifier nested_type_identifier":        dottedName,
 

@@ -50,7 +50,7 @@ func swiftGrammar() grammar {
 
 			"directly_assignable_expression interpolated_expression inheritance_specifier lambda_parameter": inner("0"),
 
-			"statements":                 contents("*"),
+			"statements":                 swiftStatements,
 			"property_declaration":       swiftProperty,
 			"pattern":                    swiftTarget,
 			"if_statement":               swiftIf,
@@ -355,6 +355,21 @@ func swiftClass(t *translator, n *node) *syntax.Node {
 
 func swiftImport(t *translator, n *node) *syntax.Node {
 	return t.importOf(n, t.text(n.find("identifier")), "", "")
+}
+
+// swiftStatements takes in the directives that open and close a block, which the grammar leaves outside it.
+func swiftStatements(t *translator, n *node) *syntax.Node {
+	beside := func(step func(*node) *node) (directives []*node) {
+		for other := step(n); other.is("directive") || other != nil && strings.HasSuffix(other.kind, "comment"); other = step(other) {
+			if other.is("directive") {
+				directives = append(directives, other)
+			}
+		}
+		return directives
+	}
+	before := beside(func(n *node) *node { return n.previous })
+	slices.Reverse(before)
+	return t.splice(n, t.statements(slices.Concat(before, n.findAll("*"), beside(func(n *node) *node { return n.next })))...)
 }
 
 // swiftDirectives translates the siblings from an #if to its #endif, which the
