@@ -33,7 +33,7 @@ func (c *comparison) dependents(readings []reading) []string {
 			continue
 		}
 		count := 0
-		for _, other := range c.nearby(name) {
+		for _, other := range c.nearby(c.atTop(name)) {
 			if count == mostDependents || slices.Contains(c.edited, other) || slices.Contains(found, other) {
 				continue
 			}
@@ -106,15 +106,24 @@ func declarations(tree *source.Tree, name string) map[string]string {
 	return texts
 }
 
-// nearby lists the test files that may use a file: its package in Go, and otherwise its tree of tests.
+// atTop moves a file of helpers to the top of its tree of tests, any of which may import it.
+func (c *comparison) atTop(name string) string {
+	dir, base := path.Dir(name), path.Base(name)
+	if path.Ext(name) == ".go" || base == "conftest.py" {
+		return name
+	}
+	for dir != "." && c.current.IsSupport(path.Join(path.Dir(dir), "x")) {
+		dir = path.Dir(dir)
+	}
+	return path.Join(dir, base)
+}
+
+// nearby lists the test files beside a file and, but for Go and Rust, below it.
 func (c *comparison) nearby(name string) []string {
 	dir := path.Dir(name)
 	isTest := func(other string) bool { return path.Ext(other) == path.Ext(name) && c.IsTest(other) }
 	if path.Ext(name) == ".go" || path.Ext(name) == ".rs" {
 		return slices.DeleteFunc(c.current.Siblings(dir), func(other string) bool { return !isTest(other) })
-	}
-	if parent := path.Dir(dir); !c.IsTest(name) && c.current.IsSupport(path.Join(parent, "x")) && path.Base(name) != "conftest.py" {
-		dir = parent
 	}
 	const mostFolders = 200
 	var names []string
