@@ -9,7 +9,6 @@ import (
 	"github.com/guardian/guardian/config"
 	"github.com/guardian/guardian/internal/agent"
 	"github.com/guardian/guardian/internal/state"
-	"github.com/guardian/guardian/internal/worktree"
 	"github.com/guardian/guardian/report"
 )
 
@@ -64,12 +63,14 @@ func only[T any](items []T, keep func(T) bool) []T {
 // judge applies every rule on content to changes in this workspace, made or only proposed.
 func (w *workspace) judge(ctx context.Context, drafts []*draft) []report.Finding {
 	drafts = only(drafts, (*draft).changes)
+	head, stop := w.askHead(ctx, drafts)
+	defer stop()
 	findings, readable := w.applyRules(ctx, drafts)
 	if len(findings) == 0 {
 		return nil
 	}
 	// What follows asks git and the state, which most edits never need.
-	rest := only(drafts, func(d *draft) bool { return !d.restoresEarlier(ctx) })
+	rest := only(drafts, func(d *draft) bool { return !d.restoresEarlier(head) })
 	if len(rest) < len(drafts) {
 		findings, readable = w.applyRules(ctx, rest)
 	}
@@ -114,7 +115,7 @@ func (t target) isLocked() bool {
 }
 
 // restoresEarlier reports whether the draft undoes a command's damage, or returns a test to HEAD.
-func (d *draft) restoresEarlier(ctx context.Context) bool {
+func (d *draft) restoresEarlier(head func() contents) bool {
 	if d.err != nil {
 		return false
 	}
@@ -122,11 +123,8 @@ func (d *draft) restoresEarlier(ctx context.Context) bool {
 		intact, err := d.w.kept(damage.Before)
 		d.restores = err == nil && same(intact, d.after)
 	}
-	if !d.restores && !d.made && d.w.inGit() && d.mayRevert() {
-		ctx, cancel := context.WithTimeout(ctx, gitLimit)
-		defer cancel()
-		committed, _ := worktree.Committed(ctx, d.w.repo, "HEAD", []string{d.path}) // A git that fails excuses nothing.
-		d.restores = same(cleanText(committed[d.path]), d.after)
+	if !d.restores && d.mayReturnToHead() {
+		d.restores = same(cleanText(head()[d.path]), d.after)
 	}
 	return d.restores
 }
