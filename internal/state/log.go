@@ -60,25 +60,43 @@ func (tx *Tx) writeLog() error {
 	if len(tx.entries) == 0 {
 		return nil
 	}
-	data, err := tx.store.readLog()
-	if err != nil {
-		return err
-	}
-	if len(data) > maxLog {
-		_, data, _ = bytes.Cut(data[len(data)-maxLog/2:], []byte("\n"))
-	}
-	log := bytes.NewBuffer(data)
+	var lines bytes.Buffer
 	for _, entry := range tx.entries {
-		if err := json.NewEncoder(log).Encode(entry); err != nil {
+		if err := json.NewEncoder(&lines).Encode(entry); err != nil {
 			return err
 		}
 	}
 	tx.entries = nil
-	return WriteFile(filepath.Join(tx.store.dir, logFile), log.Bytes())
+	if err := tx.store.trimLog(); err != nil {
+		return err
+	}
+	log, err := os.OpenFile(tx.store.logPath(), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err == nil {
+		_, err = log.Write(lines.Bytes())
+		err = errors.Join(err, log.Close())
+	}
+	if err != nil {
+		return fmt.Errorf("write the guard's log: %w", err)
+	}
+	return nil
 }
 
+func (s Store) trimLog() error {
+	if info, err := os.Stat(s.logPath()); err != nil || info.Size() <= maxLog {
+		return nil
+	}
+	data, err := s.readLog()
+	if err != nil {
+		return err
+	}
+	_, newer, _ := bytes.Cut(data[max(0, len(data)-maxLog/2):], []byte("\n"))
+	return WriteFile(s.logPath(), newer)
+}
+
+func (s Store) logPath() string { return filepath.Join(s.dir, logFile) }
+
 func (s Store) readLog() ([]byte, error) {
-	data, err := os.ReadFile(filepath.Join(s.dir, logFile))
+	data, err := os.ReadFile(s.logPath())
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("read the guard's log: %w", err)
 	}

@@ -1,7 +1,7 @@
 // Package state keeps what the guard must remember from one hook call to the
 // next. It lives in the work tree's git folder, or in the user's cache folder
-// outside git. Every file is versioned, bounded in size and replaced atomically,
-// and one lock covers them all.
+// outside git. Every file is versioned and bounded in size. The log is appended
+// to, the rest are replaced atomically, and one lock covers them all.
 package state
 
 import (
