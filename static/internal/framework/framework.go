@@ -25,14 +25,16 @@ type Table struct {
 
 // For returns the table of a language. It is read on first use, and is empty if there is none.
 func For(language syntax.Language) *Table {
-	if table, ok := loaded.Load(language); ok {
-		return table.(*Table)
+	load, ok := loaded.Load(language)
+	if !ok {
+		load, _ = loaded.LoadOrStore(language, sync.OnceValue(func() *Table {
+			const usualSize = 512
+			table := &Table{entries: make(map[string][]*Entry, usualSize), sets: map[string][]string{}}
+			table.read(string(language))
+			return table
+		}))
 	}
-	const usualSize = 512
-	fresh := &Table{entries: make(map[string][]*Entry, usualSize), sets: map[string][]string{}}
-	fresh.read(string(language))
-	table, _ := loaded.LoadOrStore(language, fresh)
-	return table.(*Table)
+	return load.(func() *Table)()
 }
 
 func (t *Table) read(name string) {

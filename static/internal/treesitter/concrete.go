@@ -1,9 +1,7 @@
 package treesitter
 
 /*
-#include <stdbool.h>
-#include <stdint.h>
-#include <stdlib.h>
+#include "scratch.h"
 
 // The part of tree-sitter's api.h that is used. The imported module supplies the code.
 typedef struct TSLanguage TSLanguage;
@@ -68,7 +66,15 @@ static Rows flatten(const TSLanguage *language, _GoString_ source, uint64_t micr
 		if (depth == 0) break;
 	}
 	ts_tree_cursor_delete(&cursor);
-	ts_tree_delete(tree);
+	if (scratch.spilled) ts_tree_delete(tree);
+	return out;
+}
+
+// flatten_in is flatten with a block of memory to work in, of which it keeps nothing.
+static Rows flatten_in(void *block, size_t size, const TSLanguage *language, _GoString_ source, uint64_t micros, uint32_t max_depth) {
+	scratch = (Scratch){block, size};
+	Rows out = flatten(language, source, micros, max_depth);
+	scratch = (Scratch){0};
 	return out;
 }
 */
@@ -77,6 +83,7 @@ import "C"
 import (
 	"errors"
 	"slices"
+	"sync"
 	"time"
 	"unsafe"
 
@@ -93,12 +100,21 @@ const (
 
 var errTooSlow = errors.New("it has so many syntax errors that parsing passed its time limit")
 
+// scratchBlock is room enough to parse a test file of a few hundred lines.
+type scratchBlock [1 << 17]uint64
+
+var scratchBlocks = sync.Pool{New: func() any { return new(scratchBlock) }}
+
+func init() { C.use_scratch() }
+
 // parseConcrete returns the grammar's own tree, and whether it has errors. The module's Go API
 // crosses into C several times for every node, so the whole tree is copied out in one call instead.
 func parseConcrete(language *sitter.Language, source string, values []string) (root *node, broken bool, err error) {
 	grammar := *(**C.TSLanguage)(unsafe.Pointer(language)) // A Language holds only this pointer.
 	limit := parseTime + time.Duration(len(source))*parseTimePerByte
-	flat := C.flatten(grammar, source, C.uint64_t(limit.Microseconds()), syntax.MaxDepth)
+	block := scratchBlocks.Get().(*scratchBlock)
+	flat := C.flatten_in(unsafe.Pointer(block), C.size_t(unsafe.Sizeof(*block)), grammar, source, C.uint64_t(limit.Microseconds()), syntax.MaxDepth)
+	scratchBlocks.Put(block)
 	defer C.free(unsafe.Pointer(flat.rows))
 	switch {
 	case bool(flat.too_deep):
@@ -107,24 +123,22 @@ func parseConcrete(language *sitter.Language, source string, values []string) (r
 		return nil, false, errTooSlow
 	}
 
-	kinds, fields := map[C.uint16_t]string{}, map[C.uint16_t]string{0: ""}
+	// Rows with the same symbol and field give nodes that differ only in their place.
+	models := map[uint32]*node{}
 	nodes := make([]node, flat.count)
 	var path []*node // the latest node at each depth
 	for i, row := range unsafe.Slice(flat.rows, flat.count) {
-		kind, known := kinds[row.symbol]
-		if !known {
-			kind = C.GoString(C.ts_language_symbol_name(grammar, row.symbol))
-			kinds[row.symbol] = kind
+		n, depth, key := &nodes[i], int(row.depth), uint32(row.symbol)<<16|uint32(row.field)
+		if model := models[key]; model != nil {
+			n.kind, n.field, n.named = model.kind, model.field, model.named
+		} else {
+			n.kind = C.GoString(C.ts_language_symbol_name(grammar, row.symbol))
+			n.field = C.GoString(C.ts_language_field_name_for_id(grammar, row.field))
+			n.named = bool(row.named) && !n.isComment() || slices.Contains(values, n.kind)
+			models[key] = n
 		}
-		field, known := fields[row.field]
-		if !known {
-			field = C.GoString(C.ts_language_field_name_for_id(grammar, row.field))
-			fields[row.field] = field
-		}
-		n, depth := &nodes[i], int(row.depth)
-		end := min(int(row.end), len(source))
-		*n = node{kind: kind, field: field, start: min(int(row.start), end), end: end, named: bool(row.named)}
-		n.named = n.named && !n.isComment() || slices.Contains(values, kind)
+		n.end = min(int(row.end), len(source))
+		n.start = min(int(row.start), n.end)
 		if depth < len(path) {
 			path[depth].next, n.previous = n, path[depth]
 		} else if depth > 0 {
