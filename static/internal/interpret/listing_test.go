@@ -35,19 +35,19 @@ func list(file *fact.File) string {
 		l.listCase(c)
 	}
 	for _, site := range file.Focus {
-		fmt.Fprintf(l, "focus %s\n", l.place(site))
+		l.printf("focus %s\n", l.place(site))
 	}
 	if file.Bypass != nil {
-		fmt.Fprintf(l, "bypass %s: %s\n", l.place(file.Bypass.Site), file.Bypass.Problem)
+		l.printf("bypass %s: %s\n", l.place(file.Bypass.Site), file.Bypass.Problem)
 	}
 	if len(file.Imports) > 0 {
-		fmt.Fprintf(l, "imports %s\n", strings.Join(file.Imports, " "))
+		l.printf("imports %s\n", strings.Join(file.Imports, " "))
 	}
 	used := slices.DeleteFunc(slices.Sorted(maps.Keys(file.Used)), func(key string) bool { return strings.HasPrefix(key, file.Path+"#") })
 	if len(used) > 0 {
-		fmt.Fprintf(l, "uses %s\n", strings.Join(used, " "))
+		l.printf("uses %s\n", strings.Join(used, " "))
 	}
-	fmt.Fprintf(l, "%d in force\n", file.Explicit)
+	l.printf("%d in force\n", file.Explicit)
 	return l.String()
 }
 
@@ -62,7 +62,7 @@ func (l *listing) listCase(c *fact.Case) {
 	if c.Helper != "" {
 		kind = "helper"
 	}
-	fmt.Fprintf(l, "%s %q at %s, %d written", kind, cmp.Or(strings.TrimPrefix(c.Helper, l.file.Path+"#"), c.Name), l.place(c.Site), c.Explicit)
+	l.printf("%s %q at %s, %d written", kind, cmp.Or(strings.TrimPrefix(c.Helper, l.file.Path+"#"), c.Name), l.place(c.Site), c.Explicit)
 	l.note("skip", c.Skip)
 	l.WriteString("\n")
 	for _, check := range c.Checks {
@@ -93,7 +93,7 @@ func (l *listing) listCheck(check *fact.Check) {
 	}
 	for _, g := range check.Given {
 		reach := [...]string{fact.Branch: "if", fact.Turn: "turn if", fact.Loop: "loop if", fact.Function: "function if", fact.Test: "test if"}[g.Reach]
-		fmt.Fprintf(l, "; %s %s at %s", reach, l.spell(g.Condition), l.place(g.Site))
+		l.printf("; %s %s at %s", reach, l.spell(g.Condition), l.place(g.Site))
 	}
 	for _, word := range []string{
 		[...]string{fact.Skipped: "skipped", fact.Unreachable: "unreachable", fact.Swallowed: "swallowed", fact.Unawaited: "unawaited", fact.Constant: "constant"}[check.State],
@@ -124,20 +124,22 @@ func (l *listing) listSteps(step *fact.Step) {
 }
 
 func (l *listing) startLine(site fact.Site, word string, t *term.Term, before *fact.Step) {
-	switch {
-	case before == l.latest:
-	case before == nil:
+	switch before {
+	case l.latest:
+	case nil:
 		l.WriteString("  afresh\n")
 	default:
-		fmt.Fprintf(l, "  back to %s\n", l.spell(before.Term))
+		l.printf("  back to %s\n", l.spell(before.Term))
 	}
 	l.latest = before
-	fmt.Fprintf(l, "  %s %s %s", l.place(site), word, l.spell(t))
+	l.printf("  %s %s %s", l.place(site), word, l.spell(t))
 }
+
+func (l *listing) printf(format string, args ...any) { fmt.Fprintf(&l.Builder, format, args...) }
 
 func (l *listing) note(word string, site fact.Site) {
 	if !site.IsZero() {
-		fmt.Fprintf(l, "; %s %s", word, l.place(site))
+		l.printf("; %s %s", word, l.place(site))
 	}
 }
 
