@@ -22,6 +22,7 @@ func TestCasesKotlin(t *testing.T)      { runTopic(t, "kotlin") }
 func TestCasesLanguages(t *testing.T)   { runTopic(t, "languages") }
 func TestCasesLinted(t *testing.T)      { runTopic(t, "linted") }
 func TestCasesModernised(t *testing.T)  { runTopic(t, "modernised") }
+func TestCasesPairing(t *testing.T)     { runTopic(t, "pairing") }
 func TestCasesPhp(t *testing.T)         { runTopic(t, "php") }
 func TestCasesPython(t *testing.T)      { runTopic(t, "python") }
 func TestCasesReach(t *testing.T)       { runTopic(t, "reach") }
