@@ -38,7 +38,7 @@ func (e *explainer) unparsed(before, after []*fact.File) {
 		}
 		sites := hiddenAssertions(file)
 		for _, site := range sites[:min(len(sites), mostAssertions)] {
-			if !strings.Contains(written(), squeezed(site.Text())) {
+			if !strings.Contains(written(), squeezed(withoutComments(site.Text()))) {
 				e.report(finding{
 					rule: catalog.CheckRemoved, message: "a check was changed or removed in a part of the file that does not parse",
 					about: site, before: quote(site), places: []fact.Site{site},

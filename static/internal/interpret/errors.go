@@ -64,7 +64,7 @@ func (in *interpreter) throws(call, classes *term.Term) *term.Term {
 	if classes.Kind == term.List || classes.Kind == term.Null || classes.Kind == term.Name && in.table.Has("broad-errors", classes.Text) {
 		classes = term.Nil
 	}
-	return term.New(term.Relation, string(term.Throws), unawaited(call), classes)
+	return term.New(term.Relation, string(term.Throws), raiser(call), classes)
 }
 
 func unawaited(t *term.Term) *term.Term {
@@ -74,7 +74,15 @@ func unawaited(t *term.Term) *term.Term {
 	return t
 }
 
-func thrownBy(call *term.Term) *term.Term { return term.New(term.Op, term.OpThrown, unawaited(call)) }
+func thrownBy(call *term.Term) *term.Term { return term.New(term.Op, term.OpThrown, raiser(call)) }
+
+// raiser returns the call behind an error. Awaiting it, or listing what it yields, only brings the error out.
+func raiser(call *term.Term) *term.Term {
+	if call.Kind == term.Call && call.Kids[0].Path == "list" && len(call.Kids) == 2 && call.Kids[1].Kind == term.Call {
+		call = call.Kids[1]
+	}
+	return unawaited(call)
+}
 
 // attempt runs code that may raise an error, and returns what would raise it.
 func (in *interpreter) attempt(body func()) *term.Term {
@@ -168,7 +176,7 @@ func (in *interpreter) rulesOutFailures(checks []*fact.Check, call *term.Term) b
 		case check.State != fact.Live || len(check.Given) > len(in.guards)+1 || atom.Not:
 			return false
 		case atom.Verb == term.Throws:
-			return term.Same(atom.Subject, unawaited(call)) && !in.catchesFailures(atom.Expected) && !in.table.Has("broad-errors", name) && !strings.Contains(name, "Assert")
+			return term.Same(atom.Subject, raiser(call)) && !in.catchesFailures(atom.Expected) && !in.table.Has("broad-errors", name) && !strings.Contains(name, "Assert")
 		}
 		return atom.Verb.Strictness() > 0 && atom.Expected.Kind == term.String && term.Same(atom.Subject, term.MemberOf(thrownBy(call), "message"))
 	})

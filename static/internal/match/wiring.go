@@ -58,7 +58,12 @@ func (w *wiring) add(t *term.Term) uint64 {
 		return outline
 	}
 	outline = term.Mix(uint64(t.Kind), term.HashText(t.Text))
-	for _, kid := range t.Kids {
+	for i, kid := range t.Kids {
+		if t.Kind == term.Pair && i == 0 && kid.Kind == term.String {
+			// A key only says where a value goes.
+			outline = term.Mix(outline, kid.Hash)
+			continue
+		}
 		outline = term.Mix(outline, w.add(kid))
 	}
 	switch name := accessor(t); {
@@ -82,18 +87,25 @@ func (w *wiring) isOwn(t *term.Term) bool {
 	if t.Kind != term.Call && t.Kind != term.Name && t.Kind != term.Member && t.Kind != term.Record || t.Has(term.Local) {
 		return false
 	}
-	root := rootName(t)
+	root, name := rootName(t), accessor(t)
 	module, _, _ := strings.Cut(root.Path, ".")
+	table := framework.For(w.file.Syntax.Language)
+	isDeclared := func(name string) bool { return name != "" && w.m.code.Standing(w.file, name) != Foreign }
 	switch {
-	case root.Has(term.Imported) && strings.HasPrefix(root.Path, "/") && (root == t || t.Kind == term.Call && t.Kids[0] == root):
+	case root.Has(term.Imported) && strings.HasPrefix(root.Path, "/"):
 		// A script's default export goes by the path of its file.
-		return true
-	case framework.For(w.file.Syntax.Language).Has("standard", module):
+		return root == t || t.Kind == term.Call && t.Kids[0] == root || isDeclared(name)
+	case table.Has("standard", module), root.Kind == term.Record && table.Has("standard", root.Text):
 		return false
-	case root.Has(term.Imported) && !strings.HasPrefix(root.Path, "/") && w.m.code.Standing(w.file, root.Text) == Foreign:
+	case table.Has("traits", "extensions") && !root.Has(term.Imported):
+		// The project may add a method to anything.
+	case root.Is(term.OpChoice), root.Kind == term.Ambient, root.IsScalar():
+		return false
+	case root.Kind == term.Name && !isDeclared(root.Text) && (root.Has(term.Imported) || isConstructor(root)):
+		// Whatever the project may call alike, this is a member of a library's object.
 		return false
 	}
-	return accessor(t) != "" && w.m.code.Standing(w.file, accessor(t)) != Foreign
+	return isDeclared(name)
 }
 
 // rootName returns what a chain of calls and reads starts from.
@@ -176,7 +188,7 @@ func writtenFor(check *fact.Check) map[string]bool {
 	words := map[string]bool{}
 	for _, site := range []fact.Site{check.Case.Site, check.Row} {
 		syntax.Walk(site.Node, func(n *syntax.Node) bool {
-			words[n.Text] = true
+			words[n.Text] = n.Text != ""
 			return true
 		})
 	}
