@@ -1,7 +1,6 @@
 package match
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -17,7 +16,7 @@ type wiring struct {
 	m    *Matching
 	file *fact.File
 	// contacts holds each use of the project, with what it is given directly.
-	contacts map[uint64]bool
+	contacts map[uint64]*term.Term
 	// library holds the names of all else that is called or read.
 	library map[string]bool
 	// literals lists the numbers and strings, each once, in the order of evaluation.
@@ -30,7 +29,7 @@ type wiring struct {
 const mostWires = 5000
 
 func (m *Matching) newWiring(check *fact.Check) *wiring {
-	return &wiring{m: m, file: check.Case.File, contacts: map[uint64]bool{}, library: map[string]bool{}, outlines: map[uint64]uint64{}}
+	return &wiring{m: m, file: check.Case.File, contacts: map[uint64]*term.Term{}, library: map[string]bool{}, outlines: map[uint64]uint64{}}
 }
 
 // wiringsOf returns the wiring of a check's subject and set-up, and that of what it expects.
@@ -70,7 +69,7 @@ func (w *wiring) add(t *term.Term) uint64 {
 	case t.Kind == term.String || t.Kind == term.Number:
 		w.literals = append(w.literals, t.Text)
 	case w.isOwn(t):
-		w.contacts[outline] = true
+		w.contacts[outline] = t
 	case t.Is(term.OpAwait):
 		outline = w.add(t.Kids[0])
 	case t.Kind == term.Call, t.Kind == term.Name, t.Kind == term.Member, t.Kind == term.Record, t.Kind == term.Ambient:
@@ -141,7 +140,7 @@ func (m *Matching) rewired(old, by *fact.Check) bool {
 	then, wanted := m.wiringsOf(old)
 	now, wants := m.wiringsOf(by)
 	if max(len(then.outlines), len(now.outlines), len(wanted.outlines), len(wants.outlines)) > mostWires ||
-		!maps.Equal(then.contacts, now.contacts) || !maps.Equal(wanted.contacts, wants.contacts) || !slices.Equal(wanted.literals, wants.literals) {
+		!m.keepsContacts(then, now, by) || !m.keepsContacts(wanted, wants, by) || !slices.Equal(wanted.literals, wants.literals) {
 		return false
 	}
 	wrote, writes := writtenFor(old), writtenFor(by)
@@ -158,7 +157,7 @@ func (m *Matching) rewired(old, by *fact.Check) bool {
 		// The way is the same, so it may only carry more, and that from outside the test.
 		more := without(now.literals, then.literals)
 		return len(more) > 0 && len(without(then.literals, now.literals)) == 0 && !slices.ContainsFunc(more, isWritten(writes))
-	case len(lost) == 0 && slices.ContainsFunc(gained, isWritten(writes)), len(onlyIn(wants.library, wanted.library)) > 0 && len(wanted.library) == 0:
+	case len(lost) == 0 && len(without(then.literals, now.literals)) == 0 && slices.ContainsFunc(gained, isWritten(writes)), len(onlyIn(wants.library, wanted.library)) > 0 && len(wanted.library) == 0:
 		// Nothing was exchanged, so something more is done.
 		return false
 	case slices.ContainsFunc(lost, func(name string) bool { return wrote[name] && m.vocabularyOf(by.Case.File).names[name] }):
@@ -168,6 +167,31 @@ func (m *Matching) rewired(old, by *fact.Check) bool {
 	return readsAlike(then.readers(old), now.readers(by), len(then.contacts) > 0, framework.For(old.Case.File.Syntax.Language))
 }
 
+// keepsContacts reports whether all that was asked of the project still is, and nothing more that
+// could change the outcome: what the test itself names, a step, or a link on the way to the subject.
+func (m *Matching) keepsContacts(then, now *wiring, by *fact.Check) bool {
+	for outline := range then.contacts {
+		if now.contacts[outline] == nil {
+			return false
+		}
+	}
+	links := slices.Collect(fact.AtomOf(by.Claim).Subject.Spine())
+	for _, step := range m.setupOf(by).steps {
+		links = append(links, step.Term)
+	}
+	written := writtenFor(by)
+	for outline, contact := range now.contacts {
+		if then.contacts[outline] != nil {
+			continue
+		}
+		isCalledOnOwn := contact.Kind == term.Call && contact.Owner() != nil && now.isOwn(contact.Owner())
+		if isCalledOnOwn || written[accessor(contact)] && contact.Kind != term.Member || slices.ContainsFunc(links, func(link *term.Term) bool { return term.Same(link, contact) }) {
+			return false
+		}
+	}
+	return true
+}
+
 func without(texts, others []string) []string {
 	return slices.DeleteFunc(slices.Clone(texts), func(text string) bool { return slices.Contains(others, text) })
 }
@@ -175,11 +199,11 @@ func without(texts, others []string) []string {
 // readsAlike reports whether the way in which a value is read hides no more of it than before.
 // Where the project is not called directly, the last reader is all that tells what is checked.
 func readsAlike(then, now []string, hasContacts bool, table *framework.Table) bool {
-	if !hasContacts && !slices.Equal(then[:min(len(then), 1)], now[:min(len(now), 1)]) {
+	if !hasContacts && len(then) > 0 && !slices.Equal(then[:min(len(then), 1)], now[:min(len(now), 1)]) {
 		return false
 	}
 	return !slices.ContainsFunc(now, func(name string) bool {
-		return !slices.Contains(then, name) && (len(then) == 0 || table.Has("builtins", name) || table.Has("builtins", "."+name))
+		return !slices.Contains(then, name) && (len(then) == 0 && hasContacts || table.Has("builtins", name) || table.Has("builtins", "."+name))
 	})
 }
 
