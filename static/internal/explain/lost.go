@@ -201,6 +201,26 @@ func accessor(subject *term.Term) string {
 	return subject.Text
 }
 
+// repeatOf returns a check of the heir that says the same, if that says it as often as the old test did.
+// Then only the set-up can differ, whichever of its twins the matching took.
+func (e *explainer) repeatOf(old *fact.Check) *fact.Check {
+	const mostChecks = 200
+	heir := e.Heir(old.Case)
+	if heir == nil || len(heir.Checks)+len(old.Case.Checks) > mostChecks {
+		return nil
+	}
+	twins := func(c *fact.Case) []*fact.Check {
+		return slices.DeleteFunc(slices.Clone(c.Checks), func(check *fact.Check) bool {
+			return check.State != fact.Live || check.Implied || len(check.Given) > len(old.Given) || !term.Same(check.Claim, old.Claim)
+		})
+	}
+	then, now := twins(old.Case), twins(heir)
+	if i := slices.Index(then, old); i >= 0 && len(then) > 1 && len(now) >= len(then) {
+		return now[i]
+	}
+	return nil
+}
+
 // changed explains a check that has a counterpart which says something else.
 func (e *explainer) changed(old *fact.Check) bool {
 	var by *fact.Check
@@ -210,7 +230,10 @@ func (e *explainer) changed(old *fact.Check) bool {
 			by, best = candidate, score
 		}
 	}
-	if by = cmp.Or(by, e.Repinned(old)); by == nil {
+	if by == nil || !term.Same(by.Claim, old.Claim) {
+		by = cmp.Or(e.repeatOf(old), by, e.Repinned(old))
+	}
+	if by == nil {
 		return false
 	}
 	if b := fact.AtomOf(by.Claim); by.State == fact.Constant || b.Verb.Strictness() > 0 && term.Same(b.Subject, b.Expected) && !term.Same(by.Claim, old.Claim) && e.Alike(by, old, b.Subject, fact.AtomOf(old.Claim).Subject) {
