@@ -48,11 +48,16 @@ func (c *comparison) dependents(readings []reading) []string {
 
 // isVisible reports whether a file with this text can see what another declares.
 func isVisible(declaring, text string) bool {
-	stem := strings.TrimSuffix(path.Base(declaring), path.Ext(declaring))
-	if stem == "__init__" || stem == "index" {
-		stem = path.Base(path.Dir(declaring))
-	}
+	stem := moduleName(declaring)
 	return path.Ext(declaring) == ".go" || stem == "conftest" || strings.Contains(text, stem)
+}
+
+// moduleName is the word by which others import a file.
+func moduleName(name string) string {
+	if stem := strings.TrimSuffix(path.Base(name), path.Ext(name)); stem != "__init__" && stem != "index" {
+		return stem
+	}
+	return path.Base(path.Dir(name))
 }
 
 // changedDeclarations names what a file declares for others and no longer declares as it did.
@@ -94,6 +99,10 @@ func declarations(tree *source.Tree, name string) map[string]string {
 		}
 		if n.Kind == syntax.Call || n.Kind == syntax.Assign && n.X.Kind != syntax.Name {
 			texts[onLoading] += file.Syntax.Text(n)
+		}
+		if file.Syntax.Language == syntax.JavaScript && (n.Kind == syntax.Name || n.Kind == syntax.Func && word == "") {
+			// A default export goes by whatever name its importers give it.
+			texts[moduleName(name)] += file.Syntax.Text(n)
 		}
 		isTest := n.Kind == syntax.Func && (strings.HasPrefix(n.Text, "Test") || strings.HasPrefix(n.Text, "test_") || strings.HasPrefix(n.Text, "Example"))
 		if (n.Kind == syntax.Func || n.Kind == syntax.Class || n.Kind == syntax.Assign) && !isTest && word != "" && word != "_" {

@@ -17,6 +17,9 @@ type attempted struct {
 	// mustThrow is the call after which the block fails the test, and site that failure.
 	mustThrow *term.Term
 	site      fact.Site
+	// demanded is the check that it does throw, and accepted the errors whose handlers let the test go on.
+	demanded []*fact.Check
+	accepted []*term.Term
 }
 
 func (in *interpreter) throw(value *term.Term, site fact.Site) {
@@ -134,11 +137,10 @@ func (in *interpreter) handlers(n *syntax.Node, clauses []*syntax.Node, call *te
 	clause, site := clauses[0], at(clauses[0], sc)
 	classes := term.New(term.List, "", in.values(clause.List, sc)...)
 	condition := in.throws(call, classes)
-	var demanded []*fact.Check
 	if try.mustThrow != nil && len(clauses) == len(n.List) {
 		first := len(in.out.Checks)
 		in.check(condition, try.site)
-		demanded = in.out.Checks[first:]
+		try.demanded = in.out.Checks[first:]
 	}
 	explicit, failures, first := in.run.explicit, in.run.failures, len(in.out.Checks)
 	handled := in.speculate(condition, site, func() *term.Term {
@@ -146,6 +148,10 @@ func (in *interpreter) handlers(n *syntax.Node, clauses []*syntax.Node, call *te
 		in.assign(clause.X, thrownBy(call).With(term.Present), true, inner)
 		return in.perform(clause.Body, inner)
 	})
+	if !handled.failed && try.mustThrow != nil {
+		try.accepted = append(try.accepted, condition)
+		try.demanded[0].Claim = term.Apply(term.OpOr, try.accepted...)
+	}
 	switch reports := in.run.failures > failures || handled.flow == thrown && handled.skipped.IsZero(); {
 	case reports, in.rulesOutFailures(in.out.Checks[first:], call):
 	case in.catchesFailures(classes):
@@ -154,7 +160,7 @@ func (in *interpreter) handlers(n *syntax.Node, clauses []*syntax.Node, call *te
 		}
 		disable(inside, fact.Swallowed, site, true)
 		if in.run.explicit == explicit {
-			disable(demanded, fact.Swallowed, site, true)
+			disable(try.demanded, fact.Swallowed, site, true)
 		}
 	default:
 		restrict(inside, term.Not(condition), site)

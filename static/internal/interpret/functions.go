@@ -29,6 +29,8 @@ type declared struct {
 	overload *declared
 	// lenders holds a list of the values whose members the function has been given.
 	lenders cell
+	// choice is set where a condition decides between this function and another.
+	choice *term.Term
 }
 
 // native is a block of the interpreter's own, passed to a table as a function.
@@ -68,6 +70,24 @@ func (c *closure) term() *term.Term {
 
 func (c *closure) site() fact.Site { return at(c.node, c.scope) }
 
+// chosen is one of two values. Functions look alike until they are run, so the first is made to stand for both.
+func chosen(condition, yes, no *term.Term) *term.Term {
+	if !areTwoFunctions(yes, no) {
+		return term.Apply(term.OpChoice, condition, yes, no)
+	}
+	first := yes.Ref.(*closure)
+	both := *first.declared
+	both.choice = term.New(term.Op, term.OpChoice, condition, yes, no)
+	return (&closure{&both, first.self}).term()
+}
+
+// areTwoFunctions leaves out methods that have yet to be read from an instance.
+func areTwoFunctions(a, b *term.Term) bool {
+	f, _ := a.Ref.(*closure)
+	g, _ := b.Ref.(*closure)
+	return f != nil && g != nil && f.declared != g.declared && (f.class == nil || f.self != nil) && (g.class == nil || g.self != nil)
+}
+
 // key names a function among all files.
 func (c *closure) key() string {
 	if c.class != nil {
@@ -87,6 +107,9 @@ func (in *interpreter) params(c *closure) (self *syntax.Node, others []*syntax.N
 
 // callFunction calls a closure as its decorators would have it.
 func (in *interpreter) callFunction(c *closure, call *invocation) *term.Term {
+	if c.choice != nil {
+		return in.enter(c, call)
+	}
 	if in.typed && in.classBased && c.class != nil && !call.site.IsZero() {
 		meant := in.overloadFor(c, call.args)
 		if meant == nil && c.node.Text != syntax.Constructor {
@@ -118,6 +141,9 @@ func (in *interpreter) callFunction(c *closure, call *invocation) *term.Term {
 }
 
 func (in *interpreter) enter(c *closure, call *invocation) *term.Term {
+	if c.choice != nil {
+		return in.invoke(c.choice, call)
+	}
 	return in.enterWith(c, call, nil)
 }
 
@@ -219,7 +245,7 @@ func (in *interpreter) either(when, early, late *term.Term) *term.Term {
 	case onError && term.Same(early, atom.Subject) && late.Kind == term.Null:
 		return early
 	}
-	return term.Apply(term.OpChoice, when, early, late)
+	return chosen(when, early, late)
 }
 
 func (in *interpreter) leave(value *term.Term) {

@@ -72,6 +72,7 @@ func (in *interpreter) topLevel(m *module) {
 	list := m.Syntax.Root.List
 	if !in.anyOrder {
 		in.statements(list, m.scope)
+		in.bindDefault(m)
 		return
 	}
 	for _, n := range list {
@@ -100,6 +101,17 @@ func (in *interpreter) topLevel(m *module) {
 		case n.Kind == syntax.Import || isDeclaration(n):
 		case n.Kind != syntax.Assign || n.X == nil || n.X.Kind != syntax.Name || n.X.Text == "_":
 			in.perform(n, m.scope)
+		}
+	}
+}
+
+// bindDefault binds a function that stands alone at the top of a script, as one does after export default.
+func (in *interpreter) bindDefault(m *module) {
+	for _, n := range m.Syntax.Root.List {
+		if in.scriptTests && n != nil && (n.Kind == syntax.Name || n.Kind == syntax.Func && n.Text == "") {
+			if value := in.eval(n, m.scope); value.Kind == term.Func {
+				in.write(m.scope.own("default"), value)
+			}
 		}
 	}
 }

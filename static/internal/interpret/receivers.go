@@ -80,11 +80,11 @@ func (in *interpreter) implicitReceiver(name string, sc *scope) *term.Term {
 		return nil
 	}
 	receiver, _ := sc.find(syntax.Self)
-	if receiver == nil || len(in.table.Entries(name)) > 0 {
+	if receiver == nil {
 		return nil
 	}
 	declared, _ := sc.find(name)
-	if value := in.lookup(name, sc); !isExtension(value) && (declared != nil || value.Path != name) {
+	if value := in.lookup(name, sc); !isExtension(value) && (declared != nil || value.Path != name || len(in.table.Entries(name)) > 0) {
 		return nil
 	}
 	return in.current(receiver.value)

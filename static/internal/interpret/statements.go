@@ -192,7 +192,10 @@ func (in *interpreter) conditional(n *syntax.Node, sc *scope) *term.Term {
 	if holds, known := condition.Truth(); known && !holds && sc.line == nil && isWrittenOut(n.X) {
 		in.neverRun(at(n, sc), func() { then() })
 	} else if sc.line == nil && comparesItself(n.X, sc.module.Syntax) {
-		defer func() { hollow(in.out.Checks[first:]) }()
+		// Only the condition is hollow. What is checked under it may be meant for a NaN.
+		defer func() {
+			hollow(slices.DeleteFunc(slices.Clone(in.out.Checks[first:]), func(check *fact.Check) bool { return check.Site.Node != n }))
+		}()
 	}
 	return in.fork(condition, at(n, sc), then, func() *term.Term { return in.perform(n.Else, sc) })
 }
