@@ -84,6 +84,8 @@ func (m *rustMatcher) match(value *syntax.Node, n *node) {
 			m.require(n, "instanceof", value, m.get(n, "type:"))
 		} else if n.is("slice_pattern") && !n.has("remaining_field_pattern") {
 			m.require(n, "==", method("len"), m.integer(n, len(parts)))
+		} else if n.is("slice_pattern") && len(parts) > 1 {
+			m.require(n, ">=", method("len"), m.integer(n, len(parts)-1))
 		}
 		for i, part := range parts {
 			m.match(m.at(part, syntax.Node{Kind: syntax.Index, X: value, Y: m.integer(part, i)}), part)

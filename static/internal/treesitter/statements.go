@@ -27,12 +27,21 @@ func ifChain(body string) rule {
 func countingLoop(start, step string) rule {
 	return func(t *translator, n *node) *syntax.Node {
 		loop := syntax.Node{Kind: syntax.Loop, X: t.maybe(n, "condition:"), Body: t.body(n, "body:")}
-		if steps := t.list(n, step); len(steps) == 1 {
+		// A field may hold the commas between its parts too.
+		parts := func(selector string) (list []*syntax.Node) {
+			for _, part := range n.findAll(selector) {
+				if part.named {
+					list = appendSpliced(list, t.translate(part))
+				}
+			}
+			return list
+		}
+		if steps := parts(step); len(steps) == 1 {
 			loop.Y = steps[0]
 		} else if len(steps) > 1 {
 			loop.Y = t.block(n, steps...)
 		}
-		return t.preceded(n, t.list(n, start), t.at(n, loop))
+		return t.preceded(n, parts(start), t.at(n, loop))
 	}
 }
 

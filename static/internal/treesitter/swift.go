@@ -248,6 +248,8 @@ func (t *translator) swiftMatch(value *syntax.Node, parts []*node, bindings *[]*
 			}
 		case part.is("pattern"):
 			conditions = append(conditions, t.swiftMatch(value, childrenOf(part), bindings))
+		case part.previous.is("is"):
+			conditions = append(conditions, t.binary(part, "instanceof", value, t.get(part, ".")))
 		case part.named && !part.is("wildcard_pattern") && !part.is("user_type") && !part.is("simple_identifier"):
 			conditions = append(conditions, t.binary(part, "==", value, t.get(part, ".")))
 		}
