@@ -39,8 +39,12 @@ func For(language syntax.Language) *Table {
 
 func (t *Table) read(name string) {
 	text, _ := tables.ReadFile("tables/" + name + ".table")
+	t.parse(string(text))
+}
+
+func (t *Table) parse(text string) {
 	var imports []string
-	for line := range strings.Lines(string(text)) {
+	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
 		word, rest, _ := strings.Cut(line, " ")
 		switch {

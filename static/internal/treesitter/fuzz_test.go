@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/guardian/guardian/static/internal/syntax"
+	"github.com/guardian/guardian/static/internal/syntax/syntaxtest"
 )
 
 // checkShape fails unless a tree has what the interpreter relies on.
@@ -21,11 +22,11 @@ func checkShape(t *testing.T, file *syntax.File) {
 	syntax.Walk(file.Root, func(n *syntax.Node) bool {
 		switch {
 		case n.X == nil && slices.Contains(needX, n.Kind), n.Y == nil && slices.Contains(needY, n.Kind):
-			t.Errorf("%s lacks an operand in %q", show(n), file.Source)
+			t.Errorf("%s lacks an operand in %q", syntaxtest.Show(n), file.Source)
 		case n.Kind != syntax.Slice && slices.Contains(n.List, nil), slices.Contains(n.Notes, nil):
-			t.Errorf("%s lists nil in %q", show(n), file.Source)
+			t.Errorf("%s lists nil in %q", syntaxtest.Show(n), file.Source)
 		case n.Kind == syntax.Block && n.Text != "":
-			t.Errorf("%s is still to be spliced in %q", show(n), file.Source)
+			t.Errorf("%s is still to be spliced in %q", syntaxtest.Show(n), file.Source)
 		}
 		return true
 	})
@@ -37,9 +38,9 @@ func FuzzParse(f *testing.F) {
 	f.Add(uint8(0), notebookOf(`"%time assert a"`))
 	for _, file := range exampleFiles(f) {
 		names = append(names, strings.TrimSuffix(filepath.Base(file), ".txt"))
-		for _, e := range readExamples(f, file) {
-			f.Add(uint8(len(names)-1), e.source)
-			f.Add(uint8(len(names)-1), e.source[:len(e.source)/2])
+		for _, e := range syntaxtest.Read(f, file) {
+			f.Add(uint8(len(names)-1), e.Source)
+			f.Add(uint8(len(names)-1), e.Source[:len(e.Source)/2])
 		}
 	}
 	f.Fuzz(func(t *testing.T, language uint8, source string) {

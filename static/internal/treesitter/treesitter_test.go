@@ -2,31 +2,13 @@ package treesitter
 
 import (
 	"errors"
-	"flag"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/guardian/guardian/static/internal/syntax"
+	"github.com/guardian/guardian/static/internal/syntax/syntaxtest"
 )
-
-var update = flag.Bool("update", false, "rewrite the trees in testdata")
-
-// example is a paragraph of testdata/trees.EXTENSION.txt: source, then "=> " and its tree.
-type example struct{ source, tree string }
-
-func readExamples(t testing.TB, file string) (examples []example) {
-	text, err := os.ReadFile(file)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for paragraph := range strings.SplitSeq(strings.ReplaceAll(string(text), "\r\n", "\n"), "\n\n") {
-		source, tree, _ := strings.Cut(paragraph, "\n=> ")
-		examples = append(examples, example{source, strings.TrimSpace(tree)})
-	}
-	return examples
-}
 
 func exampleFiles(t testing.TB) []string {
 	files, err := filepath.Glob("testdata/trees.*.txt")
@@ -48,34 +30,19 @@ func parseExample(t testing.TB, file, source string) *syntax.File {
 	return parsed
 }
 
-func showFile(file *syntax.File) string {
-	if file.Broken {
-		return "broken " + show(file.Root)
-	}
-	return show(file.Root)
-}
-
 func TestTrees(t *testing.T) {
 	for _, file := range exampleFiles(t) {
 		name := strings.TrimSuffix(filepath.Base(file), ".txt")
 		t.Run(name, func(t *testing.T) {
-			var updated []string
-			for _, e := range readExamples(t, file) {
-				parsed := parseExample(t, name, e.source)
+			syntaxtest.Check(t, file, func(source string) string {
+				parsed := parseExample(t, name, source)
 				checkShape(t, parsed)
-				got := showFile(parsed)
-				if updated = append(updated, e.source+"\n=> "+got+"\n"); got != e.tree && !*update {
-					t.Errorf("%s\n got %s\nwant %s", e.source, got, e.tree)
+				got := syntaxtest.ShowFile(parsed)
+				if saved := syntaxtest.ShowFile(parseExample(t, name, strings.ReplaceAll(source, "\n", "\r\n"))); saved != got {
+					t.Errorf("%s\nwith CRLF %s\n  with LF %s", source, saved, got)
 				}
-				if saved := showFile(parseExample(t, name, strings.ReplaceAll(e.source, "\n", "\r\n"))); saved != got {
-					t.Errorf("%s\nwith CRLF %s\n  with LF %s", e.source, saved, got)
-				}
-			}
-			if *update {
-				if err := os.WriteFile(file, []byte(strings.Join(updated, "\n")), 0o644); err != nil {
-					t.Fatal(err)
-				}
-			}
+				return got
+			})
 		})
 	}
 }
@@ -131,7 +98,7 @@ func TestNotebooks(t *testing.T) {
 		"other tag":       {notebookOf(`"assert a", "metadata": {"tags": ["slow"]}`), "{assert(a)}"},
 		"one broken cell": {notebookOf(`"("`, `"assert a"`), "broken {Error<>; assert(a)}"},
 	} {
-		if got := showFile(parseExample(t, "a.ipynb", tt.notebook)); got != tt.want {
+		if got := syntaxtest.ShowFile(parseExample(t, "a.ipynb", tt.notebook)); got != tt.want {
 			t.Errorf("%s: got %s, want %s", name, got, tt.want)
 		}
 	}
