@@ -82,7 +82,8 @@ func (tx *Tx) writeLog() error {
 }
 
 func (s Store) trimLog() error {
-	if info, err := os.Stat(s.logPath()); err != nil || info.Size() <= maxLog {
+	// A log that cannot be looked at is not there yet, or fails when it is opened.
+	if info, _ := os.Stat(s.logPath()); info == nil || info.Size() <= maxLog {
 		return nil
 	}
 	data, err := s.readLog()

@@ -80,11 +80,13 @@ func (m *rustMatcher) match(value *syntax.Node, n *node) {
 		m.match(method("err"), n.find("1"))
 	case n.is("tuple_struct_pattern") || n.is("tuple_pattern") || n.is("slice_pattern"):
 		parts := rustParts(n)
-		if n.has("type:") {
+		switch {
+		case n.has("type:"):
 			m.require(n, "instanceof", value, m.get(n, "type:"))
-		} else if n.is("slice_pattern") && !n.has("remaining_field_pattern") {
+		case !n.is("slice_pattern"):
+		case !n.has("remaining_field_pattern"):
 			m.require(n, "==", method("len"), m.integer(n, len(parts)))
-		} else if n.is("slice_pattern") && len(parts) > 1 {
+		case len(parts) > 1:
 			m.require(n, ">=", method("len"), m.integer(n, len(parts)-1))
 		}
 		for i, part := range parts {
