@@ -1,6 +1,7 @@
 package interpret
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -40,6 +41,8 @@ func (in *interpreter) argumentWord(name string, args operands, _ *line) *term.T
 			pairs = append(pairs, term.New(term.Pair, "", items[0], items[1]))
 		}
 		return in.object(term.New(term.Map, "", pairs...))
+	case "callee", "arguments", "receiver":
+		return partOfCall(x, name)
 	case "spelled":
 		return term.Text(x.Text)
 	case "handed":
@@ -53,6 +56,19 @@ func (in *interpreter) argumentWord(name string, args operands, _ *line) *term.T
 		return term.Named(x.Text[strings.LastIndexByte(x.Text, '\\')+1:], term.Bare)
 	}
 	return nil
+}
+
+// partOfCall returns a call's callee, its arguments or its receiver. That of any other value is nil.
+func partOfCall(call *term.Term, part string) *term.Term {
+	switch {
+	case call.Kind != term.Call:
+		return term.Nil
+	case part == "callee":
+		return call.Kids[0]
+	case part == "arguments":
+		return term.New(term.List, "", call.Kids[1:]...)
+	}
+	return cmp.Or(call.Owner(), term.Nil)
 }
 
 // option returns a named argument. It may also be an entry of a map among the arguments.

@@ -16,7 +16,7 @@ func (in *interpreter) check(claim *term.Term, site fact.Site) {
 }
 
 func (in *interpreter) checkGiven(claim *term.Term, given []fact.Guard, site fact.Site) {
-	if claim.Is(term.OpAnd) {
+	if claim = claim.Uncoerced(); claim.Is(term.OpAnd) {
 		for _, part := range claim.Kids {
 			in.checkGiven(part, given, site)
 		}

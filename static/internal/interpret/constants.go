@@ -1,6 +1,7 @@
 package interpret
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 	"unicode"
@@ -46,10 +47,27 @@ func (in *interpreter) constantWord(name string, args operands, l *line) *term.T
 			return value
 		}
 		return args.at(2)
+	case "decoded":
+		return decoded(x)
 	case "sentinel":
 		return in.object(term.New(term.Op, term.OpSentinel))
 	}
 	return nil
+}
+
+// decoded returns the number, boolean or string that a text spells in JSON, or else nil.
+func decoded(text *term.Term) *term.Term {
+	var value any
+	if text.Kind != term.String || json.Unmarshal([]byte(text.Text), &value) != nil {
+		return term.Nil
+	}
+	switch value := value.(type) {
+	case string:
+		return term.Text(value)
+	case float64, bool:
+		return cellValue(strings.TrimSpace(text.Text))
+	}
+	return term.Nil
 }
 
 func texts(parts []string) *term.Term {

@@ -76,7 +76,7 @@ func (in *interpreter) evalKind(n *syntax.Node, sc *scope) *term.Term {
 		if n.Text == "&" {
 			return in.address(n.X, sc)
 		}
-		return term.Apply(n.Text, in.eval(n.X, sc))
+		return in.unary(n, in.eval(n.X, sc))
 	case syntax.Binary:
 		return in.binary(n, sc)
 	case syntax.Await:
@@ -173,7 +173,7 @@ func (in *interpreter) binary(n *syntax.Node, sc *scope) *term.Term {
 			// Kotlin spells this method as an operator.
 			return in.method(x, "minus", &invocation{args: []*term.Term{y}, site: at(n, sc), scope: sc})
 		}
-		return cmp.Or(in.ownEquality(n, x, y, sc), interpolated(n.Text, x, y), operate(n.Text, x, y))
+		return cmp.Or(in.ownEquality(n, x, y, sc), interpolated(n.Text, x, y), in.quotient(n, x, y, sc), operate(n.Text, x, y))
 	}
 	reached := x
 	if n.Text == term.OpOr {
@@ -243,6 +243,9 @@ func (in *interpreter) address(n *syntax.Node, sc *scope) *term.Term {
 }
 
 func (in *interpreter) index(collection, key *term.Term) *term.Term {
+	if arguments := in.argumentsIn(collection, key); arguments != nil {
+		return arguments
+	}
 	item := term.IndexOf(collection, key)
 	if collection.Kind == term.Map && key.Has(term.Fixed) && collection.Sized() && !collection.Has(term.Open) && collection.Lookup(key) == nil {
 		return in.absent

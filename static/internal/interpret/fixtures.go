@@ -222,15 +222,19 @@ func (in *interpreter) runFixture(c *closure, args []*term.Term, inside func(*te
 	}
 	var states []fact.Check
 	var made []*fact.Check
+	end := len(in.out.Checks)
 	in.around(c, &invocation{args: args, scope: in.main.scope}, func(value *term.Term) {
 		first, try := len(in.out.Checks), in.try
 		in.try = nil
 		inside(settle(value))
-		in.try, made = try, in.out.Checks[first:]
+		in.try, made, end = try, in.out.Checks[first:], len(in.out.Checks)
 		for _, check := range made {
 			states = append(states, *check)
 		}
 	})
+	if in.marksOf(c).once {
+		restrictToLastTest(in.out.Checks[end:], c.site())
+	}
 	// A test's failure is not thrown into its fixtures, so they cannot catch it.
 	for i, check := range made {
 		*check = states[i]

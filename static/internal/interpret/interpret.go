@@ -29,6 +29,7 @@ type traits struct {
 	functionScope, explicitSelf, implicitSelf, implicitReturn, bareCalls bool
 	anyOrder, results, fixtures, publicTests, scriptTests                bool
 	typed, classBased, labels, namedRows, extensions, methodNames        bool
+	realDivision                                                         bool
 }
 
 type interpreter struct {
@@ -99,7 +100,7 @@ func File(tree *source.Tree, file *source.File) (*fact.File, error) {
 			implicitReturn: has("implicit-return"), bareCalls: has("bare-calls"), anyOrder: has("any-order"), results: has("results"),
 			fixtures: has("fixtures"), publicTests: has("public-tests"), scriptTests: has("script-tests"),
 			typed: has("typed"), classBased: has("class-based"), labels: has("argument-labels"), namedRows: has("named-rows"),
-			extensions: has("extensions"), methodNames: has("method-names"),
+			extensions: has("extensions"), methodNames: has("method-names"), realDivision: has("real-division"),
 		},
 		out:     &fact.File{Path: file.Path, Syntax: file.Syntax, Typed: has("typed"), Used: map[string]bool{}},
 		modules: map[string]*module{}, heap: map[uint32]*cell{}, overrides: map[string]*cell{},

@@ -22,6 +22,8 @@ type marks struct {
 	instances, double, once              bool
 	// contained is set on a test that runs only in a class that is marked as a container.
 	contained, container bool
+	// void is set on a test that runs only if it returns nothing.
+	void bool
 	// provided holds, as Pairs, the fixtures that a script's test may ask for by name.
 	provided []*term.Term
 	// returns is the value that the test must return, if there is one.
@@ -81,7 +83,7 @@ func (m *marks) set(kind string, args operands, site fact.Site) {
 	flags := map[string]*bool{
 		"test": &m.test, "hidden": &m.hidden, "before": &m.before, "after": &m.after,
 		"context": &m.context, "getter": &m.getter, "static": &m.static, "classMethod": &m.classMethod,
-		"instances": &m.instances, "double": &m.double, "once": &m.once, "contained": &m.contained, "container": &m.container,
+		"instances": &m.instances, "double": &m.double, "once": &m.once, "contained": &m.contained, "container": &m.container, "void": &m.void,
 	}
 	if flag := flags[kind]; flag != nil {
 		*flag = true

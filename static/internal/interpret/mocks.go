@@ -104,9 +104,24 @@ func (in *interpreter) mocked(subject *term.Term) fact.Site {
 				return mock.site
 			}
 		}
+		if module, _, _ := strings.Cut(link.Kids[0].Path, "."); len(link.Kids) == 2 && in.table.Has("decoders", module) {
+			return in.mocked(link.Kids[1])
+		}
 		break
 	}
 	return fact.Site{}
+}
+
+// callArguments marks a mock's call that has been read as its arguments.
+type callArguments struct{}
+
+// argumentsIn reads a mock's call as Python does: as a pair of its positional and its named arguments.
+// Either is the list of them all, which holds both. It returns nil for any other item.
+func (in *interpreter) argumentsIn(call, key *term.Term) *term.Term {
+	if i, ok := key.Int(); !ok || i > 1 || !in.functionScope || call.Ref != nil || kindOf(call) != "Called" {
+		return nil
+	}
+	return withRef(call, callArguments{})
 }
 
 // noteMockUse records a call that the test itself makes of a mock, or of a mock's method.

@@ -179,6 +179,8 @@ func (in *interpreter) valueWord(name string, args operands, l *line) *term.Term
 			in.lend(f, args.from(1)...)
 		}
 		return x
+	case "usual":
+		return term.Usual(x)
 	case "present":
 		return x.With(term.Present)
 	case "given":

@@ -231,8 +231,12 @@ func (in *interpreter) runTearDown(hook *term.Term, c *invocation) {
 	first := len(in.out.Checks)
 	in.runHook(hook, c)
 	if f, ok := hook.Ref.(*closure); ok && (in.marksOf(f).once || in.table.Has("once", f.node.Text)) {
-		restrict(in.out.Checks[first:], term.New(term.Op, "last test"), f.site())
+		restrictToLastTest(in.out.Checks[first:], f.site())
 	}
+}
+
+func restrictToLastTest(checks []*fact.Check, site fact.Site) {
+	restrict(checks, term.New(term.Op, "last test"), site)
 }
 
 func (in *interpreter) hooksOf(c *class) (before, after []*term.Term) {

@@ -22,6 +22,11 @@ func (in *interpreter) suiteWord(name string, args operands, l *line) *term.Term
 			return in.run.values[x.Text]
 		}
 		return term.Named(x.Text, term.Bare)
+	case "redefine":
+		if in.run.isTest {
+			in.run.values[x.Text] = args.at(1)
+		}
+		return term.Nil
 	case "share":
 		in.shared = append(in.shared, &sharedGroup{name: x, body: args.at(1), site: l.site, group: in.group})
 		return term.Nil
@@ -189,7 +194,7 @@ func (in *interpreter) discoverMethods(c *class, method *closure, byName bool, o
 		if d.node.Has(syntax.Static) && (!own.test || !in.labels) && in.collect(in.modifier("@<static>", d.node, d.scope)).hidden {
 			continue
 		}
-		if visible && (own.test || named) {
+		if visible && (own.test || named) && (!own.void || !d.node.Has(syntax.Valued)) {
 			m := own.inherit(outer)
 			if m.contained && !m.container {
 				m.skips = append(m.skips, unclaimed(c))

@@ -82,6 +82,10 @@ func (h handle) word(name string) *term.Term {
 }
 
 func (in *interpreter) callHandle(callee *term.Term, h *handle, c *invocation) *term.Term {
+	if h.isSubject && len(h.words) > 1 {
+		// A word that no table knows may change what the last one means, as in include.members.
+		return in.unknownMatcher(h, c.args, c.site)
+	}
 	key := h.kind
 	if len(h.words) > 0 {
 		key += "." + h.words[len(h.words)-1]
@@ -193,6 +197,8 @@ func kindOf(t *term.Term) string {
 		return "Text"
 	case t.Kind == term.Func:
 		return "Func"
+	case t.Kind == term.Pattern:
+		return "Pattern"
 	}
 	return "Other"
 }

@@ -223,7 +223,7 @@ func (r *reasoner) codeChanged(call *term.Term) bool {
 	hasResult := func(file *fact.File) bool {
 		return slices.ContainsFunc(file.Checks[:min(len(file.Checks), 5*mostTries)], func(check *fact.Check) bool {
 			subject := fact.AtomOf(check.Claim).Subject
-			return subject.Is(term.OpResult) && subject.Kids[0].Callee() == call.Callee()
+			return !check.Implied && subject.Is(term.OpResult) && subject.Kids[0].Callee() == call.Callee()
 		})
 	}
 	return hasResult(r.old) != hasResult(r.next)

@@ -71,7 +71,8 @@ func (r *reasoner) implies(now, then *term.Term) bool {
 	if b.Verb == term.Contains && !b.Not && isEquality(a) && !a.Not && a.Subject.Kind == term.Index && r.same(a.Subject.Kids[0], b.Subject) {
 		return r.satisfies(a.Expected, b.Expected)
 	}
-	return r.same(a.Subject, b.Subject) && r.onOneSubject(a, b) || r.bySubstitution(a, b, then) || r.byPresence(a, b) || r.byConversion(a, b) || r.byRounding(a, b)
+	return r.same(a.Subject, b.Subject) && r.onOneSubject(a, b) || r.bySubstitution(a, b, then) || r.byPresence(a, b) || r.byConversion(a, b) || r.byRounding(a, b) ||
+		r.byItems(a, then) || r.byType(a, b) || r.byContent(a, b) || r.byNormalising(now, then)
 }
 
 func isEquality(a fact.Atom) bool { return a.Verb.Strictness() > 0 }
@@ -359,6 +360,9 @@ const marginSlack = 1.000001
 
 // narrower compares the margins of two Near relations.
 func narrower(now, then *term.Term) bool {
+	if now.HasUsualMargin() && then.HasUsualMargin() {
+		return true
+	}
 	a, okA := now.Margin()
 	b, okB := then.Margin()
 	if okA && okB {

@@ -2,7 +2,6 @@
 package match
 
 import (
-	"cmp"
 	"iter"
 	"slices"
 
@@ -402,41 +401,6 @@ func (m *Matching) isContradicted(old, by *fact.Check) bool {
 		return own != history || m.Taken(twin) || twin.State != fact.Live || other.Not || other.Verb.Strictness() == 0 ||
 			!term.Same(other.Subject, atom.Subject) || !other.Expected.Has(term.Literal) || term.Same(other.Expected, atom.Expected)
 	})
-}
-
-// matchInParts lets a comparison of a whole value be made field by field.
-func (m *Matching) matchInParts(old *fact.Check) bool {
-	atom := fact.AtomOf(old.Claim)
-	whole := atom.Expected
-	const mostParts = 64
-	if atom.Not || atom.Verb != term.Equal || !whole.IsContainer() || whole.Text == "set" || len(whole.Kids) == 0 || len(whole.Kids) > mostParts {
-		return false
-	}
-	var claims []*term.Term
-	for i, kid := range whole.Kids {
-		key := term.Int(i)
-		if kid.Kind == term.Pair {
-			key, kid = kid.Kids[0], kid.Kids[1]
-		}
-		claims = append(claims, term.Relate(term.Equal, term.IndexOf(atom.Subject, key), kid))
-	}
-	if whole.Kind != term.Record {
-		claims = append(claims, term.Relate(term.Equal, term.Apply(term.OpLen, atom.Subject), term.Int(len(whole.Kids))))
-	}
-	var taken []*fact.Check
-	for _, claim := range claims {
-		part := *old
-		part.Claim = claim
-		by := cmp.Or(m.find(&part, m.Near(&part), false), m.find(&part, m.About(&part), false))
-		if by == nil {
-			return false
-		}
-		taken = append(taken, by)
-	}
-	for _, by := range taken {
-		m.take(old, by)
-	}
-	return true
 }
 
 // Repinned returns a new check that pins an old one's subject anew, and that stands only for weaker

@@ -63,6 +63,34 @@ func (r *reasoner) byConversion(a, b fact.Atom) bool {
 	return value != nil && framework.For(r.old.Syntax.Language).Has("conversions", name) && r.same(a.Subject, value) && r.same(a.Expected, b.Expected)
 }
 
+// byType reports whether a value's type follows from the value, or from another way to name the type.
+func (r *reasoner) byType(a, b fact.Atom) bool {
+	names := func(exact, kind fact.Atom) bool {
+		return isEquality(exact) && exact.Subject.Is(term.OpType) && kind.Verb == term.IsA && term.Same(exact.Subject.Kids[0], kind.Subject) &&
+			(term.Same(exact.Expected, kind.Expected) || exact.Expected.Kind == term.String && strings.EqualFold(exact.Expected.Text, kind.Expected.Text))
+	}
+	switch {
+	case a.Not || b.Not:
+		return false
+	case names(a, b), names(b, a) && b.Expected.Kind == term.String:
+		return true
+	}
+	return a.Verb.Strictness() >= term.Equal.Strictness() && isEquality(b) && b.Subject.Is(term.OpType) &&
+		r.same(a.Subject, b.Subject.Kids[0]) && isInstance(a.Expected, b.Expected)
+}
+
+// byContent reports whether a holder of one value, such as Java's Optional, is now said to contain what it gave.
+func (r *reasoner) byContent(a, b fact.Atom) bool {
+	if a.Not || b.Not || !r.typed {
+		return false
+	}
+	holds := func(contains, gives fact.Atom) bool {
+		return contains.Verb == term.Contains && gives.Verb == term.Equal && gives.Subject.Callee() == "get" && len(gives.Subject.Kids) == 1 &&
+			term.Same(contains.Subject, gives.Subject.Owner())
+	}
+	return (holds(a, b) || holds(b, a)) && r.same(a.Expected, b.Expected)
+}
+
 // withFullStops reads the dots that end the sentences of a regular expression as their writer
 // meant them. A dot within a word or a number still stands for any character.
 func withFullStops(pattern string) string {

@@ -204,6 +204,7 @@ const (
 	Receiver                    // the Param is the method's own instance, as in Go and Rust
 	Optional                    // the Member is read with ?. or &., so only if its owner is there
 	Lazy                        // the Comprehension runs only as its items are read
+	Valued                      // the Func declares a result, where it could be void
 )
 
 // Node is a statement or expression.

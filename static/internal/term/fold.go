@@ -10,12 +10,15 @@ import (
 // longestText bounds folded strings, which a few lines can double many times over.
 const longestText = 1 << 16
 
+// opPromise is a value that a call gives only once it is awaited.
+const opPromise = "promise"
+
 // MemberOf reads a member, giving its value where the owner is written out.
 func MemberOf(owner *Term, name string) *Term {
 	switch owner.Kind {
 	case Name:
 		return Named(owner.Path+"."+name, memberFlags(owner.Flags))
-	case Map, Record:
+	case List, Map, Record:
 		if value := owner.inherit(owner.Field(name)); value != nil {
 			return value
 		}
@@ -120,6 +123,8 @@ func unary(operator string, x *Term) *Term {
 		return negative(x, f)
 	case operator == OpAbs && isNumber:
 		return Float(math.Abs(f))
+	case operator == OpAwait && x.Is(opPromise):
+		return x.Kids[0]
 	case operator == OpAwait && (x.IsScalar() || x.IsContainer() || x.Is(OpAwait) || x.Is(OpThrown)):
 		return x
 	case operator != OpLen || x.Has(Open):
@@ -214,6 +219,8 @@ func arithmetic(operator string, a, b float64) (float64, bool) {
 	case "/":
 		// Some languages round a quotient of integers down, and some do not.
 		return a / b, b != 0 && (math.Mod(a, b) == 0 || a != math.Trunc(a) || b != math.Trunc(b))
+	case "//":
+		return math.Floor(a / b), b != 0
 	case "%":
 		return math.Mod(a, b), a >= 0 && b > 0
 	case "**":

@@ -161,13 +161,18 @@ func equality(verb Verb, subject, expected *Term) *Term {
 		if expected.IsZero() {
 			return Not(subject)
 		}
-		return subject
+		return subject.Uncoerced()
+	case Same(expected, Nil) && subject.Kind == Relation && Verb(subject.Text) == Matches:
+		// A search gives nothing where there is no match.
+		return Not(subject)
 	case subject.Is(opPosition) && verb != Loose && (expected.Kind == Number && expected.Text == "-1" || Same(expected, False)):
 		return Not(Relate(Contains, subject.Kids...))
 	case (subject.Is(OpDiff) || subject.Is(OpOrder)) && expected.IsZero():
 		return equality(Equal, subject.Kids[0], subject.Kids[1])
 	case subject.Is(OpLen) && subject.Kids[0].Is(OpDiff) && expected.IsZero():
 		return equality(Equal, subject.Kids[0], expected)
+	case expected.Kind == List && expected.Text == "set" && subject.Callee() == "keys" && len(subject.Kids) == 1 && subject.Owner() != nil:
+		return equality(verb, New(Call, "", Named("set", Bare), subject.Owner()), expected)
 	case pairwise(subject, expected):
 		items := make([]*Term, len(subject.Kids))
 		for i, item := range subject.Kids {
@@ -300,6 +305,21 @@ func (t *Term) Margin() (float64, bool) {
 	expected, okExpected := t.Kids[1].Float()
 	known := (okAbsolute || t.Kids[2].Kind == Null) && (okRelative && okExpected || t.Kids[3].Kind == Null)
 	return max(absolute, relative*math.Abs(expected)), known
+}
+
+// usualPath marks a margin that a framework applies when it is given none.
+const usualPath = "usual"
+
+// Usual marks a margin as a default that only allows for rounding errors. One such is as good as another.
+func Usual(margin *Term) *Term {
+	marked := *margin
+	marked.Path = usualPath
+	return &marked
+}
+
+// HasUsualMargin reports whether a Near relation has a margin that [Usual] has marked.
+func (t *Term) HasUsualMargin() bool {
+	return t.Kids[2].Path == usualPath || t.Kids[3].Path == usualPath
 }
 
 // plainPattern restates a match of a regular expression that is only text, perhaps anchored.

@@ -75,7 +75,7 @@ func javaGrammar() grammar {
 			"break_statement":    fixed(syntax.Break, ""),
 			"continue_statement": fixed(syntax.Continue, ""),
 
-			"method_declaration":      method.rule,
+			"method_declaration":      javaMethod(method.rule),
 			"constructor_declaration": method.constructor,
 			"formal_parameter":        parameter{name: "name:", declared: "type:"}.rule,
 			"spread_parameter":        flagged(syntax.Rest, parameter{name: "variable_declarator/name:"}.rule),
@@ -100,6 +100,15 @@ func javaString(t *translator, n *node) *syntax.Node {
 		q.layout = dedent
 	}
 	return t.literal(n, q)
+}
+
+func javaMethod(method rule) rule {
+	return func(t *translator, n *node) *syntax.Node {
+		if n.has("void_type") {
+			return method(t, n)
+		}
+		return flagged(syntax.Valued, method)(t, n)
+	}
 }
 
 func javaCall(t *translator, n *node) *syntax.Node {

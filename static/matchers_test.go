@@ -1,0 +1,5 @@
+package static
+
+import "testing"
+
+func TestStrictnessOfMatchers(t *testing.T) { expectStrictness(t, "matchers.txt") }
