@@ -49,7 +49,11 @@ func places(old, by *fact.Check, first ...fact.Site) []fact.Site {
 
 // disabled explains a check that is still written, but can no longer fail.
 func (e *explainer) disabled(old *fact.Check) bool {
-	for _, by := range e.free(old) {
+	free := e.free(old)
+	if slices.ContainsFunc(free, func(by *fact.Check) bool { return e.isIntact(by, old) }) {
+		return false
+	}
+	for _, by := range free {
 		if !e.Claims(by, old) || by.Implied && by.State == fact.Swallowed && (!by.Blatant || e.mustThrow(old)) {
 			continue
 		}
@@ -90,6 +94,13 @@ func (e *explainer) disabled(old *fact.Check) bool {
 		}
 	}
 	return false
+}
+
+// isIntact reports whether a check is still made in its place, as surely as it was. Then it is lost to its set-up alone.
+func (e *explainer) isIntact(by, old *fact.Check) bool {
+	return by.State == fact.Live && !by.Implied && by.Timing.Serves(old.Timing) && e.Succeeds(by.Case, old.Case) && term.Same(by.Claim, old.Claim) &&
+		e.shape(by.Site) == e.shape(old.Site) && e.shape(by.Row) == e.shape(old.Row) &&
+		slices.EqualFunc(by.Given, old.Given, func(a, b fact.Guard) bool { return term.Same(a.Condition, b.Condition) })
 }
 
 // mustThrow reports whether a call that had only to return is now expected to raise an error.

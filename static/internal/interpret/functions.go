@@ -328,6 +328,9 @@ func (in *interpreter) bind(c *closure, call *invocation, sc *scope) {
 		var value *term.Term
 		given := slices.IndexFunc(named, func(arg *term.Term) bool { return param.X != nil && arg.Kids[0].Text == param.X.Text })
 		switch {
+		case param.Has(syntax.Rest) && in.typed && in.classBased && len(positional) == 1 && positional[0].Kind == term.List:
+			// An array may be passed for the variable arguments.
+			value, positional = positional[0], nil
 		case param.Has(syntax.Rest):
 			value, positional = in.object(term.New(term.List, "", positional...)), nil
 		case param.Has(syntax.NamedRest) && len(positional) == 1 && positional[0].Is(term.OpArgument):

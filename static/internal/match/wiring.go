@@ -160,8 +160,11 @@ func (m *Matching) rewired(old, by *fact.Check) bool {
 	case len(lost) == 0 && len(without(then.literals, now.literals)) == 0 && slices.ContainsFunc(gained, isWritten(writes)), len(onlyIn(wants.library, wanted.library)) > 0 && len(wanted.library) == 0:
 		// Nothing was exchanged, so something more is done.
 		return false
-	case slices.ContainsFunc(lost, func(name string) bool { return wrote[name] && m.vocabularyOf(by.Case.File).names[name] }):
-		// A call that the file's other tests still make was not dropped for the library's sake.
+	case slices.ContainsFunc(lost, func(name string) bool {
+		isTelling := len(gained) == 0 || slices.Contains(then.readers(old), name)
+		return isTelling && wrote[name] && m.vocabularyOf(by.Case.File).names[name]
+	}):
+		// A step or reader that the file's other tests still use was not dropped for the library's sake.
 		return false
 	}
 	return readsAlike(then.readers(old), now.readers(by), len(then.contacts) > 0, framework.For(old.Case.File.Syntax.Language))
