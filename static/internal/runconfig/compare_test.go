@@ -207,3 +207,17 @@ func TestWhereAFindingPoints(t *testing.T) {
 		tests/setup.cfg: [tool:pytest]¶addopts = --lf § tests/pytest.ini: «[pytest]→» § Makefile: «→a:» ==> tests/pytest.ini:1 was[[pytest]]
 		tests/.coveragerc: [report]¶fail_under = 90 § tests/tox.ini: «→[pytest]¶addopts = --no-cov» § Makefile: «→a:» ==> tests/tox.ini:0`)
 }
+
+func TestOneThingThatIsPassedOverHidesNoOther(t *testing.T) {
+	expectMessages(t, "", `
+		calc/package.json: «{}→{» § tools/tox.ini: [testenv]¶commands = «→- »pytest ==> the environment 'testenv' no longer fails when 'pytest' does, because of '-'
+		calc/package.json: «{}→{» § tools/pytest.ini: [pytest]«→¶addopts = --lf» ==> pytest now runs fewer tests, because of '--lf'
+		.github/workflows/a.yml: «a→{» § .gitlab-ci.yml: a: {script: pytest«→ || true»} ==> the job 'a' no longer fails when 'pytest' does, because of '|| true'
+		Makefile: test:¶⇥jest«→ --silent»¶⇥pytest«→ --lf» ==> the target 'test' now runs fewer tests, because of '--lf'
+		Makefile: test:¶⇥jest¶⇥pytest«→ || true» ==> the target 'test' no longer fails when 'pytest' does, because of '|| true'
+		Makefile: test:¶⇥jest«→¶⇥jest -t a || true»¶⇥pytest«→ || true» ==> the target 'test' no longer fails when 'pytest' does, because of '|| true'
+		.nycrc: {"lines": 0, "branches": «90→50»} ==> the branches coverage threshold was lowered from 90 to 50
+		calc/.nycrc: {«"lines": 90→»} § .nycrc: {"lines": 50, "branches": 90} ==> the lines coverage threshold of 90 was removed
+		pytest.ini: [pytest]«→¶addopts = --ignore=tools» § tools/test_release.py: def test_a(): «a→b»() ==> pytest no longer runs tools/test_release.py, because of 'tools'
+		pytest.ini: [pytest]«→¶addopts = --ignore=calc» § calc/a.py: def test_a(): pass ==>`)
+}

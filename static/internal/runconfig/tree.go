@@ -20,6 +20,7 @@ const maxBytes = 2 << 20
 type tree struct {
 	fs.FS
 	texts     map[string]string
+	folders   map[string][]fs.DirEntry
 	documents map[string]node
 	suites    map[string][]suite
 	conftests map[string]*evaluator
@@ -33,7 +34,7 @@ type tree struct {
 
 func newTree(files fs.FS) *tree {
 	return &tree{
-		FS: files, texts: map[string]string{}, documents: map[string]node{}, suites: map[string][]suite{},
+		FS: files, texts: map[string]string{}, folders: map[string][]fs.DirEntry{}, documents: map[string]node{}, suites: map[string][]suite{},
 		conftests: map[string]*evaluator{}, defined: map[string][]definition{}, taskLists: map[string][]task{}, broken: map[string]bool{},
 	}
 }
@@ -74,9 +75,21 @@ func (t *tree) fail(err error) {
 	}
 }
 
+// ReadDir lists each folder once.
+func (t *tree) ReadDir(dir string) ([]fs.DirEntry, error) {
+	if entries, known := t.folders[dir]; known {
+		return entries, nil
+	}
+	entries, err := fs.ReadDir(t.FS, dir)
+	if err == nil {
+		t.folders[dir] = entries
+	}
+	return entries, err
+}
+
 // names lists the files of a folder.
 func (t *tree) names(dir string) []string {
-	entries, _ := fs.ReadDir(t.FS, dir) // A folder that is absent on this side holds nothing.
+	entries, _ := t.ReadDir(dir) // A folder that is absent on this side holds nothing.
 	var names []string
 	for _, entry := range entries {
 		if !entry.IsDir() {
@@ -150,7 +163,7 @@ func (c *comparison) listTests() map[string][]string {
 	for _, name := range c.changed {
 		changed[name] = true
 	}
-	c.after.fail(fs.WalkDir(c.after.FS, ".", func(name string, entry fs.DirEntry, err error) error {
+	c.after.fail(fs.WalkDir(c.after, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch ext := path.Ext(name); {
 		case name == ".":
 			return err
