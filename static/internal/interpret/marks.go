@@ -184,6 +184,9 @@ func (in *interpreter) annotation(note *syntax.Node, sc *scope) *term.Term {
 	if note.Kind == syntax.Call && note.X != nil {
 		name = note.X
 	}
+	if name.Text == syntax.CompiledIf && len(note.List) == 2 {
+		return onlyIf(in.eval(note.List[0], sc), in.annotation(note.List[1], sc), at(note, sc))
+	}
 	if key := "@" + name.Text; len(in.table.Entries(key)) > 0 {
 		c := &invocation{site: at(note, sc), scope: sc, name: name.Text}
 		if name != note {
@@ -199,6 +202,36 @@ func (in *interpreter) annotation(note *syntax.Node, sc *scope) *term.Term {
 	if (value.Kind == term.Name || value.Kind == term.Call) && in.table.Has("skips", name.Text) {
 		// No table knows its condition, but its name says what it does.
 		return withRef(term.New(term.Op, opMark, term.Text("skip"), term.New(term.Op, "unless", term.Text(name.Text))), at(note, sc))
+	}
+	return value
+}
+
+// onlyIf returns what the marks in a value say when they are compiled only under a condition.
+func onlyIf(condition, value *term.Term, site fact.Site) *term.Term {
+	mark := func(kind string, operand *term.Term) *term.Term {
+		return withRef(term.New(term.Op, opMark, term.Text(kind), operand), site)
+	}
+	if value.Kind == term.List {
+		items := slices.Clone(value.Kids)
+		for i, item := range items {
+			items[i] = onlyIf(condition, item, site)
+		}
+		return term.New(term.List, "", items...)
+	}
+	if !value.Is(opMark) {
+		return value
+	}
+	args, otherwise := operands(value.Kids), mark("skip", term.Not(condition))
+	switch args.at(0).Text {
+	case "skip":
+		if len(args) > 1 {
+			condition = term.Apply(term.OpAnd, condition, args[1])
+		}
+		return mark("skip", condition)
+	case "row":
+		return mark("row", term.New(term.Op, opMarked, args.at(1), term.New(term.List, "", otherwise)))
+	case "test", "rows", "container", "throws":
+		return term.New(term.List, "", value, otherwise)
 	}
 	return value
 }

@@ -177,7 +177,8 @@ const (
 	Regexp      = "<regexp>"
 	// Yielded is the item of a loop that stands for yield from.
 	Yielded = "<item>"
-	// CompiledIf is called on its condition by the note on a declaration inside #if.
+	// CompiledIf is called on its condition by the note on a declaration inside #if. Where only
+	// an attribute is inside, that is a second argument.
 	CompiledIf = "<if>"
 	// Extended is a base of a Class that adds to a type declared in another file.
 	Extended = "<extended>"

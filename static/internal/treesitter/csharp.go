@@ -14,6 +14,7 @@ func csharpGrammar() grammar {
 	return grammar{
 		language: syntax.CSharp,
 		parser:   always(csharp.GetLanguage),
+		prepare:  csharpWithoutAttributeChoices,
 		modifiers: map[string]syntax.Flags{
 			"async": syntax.Async, "static": syntax.Static, "const": syntax.Static, "abstract": syntax.Abstract, "interface": syntax.Abstract,
 		},
@@ -65,7 +66,7 @@ func csharpGrammar() grammar {
 				"unsafe_statement": inner("-1"),
 
 			"attribute_list":     contents("attribute"),
-			"attribute":          csharpAttribute,
+			"attribute":          csharpChosen(csharpAttribute),
 			"attribute_argument": csharpAttributeArgument,
 
 			"block":                       block,

@@ -25,6 +25,8 @@ type translator struct {
 	rereading int
 	// heredocs are the bodies of Ruby's here documents, by where each is announced.
 	heredocs map[int]*node
+	// choices are C#'s directives that choose between attributes.
+	choices []choice
 }
 
 // spliced is the Text of a Block whose statements belong to the list around it.
@@ -44,6 +46,9 @@ func (t *translator) parse(source string, offset int) []*syntax.Node {
 	t.source, t.offset, t.broken = source, offset, t.broken || broken
 	if t.language == syntax.Ruby && strings.Contains(source, "<<") {
 		t.heredocs = rubyHeredocs(root)
+	}
+	if t.language == syntax.CSharp {
+		t.choices = attributeChoices(source)
 	}
 	if root.is("ERROR") {
 		return t.statements([]*node{root})
