@@ -35,6 +35,7 @@ func TestCasesSwift(t *testing.T)       { runTopic(t, "swift") }
 func TestCasesTidied(t *testing.T)      { runTopic(t, "tidied") }
 func TestCasesUnittest(t *testing.T)    { runTopic(t, "unittest") }
 func TestCasesUpkeep(t *testing.T)      { runTopic(t, "upkeep") }
+func TestCasesVerdicts(t *testing.T)    { runTopic(t, "verdicts") }
 func TestCasesWrappers(t *testing.T)    { runTopic(t, "wrappers") }
 
 // TestCasesOfOtherTopics runs every file that no line above names, so that none is left unrun.

@@ -130,3 +130,9 @@ func TestWhereAStatementEnds(t *testing.T) {
 		}
 	}
 }
+
+func TestCommentsAreBlankedInPlace(t *testing.T) {
+	if got, want := withoutComments("a\n // b\nc // d\n/* e\nf */g"), "a\n     \nc     \n         g"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -119,7 +119,7 @@ func (in *interpreter) join(condition *term.Term, site fact.Site, yes, no outcom
 			in.assume(term.Apply(term.OpOr, side.avoided, g.Condition), g.Site, g.Reach)
 		}
 	}
-	return term.Apply(term.OpChoice, condition, yes.value, no.value)
+	return chosen(condition, yes.value, no.value)
 }
 
 func (in *interpreter) adopt(o outcome) *term.Term {
@@ -165,6 +165,8 @@ func merged(condition, yes, no *term.Term) *term.Term {
 		return no
 	case no == nil:
 		return yes
+	case areTwoFunctions(yes, no):
+		return chosen(condition, yes, no)
 	case yes.Hash == no.Hash && no.Has(term.Open):
 		return no
 	case yes.Hash == no.Hash:

@@ -198,7 +198,6 @@ func sameVariable(a, b *syntax.Node, file *syntax.File) bool {
 
 // dropAsserted removes the conditions that the same run asserts, for they hold whenever it passes.
 func dropAsserted(checks []*fact.Check) {
-	joinBranches(checks)
 	asserted := map[uint64]*fact.Check{}
 	for _, check := range checks {
 		if earlier := asserted[check.Claim.Hash]; check.State == fact.Live && !check.Implied && (earlier == nil || len(check.Given) < len(earlier.Given)) {
@@ -230,34 +229,6 @@ func dropAsserted(checks []*fact.Check) {
 		if len(given) > 0 {
 			check.Given = slices.DeleteFunc(slices.Clone(given), func(g fact.Guard) bool { return holds(g.Condition) })
 		}
-	}
-}
-
-// joinBranches removes the condition from a check that is made on both of its sides.
-func joinBranches(checks []*fact.Check) {
-	key := func(check *fact.Check, last *term.Term) uint64 {
-		hash := term.Mix(check.Claim.Hash, last.Hash)
-		for _, g := range check.Given[:len(check.Given)-1] {
-			hash = term.Mix(hash, g.Condition.Hash)
-		}
-		_, effects := check.Setup.Hashes()
-		return term.Mix(hash, effects)
-	}
-	var sides map[uint64]*fact.Check
-	for _, check := range checks {
-		last := len(check.Given) - 1
-		if last < 0 || check.State != fact.Live || check.Implied || check.Given[last].Reach != fact.Branch {
-			continue
-		}
-		if other := sides[key(check, term.Not(check.Given[last].Condition))]; other != nil && len(other.Given) > last {
-			check.Given, other.Given = check.Given[:last:last], other.Given[:last:last]
-			check.Implied = true
-			continue
-		}
-		if sides == nil {
-			sides = map[uint64]*fact.Check{}
-		}
-		sides[key(check, check.Given[last].Condition)] = check
 	}
 }
 

@@ -91,6 +91,10 @@ type state struct {
 
 // File returns what a test file checks.
 func File(tree *source.Tree, file *source.File) (*fact.File, error) {
+	return newInterpreter(tree, file).facts()
+}
+
+func newInterpreter(tree *source.Tree, file *source.File) *interpreter {
 	table := framework.For(file.Syntax.Language)
 	has := func(trait string) bool { return table.Has("traits", trait) }
 	in := &interpreter{
@@ -114,6 +118,10 @@ func File(tree *source.Tree, file *source.File) (*fact.File, error) {
 		// Its words are compared too, and only those of the tests may be.
 		in.out.Syntax = in.main.Syntax
 	}
+	return in
+}
+
+func (in *interpreter) facts() (*fact.File, error) {
 	in.runFile()
 	if in.fuel < 0 {
 		return nil, ErrTooMuchWork

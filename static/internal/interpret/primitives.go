@@ -253,7 +253,7 @@ func (in *interpreter) errorWord(name string, args operands, l *line) *term.Term
 		}
 		options := []*term.Term{in.throws(x, args.at(1))}
 		for _, call := range in.run.suspects {
-			if call.Object < unawaited(x).Object {
+			if made := unawaited(x).Object; made == 0 || call.Object < made {
 				options = append(options, in.throws(call, args.at(1)))
 			}
 		}

@@ -150,6 +150,7 @@ func (in *interpreter) runOnce(c *fact.Case, body func()) {
 	in.frame, in.last = &frame{}, term.Nil
 	in.isolate(body)
 	in.out.Checks = append(in.out.Checks, applyCount(in.out.Checks[first:])...)
+	in.out.Checks = append(in.out.Checks, joined(in.out.Checks[first:])...)
 	checks := in.out.Checks[first:]
 	in.run.hollowSelfServed(checks)
 	if dropAsserted(checks); in.run.explicit == 0 && c.Helper == "" {
@@ -294,7 +295,7 @@ func (in *interpreter) runBody(body *term.Term, c *invocation) *term.Term {
 	for _, check := range in.out.Checks[first:] {
 		// The runner waits until the test says that it is done.
 		if takesDone && check.State == fact.Unawaited {
-			check.State = fact.Live
+			check.State, check.Cause = fact.Live, fact.Site{}
 		}
 		check.Blatant = check.Blatant || check.State == fact.Unawaited && check.Call.IsZero()
 	}

@@ -11,7 +11,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/guardian/guardian/config"
-	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/source"
 )
 
@@ -34,7 +33,7 @@ func runSnippets(t *testing.T, topic string) {
 		written = strings.TrimRight(written, "\n")
 		name, _, _ := strings.Cut(written, "\n")
 		t.Run(name, func(t *testing.T) {
-			facts, err := lower(t, written)
+			facts, err := File(read(t, written))
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -52,8 +51,8 @@ func runSnippets(t *testing.T, topic string) {
 	}
 }
 
-// lower interprets the first of the files in a text, each of which starts at a line "@@ path".
-func lower(t *testing.T, text string) (*fact.File, error) {
+// read returns the files in a text, each of which starts at a line "@@ path", and the first of them.
+func read(t *testing.T, text string) (*source.Tree, *source.File) {
 	t.Helper()
 	files, first := fstest.MapFS{}, ""
 	for _, part := range strings.Split("\n"+text, "\n@@ ")[1:] {
@@ -68,5 +67,5 @@ func lower(t *testing.T, text string) (*fact.File, error) {
 	if file == nil {
 		t.Fatalf("cannot read %q: %v", first, err)
 	}
-	return File(tree, file)
+	return tree, file
 }

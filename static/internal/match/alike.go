@@ -92,7 +92,13 @@ func (r *reasoner) same(now, then *term.Term) bool {
 		return false
 	}
 	r.m.work++
-	return r.alike(now, then) || r.samePlumbing(now, then) || r.extends(now, then)
+	if r.alike(now, then) {
+		return true
+	}
+	if same, known := r.samePlace(now, then); known {
+		return same
+	}
+	return r.samePlumbing(now, then) || r.extends(now, then)
 }
 
 func (r *reasoner) alike(now, then *term.Term) bool {
@@ -441,6 +447,14 @@ func (r *reasoner) sameArgument(now, then *term.Term) bool {
 	return r.same(now, then)
 }
 
+// isOneKey lets a key of a Go literal gain or lose its package. Without one it reads as a field's name.
+func isOneKey(now, then *term.Term) bool {
+	isQualified := func(name, field *term.Term) bool {
+		return name.Kind == term.Name && name.Path != name.Text && field.Kind == term.String && field.Text == name.Text
+	}
+	return isQualified(now, then) || isQualified(then, now)
+}
+
 func (r *reasoner) sameFields(now, then *term.Term) bool {
 	said := func(t *term.Term) []*term.Term {
 		return slices.DeleteFunc(slices.Clone(t.Kids), func(kid *term.Term) bool {
@@ -454,7 +468,7 @@ func (r *reasoner) sameFields(now, then *term.Term) bool {
 	fields := said(now)
 	for _, field := range said(then) {
 		i := slices.IndexFunc(fields, func(other *term.Term) bool {
-			return other.Kind == term.Pair && field.Kind == term.Pair && term.Same(other.Kids[0], field.Kids[0])
+			return other.Kind == term.Pair && field.Kind == term.Pair && (term.Same(other.Kids[0], field.Kids[0]) || now.Kind == term.Record && isOneKey(other.Kids[0], field.Kids[0]))
 		})
 		if i >= 0 && !r.same(fields[i].Kids[1], field.Kids[1]) || r.steps < 0 {
 			return false

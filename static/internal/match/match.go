@@ -193,7 +193,17 @@ func (m *Matching) matchIdentical() {
 
 // isRepeat reports whether two checks that read the same are also about the same things.
 func isRepeat(a, b *fact.Check) bool {
-	return a.Case != b.Case || a.Site.Node == b.Site.Node && a.Row != b.Row || rootOf(a.Claim) == rootOf(b.Claim)
+	return a.Case != b.Case || a.Site.Node == b.Site.Node && a.Row != b.Row || rootOf(a.Claim) == rootOf(b.Claim) || areAlternatives(a, b)
+}
+
+// areAlternatives reports whether two checks stand on opposite sides of a condition.
+func areAlternatives(a, b *fact.Check) bool {
+	for i := range min(len(a.Given), len(b.Given)) {
+		if term.Same(a.Given[i].Condition, term.Not(b.Given[i].Condition)) {
+			return true
+		}
+	}
+	return false
 }
 
 // rootOf returns the object that a claim's subject is read from.
