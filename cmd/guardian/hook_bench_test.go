@@ -86,11 +86,14 @@ func BenchmarkHookEdit(b *testing.B) {
 		for _, outcome := range []string{"passes", "refused"} {
 			b.Run(file+"/"+outcome, func(b *testing.B) {
 				s := newSandbox(b, program, map[string]string{file: content})
-				after := strings.Replace(content, "10029", "10028", 1)
-				if outcome == "passes" {
-					after = content + strings.ReplaceAll(benchTests[file][1], "#", "30")
-				}
+				// Each edit is a new one, so that the guard has to store it.
+				n := 30
 				besideVersion(b, s, 1, func() {
+					n++
+					after := strings.Replace(content, "10029", fmt.Sprint("200", n), 1)
+					if outcome == "passes" {
+						after = content + strings.ReplaceAll(benchTests[file][1], "#", fmt.Sprint(n))
+					}
 					reply := s.hook("PreToolUse", "", "Write", fields{"file_path": file, "content": after})
 					if (reply == "") != (outcome == "passes") || strings.Contains(reply, "cannot-judge") {
 						b.Fatalf("unexpected reply %q", reply)

@@ -45,6 +45,10 @@ func (d *draft) continues(written *state.Written) bool {
 	if written == nil {
 		return false
 	}
+	if written.Base == state.BlobOf(d.before) {
+		// The last edit was declined or undone, so the file holds nothing new.
+		return true
+	}
 	latest, err := d.w.kept(written.Latest)
 	if err != nil || same(latest, d.before) {
 		return err == nil
