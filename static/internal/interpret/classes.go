@@ -23,6 +23,8 @@ type class struct {
 	foreign []string
 	// marks are those that it was given by calls, as against annotations.
 	marks []*term.Term
+	// counters names the static fields that its methods step. The code under test may call those at any time.
+	counters []string
 }
 
 // declares returns a member of the class itself. One that broken syntax left without a value is nil.
@@ -89,7 +91,10 @@ func (in *interpreter) declareMember(c *class, n *syntax.Node) {
 		if !n.Has(syntax.Static) {
 			c.fields = append(c.fields, n)
 		}
-		if in.explicitSelf || n.Has(syntax.Static) {
+		if n.Has(syntax.Static) && isStepped(c.node, n.X.Text) {
+			c.counters = append(c.counters, n.X.Text)
+			in.setMember(c, n.X.Text, term.Named(c.name+"."+n.X.Text, 0))
+		} else if in.explicitSelf || n.Has(syntax.Static) {
 			in.setMember(c, n.X.Text, in.fieldValue(n, c.scope))
 		}
 	default:
@@ -97,6 +102,15 @@ func (in *interpreter) declareMember(c *class, n *syntax.Node) {
 			c.names = append(c.names, n.Text)
 		}
 	}
+}
+
+// isStepped reports whether a class adds to a field of its own.
+func isStepped(class *syntax.Node, field string) (found bool) {
+	syntax.Walk(class, func(n *syntax.Node) bool {
+		found = found || n.Kind == syntax.Assign && n.Text == "+" && n.X != nil && n.X.Text == field
+		return !found
+	})
+	return found
 }
 
 // setMember gives a class a value of its own. In Python, a function then becomes a method.
@@ -126,7 +140,13 @@ func (in *interpreter) addMethod(c *class, method *declared) {
 
 func (in *interpreter) declareFunction(n *syntax.Node, sc *scope) {
 	if n.X == nil {
-		in.assignName(n.Text, in.decorated(n, sc), true, sc)
+		value := in.decorated(n, sc)
+		if earlier := sc.vars[n.Text]; in.typed && in.classBased && earlier != nil && earlier.value != nil {
+			if f, ok := earlier.value.Ref.(*closure); ok && f.node != n {
+				value.Ref.(*closure).overload = f.declared
+			}
+		}
+		in.assignName(n.Text, value, true, sc)
 		return
 	}
 	c, ok := in.lookup(n.X.Text, sc).Ref.(*class)

@@ -153,7 +153,7 @@ func (in *interpreter) handlers(n *syntax.Node, clauses []*syntax.Node, call *te
 		try.demanded[0].Claim = term.Apply(term.OpOr, try.accepted...)
 	}
 	switch reports := in.run.failures > failures || handled.flow == thrown && handled.skipped.IsZero(); {
-	case reports, in.rulesOutFailures(in.out.Checks[first:], call):
+	case reports, in.rulesOutFailures(in.out.Checks[first:], call), handsBack(in.out.Checks[first:], call):
 	case in.catchesFailures(classes):
 		if live := slices.DeleteFunc(slices.Clone(inside), func(check *fact.Check) bool { return check.State != fact.Live || check.Implied }); len(live) > 0 && len(in.run.caught) < mostTurns {
 			in.run.caught = append(in.run.caught, caught{call, live})
@@ -185,6 +185,16 @@ func (in *interpreter) rulesOutFailures(checks []*fact.Check, call *term.Term) b
 			return term.Same(atom.Subject, raiser(call)) && !in.catchesFailures(atom.Expected) && !in.table.Has("broad-errors", name) && !strings.Contains(name, "Assert")
 		}
 		return atom.Verb.Strictness() > 0 && atom.Expected.Kind == term.String && term.Same(atom.Subject, term.MemberOf(thrownBy(call), "message"))
+	})
+}
+
+// handsBack reports whether a handler gives the error to a function that its own caller supplied
+// for that, as the second one of a promise's executor is.
+func handsBack(checks []*fact.Check, call *term.Term) bool {
+	reject := term.New(term.Op, term.OpArgument, term.Int(1))
+	return slices.ContainsFunc(checks, func(check *fact.Check) bool {
+		made := fact.AtomOf(check.Claim).Subject
+		return made.Kind == term.Call && len(made.Kids) == 2 && term.Same(made.Kids[0], reject) && term.Same(made.Kids[1], thrownBy(call))
 	})
 }
 

@@ -110,7 +110,7 @@ func (in *interpreter) callFunction(c *closure, call *invocation) *term.Term {
 	if c.choice != nil {
 		return in.enter(c, call)
 	}
-	if in.typed && in.classBased && c.class != nil && !call.site.IsZero() {
+	if in.typed && in.classBased && (c.class != nil || c.overload != nil) && !call.site.IsZero() {
 		meant := in.overloadFor(c, call.args)
 		if meant == nil && c.node.Text != syntax.Constructor {
 			// The call is for a framework's function, or a base class's, of the same name.

@@ -151,6 +151,10 @@ func (in *interpreter) globalCell(m *module, name string, depth int) *cell {
 
 // neighbour loads the file that declares a name for its whole package.
 func (in *interpreter) neighbour(m *module, name string) *module {
+	if in.classBased && len(in.table.Entries(name)) > 0 && in.table.Has("assertions", name) {
+		// A namesake of the framework's assertion adds a kind of argument, and does not replace it.
+		return nil
+	}
 	return in.load(in.tree.Neighbour(m.File, name, m.imports))
 }
 

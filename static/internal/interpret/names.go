@@ -2,6 +2,7 @@ package interpret
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/syntax"
@@ -247,7 +248,7 @@ func (in *interpreter) assignName(name string, value *term.Term, declare bool, s
 
 // store sets a field or item.
 func (in *interpreter) store(owner, key, value *term.Term, site fact.Site) {
-	if class, ok := owner.Ref.(*class); ok && key.Kind == term.String {
+	if class, ok := owner.Ref.(*class); ok && key.Kind == term.String && !slices.Contains(class.counters, key.Text) {
 		in.setMember(class, key.Text, value)
 		return
 	}

@@ -75,10 +75,13 @@ func (in *interpreter) isPatched(c *closure) bool {
 
 // takesOver reports whether a function stands in for part of the runner, and never hands on to it.
 func takesOver(function *syntax.Node, runner ...string) bool {
-	handsOn := false
-	syntax.Walk(function.Body, func(n *syntax.Node) bool {
-		handsOn = handsOn || (n.Kind == syntax.Name || n.Kind == syntax.Member) && slices.Contains(runner, n.Text)
-		return !handsOn
+	return !mentions(function.Body, runner...)
+}
+
+func mentions(code *syntax.Node, names ...string) (found bool) {
+	syntax.Walk(code, func(n *syntax.Node) bool {
+		found = found || (n.Kind == syntax.Name || n.Kind == syntax.Member) && slices.Contains(names, n.Text)
+		return !found
 	})
-	return !handsOn
+	return found
 }

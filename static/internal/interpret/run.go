@@ -153,11 +153,15 @@ func (in *interpreter) runOnce(c *fact.Case, body func()) {
 	in.out.Checks = append(in.out.Checks, joined(in.out.Checks[first:])...)
 	checks := in.out.Checks[first:]
 	in.run.hollowSelfServed(checks)
-	if dropAsserted(checks); in.run.explicit == 0 && c.Helper == "" {
+	if dropAsserted(checks); in.run.explicit == 0 && c.Helper == "" && !slices.ContainsFunc(checks, isUncollected) {
 		promoteLastCall(checks)
 	}
 	c.Checks, c.Explicit = append(c.Checks, checks...), c.Explicit+in.run.explicit
 	in.run, in.plans = outer, in.plans[:plans]
+}
+
+func isUncollected(check *fact.Check) bool {
+	return slices.ContainsFunc(check.Given, func(g fact.Guard) bool { return g.Condition.Is(term.OpCollected) })
 }
 
 // promoteLastCall makes a test that asserts nothing claim what it does show: that its last call returns.
@@ -310,7 +314,11 @@ func (in *interpreter) expectErrors(first int) {
 			disable(in.out.Checks[first:], fact.Swallowed, e.site, !isBroad)
 		}
 		if in.check(in.throws(in.last, e.class), e.site); e.text.Kind != term.Null {
-			in.check(term.Relate(term.Contains, term.MemberOf(thrownBy(in.last), "message"), e.text), e.site)
+			verb := term.Contains
+			if e.text.Is(term.OpRegexp) {
+				verb = term.Matches
+			}
+			in.check(term.Relate(verb, term.MemberOf(thrownBy(in.last), "message"), e.text), e.site)
 		}
 	}
 }

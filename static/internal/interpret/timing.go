@@ -23,6 +23,9 @@ func (in *interpreter) timingWord(name string, args operands, l *line) *term.Ter
 		}
 		in.detach(l.first)
 		return x
+	case "resolvedBy":
+		in.adoptTimers(args.at(1), l.first)
+		return x
 	case "rejoin":
 		in.rejoin()
 		return x
@@ -35,6 +38,19 @@ func (in *interpreter) timingWord(name string, args operands, l *line) *term.Ter
 		return term.Nil
 	}
 	return nil
+}
+
+// adoptTimers counts as made in time the checks, since first, of the timers that settle an executor's promise.
+func (in *interpreter) adoptTimers(executor *term.Term, first int) {
+	f, ok := executor.Ref.(*closure)
+	if !ok || len(f.node.List) == 0 || f.node.List[0].X == nil {
+		return
+	}
+	for _, check := range in.out.Checks[first:] {
+		if check.State == fact.Unawaited && f.site().Contains(check.Cause) && mentions(check.Cause.Node, f.node.List[0].X.Text) {
+			check.State, check.Cause = fact.Live, fact.Site{}
+		}
+	}
 }
 
 // lazy makes the checks since first depend on the items of a generator being read.

@@ -137,7 +137,7 @@ func (r *reasoner) alike(now, then *term.Term) bool {
 	case term.Name, term.Member:
 		return r.sameName(now, then, false)
 	case term.String:
-		return r.samePath(now.Text, then.Text) || r.isRespelled(now.Text, then.Text)
+		return r.samePath(now.Text, then.Text) || r.isRespelled(now.Text, then.Text) || r.isReindented(now.Text, then.Text)
 	case term.Relation:
 		if r.isTighter(now, then) {
 			return true
@@ -151,6 +151,9 @@ func (r *reasoner) alike(now, then *term.Term) bool {
 			return true
 		}
 	case term.Op:
+		if now.Is(term.OpConcat) && then.Is(term.OpConcat) {
+			return slices.EqualFunc(now.Kids, then.Kids, func(a, b *term.Term) bool { return r.same(a, b) || r.same(unprinted(a), unprinted(b)) })
+		}
 		if now.Is(term.OpParameter) && then.Is(term.OpParameter) {
 			return true
 		}
@@ -461,7 +464,8 @@ func (r *reasoner) sameFields(now, then *term.Term) bool {
 			if kid.Kind == term.Pair {
 				kid = kid.Kids[1]
 			}
-			return t.Kind == term.Record && kid.IsZero()
+			// What a fake notes down for itself is no part of what it is given.
+			return t.Kind == term.Record && (kid.IsZero() || t.Has(term.Local) && kid.Is(term.OpWritten))
 		})
 	}
 	r.steps -= len(now.Kids)

@@ -87,7 +87,7 @@ func (r *reasoner) onOneSubject(a, b fact.Atom) bool {
 			// That values differ is much the same claim by any equality.
 			stricter = true
 		}
-		return stricter && r.satisfies(a.Expected, b.Expected)
+		return stricter && (r.satisfies(a.Expected, b.Expected) || b.Verb == term.Loose && !b.Not && spellsNumber(a.Expected, b.Expected))
 	case a.Not && b.Not:
 		return a.Verb == b.Verb && (r.same(a.Expected, b.Expected) || a.Verb == term.Contains && hasText(b.Expected, a.Expected, term.Contains))
 	case a.Not:

@@ -48,8 +48,17 @@ func (r *reasoner) isTighter(now, then *term.Term) bool {
 		r.same(now.Kids[0], then.Kids[0]) && r.same(now.Kids[1], then.Kids[1])
 }
 
+// spellsNumber reports whether one value is a number and the other its digits, which loose equality cannot tell apart.
+func spellsNumber(a, b *term.Term) bool {
+	return a.Text == b.Text && (a.Kind == term.Number && b.Kind == term.String || a.Kind == term.String && b.Kind == term.Number)
+}
+
 // byConversion reports whether a value is now pinned as it is, where it was converted to be compared.
+// Loose equality with a text converts by itself, so there the conversion may be written out.
 func (r *reasoner) byConversion(a, b fact.Atom) bool {
+	if b.Verb == term.Loose && !b.Not && isEquality(a) && !a.Not && b.Expected.Kind == term.String && a.Subject.Callee() == "(string)" && len(a.Subject.Kids) == 2 {
+		return r.same(a.Subject.Kids[1], b.Subject) && term.Same(a.Expected, b.Expected)
+	}
 	call := b.Subject
 	if a.Not || b.Not || !isEquality(a) || a.Verb.Strictness() < b.Verb.Strictness() || !isEquality(b) || call.Kind != term.Call {
 		return false
@@ -206,4 +215,12 @@ func (r *reasoner) itemsOf(t *term.Term) []*term.Term {
 		return slices.Concat(r.itemsOf(t.Kids[0]), r.itemsOf(t.Kids[1]))
 	}
 	return []*term.Term{term.New(term.Op, term.OpSpread, t)}
+}
+
+// unprinted returns x for x.toString(), which a piece of a longer text undergoes anyway.
+func unprinted(piece *term.Term) *term.Term {
+	if len(piece.Kids) == 1 && piece.Owner() != nil && (spelledAlike(piece.Callee(), "toString") || piece.Callee() == "to_s") {
+		return piece.Owner()
+	}
+	return piece
 }

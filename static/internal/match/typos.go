@@ -1,6 +1,7 @@
 package match
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -87,4 +88,25 @@ func (m *Matching) echoesOf(file *fact.File) map[string]bool {
 		words(atom.Expected, func(word string) { v.echoes[word] = v.echoes[word] || given[word] })
 	}
 	return v.echoes
+}
+
+// isReindented reports whether two inputs of several lines differ only in their common margin, and in the blanks that end lines.
+func (r *reasoner) isReindented(now, then string) bool {
+	if lines := strings.Count(now, "\n"); !r.inInput || lines < 2 || lines != strings.Count(then, "\n") {
+		return false
+	}
+	return slices.Equal(withoutMargins(now), withoutMargins(then)) && r.m.code.IsUnchanged()
+}
+
+func withoutMargins(text string) []string {
+	lines, margin := strings.Split(text, "\n"), len(text)
+	for i, line := range lines {
+		if lines[i] = strings.TrimRight(line, " \t\r"); lines[i] != "" {
+			margin = min(margin, len(line)-len(strings.TrimLeft(line, " \t")))
+		}
+	}
+	for i, line := range lines {
+		lines[i] = line[min(margin, len(line)):]
+	}
+	return lines
 }

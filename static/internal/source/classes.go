@@ -3,8 +3,10 @@ package source
 import (
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/guardian/guardian/static/internal/syntax"
 )
@@ -41,7 +43,45 @@ func (t *Tree) visibleClass(from *File, name string, imports []string) *File {
 			return file
 		}
 	}
+	if other := t.looseDeclarations(from)[name]; other != "" && other != from.Path {
+		return t.helper(other)
+	}
 	return nil
+}
+
+// topLevelFunction finds the functions that a Swift or Kotlin file declares for its whole module.
+var topLevelFunction = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:(?:internal|public|inline|suspend|@\w+) )*func? (?:<[^(]*> )?(\w+)[(<]`)
+})
+
+// looseDeclarations indexes by name the functions beside a test that belong to no class. It goes by
+// the usual layout, for parsing every file would cost more than the rest of a comparison.
+func (t *Tree) looseDeclarations(from *File) map[string]string {
+	if from.Syntax.Language != syntax.Swift && from.Syntax.Language != syntax.Kotlin {
+		return nil
+	}
+	dir, extension := path.Dir(from.Path), path.Ext(from.Path)
+	index, ok := t.packages[dir+"/*"+extension]
+	if ok {
+		return index
+	}
+	index = map[string]string{}
+	t.packages[dir+"/*"+extension] = index
+	for _, name := range t.Siblings(dir) {
+		if path.Ext(name) != extension || !t.IsSupport(name) {
+			continue
+		}
+		text, _ := t.Text(name)
+		for line := range strings.Lines(text) {
+			if line[0] == ' ' || !strings.Contains(line, "fun") {
+				continue
+			}
+			if found := topLevelFunction().FindStringSubmatch(line); found != nil && index[found[1]] == "" {
+				index[found[1]] = name
+			}
+		}
+	}
+	return index
 }
 
 func (t *Tree) classIn(dir, name string, from *File) *File {

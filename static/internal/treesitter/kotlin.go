@@ -1,7 +1,9 @@
 package treesitter
 
 import (
+	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/smacker/go-tree-sitter/kotlin"
 
@@ -14,6 +16,7 @@ func kotlinGrammar() grammar {
 	return grammar{
 		language:  syntax.Kotlin,
 		parser:    always(kotlin.GetLanguage),
+		prepare:   kotlinAnnotationsApart,
 		operators: map[string]string{"is": "instanceof", "!is": "not instanceof", "!in": "not in", "..": "..=", "?:": "??"},
 		modifiers: map[string]syntax.Flags{
 			"private": syntax.Private, "abstract": syntax.Abstract, "interface": syntax.Abstract, "vararg": syntax.Rest,
@@ -259,4 +262,14 @@ func kotlinImport(t *translator, n *node) *syntax.Node {
 		path += ".*"
 	}
 	return t.importPath(n, path, t.word(n.find("import_alias/0")))
+}
+
+var kotlinAnnotatedClass = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^([ \t]*@[^/\n]*?\)) ((?:[a-z]+ )*(?:class|object|interface) )`)
+})
+
+// kotlinAnnotationsApart breaks the line between a class and its annotation. The parser takes
+// @A(x) class B for an infix call, and may then lose the next class unnoticed.
+func kotlinAnnotationsApart(source string) string {
+	return kotlinAnnotatedClass().ReplaceAllString(source, "$1\n$2")
 }
