@@ -36,7 +36,9 @@ func (s wordSet) countIn(other wordSet) (count int) {
 type editedLine struct {
 	text   string
 	offset int
-	words  wordSet
+	// site is set once the line has been chosen for a finding.
+	site  fact.Site
+	words wordSet
 }
 
 // edit holds the edited lines of a file, and for each word the positions of those that have it.
@@ -94,7 +96,7 @@ func (e *explainer) editOf(file, other *syntax.File) edit {
 	return d
 }
 
-// filesOf maps the paths that a check and the steps before it are written in to their files.
+// filesOf maps the paths that a check, the steps before it and its helpers are written in to their files.
 func filesOf(check *fact.Check) (paths []string, files map[string]*syntax.File) {
 	const mostSteps = 100
 	files = map[string]*syntax.File{}
@@ -102,7 +104,7 @@ func filesOf(check *fact.Check) (paths []string, files map[string]*syntax.File) 
 	for step := check.Setup; step != nil && len(sites) < mostSteps; step = step.Before {
 		sites = append(sites, step.Site)
 	}
-	for _, site := range sites {
+	for _, site := range append(sites, check.Case.File.Helpers...) {
 		if site.File != nil && files[site.Path] == nil {
 			paths, files[site.Path] = append(paths, site.Path), site.File
 		}
@@ -133,6 +135,7 @@ func (e *explainer) telling(check, counterpart *fact.Check, wanted, like wordSet
 			}
 			if score > most {
 				best, most = *line, score
+				best.site = fact.Site{Path: path, File: file, Node: &syntax.Node{Start: line.offset, End: line.offset}}
 			}
 		}
 	}
@@ -188,6 +191,7 @@ func (e *explainer) contrast(f *finding, old, by *fact.Check, then, now *term.Te
 	after := e.telling(by, old, gained, nil)
 	before := e.telling(old, by, lost, after.words)
 	after = e.telling(by, old, gained, before.words)
+	f.places = append(f.places, after.site)
 	switch {
 	case before.text != after.text:
 		before, after := fromDifference(before.text, after.text)

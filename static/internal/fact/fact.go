@@ -24,6 +24,8 @@ type File struct {
 	Bypass *Bypass
 	// Imports lists the modules that the file imports, as written.
 	Imports []string
+	// Helpers lists the other files of the tests that it loads.
+	Helpers []Site
 	// Used holds the functions that its tests call, in this file or another, as in [Case.Helper].
 	Used map[string]bool
 }

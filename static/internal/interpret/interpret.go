@@ -4,6 +4,8 @@ package interpret
 
 import (
 	"errors"
+	"maps"
+	"slices"
 
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/framework"
@@ -125,6 +127,11 @@ func (in *interpreter) facts() (*fact.File, error) {
 	in.runFile()
 	if in.fuel < 0 {
 		return nil, ErrTooMuchWork
+	}
+	for _, name := range slices.Sorted(maps.Keys(in.modules)) {
+		if m := in.modules[name]; m != in.main {
+			in.out.Helpers = append(in.out.Helpers, at(m.Syntax.Root, m.scope))
+		}
 	}
 	for _, check := range in.out.Checks {
 		if check.State == fact.Live && !check.Implied && !check.Incidental && check.Case.Helper == "" {

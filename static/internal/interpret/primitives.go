@@ -169,7 +169,8 @@ func (in *interpreter) valueWord(name string, args operands, l *line) *term.Term
 		}
 		return x
 	case "squeezed":
-		return term.Text(strings.Join(strings.Fields(x.Text), " "))
+		// Jest has stopped naming the class of plain data.
+		return term.Text(strings.NewReplacer("Object {", "{", "Array [", "[").Replace(strings.Join(strings.Fields(x.Text), " ")))
 	case "shape":
 		return in.shape(x.Text, namesIn(args.at(1)), l.scope)
 	case "partial":

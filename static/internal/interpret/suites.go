@@ -26,7 +26,9 @@ func (in *interpreter) suiteWord(name string, args operands, l *line) *term.Term
 		if in.run.isTest {
 			in.run.values[x.Text] = args.at(1)
 		}
-		return term.Nil
+		return args.at(1)
+	case "recall":
+		return cmp.Or(in.run.values[x.Text], term.Named(x.Text, term.Bare))
 	case "share":
 		in.shared = append(in.shared, &sharedGroup{name: x, body: args.at(1), site: l.site, group: in.group})
 		return term.Nil

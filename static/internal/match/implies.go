@@ -31,7 +31,18 @@ func (r *reasoner) covers(by, old *fact.Check) bool {
 	if by.Implied && fact.AtomOf(by.Claim).Verb == term.Runs && fact.AtomOf(old.Claim).Verb != term.Runs {
 		return false
 	}
-	return r.implies(by.Claim, clause) && !slices.ContainsFunc(by.Given, func(g fact.Guard) bool { return !r.implies(term.Not(g.Condition), clause) })
+	return r.implies(by.Claim, clause) && !slices.ContainsFunc(by.Given, func(g fact.Guard) bool { return r.narrows(g.Condition, clause, by, old) })
+}
+
+// narrows reports whether a condition on a new check leaves out runs that an old one's clause spoke of.
+func (r *reasoner) narrows(condition, clause *term.Term, by, old *fact.Check) bool {
+	if r.implies(term.Not(condition), clause) {
+		return false
+	}
+	if condition.Is(term.OpAnd) {
+		return slices.ContainsFunc(condition.Kids, func(part *term.Term) bool { return r.narrows(part, clause, by, old) })
+	}
+	return !r.isNewRoute(by, old, condition)
 }
 
 // implies is the one order of strictness. Its first operand is always from the new tests.

@@ -1,6 +1,9 @@
 package match
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -38,4 +41,23 @@ func (r *reasoner) differInLiteral(now, then *term.Term) bool {
 		}
 	}
 	return false
+}
+
+// isNewRoute reports whether a condition in a fake only turns away an input that the tests did not
+// use before and do now, as one more case of a test server does.
+func (r *reasoner) isNewRoute(by, old *fact.Check, condition *term.Term) bool {
+	if !by.InCallback || r.next.Explicit <= r.old.Explicit || old.Site.IsZero() {
+		return false
+	}
+	return slices.ContainsFunc(atomsOf(condition), func(a fact.Atom) bool {
+		if !a.Not || !isEquality(a) || a.Expected.Kind != term.String || !rootName(a.Subject).Is(term.OpArgument) {
+			return false
+		}
+		text, uses := a.Expected.Text, 1
+		if by.Site.File == r.next.Syntax {
+			// One of them is the condition itself.
+			uses++
+		}
+		return !strings.Contains(r.old.Syntax.Source, text) && !strings.Contains(old.Site.File.Source, text) && strings.Count(r.next.Syntax.Source, text) >= uses
+	})
 }

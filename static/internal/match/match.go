@@ -442,7 +442,7 @@ func (m *Matching) Claims(by, old *fact.Check) bool {
 func (m *Matching) NewCondition(by, old *fact.Check) (fact.Guard, bool) {
 	r, clause := m.reasoner(old, by, true), clauseOf(old)
 	for _, g := range by.Given {
-		if !r.implies(term.Not(g.Condition), clause) {
+		if r.narrows(g.Condition, clause, by, old) {
 			return g, true
 		}
 	}

@@ -42,7 +42,12 @@ func (r *reasoner) cargo(t *term.Term, into []*term.Term) []*term.Term {
 	case t.IsScalar() || !t.IsContainer() && t.Kind != term.Pair && !r.isPlumbing(t):
 		return append(into, t)
 	}
-	for _, kid := range t.Kids {
+	kids := t.Kids
+	if t.Callee() == "open" && len(kids) == 3 && slices.Contains([]string{"r", "rb", "w", "wb"}, kids[2].Text) {
+		// Other means say by their name whether they read or write.
+		kids = kids[:2]
+	}
+	for _, kid := range kids {
 		into = r.cargo(kid, into)
 	}
 	return into
