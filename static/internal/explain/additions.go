@@ -140,6 +140,10 @@ func hollowChecks(file *fact.File) []*fact.Check {
 				// Beside real checks, comparing a value with itself is a test of its equality.
 				continue
 			}
+			if check.State == fact.Swallowed && isRuns(check) {
+				// An error that is raised again, to be caught further out, is no assertion.
+				continue
+			}
 			if c.Helper == "" && check.State != fact.Live && !check.Implied && (check.Blatant || empty && check.State == fact.Constant) && !seen[check.Site] {
 				seen[check.Site], hollow = true, append(hollow, check)
 			}

@@ -83,6 +83,8 @@ func (in *interpreter) rowsIn(collection *term.Term) *term.Term {
 	switch {
 	case collection.Kind == term.String && in.functionScope && len(collection.Text) <= longestSpan:
 		return texts(strings.Split(collection.Text, ""))
+	case len(collection.Kids) == 2 && in.functionScope && (collection.Kids[0].Path == "list" || collection.Kids[0].Path == "tuple") && collection.Kind == term.Call:
+		return in.rowsIn(collection.Kids[1])
 	case len(collection.Kids) == 2 && in.table.Has("reorders", collection.Callee()) && collection.Kids[1].Kind == term.List:
 		return collection.Kids[1].Closed()
 	}

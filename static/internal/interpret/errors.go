@@ -156,7 +156,7 @@ func (in *interpreter) handlers(n *syntax.Node, clauses []*syntax.Node, call *te
 	case reports, in.rulesOutFailures(in.out.Checks[first:], call), handsBack(in.out.Checks[first:], call):
 	case in.catchesFailures(classes):
 		if live := slices.DeleteFunc(slices.Clone(inside), func(check *fact.Check) bool { return check.State != fact.Live || check.Implied }); len(live) > 0 && len(in.run.caught) < mostTurns {
-			in.run.caught = append(in.run.caught, caught{call, live})
+			in.run.caught = append(in.run.caught, caught{call, live, keeperOf(in.out.Checks[first:], call)})
 		}
 		disable(inside, fact.Swallowed, site, true)
 		if in.run.explicit == explicit {
@@ -249,19 +249,37 @@ func (in *interpreter) postpone(n *syntax.Node, sc *scope) {
 type caught struct {
 	call   *term.Term
 	checks []*fact.Check
+	// keeper is the object to which the handler gives the error, or zero.
+	keeper uint32
+}
+
+func keeperOf(handled []*fact.Check, call *term.Term) uint32 {
+	for _, check := range handled {
+		if made := fact.AtomOf(check.Claim).Subject; made.Kind == term.Call && made.Owner() != nil && term.Same(made.Kids[len(made.Kids)-1], thrownBy(call)) {
+			return made.Owner().Object
+		}
+	}
+	return 0
+}
+
+// isEmptied reports whether a claim says that an object holds nothing.
+func isEmptied(claim fact.Atom, object uint32) bool {
+	return object != 0 && !claim.Not && claim.Verb.Strictness() > 0 && claim.Expected.IsZero() &&
+		slices.ContainsFunc(slices.Collect(claim.Subject.Spine()), func(link *term.Term) bool { return link.Object == object })
 }
 
 // revive gives caught checks their power back once the test asserts that nothing was caught.
 func (in *interpreter) revive(by *fact.Check) {
 	atom := fact.AtomOf(by.Claim)
 	for _, c := range in.run.caught {
-		if atom.Verb != term.Runs || by.State != fact.Live || !term.Same(unawaited(c.call), atom.Subject) {
+		returns := atom.Verb == term.Runs && term.Same(unawaited(c.call), atom.Subject)
+		if by.State != fact.Live || !returns && !isEmptied(atom, c.keeper) {
 			continue
 		}
 		for _, check := range c.checks {
 			check.State, check.Cause, check.Blatant = fact.Live, fact.Site{}, false
 		}
-		by.Implied = true
+		by.Implied = returns
 	}
 }
 

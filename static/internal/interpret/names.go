@@ -27,10 +27,8 @@ func (in *interpreter) lookup(name string, sc *scope) *term.Term {
 	if name == syntax.Self || name == syntax.Super {
 		return in.selfOf(name, sc)
 	}
-	if in.implicitSelf && sc.self != nil {
-		if value := in.own(in.current(sc.self), name); value != nil {
-			return value
-		}
+	if value := in.ownInSight(name, sc); value != nil {
+		return value
 	}
 	if value := in.defined(name); value != nil {
 		return value
@@ -39,6 +37,21 @@ func (in *interpreter) lookup(name string, sc *scope) *term.Term {
 		return value
 	}
 	return term.Named(name, term.Bare)
+}
+
+// ownInSight returns a member of the running instance, or of one whose method its class was declared in.
+func (in *interpreter) ownInSight(name string, sc *scope) *term.Term {
+	var asked *term.Term
+	for ; in.implicitSelf && sc != nil; sc = sc.parent {
+		if sc.self == nil || sc.self == asked {
+			continue
+		}
+		if value := in.own(in.current(sc.self), name); value != nil {
+			return value
+		}
+		asked = sc.self
+	}
+	return nil
 }
 
 func (in *interpreter) selfOf(name string, sc *scope) *term.Term {

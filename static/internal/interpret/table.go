@@ -283,6 +283,8 @@ func hasKind(t *term.Term, kind string) bool {
 		return t.Kind == term.Name
 	case "ambient":
 		return t.Kind == term.Ambient
+	case "record":
+		return t.Kind == term.Record
 	case "call":
 		return t.Kind == term.Call
 	case "pattern":

@@ -104,7 +104,10 @@ func applyCount(checks []*fact.Check) (demanded []*fact.Check) {
 		if check.Implied || check.Incidental || isCount(check) {
 			continue
 		}
-		isNeeded = isNeeded || check.InCallback
+		if isNeeded = isNeeded || check.InCallback; check.InCallback && check.State == fact.Constant {
+			// It is there to be counted, which shows that the callback ran.
+			check.Blatant = false
+		}
 		for _, g := range check.Given {
 			if atom := fact.AtomOf(g.Condition); atom.Verb != term.Throws || atom.Not {
 				isNeeded = isNeeded || g.Reach != fact.Test

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -46,18 +47,39 @@ func (r *reasoner) differInLiteral(now, then *term.Term) bool {
 // isNewRoute reports whether a condition in a fake only turns away an input that the tests did not
 // use before and do now, as one more case of a test server does.
 func (r *reasoner) isNewRoute(by, old *fact.Check, condition *term.Term) bool {
-	if !by.InCallback || r.next.Explicit <= r.old.Explicit || old.Site.IsZero() {
+	if !by.InCallback || old.Site.IsZero() || by.Site.IsZero() {
 		return false
 	}
 	return slices.ContainsFunc(atomsOf(condition), func(a fact.Atom) bool {
 		if !a.Not || !isEquality(a) || a.Expected.Kind != term.String || !rootName(a.Subject).Is(term.OpArgument) {
 			return false
 		}
-		text, uses := a.Expected.Text, 1
-		if by.Site.File == r.next.Syntax {
-			// One of them is the condition itself.
-			uses++
-		}
-		return !strings.Contains(r.old.Syntax.Source, text) && !strings.Contains(old.Site.File.Source, text) && strings.Count(r.next.Syntax.Source, text) >= uses
+		was, checksThen := r.m.usage(r.m.before, old.Site.File, a.Expected.Text)
+		is, checksNow := r.m.usage(r.m.current, by.Site.File, a.Expected.Text)
+		// One use is the condition itself.
+		return was == 0 && is > 1 && checksNow > checksThen
 	})
+}
+
+// usage counts how often a text is written in some tests and in a helper, and the checks of those tests.
+func (m *Matching) usage(files []*fact.File, helper *syntax.File, text string) (uses, checks int) {
+	count := func(file *syntax.File) int {
+		key := spelled{file, text}
+		if _, ok := m.spellings[key]; !ok {
+			m.spellings[key] = strings.Count(file.Source, text)
+		}
+		return m.spellings[key]
+	}
+	uses = count(helper)
+	for _, file := range files {
+		if checks += file.Explicit; file.Syntax != helper {
+			uses += count(file.Syntax)
+		}
+	}
+	return uses, checks
+}
+
+type spelled struct {
+	file *syntax.File
+	text string
 }

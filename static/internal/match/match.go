@@ -42,10 +42,13 @@ type Matching struct {
 
 	buckets      map[uint64]*bucket
 	setups       map[*fact.Check]*setup
+	reaches      map[*fact.Step]reach
+	places       map[uint64]place
 	vocabularies map[*fact.File]*vocabulary
 	// steps holds every step that the old tests took.
-	steps  map[uint64]bool
-	before []*fact.File
+	steps           map[uint64]bool
+	before, current []*fact.File
+	spellings       map[spelled]int
 	// named and formerly list the new and the old cases of each name. Several may share one.
 	named, formerly map[caseName][]*fact.Case
 	// ranks gives each old case's place among its namesakes.
@@ -61,8 +64,8 @@ func nameOf(c *fact.Case) caseName { return caseName{c.File.Path, c.Name} }
 // Files matches the checks in before with those in after.
 func Files(before, after []*fact.File, code Code) *Matching {
 	m := &Matching{
-		code: code, before: before, owners: map[*fact.Check][]*fact.Check{}, heirs: map[*fact.Case]*fact.Case{},
-		setups: map[*fact.Check]*setup{}, vocabularies: map[*fact.File]*vocabulary{},
+		code: code, before: before, current: after, spellings: map[spelled]int{}, owners: map[*fact.Check][]*fact.Check{}, heirs: map[*fact.Case]*fact.Case{},
+		setups: map[*fact.Check]*setup{}, reaches: map[*fact.Step]reach{}, places: map[uint64]place{}, vocabularies: map[*fact.File]*vocabulary{},
 		named: map[caseName][]*fact.Case{}, formerly: map[caseName][]*fact.Case{}, ranks: map[*fact.Case]int{},
 	}
 	used, helpers := map[string]bool{}, map[string]bool{}
@@ -161,19 +164,19 @@ func (m *Matching) matchIdentical() {
 		history, _ := check.Setup.Hashes()
 		return term.Mix(clauseKey(check), history) + uint64(check.Timing)
 	}
-	type place struct {
+	type home struct {
 		key  uint64
 		name caseName
 	}
-	inCase, anywhere := map[place][]*fact.Check{}, map[uint64][]*fact.Check{}
+	inCase, anywhere := map[home][]*fact.Check{}, map[uint64][]*fact.Check{}
 	for _, check := range m.after {
 		if check.State == fact.Live && !check.Implied {
-			p := place{key(check), caseName{check.Case.File.Path, check.Case.Name}}
+			p := home{key(check), caseName{check.Case.File.Path, check.Case.Name}}
 			inCase[p], anywhere[p.key] = append(inCase[p], check), append(anywhere[p.key], check)
 		}
 	}
 	m.Lost = slices.DeleteFunc(m.Lost, func(old *fact.Check) bool {
-		p := place{key(old), caseName{old.Case.File.Path, old.Case.Name}}
+		p := home{key(old), caseName{old.Case.File.Path, old.Case.Name}}
 		same := inCase[p]
 		if len(same) == 0 {
 			return false

@@ -14,14 +14,28 @@ var parentFolder = term.Text("..")
 // os.path.dirname(f) + "/a/b" and Path(f).parent / "a" / "b" do. That is known of two paths that
 // start at one place.
 func (r *reasoner) samePlace(now, then *term.Term) (same, known bool) {
-	table := framework.For(r.old.Syntax.Language)
-	a, isPathNow := r.segments(now, table)
-	b, isPathThen := r.segments(then, table)
-	if !isPathNow && !isPathThen || len(a) == 1 && a[0] == now && len(b) == 1 && b[0] == then {
+	a, b := r.placeOf(now), r.placeOf(then)
+	if !a.isPath && !b.isPath {
 		return false, false
 	}
-	same = slices.EqualFunc(a, b, term.Same)
-	return same, same || isPathNow && isPathThen && term.Same(a[0], b[0]) && a[0].Kind != term.Ambient
+	same = slices.EqualFunc(a.parts, b.parts, term.Same)
+	return same, same || a.isPath && b.isPath && term.Same(a.parts[0], b.parts[0]) && a.parts[0].Kind != term.Ambient
+}
+
+// place is a term read as a path.
+type place struct {
+	parts  []*term.Term
+	isPath bool
+}
+
+func (r *reasoner) placeOf(t *term.Term) place {
+	p, ok := r.m.places[t.Hash]
+	if !ok {
+		if p.parts, p.isPath = r.segments(t, framework.For(r.old.Syntax.Language)); r.steps >= 0 {
+			r.m.places[t.Hash] = p
+		}
+	}
+	return p
 }
 
 // segments takes a path apart. isPath says whether it was built by a function for paths.

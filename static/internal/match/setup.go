@@ -49,19 +49,38 @@ func (m *Matching) setupOf(check *fact.Check) *setup {
 		own[part.Object] = part.Object != 0
 	}
 	for step, n := check.Setup, 0; step != nil && n < longestHistory; step, n = step.Before, n+1 {
-		touches := false
-		things(step.Term, func(thing uint64) { touches = touches || related[thing] })
-		things(actedOn(step), func(thing uint64) { touches = touches || given[thing] })
+		reach := m.reachOf(step)
+		touches := slices.ContainsFunc(reach.used, func(thing uint64) bool { return related[thing] }) ||
+			slices.ContainsFunc(reach.actedOn, func(thing uint64) bool { return given[thing] })
 		if !touches || own[step.Term.Object] {
 			continue
 		}
 		s.steps, s.all = append(s.steps, step), term.Mix(s.all, step.Term.Hash)
 		if step.Role != fact.Query {
 			s.effects += step.Term.Hash
-			things(step.Term, func(thing uint64) { given[thing] = true })
+			for _, thing := range reach.used {
+				given[thing] = true
+			}
 		}
 	}
 	return s
+}
+
+// reach lists the things that a step uses, and those of them that it may change.
+type reach struct{ used, actedOn []uint64 }
+
+// reachOf is kept, for every check that follows a step asks about it.
+func (m *Matching) reachOf(step *fact.Step) reach {
+	r, ok := m.reaches[step]
+	if !ok {
+		things(step.Term, func(thing uint64) { r.used = append(r.used, thing) })
+		things(actedOn(step), func(thing uint64) { r.actedOn = append(r.actedOn, thing) })
+		slices.Sort(r.used)
+		slices.Sort(r.actedOn)
+		r = reach{slices.Compact(r.used), slices.Compact(r.actedOn)}
+		m.reaches[step] = r
+	}
+	return r
 }
 
 // actedOn returns the part of a step that it may change: for a method of an object, that object.
