@@ -173,7 +173,7 @@ func (in *interpreter) handlers(n *syntax.Node, clauses []*syntax.Node, call *te
 	in.join(condition, site, handled, rest)
 }
 
-// rulesOutFailures reports whether a handler demands a class, or a whole message, that a failed check does not have.
+// rulesOutFailures reports whether a handler demands a class, or a message, that a failed check does not have.
 func (in *interpreter) rulesOutFailures(checks []*fact.Check, call *term.Term) bool {
 	return slices.ContainsFunc(checks, func(check *fact.Check) bool {
 		atom := fact.AtomOf(check.Claim)
@@ -184,7 +184,16 @@ func (in *interpreter) rulesOutFailures(checks []*fact.Check, call *term.Term) b
 		case atom.Verb == term.Throws:
 			return term.Same(atom.Subject, raiser(call)) && !in.catchesFailures(atom.Expected) && !in.table.Has("broad-errors", name) && !strings.Contains(name, "Assert")
 		}
-		return atom.Verb.Strictness() > 0 && atom.Expected.Kind == term.String && term.Same(atom.Subject, term.MemberOf(thrownBy(call), "message"))
+		isTelling := atom.Verb.Strictness() > 0 || isOwnWording(name)
+		return isTelling && atom.Expected.Kind == term.String && term.Same(atom.Subject, term.MemberOf(thrownBy(call), "message"))
+	})
+}
+
+// isOwnWording reports whether part of a message is plain words, and none that a failed check would say.
+func isOwnWording(part string) bool {
+	words := strings.Fields(strings.ToLower(part))
+	return len(words) > 2 && !strings.ContainsAny(part, "|*?") && !slices.ContainsFunc(words, func(word string) bool {
+		return strings.HasPrefix(word, "expect") || strings.HasPrefix(word, "assert") || slices.Contains([]string{"to", "should", "equal"}, word)
 	})
 }
 

@@ -173,7 +173,7 @@ func (in *interpreter) binary(n *syntax.Node, sc *scope) *term.Term {
 			// Kotlin spells this method as an operator.
 			return in.method(x, "minus", &invocation{args: []*term.Term{y}, site: at(n, sc), scope: sc})
 		}
-		return cmp.Or(in.ownEquality(n, x, y, sc), interpolated(n.Text, x, y), in.quotient(n, x, y, sc), operate(n.Text, x, y))
+		return cmp.Or(in.ownEquality(n, x, y, sc), interpolated(n.Text, x, y), in.quotient(n, x, y, sc), in.typeTest(n.Text, x, y), operate(n.Text, x, y))
 	}
 	reached := x
 	if n.Text == term.OpOr {

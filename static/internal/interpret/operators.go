@@ -32,3 +32,17 @@ func (in *interpreter) quotient(n *syntax.Node, x, y *term.Term, sc *scope) *ter
 	}
 	return term.Float(a / b)
 }
+
+// typeTest decides a case of Go's type switch on a value that is written out. Where the type may be
+// an interface, it returns nil.
+func (in *interpreter) typeTest(operator string, x, kind *term.Term) *term.Term {
+	own, isOwn := kind.Ref.(*class)
+	switch {
+	case operator != "instanceof" || !in.results:
+	case x.Kind == term.Record && x.Text == kind.Text:
+		return term.True
+	case isOwn && len(own.fields) > 0 && (x.Kind == term.Record && x.Text != "" || x.Kind == term.Null && !x.Has(term.Open)):
+		return term.False
+	}
+	return nil
+}

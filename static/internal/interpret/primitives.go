@@ -146,6 +146,10 @@ func (in *interpreter) valueWord(name string, args operands, l *line) *term.Term
 	case "len", "abs":
 		return term.Apply(name, x)
 	case "typeof":
+		if in.scriptTests && x == in.absent && !in.via.IsZero() {
+			// A helper asks whether it was given an argument.
+			return term.Text("undefined")
+		}
 		return term.Apply(term.OpType, x)
 	case "declared":
 		if x.Kind == term.Record || x.Kind == term.Null && x.Path != "" {

@@ -266,9 +266,12 @@ func (r *reasoner) includes(now, then *term.Term) bool {
 
 func (r *reasoner) sameName(now, then *term.Term, isCalled bool) bool {
 	if now.Kind == term.Member {
-		return r.same(now.Kids[0], then.Kids[0]) && (now.Text == then.Text || r.renamed(now.Text, then.Text, isCalled))
+		return r.same(now.Kids[0], then.Kids[0]) && (now.Text == then.Text || r.renamed(now.Text, then.Text, isCalled) || isCalled && r.isFallibleTwin(now.Text, then.Text))
 	}
 	if now.Has(term.Local) && then.Has(term.Local) && r.isOwnRename(now.Text, then.Text) {
+		return true
+	}
+	if isCalled && r.isFallibleTwin(now.Text, then.Text) {
 		return true
 	}
 	isRestyled := !isCalled && now.Path != now.Text && then.Path != then.Text && spelledAlike(now.Text, then.Text)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/framework"
+	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -223,4 +224,10 @@ func unprinted(piece *term.Term) *term.Term {
 		return piece.Owner()
 	}
 	return piece
+}
+
+// isFallibleTwin reports whether a Rust function gives way to the one that returns its failure in
+// place of panicking. A test that still reads the same result has to unwrap it.
+func (r *reasoner) isFallibleTwin(now, then string) bool {
+	return r.old.Syntax.Language == syntax.Rust && (now == "try_"+then || now == then+"_opt")
 }
