@@ -11,6 +11,7 @@ import (
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/match"
 	"github.com/guardian/guardian/static/internal/source"
+	"github.com/guardian/guardian/static/internal/term"
 )
 
 // changeOf reads `name: text § name: text`. ¶ breaks a line, and «old→new» marks what differs.
@@ -287,4 +288,53 @@ func TestTheSearchForTwinsIsBounded(t *testing.T) {
 			t.Errorf("beside %d files (%.40s): want %d twins", strings.Count(others, "§"), others, rows[others])
 		}
 	}
+}
+
+func TestWhatANameIsToTheCode(t *testing.T) {
+	const test = "ATest.java: class ATest {} § "
+	words := map[match.Standing]string{match.Unknown: "unknown", match.Foreign: "foreign", match.Own: "own", match.Deprecated: "deprecated"}
+	expectAnswers(t, func(c *comparison, first string) any { return words[newCode(c).Standing(oldFacts(c, first), "fee")] }, `
+		`+test+`a.py: fee = 1 ==> unknown
+		`+test+`a.py: fee = 1 § b/B.java: class B {} ==> foreign
+		`+test+`a.py: b = 1 § b/B.java: class B { int fee() {} } ==> own
+		`+test+`B.java: class B { @Deprecated int fee() {} } ==> deprecated
+		`+test+`B.java: class B {¶// Deprecated: no more¶int old;¶int fee() {} } ==> own
+		`+test+`B.java: class B {} § .cache/C.java: class C { int fee() {} } § vendor/D.java: class D { int fee() {} } ==> foreign`)
+}
+
+func TestWhichNamesAreConstantsOfTheCode(t *testing.T) {
+	const test = "test_a.py: import a § "
+	expectAnswers(t, func(c *comparison, first string) any { return newCode(c).Constant(oldFacts(c, first), "FEE") != nil }, `
+		`+test+`a.py: FEE = 1 § b.py: FEE = 1 ==> true
+		`+test+`a.py: FEE = 1 § b.py: FEE = 2 ==> false
+		`+test+`a.py: FEE = f() § b.py: FEE = 2 ==> false
+		`+test+`a.py: FEE = «1→2» ==> false
+		`+test+`a.js: const FEE = 2 § b.py: FEE = 1 ==> true`)
+}
+
+func TestWhichNamesHaveTwoHomes(t *testing.T) {
+	const test = "test_a.py: import a § "
+	expectAnswers(t, func(c *comparison, first string) any {
+		return newCode(c).AreNamesakes(oldFacts(c, first), term.Named("a.fee", 0), term.Named("b.fee", 0))
+	}, `
+		`+test+`a.py: fee = 1 § b.py: fee = 2 ==> true
+		`+test+`a/__init__.py: fee = 1 § b/__init__.py: fee = 2 ==> true
+		`+test+`a/x.py: fee = 1 § b.py: fee = 2 ==> false
+		`+test+`a.py: «fee→tax» = 1 § b.py: fee = 2 ==> false
+		a.test.js: b § a/index.js: module.exports = { fee: () => 1 } § b.js: function fee() {} ==> true
+		a.test.js: b § a.js: module.exports = { fee: 1, tax: () => 1 } § b.js: function fee() {} ==> false
+		a_test.go: package a § a/x.go: package a¶func fee() {} § b/y.go: package b¶func fee() {} ==> true`)
+}
+
+func TestWhichFilesAreCompared(t *testing.T) {
+	expectAnswers(t, func(c *comparison, _ string) any {
+		result, err := c.tests()
+		return fmt.Sprint(result.Files, err)
+	}, `
+		a.py: a = «1→2» ==> 0 <nil>
+		test_a.py: a = «1→2» § test_b.py: a = «1→2» ==> 2 <nil>
+		src/a.rs: fn a() { «1→2»; } ==> 0 <nil>
+		src/a.rs: «→#[test]» fn a() {} ==> 1 <nil>
+		src/a.rs: «#[test]→» fn a() {} ==> 1 <nil>
+		tests/helpers.py: fee = «1→2» § tests/test_a.py: from helpers import fee ==> 1 <nil>`)
 }

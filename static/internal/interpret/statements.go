@@ -162,6 +162,10 @@ func (in *interpreter) assignment(n *syntax.Node, sc *scope) *term.Term {
 	if in.trace != before && in.trace != nil && in.trace.Role == fact.Store {
 		in.trace.Site = at(n, sc)
 	}
+	if in.scriptTests && isDiscarded(n.X) {
+		// This is how void is read.
+		return in.absent
+	}
 	return value
 }
 

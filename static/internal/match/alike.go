@@ -130,6 +130,9 @@ func (r *reasoner) alike(now, then *term.Term) bool {
 	if now.Is(term.OpResult) != then.Is(term.OpResult) && r.typed {
 		return r.gainedResult(now, then)
 	}
+	if a, b := watched(now), watched(then); a.Kind == term.Func && b.Kind == term.Func && now.Kind != then.Kind {
+		return r.same(a, b)
+	}
 	if now.Kind != then.Kind {
 		return r.sameConstant(now, then) || now.Kind == term.Func && isAnonymousObject(then) || then.Kind == term.Func && isAnonymousObject(now)
 	}

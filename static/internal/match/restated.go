@@ -231,3 +231,11 @@ func unprinted(piece *term.Term) *term.Term {
 func (r *reasoner) isFallibleTwin(now, then string) bool {
 	return r.old.Syntax.Language == syntax.Rust && (now == "try_"+then || now == then+"_opt")
 }
+
+// watched returns the function behind a mock that only records the calls of it, or else the term.
+func watched(t *term.Term) *term.Term {
+	if t.Kind == term.Op && t.Has(term.Double) && len(t.Kids) == 1 {
+		return t.Kids[0]
+	}
+	return t
+}
