@@ -51,9 +51,10 @@ func kotlinGrammar() grammar {
 				"disjunction_expression range_expression check_expression elvis_expression": binary,
 
 			"parenthesized_expression interpolated_expression as_expression variable_declaration when_condition": inner("0"),
-			"annotation annotated_lambda": inner("-1"),
-			"delegation_specifier":        inner("constructor_invocation/0|explicit_delegation/0|0"),
-			"file_annotation":             fileNote("-1"),
+			"annotated_lambda":     inner("-1"),
+			"annotation":           contents("user_type|constructor_invocation"),
+			"delegation_specifier": inner("constructor_invocation/0|explicit_delegation/0|0"),
+			"file_annotation":      fileNote("-1"),
 
 			"lambda_literal": function{params: "lambda_parameters/*", statements: "statements"}.rule,
 			"statements":     contents("*"),
