@@ -49,12 +49,12 @@ func (t *Tree) visibleClass(from *File, name string, imports []string) *File {
 	return nil
 }
 
-// topLevelName finds the functions and classes that a Swift or Kotlin file declares for its whole module.
-var topLevelName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:(?:internal|public|inline|suspend|final|open|abstract|data|@\w+) )*(?:func?|class|struct|object) (?:<[^(]*> )?(\w+)[(<: ]`)
+// topLevelFunction finds the functions that a Swift or Kotlin file declares for its whole module.
+var topLevelFunction = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:(?:internal|public|inline|suspend|@\w+) )*func? (?:<[^(]*> )?(\w+)[(<]`)
 })
 
-// looseDeclarations indexes by name what stands at the top of the files beside a test. It goes by
+// looseDeclarations indexes by name the functions beside a test that belong to no class. It goes by
 // the usual layout, for parsing every file would cost more than the rest of a comparison.
 func (t *Tree) looseDeclarations(from *File) map[string]string {
 	if from.Syntax.Language != syntax.Swift && from.Syntax.Language != syntax.Kotlin {
@@ -73,10 +73,10 @@ func (t *Tree) looseDeclarations(from *File) map[string]string {
 		}
 		text, _ := t.Text(name)
 		for line := range strings.Lines(text) {
-			if line[0] <= ' ' || line[0] == '/' {
+			if line[0] == ' ' || !strings.Contains(line, "fun") {
 				continue
 			}
-			if found := topLevelName().FindStringSubmatch(line); found != nil && index[found[1]] == "" {
+			if found := topLevelFunction().FindStringSubmatch(line); found != nil && index[found[1]] == "" {
 				index[found[1]] = name
 			}
 		}
