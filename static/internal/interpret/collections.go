@@ -36,6 +36,8 @@ func (in *interpreter) collectionWord(name string, args operands, l *line) *term
 			return in.asWritten(l)
 		}
 		return in.push(in.current(x), args.from(1)...)
+	case "become":
+		return in.update(x, args.at(1))
 	case "cut":
 		call := in.asWritten(l)
 		in.cut(x)
