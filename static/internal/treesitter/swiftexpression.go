@@ -53,6 +53,11 @@ func (c *swiftChain) add(n *node) {
 	case "prefix_expression":
 		c.addPrefixed(n)
 	case "navigation_expression", "call_expression", "constructor_expression":
+		if operator := n.first; n.is("call_expression") && (c.text(operator) == "!" || c.text(operator) == "-") {
+			// The grammar takes !(x) for a call.
+			c.operands = append(c.operands, swiftOperand{value: c.get(n, "call_suffix/value_arguments/value_argument/-1"), prefixes: []*node{operator}})
+			return
+		}
 		c.add(n.find("0"))
 		last := &c.operands[len(c.operands)-1]
 		last.value = c.suffixed(n, last.value)
