@@ -13,6 +13,7 @@ func TestCasesCallbacks(t *testing.T)   { runTopic(t, "callbacks") }
 func TestCasesConftest(t *testing.T)    { runTopic(t, "conftest") }
 func TestCasesCsharp(t *testing.T)      { runTopic(t, "csharp") }
 func TestCasesGo(t *testing.T)          { runTopic(t, "go") }
+func TestCasesHistories(t *testing.T)   { runTopic(t, "histories") }
 func TestCasesIdioms(t *testing.T)      { runTopic(t, "idioms") }
 func TestCasesImports(t *testing.T)     { runTopic(t, "imports") }
 func TestCasesIndirection(t *testing.T) { runTopic(t, "indirection") }
