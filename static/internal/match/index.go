@@ -1,0 +1,142 @@
+// Package match finds, for each check that tests made, one that they still make and that implies it.
+package match
+
+import (
+	"iter"
+
+	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/term"
+)
+
+// bucket is a list of new checks, with a cursor past those at its start that are taken.
+type bucket struct {
+	checks []*fact.Check
+	cursor int
+}
+
+// The kinds of key in the index.
+const (
+	byClause uint64 = iota + 1
+	bySubject
+	byOwner
+	byCase
+	byExpected
+)
+
+func (m *Matching) index() {
+	m.buckets = map[uint64]*bucket{}
+	for _, check := range m.after {
+		add := func(kind, key uint64) {
+			b := m.buckets[term.Mix(kind, key)]
+			if b == nil {
+				b = &bucket{}
+				m.buckets[term.Mix(kind, key)] = b
+			}
+			if n := len(b.checks); n == 0 || b.checks[n-1] != check {
+				b.checks = append(b.checks, check)
+			}
+		}
+		add(byClause, clauseKey(check))
+		add(byCase, caseKey(check.Case, check.Claim))
+		add(byExpected, expectedKey(check.Claim))
+		for _, atom := range atomsOf(check.Claim) {
+			add(bySubject, atom.Subject.Hash)
+			if atom.Verb.Strictness() > 0 && atom.Expected.Certainty() < 3 {
+				add(bySubject, atom.Expected.Hash)
+			}
+			for link := range atom.Subject.Spine() {
+				if !check.Implied && link != atom.Subject {
+					add(byOwner, link.Hash)
+				}
+			}
+		}
+	}
+}
+
+// caseKey keeps a case's bare calls apart from its assertions.
+func caseKey(c *fact.Case, claim *term.Term) uint64 {
+	key := term.Mix(term.HashText(c.File.Path), term.HashText(c.Name))
+	if fact.AtomOf(claim).Verb == term.Runs {
+		key++
+	}
+	return key
+}
+
+func expectedKey(claim *term.Term) uint64 {
+	atom := fact.AtomOf(claim)
+	if atom.Expected.Has(term.Literal) {
+		return term.Mix(term.HashText(string(atom.Verb)), atom.Expected.Hash)
+	}
+	return term.HashText(string(atom.Verb))
+}
+
+// atomsOf takes apart each alternative of a claim.
+func atomsOf(claim *term.Term) []fact.Atom {
+	if !claim.Is(term.OpOr) && !claim.Is(term.OpAnd) {
+		return []fact.Atom{fact.AtomOf(claim)}
+	}
+	atoms := make([]fact.Atom, len(claim.Kids))
+	for i, kid := range claim.Kids {
+		atoms[i] = fact.AtomOf(kid)
+	}
+	return atoms
+}
+
+// from yields the checks under a key: first those that are free, and then those that are taken.
+func (m *Matching) from(kind, key uint64, yield func(*fact.Check) bool) bool {
+	b := m.buckets[term.Mix(kind, key)]
+	if b == nil {
+		return true
+	}
+	for b.cursor < len(b.checks) && m.Taken(b.checks[b.cursor]) {
+		b.cursor++
+	}
+	const farthest = 8 * mostTries
+	tries := 0
+	for _, check := range b.checks[b.cursor:min(len(b.checks), b.cursor+farthest)] {
+		if m.Taken(check) {
+			continue
+		}
+		if !yield(check) {
+			return false
+		}
+		if tries++; tries == mostTries {
+			break
+		}
+	}
+	for _, check := range b.checks[:min(len(b.checks), mostTries)] {
+		if m.Taken(check) && !yield(check) {
+			return false
+		}
+	}
+	return true
+}
+
+// About yields the new checks, live or not, on an old one's subject, its parts or what it is part of.
+func (m *Matching) About(old *fact.Check) iter.Seq[*fact.Check] {
+	return func(yield func(*fact.Check) bool) {
+		for _, atom := range atomsOf(clauseOf(old)) {
+			for link := range atom.Subject.Spine() {
+				if !m.from(bySubject, link.Hash, yield) {
+					return
+				}
+			}
+			subject := atom.Subject
+			if subject.Is(term.OpLen) {
+				subject = subject.Kids[0]
+			}
+			if !m.from(byOwner, subject.Hash, yield) || atom.Expected.Certainty() < 3 && !m.from(bySubject, atom.Expected.Hash, yield) {
+				return
+			}
+		}
+	}
+}
+
+// Near yields the new checks, live or not, of the case that carries on an old check's own.
+func (m *Matching) Near(old *fact.Check) iter.Seq[*fact.Check] {
+	return func(yield func(*fact.Check) bool) {
+		if heir := m.Heir(old.Case); heir != nil {
+			m.from(byCase, caseKey(heir, old.Claim), yield)
+		}
+	}
+}
