@@ -140,7 +140,7 @@ func hollowChecks(file *fact.File) []*fact.Check {
 				// Beside real checks, comparing a value with itself is a test of its equality.
 				continue
 			}
-			if check.State == fact.Swallowed && isRuns(check) {
+			if check.State == fact.Swallowed && isRuns(check) && !check.Site.IsZero() && check.Site.Node.Kind != syntax.Call {
 				// An error that is raised again, to be caught further out, is no assertion.
 				continue
 			}

@@ -9,7 +9,7 @@ import (
 )
 
 // rulesOutFailures reports whether a handler demands a class, or a message, that a failed check does not have.
-func (in *interpreter) rulesOutFailures(checks []*fact.Check, call *term.Term) bool {
+func (in *interpreter) rulesOutFailures(checks []*fact.Check, call *term.Term, guarded []*fact.Check) bool {
 	return slices.ContainsFunc(checks, func(check *fact.Check) bool {
 		atom := fact.AtomOf(check.Claim)
 		name := atom.Expected.Text
@@ -20,7 +20,9 @@ func (in *interpreter) rulesOutFailures(checks []*fact.Check, call *term.Term) b
 			return term.Same(atom.Subject, raiser(call)) && !in.catchesFailures(atom.Expected) && !in.table.Has("broad-errors", name) && !strings.Contains(name, "Assert")
 		}
 		isTelling := atom.Verb.Strictness() > 0 || isOwnWording(name)
-		return isTelling && atom.Expected.Kind == term.String && term.Same(atom.Subject, term.MemberOf(thrownBy(call), "message"))
+		saysIt := func(g *fact.Check) bool { return !g.Implied && strings.Contains(g.Site.Text(), name) }
+		return isTelling && atom.Expected.Kind == term.String && term.Same(atom.Subject, term.MemberOf(thrownBy(call), "message")) &&
+			!slices.ContainsFunc(guarded, saysIt)
 	})
 }
 
@@ -78,4 +80,17 @@ func (in *interpreter) revive(by *fact.Check) {
 		}
 		by.Implied = returns
 	}
+}
+
+// reported returns the error of a call that hands it to a callback. Getting past such a call shows nothing.
+func (in *interpreter) reported(call *term.Term, site fact.Site) *term.Term {
+	for _, check := range slices.Backward(in.out.Checks) {
+		if check.Case != in.run.of {
+			break
+		}
+		if check.Implied && term.Same(fact.AtomOf(check.Claim).Subject, raiser(call)) {
+			disable([]*fact.Check{check}, fact.Swallowed, site, false)
+		}
+	}
+	return thrownBy(call)
 }

@@ -63,7 +63,7 @@ func normal(claim *term.Term) *term.Term {
 	case !atom.Subject.Is(term.OpThrown):
 	case isNil && atom.Not, atom.Verb == term.Truthy && !atom.Not:
 		return relate(term.Throws, atom.Subject.Kids[0], term.Nil)
-	case isNil:
+	case isNil, atom.Verb == term.Truthy:
 		return relate(term.Runs, atom.Subject.Kids[0], term.Nil)
 	case atom.Verb == term.IsA && !atom.Not:
 		return relate(term.Throws, atom.Subject.Kids[0], atom.Expected)

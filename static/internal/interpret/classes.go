@@ -93,7 +93,7 @@ func (in *interpreter) declareMember(c *class, n *syntax.Node) {
 		}
 		if n.Has(syntax.Static) && isStepped(c.node, n.X.Text) {
 			c.counters = append(c.counters, n.X.Text)
-			in.setMember(c, n.X.Text, term.Named(c.name+"."+n.X.Text, 0))
+			in.setMember(c, n.X.Text, term.New(term.Op, "counter", term.Named(c.name+"."+n.X.Text, 0), in.fieldValue(n, c.scope)))
 		} else if in.explicitSelf || n.Has(syntax.Static) {
 			in.setMember(c, n.X.Text, in.fieldValue(n, c.scope))
 		}

@@ -152,7 +152,7 @@ func (in *interpreter) handlers(n *syntax.Node, clauses []*syntax.Node, call *te
 		try.demanded[0].Claim = term.Apply(term.OpOr, try.accepted...)
 	}
 	switch reports := in.run.failures > failures || handled.flow == thrown && handled.skipped.IsZero(); {
-	case reports, in.rulesOutFailures(in.out.Checks[first:], call), handsBack(in.out.Checks[first:], call):
+	case reports, in.rulesOutFailures(in.out.Checks[first:], call, inside), handsBack(in.out.Checks[first:], call):
 	case in.catchesFailures(classes):
 		if live := slices.DeleteFunc(slices.Clone(inside), func(check *fact.Check) bool { return check.State != fact.Live || check.Implied }); len(live) > 0 && len(in.run.caught) < mostTurns {
 			in.run.caught = append(in.run.caught, caught{call, live, keeperOf(in.out.Checks[first:], call)})

@@ -273,6 +273,8 @@ func (in *interpreter) errorWord(name string, args operands, l *line) *term.Term
 		return term.Nil
 	case "thrown":
 		return thrownBy(x)
+	case "reported":
+		return in.reported(x, l.site)
 	case "recovered":
 		in.run.recoveries++
 		return thrownBy(in.last)

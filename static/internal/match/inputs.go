@@ -44,14 +44,14 @@ func (r *reasoner) differInLiteral(now, then *term.Term) bool {
 	return false
 }
 
-// isNewRoute reports whether a condition in a fake only turns away an input that the tests did not
+// isNewRoute reports whether a condition in a fake only turns away a path that the tests did not
 // use before and do now, as one more case of a test server does.
 func (r *reasoner) isNewRoute(by, old *fact.Check, condition *term.Term) bool {
 	if !by.InCallback || old.Site.IsZero() || by.Site.IsZero() {
 		return false
 	}
 	return slices.ContainsFunc(atomsOf(condition), func(a fact.Atom) bool {
-		if !a.Not || !isEquality(a) || a.Expected.Kind != term.String || !rootName(a.Subject).Is(term.OpArgument) {
+		if !a.Not || !isEquality(a) || a.Expected.Kind != term.String || !strings.HasPrefix(a.Expected.Text, "/") || !rootName(a.Subject).Is(term.OpArgument) {
 			return false
 		}
 		was, checksThen := r.m.usage(r.m.before, old.Site.File, a.Expected.Text)

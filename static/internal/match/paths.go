@@ -10,12 +10,17 @@ import (
 
 var parentFolder = term.Text("..")
 
-// samePlace reports whether two terms spell one path in the file system, as
+// samePlace reports whether two inputs spell one path in the file system, as
 // os.path.dirname(f) + "/a/b" and Path(f).parent / "a" / "b" do. That is known of two paths that
 // start at one place.
 func (r *reasoner) samePlace(now, then *term.Term) (same, known bool) {
+	if !r.inInput {
+		// How a result is spelled may be the very thing that is checked.
+		return false, false
+	}
 	a, b := r.placeOf(now), r.placeOf(then)
-	if !a.isPath && !b.isPath {
+	isWhole := func(p place) bool { return !p.isPath && len(p.parts) == 1 && p.parts[0].Kind != term.String }
+	if !a.isPath && !b.isPath || isWhole(a) || isWhole(b) {
 		return false, false
 	}
 	same = slices.EqualFunc(a.parts, b.parts, term.Same)
@@ -46,10 +51,8 @@ func (r *reasoner) segments(t *term.Term, table *framework.Table) (parts []*term
 	case r.steps < 0:
 		return []*term.Term{t}, false
 	case t.Kind == term.String && t.Text != "":
-		for i, part := range strings.Split(t.Text, "/") {
-			if part != "" || i == 0 {
-				parts = append(parts, term.Text(part))
-			}
+		for part := range strings.SplitSeq(t.Text, "/") {
+			parts = append(parts, term.Text(part))
 		}
 		return parts, false
 	case isText:
