@@ -317,7 +317,7 @@ func (e *explainer) difference(old, by *fact.Check) (rule, message string, asStr
 		return catalog.CheckLoosened, name + " now accepts a broader class of errors", false
 	case sameSubject && (a.Verb == term.Runs && b.Verb == term.Throws || a.Verb == term.Throws && b.Verb == term.Runs):
 		return catalog.ExpectedChanged, name + " now expects the opposite", b.Verb == term.Throws
-	case !sameSubject && asStrict && b.Subject.Callee() == "list" && len(b.Subject.Kids) == 2 && term.Same(b.Subject.Kids[1], a.Subject):
+	case !sameSubject && asStrict && term.Same(b.Subject.Listed(), a.Subject):
 		return catalog.InputChanged, name + " now takes any sequence where it wanted a list", true
 	case !sameSubject && asStrict && (isWrapped(b.Subject, a.Subject) || isWrapped(b.Expected, a.Subject) || a.Expected.IsContainer() && related(b.Subject, a.Subject)):
 		return catalog.CheckLoosened, name + " now checks only something derived from the value", false

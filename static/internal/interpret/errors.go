@@ -80,8 +80,8 @@ func thrownBy(call *term.Term) *term.Term { return term.New(term.Op, term.OpThro
 
 // raiser returns the call behind an error. Awaiting it, or listing what it yields, only brings the error out.
 func raiser(call *term.Term) *term.Term {
-	if call.Kind == term.Call && call.Kids[0].Path == "list" && len(call.Kids) == 2 && call.Kids[1].Kind == term.Call {
-		call = call.Kids[1]
+	if items := call.Listed(); items != nil && items.Kind == term.Call {
+		call = items
 	}
 	return unawaited(call)
 }

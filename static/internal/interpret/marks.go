@@ -198,9 +198,11 @@ func (in *interpreter) annotation(note *syntax.Node, sc *scope) *term.Term {
 			}
 		}
 	}
-	if f, ok := in.lookup(name.Text, sc).Ref.(*closure); ok && in.functionScope && name == note && f.notes == sc && f.node.End > note.Start {
-		// The function is defined after this line has run, and only then hides its namesake.
-		return in.read(term.Named(name.Text, term.Bare), at(note, sc), sc)
+	if in.functionScope && name == note {
+		if f, ok := in.lookup(name.Text, sc).Ref.(*closure); ok && f.notes == sc && f.node.End > note.Start {
+			// The function is defined after this line has run, and only then hides its namesake.
+			return in.read(term.Named(name.Text, term.Bare), at(note, sc), sc)
+		}
 	}
 	value := in.eval(note, sc)
 	if (value.Kind == term.Name || value.Kind == term.Call) && in.table.Has("skips", name.Text) {

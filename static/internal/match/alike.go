@@ -122,8 +122,8 @@ func (r *reasoner) alike(now, then *term.Term) bool {
 
 // listed returns xs for list(xs) and for [x for x in xs], and otherwise nil.
 func listed(t *term.Term) *term.Term {
-	if t.Kind == term.Call && t.Kids[0].Path == "list" && len(t.Kids) == 2 {
-		return t.Kids[1]
+	if items := t.Listed(); items != nil {
+		return items
 	}
 	if t.Kind != term.List || t.Text != "" || len(t.Kids) != 1 {
 		return nil

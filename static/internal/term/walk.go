@@ -115,3 +115,11 @@ func (t *Term) Closed() *Term {
 	}
 	return New(t.Kind, t.Text, kids...)
 }
+
+// Listed returns xs for Python's list(xs), and otherwise nil.
+func (t *Term) Listed() *Term {
+	if t.Kind == Call && len(t.Kids) == 2 && t.Kids[0].Path == "list" {
+		return t.Kids[1]
+	}
+	return nil
+}
