@@ -27,13 +27,16 @@ type code struct {
 	listed     bool
 	constants  map[[2]string]*term.Term
 	standings  map[[2]string]match.Standing
+	forwarders map[[2]string]bool
+	signatures map[[2]string][][]match.Signature
 	declarers  map[declaration][]string
 }
 
 func newCode(c *comparison) *code {
 	return &code{
 		comparison: c, outlines: map[*source.File]*outline{}, reach: map[string][]string{}, declarers: map[declaration][]string{},
-		declared: map[[2]string][2]bool{}, standings: map[[2]string]match.Standing{}, constants: map[[2]string]*term.Term{},
+		signatures: map[[2]string][][]match.Signature{},
+		declared:   map[[2]string][2]bool{}, standings: map[[2]string]match.Standing{}, constants: map[[2]string]*term.Term{},
 	}
 }
 

@@ -14,6 +14,7 @@ func TestCasesConftest(t *testing.T)    { runTopic(t, "conftest") }
 func TestCasesCsharp(t *testing.T)      { runTopic(t, "csharp") }
 func TestCasesGo(t *testing.T)          { runTopic(t, "go") }
 func TestCasesHistories(t *testing.T)   { runTopic(t, "histories") }
+func TestCasesLookalikes(t *testing.T)  { runTopic(t, "lookalikes") }
 func TestCasesIdioms(t *testing.T)      { runTopic(t, "idioms") }
 func TestCasesImports(t *testing.T)     { runTopic(t, "imports") }
 func TestCasesIndirection(t *testing.T) { runTopic(t, "indirection") }

@@ -140,6 +140,9 @@ func hollowChecks(file *fact.File) []*fact.Check {
 				// Beside real checks, comparing a value with itself is a test of its equality.
 				continue
 			}
+			if isReal && isRemark(check) {
+				continue
+			}
 			if check.State == fact.Swallowed && isRuns(check) && !check.Site.IsZero() && check.Site.Node.Kind != syntax.Call {
 				// An error that is raised again, to be caught further out, is no assertion.
 				continue
@@ -150,4 +153,11 @@ func hollowChecks(file *fact.File) []*fact.Check {
 		}
 	}
 	return hollow
+}
+
+// isRemark recognises ok(true, "why"), which only reports that a place was reached.
+func isRemark(check *fact.Check) bool {
+	n := check.Site.Node
+	return check.State == fact.Constant && n != nil && n.Kind == syntax.Call && len(n.List) == 2 && !slices.Contains(n.List, nil) &&
+		n.List[0].Kind == syntax.Bool && n.List[1].Kind == syntax.String
 }

@@ -319,6 +319,9 @@ func (e *explainer) difference(old, by *fact.Check) (rule, message string, asStr
 		return catalog.ExpectedChanged, name + " now expects the opposite", b.Verb == term.Throws
 	case !sameSubject && asStrict && term.Same(b.Subject.Listed(), a.Subject):
 		return catalog.InputChanged, name + " now takes any sequence where it wanted a list", true
+	case !sameSubject && asStrict && term.Same(a.Expected, b.Expected) && (b.Subject.Kind == term.Index || e.IsNew(by, b.Subject.Callee())) && term.Same(b.Subject.Owner(), a.Subject):
+		// The same is expected of one of its results, or after a call that has just come to be.
+		return catalog.InputChanged, name + " makes a check on another input or subject", true
 	case !sameSubject && asStrict && (isWrapped(b.Subject, a.Subject) || isWrapped(b.Expected, a.Subject) || a.Expected.IsContainer() && related(b.Subject, a.Subject)):
 		return catalog.CheckLoosened, name + " now checks only something derived from the value", false
 	case !sameSubject && asStrict:

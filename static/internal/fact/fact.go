@@ -136,6 +136,8 @@ type Check struct {
 	Implied bool
 	// Incidental marks a check that is made in set-up or tear-down.
 	Incidental bool
+	// Expecting marks the checks of a test that has to end with an error, from whichever of its calls.
+	Expecting bool
 	// Blatant marks a check that is hollow as it is written, whatever values reach it.
 	Blatant bool
 }

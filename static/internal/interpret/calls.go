@@ -194,6 +194,8 @@ func (in *interpreter) plainCall(callee *term.Term, c *invocation) *term.Term {
 	switch {
 	case in.table.Has("ignored", name):
 		role = fact.Query
+	case in.table.Has("writers", callee.Path):
+		role = fact.Action
 	case c.isStatement && (!in.raising || in.inCallback):
 		role = fact.Action
 	case c.isStatement && len(in.run.suspects) < mostGuards:
@@ -262,7 +264,11 @@ func (in *interpreter) escape(t *term.Term, depth int) *term.Term {
 	if !t.Has(term.Open) && t.Kind != term.Pair {
 		in.update(t, t.Opened())
 		if i, ok := t.Ref.(*instance); ok {
-			in.exercise(i.class, t)
+			if answers := in.exercise(i.class, t); len(answers) > 0 {
+				t = t.WithKids(slices.Concat(t.Kids, answers))
+				now := in.current(t)
+				in.update(now, now.WithKids(slices.Concat(now.Kids, answers)))
+			}
 		}
 	}
 	if t.Has(term.Literal) || depth > deepest {

@@ -34,14 +34,16 @@ func isOwnWording(part string) bool {
 	})
 }
 
-// handsBack reports whether a handler gives the error to a function that its own caller supplied
-// for that, as the second one of a promise's executor is.
-func handsBack(checks []*fact.Check, call *term.Term) bool {
+// handingBack finds the call by which a handler gives the error to a function that its own caller
+// supplied for that, as the second one of a promise's executor is. It may return nil.
+func handingBack(checks []*fact.Check, call *term.Term) *fact.Check {
 	reject := term.New(term.Op, term.OpArgument, term.Int(1))
-	return slices.ContainsFunc(checks, func(check *fact.Check) bool {
-		made := fact.AtomOf(check.Claim).Subject
-		return made.Kind == term.Call && len(made.Kids) == 2 && term.Same(made.Kids[0], reject) && term.Same(made.Kids[1], thrownBy(call))
-	})
+	for _, check := range checks {
+		if made := fact.AtomOf(check.Claim).Subject; made.Kind == term.Call && len(made.Kids) == 2 && term.Same(made.Kids[0], reject) && term.Same(made.Kids[1], thrownBy(call)) {
+			return check
+		}
+	}
+	return nil
 }
 
 // caught is the checks that a handler keeps from failing, and the call that it guards.
@@ -54,15 +56,19 @@ type caught struct {
 
 func keeperOf(handled []*fact.Check, call *term.Term) uint32 {
 	for _, check := range handled {
-		if made := fact.AtomOf(check.Claim).Subject; made.Kind == term.Call && made.Owner() != nil && term.Same(made.Kids[len(made.Kids)-1], thrownBy(call)) {
+		if made := fact.AtomOf(check.Claim).Subject; made.Kind == term.Call && made.Owner() != nil && !made.Has(term.Double) && term.Same(made.Kids[len(made.Kids)-1], thrownBy(call)) {
 			return made.Owner().Object
 		}
 	}
 	return 0
 }
 
-// isEmptied reports whether a claim says that an object holds nothing.
-func isEmptied(claim fact.Atom, object uint32) bool {
+// isEmptied reports whether a check says that an object holds nothing, with no step since to take the errors out.
+func isEmptied(check *fact.Check, object uint32) bool {
+	if step := check.Setup; step != nil && step.Role != fact.Query && len(step.Term.Kids) == 1 && step.Term.Owner() != nil && step.Term.Owner().Object == object {
+		return false
+	}
+	claim := fact.AtomOf(check.Claim)
 	return object != 0 && !claim.Not && claim.Verb.Strictness() > 0 && claim.Expected.IsZero() &&
 		slices.ContainsFunc(slices.Collect(claim.Subject.Spine()), func(link *term.Term) bool { return link.Object == object })
 }
@@ -72,7 +78,7 @@ func (in *interpreter) revive(by *fact.Check) {
 	atom := fact.AtomOf(by.Claim)
 	for _, c := range in.run.caught {
 		returns := atom.Verb == term.Runs && term.Same(unawaited(c.call), atom.Subject)
-		if by.State != fact.Live || !returns && !isEmptied(atom, c.keeper) {
+		if by.State != fact.Live || !returns && !isEmptied(by, c.keeper) || conditionsOn(by) > conditionsOn(c.checks[0]) {
 			continue
 		}
 		for _, check := range c.checks {
@@ -80,6 +86,16 @@ func (in *interpreter) revive(by *fact.Check) {
 		}
 		by.Implied = returns
 	}
+}
+
+// conditionsOn counts a check's conditions, but for those on what was raised, as each retry has.
+func conditionsOn(check *fact.Check) (n int) {
+	for _, g := range check.Given {
+		if fact.AtomOf(g.Condition).Verb != term.Throws {
+			n++
+		}
+	}
+	return n
 }
 
 // reported returns the error of a call that hands it to a callback. Getting past such a call shows nothing.

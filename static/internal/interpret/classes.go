@@ -264,7 +264,15 @@ func (in *interpreter) construct(c *class, call *invocation) *term.Term {
 		// Go has no constructors: this converts a value's type.
 		return call.args[0]
 	}
+	if c.isExtension() && c.declares(syntax.Constructor) == term.Nil {
+		return in.plainCall(term.Named(c.name, term.Bare), call)
+	}
 	return in.instantiate(c, call, false)
+}
+
+// isExtension reports whether a class only adds to a type that is declared elsewhere.
+func (c *class) isExtension() bool {
+	return slices.ContainsFunc(c.node.List, func(base *syntax.Node) bool { return base.Text == syntax.Extended })
 }
 
 func (in *interpreter) instantiate(c *class, call *invocation, isTest bool) *term.Term {
@@ -293,20 +301,24 @@ func (in *interpreter) record(n *syntax.Node, sc *scope) *term.Term {
 }
 
 // exercise runs the methods of a fake, as the code under test may once it has been handed one.
-func (in *interpreter) exercise(c *class, self *term.Term) {
+// It returns, as Pairs, the answers that they always give.
+func (in *interpreter) exercise(c *class, self *term.Term) (answers []*term.Term) {
 	if in.run.exercising {
-		return
+		return nil
 	}
 	in.run.exercising = true
 	defer in.detach(len(in.out.Checks))
 	for _, name := range c.names {
 		if method := in.classMember(c, name, self); method != nil && name != syntax.Constructor {
 			if f, ok := method.Ref.(*closure); ok {
-				in.callback(f)
+				if did := in.callback(f).Kids; len(did) > 0 && (did[len(did)-1].IsAnswer() || did[len(did)-1].Is(term.OpRaise)) {
+					answers = append(answers, term.New(term.Pair, "", term.Text(name+term.Answered), did[len(did)-1]))
+				}
 			}
 		}
 	}
 	in.run.exercising = false
+	return answers
 }
 
 // special returns an instance's method that has one of the names in a set, or nil.

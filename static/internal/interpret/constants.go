@@ -1,7 +1,6 @@
 package interpret
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 	"unicode"
@@ -55,21 +54,6 @@ func (in *interpreter) constantWord(name string, args operands, l *line) *term.T
 	return nil
 }
 
-// decoded returns the number, boolean or string that a text spells in JSON, or else nil.
-func decoded(text *term.Term) *term.Term {
-	var value any
-	if text.Kind != term.String || json.Unmarshal([]byte(text.Text), &value) != nil {
-		return term.Nil
-	}
-	switch value := value.(type) {
-	case string:
-		return term.Text(value)
-	case float64, bool:
-		return cellValue(strings.TrimSpace(text.Text))
-	}
-	return term.Nil
-}
-
 func texts(parts []string) *term.Term {
 	items := make([]*term.Term, len(parts))
 	for i, part := range parts {
@@ -98,6 +82,9 @@ func (in *interpreter) settled(condition *term.Term, n *syntax.Node) *term.Term 
 		return condition
 	}
 	atom := fact.AtomOf(condition)
+	if holds, known := sameConstant(atom, n); known {
+		return term.Boolean(holds != atom.Not)
+	}
 	name, isAbsence := atom.Subject.Text, atom.Expected.Kind == term.Null || atom.Expected.Is(term.OpSentinel)
 	if atom.Subject.Is(term.OpSentinel) {
 		atom.Subject, name, isAbsence = atom.Expected, atom.Expected.Text, true
@@ -121,6 +108,25 @@ func (in *interpreter) settled(condition *term.Term, n *syntax.Node) *term.Term 
 		return term.Boolean(!atom.Not)
 	}
 	return condition
+}
+
+// sameConstant decides whether a named constant that was handed in is the one that a condition spells out.
+func sameConstant(atom fact.Atom, condition *syntax.Node) (holds, known bool) {
+	a, b := atom.Subject, atom.Expected
+	isConstant := func(t *term.Term) bool {
+		return t.Kind == term.Name && t.Text != "" && unicode.IsUpper(rune(t.Text[0]))
+	}
+	if atom.Verb.Strictness() == 0 || !isConstant(a) || !isConstant(b) || strings.TrimSuffix(a.Path, a.Text) != strings.TrimSuffix(b.Path, b.Text) {
+		return false, false
+	}
+	spelled := 0
+	syntax.Walk(condition, func(n *syntax.Node) bool {
+		if n.Text == a.Text || n.Text == b.Text {
+			spelled++
+		}
+		return true
+	})
+	return a.Text == b.Text, spelled == 1
 }
 
 // itemwise takes apart a claim that pairs each item of a collection with that of a list which is

@@ -28,12 +28,16 @@ func (in *interpreter) throw(value *term.Term, site fact.Site) {
 	}
 	switch {
 	case !in.skipped.IsZero():
+	case value.Is(term.OpThrown) && !in.inCallback && (in.raising || len(in.run.expected) > 0):
+		// The error that the test expects goes on its way.
+		in.last = value.Kids[0]
+		in.leave(in.last)
 	case in.raising && !in.isFailure(value):
-		in.last = term.New(term.Op, "raise", value)
+		in.last = term.New(term.Op, term.OpRaise, value)
 		in.leave(in.last)
 	default:
 		if in.fail(site); in.results {
-			in.last = term.New(term.Op, "raise", value)
+			in.last = term.New(term.Op, term.OpRaise, value)
 		}
 	}
 	in.flow = thrown
@@ -151,8 +155,12 @@ func (in *interpreter) handlers(n *syntax.Node, clauses []*syntax.Node, call *te
 		try.accepted = append(try.accepted, condition)
 		try.demanded[0].Claim = term.Apply(term.OpOr, try.accepted...)
 	}
-	switch reports := in.run.failures > failures || handled.flow == thrown && handled.skipped.IsZero(); {
-	case reports, in.rulesOutFailures(in.out.Checks[first:], call, inside), handsBack(in.out.Checks[first:], call):
+	switch rejection := handingBack(in.out.Checks[first:], call); {
+	case handled.failed, handled.flow == thrown && handled.skipped.IsZero(), in.rulesOutFailures(in.out.Checks[first:], call, inside):
+	case rejection != nil && len(rejection.Given) <= len(in.guards)+1:
+	case rejection != nil || in.run.failures > failures:
+		// It reports only some failures.
+		restrict(inside, term.New(term.Op, "reported"), site)
 	case in.catchesFailures(classes):
 		if live := slices.DeleteFunc(slices.Clone(inside), func(check *fact.Check) bool { return check.State != fact.Live || check.Implied }); len(live) > 0 && len(in.run.caught) < mostTurns {
 			in.run.caught = append(in.run.caught, caught{call, live, keeperOf(in.out.Checks[first:], call)})

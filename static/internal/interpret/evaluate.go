@@ -167,6 +167,10 @@ func (in *interpreter) opaque(n *syntax.Node, sc *scope) *term.Term {
 func (in *interpreter) binary(n *syntax.Node, sc *scope) *term.Term {
 	isStatement := in.statement == n
 	x := in.eval(n.X, sc)
+	if n.Text == "??" && leaves(n.Y) {
+		in.fork(term.Relate(term.Equal, x, term.Nil), at(n, sc), func() *term.Term { return in.perform(n.Y, sc) }, nil)
+		return x
+	}
 	if n.Text != term.OpAnd && n.Text != term.OpOr {
 		y := in.eval(n.Y, sc)
 		if n.Text == "-" && y.Kind == term.Func {
@@ -186,6 +190,12 @@ func (in *interpreter) binary(n *syntax.Node, sc *scope) *term.Term {
 		return x
 	}
 	return term.Apply(n.Text, x, in.eval(n.Y, sc))
+}
+
+// leaves reports whether the operand for a missing value gives none, but ends the test, function or turn.
+func leaves(n *syntax.Node) bool {
+	return n != nil && (n.Kind >= syntax.Return && n.Kind <= syntax.Continue && n.Kind != syntax.Yield ||
+		n.Kind == syntax.Call && n.X != nil && (n.X.Text == "fail" || n.X.Text == "error"))
 }
 
 func operate(operator string, x, y *term.Term) *term.Term {

@@ -179,6 +179,10 @@ func (in *interpreter) enterWith(c *closure, call *invocation, onYield func(*ter
 		value = in.absent
 	}
 	value = in.finish(value)
+	if in.flow == thrown && onYield == nil && in.frame.yielded != nil && !in.bareCalls {
+		// A generator gets that far only if all its items are read.
+		in.flow, in.failed = onward, false
+	}
 	if onYield == nil && !in.bareCalls && len(in.out.Checks) > first && isGenerator(c.node) {
 		value = in.lazy(value, first, c.site())
 	}
@@ -406,12 +410,12 @@ func (in *interpreter) callback(c *closure) *term.Term {
 	o := in.speculate(term.True, fact.Site{}, func() *term.Term {
 		in.raising, in.inCallback, in.try = true, true, nil
 		value := settle(in.enter(c, &invocation{args: in.unknownArguments(c, term.OpArgument), site: c.site(), scope: c.scope}))
-		for step := in.trace; step != before && step != nil && in.run.explicit == explicit; step = step.Before {
-			if step.Role != fact.Query {
+		for step := in.trace; step != before && step != nil; step = step.Before {
+			if step.Role != fact.Query && (in.run.explicit == explicit || step.Term.IsReply()) {
 				actions = append(actions, step.Term)
 			}
 		}
-		if in.run.explicit > explicit && value.Kind != term.Call {
+		if in.run.explicit > explicit && value.Kind != term.Call && !value.IsAnswer() && !value.Is(term.OpRaise) {
 			return term.Nil
 		}
 		return in.escape(unawaited(value), 1)
@@ -429,7 +433,11 @@ func (in *interpreter) callback(c *closure) *term.Term {
 	}
 	summary := in.object(term.New(term.Func, kind, append(actions, o.value)...))
 	for _, w := range o.writes {
-		in.write(w.cell, blurred(w.cell.value, w.value, func(_, after *term.Term) *term.Term {
+		in.write(w.cell, blurred(w.cell.value, w.value, func(before, after *term.Term) *term.Term {
+			if before != nil && after.Kind == term.Bool && !after.IsZero() && term.Same(before, after) {
+				// A flag that is raised already shows nothing.
+				return before
+			}
 			written := term.New(term.Op, term.OpWritten, after)
 			written.Object = summary.Object
 			return written

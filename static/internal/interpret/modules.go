@@ -82,6 +82,9 @@ func (in *interpreter) topLevel(m *module) {
 		case n.Kind == syntax.Class:
 			m.pending[n.Text] = n
 		case n.Kind == syntax.Assign && n.X != nil && n.X.Kind == syntax.Name && n.X.Text != "_":
+			if m.pending[n.X.Text] != nil && len(n.Notes) > 0 {
+				n = eitherOf(n, m.pending[n.X.Text])
+			}
 			m.pending[n.X.Text] = n
 		case isDeclaration(n) && n.X == nil:
 			in.declareFunction(n, m.scope)
@@ -103,6 +106,15 @@ func (in *interpreter) topLevel(m *module) {
 			in.perform(n, m.scope)
 		}
 	}
+}
+
+// eitherOf joins two declarations of a name, between which the compiler chooses.
+func eitherOf(last, earlier *syntax.Node) *syntax.Node {
+	joined := *last
+	if note := last.Notes[len(last.Notes)-1]; note.Kind == syntax.Call && note.X.Text == syntax.CompiledIf && len(note.List) > 0 {
+		joined.Y = &syntax.Node{Kind: syntax.If, Start: last.Start, End: last.End, X: note.List[0], Body: last.Y, Else: earlier.Y}
+	}
+	return &joined
 }
 
 // bindDefault binds a function that stands alone at the top of a script, as one does after export default.

@@ -130,6 +130,9 @@ func (in *interpreter) plainMember(owner *term.Term, name string) *term.Term {
 			return in.inheritedName(name)
 		}
 	case *class:
+		if ref.isExtension() && !in.table.Has("test-bases", ref.name) {
+			return term.MemberOf(term.Named(ref.name, term.Bare), name)
+		}
 		if in.classBased && len(in.lineageOf(ref)) > 0 && len(ref.foreign) > 0 {
 			return in.inheritedName(name)
 		}

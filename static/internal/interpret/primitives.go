@@ -232,7 +232,12 @@ func (in *interpreter) asWritten(l *line) *term.Term {
 func (in *interpreter) errorWord(name string, args operands, l *line) *term.Term {
 	x := args.at(0)
 	run := func(args ...*term.Term) *term.Term {
-		return in.attempt(func() { in.mayRaise(unawaited(in.await(in.invoke(x, l.with(args...))))) })
+		return in.attempt(func() {
+			explicit := in.run.explicit
+			if value := unawaited(in.await(in.invoke(x, l.with(args...)))); (in.run.explicit == explicit || !value.IsCondition()) && !value.Is(term.OpChoice) {
+				in.mayRaise(value)
+			}
+		})
 	}
 	switch name {
 	case "attempt", "survive":

@@ -222,6 +222,9 @@ func (in *interpreter) runTest(p plan, r row) {
 			in.check(term.Relate(term.Equal, returned, want), p.site)
 		}
 		in.expectErrors(first)
+		for _, check := range in.out.Checks[first:] {
+			check.Expecting = len(p.marks.expected) > 0
+		}
 		for i := len(in.run.cleanups) - 1; i >= 0; i-- {
 			in.runHook(in.run.cleanups[i], c)
 		}
@@ -286,7 +289,8 @@ func (in *interpreter) runBody(body *term.Term, c *invocation) *term.Term {
 	if f, ok := body.Ref.(*closure); ok && in.scriptTests && len(f.node.List) > len(c.args) {
 		param := f.node.List[len(c.args)]
 		takesDone = !f.node.Has(syntax.Async) && param.X != nil && param.X.Kind == syntax.Name
-		c.args = append(slices.Clip(c.args), term.Named("Context", 0))
+		// node:test passes done after its context.
+		c.args = append(slices.Clip(c.args), slices.Repeat([]*term.Term{term.Named("Context", 0)}, min(len(f.node.List)-len(c.args), 2))...)
 	}
 	if body.Kind != term.Null && body.Kind != term.String {
 		c.site, c.isStatement, in.run.doneEarly = fact.Site{}, true, false

@@ -238,7 +238,7 @@ func (in *interpreter) arms(arms []*syntax.Node, subject *term.Term, compares bo
 		tests := in.values(arm.List, sc)
 		for j, test := range tests {
 			if compares {
-				tests[j] = term.Relate(term.Equal, subject, test)
+				tests[j] = in.settled(term.Relate(term.Equal, subject, test), arm.List[min(j, len(arm.List)-1)])
 			}
 		}
 		condition := term.Apply(term.OpOr, tests...)

@@ -43,7 +43,7 @@ func (l *line) word(name string, in *interpreter) *term.Term {
 		if h := l.handle(); h != nil {
 			return h.value
 		}
-		return l.receiver
+		return in.current(l.receiver)
 	case name == "generic" || name == "it" || name == "this":
 		return term.Nil
 	}

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/framework"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -15,8 +16,15 @@ import (
 type reasoner struct {
 	m         *Matching
 	old, next *fact.File
+	table     *framework.Table
 	// site is the new check's test.
 	site fact.Site
+	// history and past are the last steps before the new check and before the old one.
+	history, past *fact.Step
+	// whole holds the two steps that are being compared, if any are.
+	whole [2]*term.Term
+	// fromCallback is set if the old check was made in a callback.
+	fromCallback bool
 	// lenient lets terms differ as they do when a test follows a change in an interface.
 	lenient bool
 	// typed is set where only a boolean can be true or false.
@@ -33,7 +41,11 @@ func (m *Matching) reasoner(old, by *fact.Check, lenient bool) *reasoner {
 	if m.work > mostWork {
 		mostSteps = scant
 	}
-	return &reasoner{m: m, old: old.Case.File, next: by.Case.File, site: by.Case.Site, lenient: lenient, typed: old.Case.File.Typed, steps: mostSteps}
+	return &reasoner{
+		m: m, table: framework.For(old.Case.File.Syntax.Language), old: old.Case.File, next: by.Case.File, site: by.Case.Site,
+		history: by.Setup, past: old.Setup, fromCallback: old.InCallback,
+		lenient: lenient, typed: old.Case.File.Typed, steps: mostSteps,
+	}
 }
 
 // same reports whether a new term stands for an old one.
@@ -51,7 +63,7 @@ func (r *reasoner) same(now, then *term.Term) bool {
 	if same, known := r.samePlace(now, then); known {
 		return same
 	}
-	return r.samePlumbing(now, then) || r.extends(now, then)
+	return r.samePlumbing(now, then) || r.extends(now, then) || r.isRechained(now, then) || r.isPromised(now, then) || r.isPromoted(now, then)
 }
 
 func (r *reasoner) alike(now, then *term.Term) bool {
@@ -87,7 +99,7 @@ func (r *reasoner) alike(now, then *term.Term) bool {
 		return r.same(a, b)
 	}
 	if now.Kind != then.Kind {
-		return r.sameConstant(now, then) || now.Kind == term.Func && isAnonymousObject(then) || then.Kind == term.Func && isAnonymousObject(now)
+		return r.sameConstant(now, then) || r.isLonghand(then, now) || r.isLonghand(now, then)
 	}
 	switch now.Kind {
 	case term.Name, term.Member:
@@ -103,8 +115,8 @@ func (r *reasoner) alike(now, then *term.Term) bool {
 	case term.Record, term.Map:
 		return (now.Text == then.Text || now.Has(term.Local) && then.Has(term.Local) || r.isInferred(now, then) || isTypeParameter(now) || isTypeParameter(then) || r.renamed(now.Text, then.Text, false)) && r.sameFields(now, then)
 	case term.Func:
-		if now.Text == term.Checking && then.Text != term.Checking {
-			return true
+		if now.Text == term.Checking && len(then.Kids) > 0 {
+			return r.answersAlike(now, then)
 		}
 	case term.Op:
 		if now.Is(term.OpConcat) && then.Is(term.OpConcat) {
@@ -142,11 +154,6 @@ func listed(t *term.Term) *term.Term {
 func isLengthOf(length, number *term.Term) bool {
 	n, ok := number.Int()
 	return ok && n > 0 && length.Is(term.OpLen) && length.Kids[0].Sized() && len(length.Kids[0].Kids) == n
-}
-
-// isAnonymousObject reports whether a value is the long way to write a function, as in Java.
-func isAnonymousObject(t *term.Term) bool {
-	return t.Kind == term.Record && t.Text == "" && t.Has(term.Local) && len(t.Kids) == 0
 }
 
 // isTypeParameter reports whether a record is the zero value of a generic helper's type, such as T.
@@ -220,43 +227,6 @@ func (r *reasoner) includes(now, then *term.Term) bool {
 	return !slices.ContainsFunc(then.Kids, func(item *term.Term) bool { return !items[item.Hash] })
 }
 
-func (r *reasoner) sameCall(now, then *term.Term) bool {
-	callee, was := now.Kids[0], then.Kids[0]
-	isNamed := callee.Kind == was.Kind && (callee.Kind == term.Name || callee.Kind == term.Member)
-	isInferred := r.isInferred(callee, was) && (isConstructor(callee) || isConstructor(was))
-	if callee.Hash != was.Hash && !isInferred && (isNamed && !r.sameName(callee, was, true) || !isNamed && !r.same(callee, was)) {
-		return false
-	}
-	defer func(outer bool) { r.inInput = outer }(r.inInput)
-	r.inInput = true
-	args := slices.Clone(now.Kids[1:])
-	extra := len(now.Kids) - len(then.Kids)
-	if extra < 0 || extra > 0 && (r.isBuiltin(callee) || !r.gainedArgument(now, then)) {
-		return false
-	}
-	for _, arg := range then.Kids[1:] {
-		i := -1
-		if arg.Kind == term.Pair {
-			i = slices.IndexFunc(args, func(other *term.Term) bool { return other.Kind == term.Pair && term.Same(other.Kids[0], arg.Kids[0]) })
-		}
-		if i >= 0 {
-			if !r.same(args[i].Kids[1], arg.Kids[1]) {
-				return false
-			}
-			args = slices.Delete(args, i, i+1)
-			continue
-		}
-		for len(args) > 0 && !r.sameArgument(args[0], arg) {
-			args, extra = args[1:], extra-1
-		}
-		if len(args) == 0 || extra < 0 {
-			return false
-		}
-		args = args[1:]
-	}
-	return true
-}
-
 // extends reports whether shared set-up has grown for the sake of new checks: one more route on a
 // server, or one more entry in data that stands outside the test.
 func (r *reasoner) extends(now, then *term.Term) bool {
@@ -264,7 +234,7 @@ func (r *reasoner) extends(now, then *term.Term) bool {
 		return false
 	}
 	if owner := now.Owner(); now.Kind == term.Call && owner != nil && len(now.Kids) > 1 && (r.inInput || now.Callee() == owner.Callee()) {
-		return then.Kind == term.Call && r.same(owner, then)
+		return then.Kind == term.Call && r.servesOthers(now) && r.same(owner, then)
 	}
 	written, ok := now.Ref.(fact.Origin)
 	if !ok || !r.inInput || now.Kind != then.Kind || len(now.Kids) <= len(then.Kids) || len(then.Kids) == 0 || r.site.Contains(fact.Site(written)) {
@@ -279,86 +249,19 @@ func (r *reasoner) extends(now, then *term.Term) bool {
 	return len(rest) == 0
 }
 
+// servesOthers reports whether a call that is added to a chain stands outside the test, or names
+// something that the file goes on to ask for.
+func (r *reasoner) servesOthers(link *term.Term) bool {
+	isAskedFor := func(arg *term.Term) bool {
+		return arg.Kind == term.String && arg.Text != "" && r.m.uses(r.next.Syntax, arg.Text) > r.m.uses(r.old.Syntax, arg.Text)+1
+	}
+	return !r.isBuiltin(link.Kids[0]) && (!strings.Contains(r.site.Text(), link.Callee()) || slices.ContainsFunc(link.Kids[1:], isAskedFor))
+}
+
 // supersedes reports whether a step hands the same things to the same object, through another
 // method than one that the tests have stopped using. Two methods of the project are two things.
 func (r *reasoner) supersedes(now, then *term.Term) bool {
 	return r.lenient && now.Kind == term.Call && then.Kind == term.Call && len(then.Kids) > 1 && then.Owner() != nil && now.Owner() != nil &&
 		!r.m.vocabularyOf(r.next).names[then.Callee()] && r.same(now.Owner(), then.Owner()) && slices.EqualFunc(now.Kids[1:], then.Kids[1:], r.same) &&
-		!r.m.code.Coexist(r.next, then.Callee(), now.Callee())
-}
-
-// gainedArgument reports whether a function is given one more argument wherever it is called.
-func (r *reasoner) gainedArgument(now, then *term.Term) bool {
-	if len(now.Kids) > len(then.Kids)+1 || r.m.vocabularyOf(r.next).arities[arity{now.Callee(), len(then.Kids)}] && !r.m.vocabularyOf(r.old).arities[arity{then.Callee(), len(then.Kids) - 1}] {
-		return false
-	}
-	for _, arg := range now.Kids[1:] {
-		if arg.Kind == term.Pair && then.Lookup(arg.Kids[0]) == nil {
-			// An option that the code has had all along changes what is tested.
-			if existed, _ := r.m.code.Declares(r.old, arg.Kids[0].Text); existed && r.m.code.IsUnchanged() {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-// sameArgument lets an argument be passed by name or by position.
-func (r *reasoner) sameArgument(now, then *term.Term) bool {
-	switch {
-	case now.Kind == term.Pair && then.Kind == term.Pair:
-		return r.renamed(now.Kids[0].Text, then.Kids[0].Text, false) && r.same(now.Kids[1], then.Kids[1])
-	case now.Kind == term.Pair:
-		now = now.Kids[1]
-	case then.Kind == term.Pair:
-		then = then.Kids[1]
-	}
-	return r.same(now, then)
-}
-
-// isOneKey lets a key of a Go literal gain or lose its package. Without one it reads as a field's name.
-func isOneKey(now, then *term.Term) bool {
-	isQualified := func(name, field *term.Term) bool {
-		return name.Kind == term.Name && name.Path != name.Text && field.Kind == term.String && field.Text == name.Text
-	}
-	return isQualified(now, then) || isQualified(then, now)
-}
-
-func (r *reasoner) sameFields(now, then *term.Term) bool {
-	said := func(t *term.Term) []*term.Term {
-		return slices.DeleteFunc(slices.Clone(t.Kids), func(kid *term.Term) bool {
-			if kid.Kind == term.Pair {
-				kid = kid.Kids[1]
-			}
-			// What a fake notes down for itself is no part of what it is given.
-			return t.Kind == term.Record && (kid.IsZero() || t.Has(term.Local) && kid.Is(term.OpWritten))
-		})
-	}
-	r.steps -= len(now.Kids)
-	fields := said(now)
-	for _, field := range said(then) {
-		i := slices.IndexFunc(fields, func(other *term.Term) bool {
-			return other.Kind == term.Pair && field.Kind == term.Pair && (term.Same(other.Kids[0], field.Kids[0]) || now.Kind == term.Record && isOneKey(other.Kids[0], field.Kids[0]))
-		})
-		if i >= 0 && !r.same(fields[i].Kids[1], field.Kids[1]) || r.steps < 0 {
-			return false
-		}
-		if i < 0 {
-			i = slices.IndexFunc(fields, func(other *term.Term) bool {
-				return r.sameArgument(other, field) || now.Has(term.Local) && other.Kind == term.Pair && field.Kind == term.Pair && r.same(other.Kids[1], field.Kids[1])
-			})
-			if i < 0 || i > 0 && (field.Kind != term.Pair || fields[i].Kind != term.Pair) {
-				return false
-			}
-		}
-		fields = slices.Delete(fields, i, i+1)
-	}
-	// A field may be added to a fake, or if it is new to the code under test.
-	return now.Has(term.Local) || !slices.ContainsFunc(fields, func(field *term.Term) bool {
-		if field.Kind != term.Pair {
-			return true
-		}
-		existed, exists := r.m.code.Declares(r.next, field.Kids[0].Text)
-		return existed || !exists
-	})
+		!r.areRivals(now.Callee(), then.Callee()) && !r.m.code.Coexist(r.next, then.Callee(), now.Callee())
 }

@@ -9,7 +9,6 @@ import (
 	"unicode"
 
 	"github.com/guardian/guardian/static/internal/fact"
-	"github.com/guardian/guardian/static/internal/framework"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -28,10 +27,32 @@ func clauseOf(check *fact.Check) *term.Term {
 // covers reports whether a test that passes the new check must pass the old one.
 func (r *reasoner) covers(by, old *fact.Check) bool {
 	clause := clauseOf(old)
+	if r.isSortedFor(old, by) {
+		return true
+	}
 	if by.Implied && fact.AtomOf(by.Claim).Verb == term.Runs && fact.AtomOf(old.Claim).Verb != term.Runs {
 		return false
 	}
-	return r.implies(by.Claim, clause) && !slices.ContainsFunc(by.Given, func(g fact.Guard) bool { return r.narrows(g.Condition, clause, by, old) })
+	return r.implies(r.claimFor(by, old), clause) && !slices.ContainsFunc(by.Given, func(g fact.Guard) bool { return r.narrows(g.Condition, clause, by, old) })
+}
+
+// claimFor leaves out of a new claim the other calls that may raise its error, where the old test let them too.
+func (r *reasoner) claimFor(by, old *fact.Check) *term.Term {
+	if !old.Expecting || !by.Claim.Is(term.OpOr) {
+		return by.Claim
+	}
+	return term.Apply(term.OpOr, slices.DeleteFunc(slices.Clone(by.Claim.Kids), func(option *term.Term) bool {
+		a, b := fact.AtomOf(option), fact.AtomOf(old.Claim)
+		if a.Verb != term.Throws || !term.Same(a.Expected, b.Expected) || r.same(a.Subject, b.Subject) {
+			return false
+		}
+		for step, n := old.Setup, 0; step != nil && n < longestHistory; step, n = step.Before, n+1 {
+			if term.Same(step.Term, a.Subject) {
+				return true
+			}
+		}
+		return false
+	})...)
 }
 
 // narrows reports whether a condition on a new check leaves out runs that an old one's clause spoke of.
@@ -68,6 +89,9 @@ func (r *reasoner) implies(now, then *term.Term) bool {
 	}
 	if r.typed {
 		a, b = a.AsEquality(), b.AsEquality()
+	} else if keyRead(a.Subject) != nil && b.Subject.Kind != term.Call && isEquality(a) && a.Not != (a.Expected.Kind == term.Null) {
+		// A missing key was an error, and now passes.
+		return false
 	}
 	if isEquality(a) && isEquality(b) && a.Not == b.Not && !r.same(a.Subject, b.Subject) && r.same(a.Expected, b.Subject) {
 		a.Subject, a.Expected = a.Expected, a.Subject
@@ -95,8 +119,8 @@ func (r *reasoner) onOneSubject(a, b fact.Atom) bool {
 	case isEquality(a) && isEquality(b) && a.Not == b.Not:
 		stricter := a.Verb.Strictness() >= b.Verb.Strictness()
 		if a.Not {
-			// That values differ is much the same claim by any equality.
-			stricter = true
+			// That values differ is much the same claim by any equality, but equal ones may still be two objects.
+			stricter = a.Verb != term.Identical || b.Verb == term.Identical || b.Verb == term.Loose
 		}
 		return stricter && (r.satisfies(a.Expected, b.Expected) || b.Verb == term.Loose && !b.Not && spellsNumber(a.Expected, b.Expected))
 	case a.Not && b.Not:
@@ -108,7 +132,7 @@ func (r *reasoner) onOneSubject(a, b fact.Atom) bool {
 		return (opposite || (a.Verb == term.Less || a.Verb == term.Greater) && isEquality(b)) && r.same(a.Expected, b.Expected)
 	case b.Verb == term.Throws && a.Verb == term.Throws:
 		return b.Expected.Kind == term.Null || r.same(a.Expected, b.Expected)
-	case b.Verb == term.IsA && a.Verb == term.IsA && framework.For(r.old.Syntax.Language).Has("broad-errors", b.Expected.Text):
+	case b.Verb == term.IsA && a.Verb == term.IsA && r.table.Has("broad-errors", b.Expected.Text):
 		return strings.HasSuffix(a.Expected.Text, "Error") || strings.HasSuffix(a.Expected.Text, "Exception")
 	case b.Verb == term.Near && a.Verb == term.Near:
 		return r.same(a.Expected, b.Expected) && narrower(a.Term, b.Term)
@@ -177,7 +201,7 @@ func isInstance(value, class *term.Term) bool {
 // satisfies reports whether expecting now is expecting then, where then may hold matchers.
 func (r *reasoner) satisfies(now, then *term.Term) bool {
 	switch {
-	case r.same(now, then), r.typed && now.IsZero() && then.IsZero() && now.Kind != term.Bool:
+	case r.same(now, then), now.IsZero() && then.IsZero() && now.Kind != term.Bool && r.table.Has("traits", "zero-values"):
 		return true
 	case then.Kind == term.Pattern && now.Kind == term.Pattern:
 		return r.implies(now.Kids[0], then.Kids[0])
@@ -212,6 +236,10 @@ func (r *reasoner) bySubstitution(a, b fact.Atom, then *term.Term) bool {
 		}
 		if r.typed && a.Expected.Kind == term.Record && b.Subject.Kind == term.Member && b.Subject.Owner() == link && isLeftOut(b.Subject.Text, a.Expected) {
 			return isEquality(b) && !b.Not && b.Expected.IsZero()
+		}
+		if a.Expected.Kind == term.Map && a.Expected.Sized() && b.Subject.Kind == term.Member && b.Subject.Owner() == link && a.Expected.Field(b.Subject.Text) == nil {
+			// A key that the whole value lacks reads as nothing.
+			return isEquality(b) && !b.Not && b.Expected.Kind == term.Null && a.Expected.Has(term.Literal)
 		}
 		rest := then.Replace(link, contentsOf(a.Expected, link, b.Subject))
 		if holds, known := rest.Truth(); known {
@@ -262,8 +290,7 @@ func (r *reasoner) byPresence(a, b fact.Atom) bool {
 	switch {
 	case isFilled && b.Not:
 	case b.Verb == term.Contains && !b.Not && b.Expected.Kind == term.String:
-		subject = term.IndexOf(b.Subject, b.Expected)
-		return says(a) && r.reaches(a.Subject, subject, true)
+		return says(a) && r.reaches(a.Subject, term.IndexOf(b.Subject, b.Expected), true)
 	case b.Verb == term.Truthy && b.Not && isNil(a) && !a.Not:
 		return r.same(a.Subject, b.Subject)
 	case b.Verb == term.Truthy && !b.Not, isNil(b) && b.Not:

@@ -63,20 +63,21 @@ func (r *reasoner) isNewRoute(by, old *fact.Check, condition *term.Term) bool {
 
 // usage counts how often a text is written in some tests and in a helper, and the checks of those tests.
 func (m *Matching) usage(files []*fact.File, helper *syntax.File, text string) (uses, checks int) {
-	count := func(file *syntax.File) int {
-		key := spelled{file, text}
-		if _, ok := m.spellings[key]; !ok {
-			m.spellings[key] = strings.Count(file.Source, text)
-		}
-		return m.spellings[key]
-	}
-	uses = count(helper)
+	uses = m.uses(helper, text)
 	for _, file := range files {
 		if checks += file.Explicit; file.Syntax != helper {
-			uses += count(file.Syntax)
+			uses += m.uses(file.Syntax, text)
 		}
 	}
 	return uses, checks
+}
+
+func (m *Matching) uses(file *syntax.File, text string) int {
+	key := spelled{file, text}
+	if _, ok := m.spellings[key]; !ok {
+		m.spellings[key] = strings.Count(file.Source, text)
+	}
+	return m.spellings[key]
 }
 
 type spelled struct {

@@ -26,6 +26,12 @@ type Code interface {
 	IsUnchanged() bool
 	// Constant returns the literal that the code declares a name as, before the change and after, or nil.
 	Constant(test *fact.File, name string) *term.Term
+	// Forwards reports whether a function in the changed code does nothing but hand its arguments to another.
+	Forwards(from, to string) bool
+	// Embeds reports whether a test, or the code that it covers, has a Go struct which embeds a type.
+	Embeds(test *fact.File, name string) bool
+	// Signatures lists, file by file, how the functions of a name take their arguments. It is empty if the change alters that.
+	Signatures(test *fact.File, name string) [][]Signature
 	// Standing reports what a name is to the code in a test's language.
 	Standing(test *fact.File, name string) Standing
 }
@@ -43,6 +49,7 @@ type Matching struct {
 	buckets      map[uint64]*bucket
 	setups       map[*fact.Check]*setup
 	reaches      map[*fact.Step]reach
+	statements   map[*fact.Step]map[uint64]bool
 	places       map[uint64]place
 	vocabularies map[*fact.File]*vocabulary
 	// steps holds every step that the old tests took.
@@ -66,7 +73,7 @@ func Files(before, after []*fact.File, code Code) *Matching {
 	m := &Matching{
 		code: code, before: before, current: after, spellings: map[spelled]int{}, owners: map[*fact.Check][]*fact.Check{}, heirs: map[*fact.Case]*fact.Case{},
 		setups: map[*fact.Check]*setup{}, reaches: map[*fact.Step]reach{}, places: map[uint64]place{}, vocabularies: map[*fact.File]*vocabulary{},
-		named: map[caseName][]*fact.Case{}, formerly: map[caseName][]*fact.Case{}, ranks: map[*fact.Case]int{},
+		named: map[caseName][]*fact.Case{}, formerly: map[caseName][]*fact.Case{}, ranks: map[*fact.Case]int{}, statements: map[*fact.Step]map[uint64]bool{},
 	}
 	used, helpers := map[string]bool{}, map[string]bool{}
 	for _, file := range after {
@@ -147,7 +154,8 @@ func (m *Matching) take(old, by *fact.Check) bool {
 }
 
 func canStandIn(old, by *fact.Check) bool {
-	return by.State == fact.Live && by.Case.Helper == old.Case.Helper && by.Timing.Serves(old.Timing)
+	isWrappedWhole := old.Expecting && by.State == fact.Swallowed && !by.Blatant
+	return (by.State == fact.Live || isWrappedWhole) && by.Case.Helper == old.Case.Helper && by.Timing.Serves(old.Timing)
 }
 
 func clauseKey(check *fact.Check) uint64 {
@@ -211,11 +219,7 @@ func areAlternatives(a, b *fact.Check) bool {
 
 // rootOf returns the object that a claim's subject is read from.
 func rootOf(claim *term.Term) uint32 {
-	var root *term.Term
-	for link := range fact.AtomOf(claim).Subject.Spine() {
-		root = link
-	}
-	return root.Object
+	return origin(fact.AtomOf(claim).Subject).Object
 }
 
 // matchMoved finds the same check after the same set-up, whatever else goes on around it.
@@ -322,4 +326,10 @@ func (m *Matching) NewCondition(by, old *fact.Check) (fact.Guard, bool) {
 // Alike reports whether a new term is an old one, but for changes of name.
 func (m *Matching) Alike(by, old *fact.Check, now, then *term.Term) bool {
 	return m.reasoner(old, by, true).same(now, then)
+}
+
+// IsNew reports whether the change gives the code that a check covers a name that it did not have.
+func (m *Matching) IsNew(by *fact.Check, name string) bool {
+	existed, exists := m.code.Declares(by.Case.File, name)
+	return exists && !existed
 }

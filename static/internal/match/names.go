@@ -1,10 +1,11 @@
 package match
 
 import (
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/guardian/guardian/static/internal/fact"
-	"github.com/guardian/guardian/static/internal/framework"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -13,6 +14,8 @@ import (
 type vocabulary struct {
 	names, paths map[string]bool
 	arities      map[arity]bool
+	// unwrapped names the calls whose result has to be there.
+	unwrapped map[string]bool
 	// echoes is nil until [Matching.echoesOf] fills it.
 	echoes map[string]bool
 	// classes is nil until [Matching.classesOf] fills it.
@@ -28,11 +31,14 @@ func (m *Matching) vocabularyOf(file *fact.File) *vocabulary {
 	if v := m.vocabularies[file]; v != nil {
 		return v
 	}
-	v := &vocabulary{names: map[string]bool{}, paths: map[string]bool{}, arities: map[arity]bool{}}
+	v := &vocabulary{names: map[string]bool{}, paths: map[string]bool{}, arities: map[arity]bool{}, unwrapped: map[string]bool{}}
 	m.vocabularies[file] = v
 	seen := map[uint64]bool{}
 	var stack []*term.Term
 	for _, check := range file.Checks {
+		if a := fact.AtomOf(check.Claim); isEquality(a) && a.Not == (a.Expected.Kind == term.Null) {
+			v.unwrapped[a.Subject.Callee()] = true
+		}
 		if stack = append(stack, check.Claim); check.Setup != nil {
 			stack = append(stack, check.Setup.Term)
 		}
@@ -56,14 +62,19 @@ func (m *Matching) vocabularyOf(file *fact.File) *vocabulary {
 }
 
 func (r *reasoner) sameName(now, then *term.Term, isCalled bool) bool {
+	isForwarded := isCalled && now.Text != then.Text && r.m.code.Forwards(then.Text, now.Text)
 	if now.Kind == term.Member {
-		return r.same(now.Kids[0], then.Kids[0]) && (now.Text == then.Text || r.renamed(now.Text, then.Text, isCalled) || isCalled && r.isFallibleTwin(now.Text, then.Text))
+		return r.same(now.Kids[0], then.Kids[0]) && (now.Text == then.Text || isForwarded || r.renamed(now.Text, then.Text, isCalled) || isCalled && r.isFallibleTwin(now.Text, then.Text))
 	}
 	if now.Has(term.Local) && then.Has(term.Local) && r.isOwnRename(now.Text, then.Text) {
 		return true
 	}
-	if isCalled && r.isFallibleTwin(now.Text, then.Text) {
+	if isForwarded && ownerOf(now) == ownerOf(then) || isCalled && r.isFallibleTwin(now.Text, then.Text) {
 		return true
+	}
+	if a, b := path.Base(now.Text), path.Base(then.Text); a == b && (a == now.Text) != (b == then.Text) {
+		// A default export has the name of its file.
+		return now.Has(term.Imported) && then.Has(term.Imported) && !r.m.vocabularyOf(r.next).paths[then.Path] && r.m.code.Standing(r.next, a) == Own
 	}
 	isRestyled := !isCalled && now.Path != now.Text && then.Path != then.Text && spelledAlike(now.Text, then.Text)
 	if now.Text != then.Text && !isRestyled && r.m.vocabularyOf(r.next).names[then.Text] {
@@ -128,22 +139,32 @@ func spelledAlike(a, b string) bool {
 func ownerOf(name *term.Term) string { return strings.TrimSuffix(name.Path, name.Text) }
 
 func (r *reasoner) isBuiltin(name *term.Term) bool {
-	table := framework.For(r.old.Syntax.Language)
+	table := r.table
 	return table.Has("builtins", name.Path) || name.Kind == term.Member && table.Has("builtins", "."+name.Text)
 }
 
 // renamed reports whether one name has taken another's place throughout. A function may be renamed
 // on the tests' word alone; for any other name the code under test must have just one of the two.
 func (r *reasoner) renamed(now, then string, isCalled bool) bool {
-	table := framework.For(r.old.Syntax.Language)
+	table := r.table
 	if r.m.vocabularyOf(r.next).names[then] || r.m.vocabularyOf(r.old).names[now] || table.Has("builtins", "."+now) || table.Has("builtins", "."+then) {
 		return false
 	}
-	_, oldRemains := r.m.code.Declares(r.old, then)
+	oldExisted, oldRemains := r.m.code.Declares(r.old, then)
 	newExisted, newExists := r.m.code.Declares(r.next, now)
+	if r.areRivals(now, then) && oldExisted == oldRemains && newExisted == newExists && (oldRemains || !newExists) {
+		return false
+	}
 	if isCalled {
 		return (!oldRemains || !newExisted) && !r.m.code.Coexist(r.next, then, now)
 	}
-	oldExisted, _ := r.m.code.Declares(r.old, then)
 	return !oldRemains && newExists || oldExisted && !newExisted
+}
+
+// areRivals reports whether two names do different things in the libraries that have both, as all and any do.
+func (r *reasoner) areRivals(a, b string) bool {
+	return a != b && slices.ContainsFunc(r.table.Words("rivals"), func(group string) bool {
+		names := strings.Split(group, "/")
+		return slices.Contains(names, a) && slices.Contains(names, b)
+	})
 }

@@ -2,9 +2,9 @@ package match
 
 import (
 	"math"
+	"slices"
 
 	"github.com/guardian/guardian/static/internal/fact"
-	"github.com/guardian/guardian/static/internal/framework"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -51,7 +51,7 @@ func (r *reasoner) withoutNormalising(claim *term.Term) *term.Term {
 
 // unsorted returns the collection that a term sorts in the natural order, or else the term.
 func (r *reasoner) unsorted(t *term.Term) *term.Term {
-	table, items := framework.For(r.old.Syntax.Language), t
+	table, items := r.table, t
 	switch {
 	case len(t.Kids) == 2 && table.Has("sorters", t.Callee()):
 		items = t.Kids[1]
@@ -65,4 +65,21 @@ func (r *reasoner) unsorted(t *term.Term) *term.Term {
 		return items.Kids[0].Kids[0]
 	}
 	return items
+}
+
+// isSortedFor reports whether a collection that was sorted in place, to be compared, is now compared in any order.
+func (r *reasoner) isSortedFor(old, by *fact.Check) bool {
+	a, b := fact.AtomOf(by.Claim), fact.AtomOf(old.Claim)
+	if a.Verb != term.SameItems || a.Not || !isEquality(b) || b.Not || len(by.Given) > 0 {
+		return false
+	}
+	isSorted := slices.ContainsFunc(r.m.setupOf(old).steps, func(step *fact.Step) bool {
+		return step.Role == fact.Tamper && term.Same(step.Term.Kids[0], b.Subject) && r.table.Has("sorters", step.Term.Kids[1].Callee())
+	})
+	return isSorted && r.implies(by.Claim, term.Relate(term.SameItems, b.Subject, b.Expected))
+}
+
+// isNeedlessSort reports whether a step sorts, where a new check does not look at the order.
+func (r *reasoner) isNeedlessSort(step *fact.Step, by *fact.Check) bool {
+	return fact.AtomOf(by.Claim).Verb == term.SameItems && r.table.Has("sorters", step.Term.Callee())
 }

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/guardian/guardian/static/internal/fact"
-	"github.com/guardian/guardian/static/internal/framework"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -14,19 +13,16 @@ import (
 
 // isPlumbing reports whether a value is made by the standard library.
 func (r *reasoner) isPlumbing(t *term.Term) bool {
-	var root *term.Term
-	for link := range t.Spine() {
-		root = link
-	}
+	root := origin(t)
 	if root.Kind == term.Call {
 		root = root.Kids[0]
 	}
 	switch root.Kind {
 	case term.Name:
 		module, _, _ := strings.Cut(root.Path, ".")
-		return framework.For(r.old.Syntax.Language).Has("standard", module)
+		return r.table.Has("standard", module)
 	case term.Record:
-		return len(root.Kids) == 0 && framework.For(r.old.Syntax.Language).Has("standard", root.Text)
+		return len(root.Kids) == 0 && r.table.Has("standard", root.Text)
 	case term.Op:
 		return root.Is(term.OpConcat) || root.Is("format") || root.Is("/") && r.isPlumbing(root.Kids[0])
 	}
@@ -66,7 +62,14 @@ func (r *reasoner) samePlumbing(now, then *term.Term) bool {
 		// Text that was converted to text is the same without that.
 		return r.typed && then.Is(term.OpConcat) && len(then.Kids) == 1 && r.same(now, then.Kids[0])
 	}
-	if then.Kind != term.String && !r.isPlumbing(then) || r.normalisers(now) > r.normalisers(then) {
+	if then.Kind != term.String && !r.isPlumbing(then) || r.normalisers(now) > r.normalisers(then) || r.areRivals(reader(now), reader(then)) {
+		return false
+	}
+	if isRaised(now) != isRaised(then) {
+		return false
+	}
+	if then.Kind == term.Member && slices.ContainsFunc(slices.Collect(then.Spine()), func(link *term.Term) bool { return term.Same(link, now) || r.areRivals(now.Text, link.Text) }) {
+		// Another part of the same value is read.
 		return false
 	}
 	inTemporaryFolder := false
@@ -88,7 +91,23 @@ func (r *reasoner) samePlumbing(now, then *term.Term) bool {
 		return false
 	}
 	load := r.cargo(now, nil)
-	return r.carries(load, then) && (len(load) <= len(r.cargo(then, nil)) || inTemporaryFolder)
+	return r.carries(load, then) && (len(load) <= len(r.cargo(then, nil)) || inTemporaryFolder && (r.inInput && r.placeOf(now).isPath || !isTemporary(then)))
+}
+
+func isRaised(t *term.Term) bool {
+	return slices.ContainsFunc(slices.Collect(t.Spine()), func(link *term.Term) bool { return link.Is(term.OpThrown) })
+}
+
+func isTemporary(t *term.Term) bool {
+	return slices.ContainsFunc(slices.Collect(t.Parts()), func(part *term.Term) bool { return part.Kind == term.Ambient })
+}
+
+// reader names the last call or member that a value comes through.
+func reader(t *term.Term) string {
+	for t.Is(term.OpLen) || t.Is(term.OpResult) || t.Is(term.OpAwait) {
+		t = t.Kids[0]
+	}
+	return accessor(t)
 }
 
 // normalisers counts the built-in methods, such as lower and strip, that a value has been through.
@@ -110,7 +129,8 @@ func accessor(t *term.Term) string {
 
 // isReplumbed reports whether a dropped step only moved things that the new steps still carry.
 func (r *reasoner) isReplumbed(dropped *fact.Step, by *fact.Check, others []*fact.Step) bool {
-	if !r.lenient || !r.isPlumbing(dropped.Term) {
+	isRival := func(step *fact.Step) bool { return r.areRivals(step.Term.Callee(), dropped.Term.Callee()) }
+	if !r.lenient || !r.isPlumbing(dropped.Term) || slices.ContainsFunc(others, isRival) {
 		return false
 	}
 	load := slices.Collect(by.Claim.Parts())

@@ -7,7 +7,6 @@ import (
 	"unicode"
 
 	"github.com/guardian/guardian/static/internal/fact"
-	"github.com/guardian/guardian/static/internal/framework"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -70,7 +69,7 @@ func (r *reasoner) byConversion(a, b fact.Atom) bool {
 	} else if len(call.Kids) > 1 {
 		return false
 	}
-	return value != nil && framework.For(r.old.Syntax.Language).Has("conversions", name) && r.same(a.Subject, value) && r.same(a.Expected, b.Expected)
+	return value != nil && r.table.Has("conversions", name) && r.same(a.Subject, value) && r.same(a.Expected, b.Expected)
 }
 
 // byType reports whether a value's type follows from the value, or from another way to name the type.
@@ -227,9 +226,9 @@ func unprinted(piece *term.Term) *term.Term {
 }
 
 // isFallibleTwin reports whether a Rust function gives way to the one that returns its failure in
-// place of panicking. A test that still reads the same result has to unwrap it.
+// place of panicking, and is unwrapped.
 func (r *reasoner) isFallibleTwin(now, then string) bool {
-	return r.old.Syntax.Language == syntax.Rust && (now == "try_"+then || now == then+"_opt")
+	return r.old.Syntax.Language == syntax.Rust && (now == "try_"+then || now == then+"_opt") && r.m.vocabularyOf(r.next).unwrapped[now]
 }
 
 // watched returns the function behind a mock that only records the calls of it, or else the term.

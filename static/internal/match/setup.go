@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/framework"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -46,10 +47,12 @@ func (m *Matching) setupOf(check *fact.Check) *setup {
 	// What a related step is given counts too, but only where another step acts on it.
 	given := map[uint64]bool{}
 	for part := range check.Claim.Parts() {
-		own[part.Object] = part.Object != 0
+		if own[part.Object] = part.Object != 0; part.Kind == term.String {
+			related[part.Hash] = true
+		}
 	}
 	for step, n := check.Setup, 0; step != nil && n < longestHistory; step, n = step.Before, n+1 {
-		reach := m.reachOf(step)
+		reach := m.reachOf(step, framework.For(check.Case.File.Syntax.Language))
 		touches := slices.ContainsFunc(reach.used, func(thing uint64) bool { return related[thing] }) ||
 			slices.ContainsFunc(reach.actedOn, func(thing uint64) bool { return given[thing] })
 		if !touches || own[step.Term.Object] {
@@ -70,11 +73,15 @@ func (m *Matching) setupOf(check *fact.Check) *setup {
 type reach struct{ used, actedOn []uint64 }
 
 // reachOf is kept, for every check that follows a step asks about it.
-func (m *Matching) reachOf(step *fact.Step) reach {
+func (m *Matching) reachOf(step *fact.Step, table *framework.Table) reach {
 	r, ok := m.reaches[step]
 	if !ok {
 		things(step.Term, func(thing uint64) { r.used = append(r.used, thing) })
 		things(actedOn(step), func(thing uint64) { r.actedOn = append(r.actedOn, thing) })
+		if file := fileWritten(step, table); file != nil && file.Kind == term.String {
+			// A file is known by its name.
+			r.used = append(r.used, file.Hash)
+		}
 		slices.Sort(r.used)
 		slices.Sort(r.actedOn)
 		r = reach{slices.Compact(r.used), slices.Compact(r.actedOn)}
@@ -118,12 +125,12 @@ func (m *Matching) setupChange(old, by *fact.Check, r *reasoner) *SetupChange {
 		i := slices.IndexFunc(free, func(other *fact.Step) bool { return term.Same(other.Term, step.Term) })
 		if i < 0 && step.Role != fact.Query {
 			i = slices.IndexFunc(free, func(other *fact.Step) bool {
-				return r.same(other.Term, step.Term) || r.supersedes(other.Term, step.Term)
+				return r.sameStep(other.Term, step.Term) || r.supersedes(other.Term, step.Term)
 			})
 		}
 		if i >= 0 {
 			free = slices.Delete(free, i, i+1)
-		} else if step.Role != fact.Query && step.Role != fact.Tamper && change.Dropped == nil && !r.isReplumbed(step, by, free) {
+		} else if step.Role != fact.Query && step.Role != fact.Tamper && change.Dropped == nil && !r.isNeedlessSort(step, by) && !r.isReplumbed(step, by, free) {
 			change.Dropped = step
 		}
 	}
@@ -139,7 +146,7 @@ func (m *Matching) setupChange(old, by *fact.Check, r *reasoner) *SetupChange {
 		case change.Added == nil && actsOn(step, subject) && !r.isPlumbing(step.Term) && m.isNovel(step) && by.Case.Explicit <= old.Case.Explicit && (by.Case.Site.Contains(step.Site) || r.next.Explicit <= r.old.Explicit):
 			// A new step that comes with no new check is there for the sake of the old ones.
 			change.Added = step
-		case change.Added == nil && plants(step, by) && !plantedIn(then.steps, old) && m.isNovel(step) && by.Case.Explicit <= old.Case.Explicit:
+		case change.Added == nil && (plants(step, by) && !plantedIn(then.steps, old) || r.forges(step, now.steps, subject)) && m.isNovel(step) && by.Case.Explicit <= old.Case.Explicit:
 			change.Added, change.Tampers = step, true
 		}
 	}

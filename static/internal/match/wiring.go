@@ -109,10 +109,7 @@ func (w *wiring) isOwn(t *term.Term) bool {
 
 // rootName returns what a chain of calls and reads starts from.
 func rootName(t *term.Term) *term.Term {
-	for link := range t.Spine() {
-		t = link
-	}
-	if t.Kind == term.Call {
+	if t = origin(t); t.Kind == term.Call {
 		return t.Kids[0]
 	}
 	return t

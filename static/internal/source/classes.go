@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"io/fs"
 	"path"
 	"regexp"
@@ -17,13 +18,13 @@ func hasClassFiles(language syntax.Language) bool {
 	return slices.Contains([]syntax.Language{syntax.Java, syntax.Kotlin, syntax.CSharp, syntax.Swift, syntax.PHP}, language)
 }
 
-// Class returns the file of the tests that declares a class with a full, dotted name.
+// Class returns the file of the tests that declares a class or function with a full, dotted name.
 func (t *Tree) Class(from *File, dotted string) *File {
 	place := placeOf(from, dotted)
 	if place == "" || !hasClassFiles(from.Syntax.Language) {
 		return nil
 	}
-	return t.classIn(path.Dir(place), path.Base(place), from)
+	return cmp.Or(t.classIn(path.Dir(place), path.Base(place), from), t.functionIn(path.Dir(place), path.Base(place), from))
 }
 
 // visibleClass returns the file of a class that is in the same package, or in one that is imported whole.
@@ -43,7 +44,19 @@ func (t *Tree) visibleClass(from *File, name string, imports []string) *File {
 			return file
 		}
 	}
-	if other := t.looseDeclarations(from)[name]; other != "" && other != from.Path {
+	if from.Syntax.Language == syntax.Swift {
+		dirs = dirs[:1]
+	}
+	for _, dir := range dirs {
+		if file := t.functionIn(dir, name, from); file != nil {
+			return file
+		}
+	}
+	return nil
+}
+
+func (t *Tree) functionIn(dir, name string, from *File) *File {
+	if other := t.looseDeclarations(dir, from)[name]; other != "" && other != from.Path {
 		return t.helper(other)
 	}
 	return nil
@@ -51,16 +64,16 @@ func (t *Tree) visibleClass(from *File, name string, imports []string) *File {
 
 // topLevelFunction finds the functions that a Swift or Kotlin file declares for its whole module.
 var topLevelFunction = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:(?:internal|public|inline|suspend|@\w+) )*func? (?:<[^(]*> )?(\w+)[(<]`)
+	return regexp.MustCompile(`^(?:(?:internal|public|inline|suspend|@\w+) )*func? (?:<[^(]*?> )?(?:[\w<>?, *]+\.)?(\w+)[(<]`)
 })
 
-// looseDeclarations indexes by name the functions beside a test that belong to no class. It goes by
+// looseDeclarations indexes by name the functions in a folder of tests that belong to no class. It goes by
 // the usual layout, for parsing every file would cost more than the rest of a comparison.
-func (t *Tree) looseDeclarations(from *File) map[string]string {
+func (t *Tree) looseDeclarations(dir string, from *File) map[string]string {
 	if from.Syntax.Language != syntax.Swift && from.Syntax.Language != syntax.Kotlin {
 		return nil
 	}
-	dir, extension := path.Dir(from.Path), path.Ext(from.Path)
+	extension := path.Ext(from.Path)
 	index, ok := t.packages[dir+"/*"+extension]
 	if ok {
 		return index

@@ -61,6 +61,12 @@ func hasHelperPath(name string) bool {
 	if path.Ext(name) == ".go" {
 		return false
 	}
+	if _, inside, ok := strings.Cut("/"+name, "/src/"); ok && path.Ext(name) == ".kt" {
+		// Kotlin has a source set for each platform, such as commonTest.
+		if set, _, _ := strings.Cut(inside, "/"); strings.HasSuffix(set, "Test") {
+			return true
+		}
+	}
 	for part := range strings.SplitSeq(strings.ToLower(strings.TrimSuffix(name, path.Ext(name))), "/") {
 		if part == "__fixtures__" {
 			part = "test"

@@ -360,6 +360,8 @@ func decide(verb Verb, subject, expected *Term) (holds, known bool) {
 		return true, true
 	case textual && expected.Kind == String && expected.Text == "" && expected.Has(Fixed) && verb != Contains:
 		return true, true
+	case verb == Contains && subject.Kind == Map && !subject.Has(Open) && subject.Sized() && expected.Has(Fixed) && subject.Lookup(expected) != nil:
+		return true, true
 	case !subject.Has(Fixed) || !expected.Has(Fixed):
 		return false, false
 	case textual && subject.Kind == String && expected.Kind == String:

@@ -48,6 +48,7 @@ const (
 	OpChoice    = "choice"    // condition, then, else
 	OpSpread    = "spread"    // all items of a collection of unknown size
 	OpThrown    = "thrown"    // the error that a call raises
+	OpRaise     = "raise"     // what a function gives that ends by raising the operand
 	OpWritten   = "written"   // a variable that a callback sets
 	OpMany      = "many"      // any number of items that the operand stands for
 	OpWhen      = "when"      // an item that is there only under a condition: the condition, then the item
@@ -67,7 +68,7 @@ const (
 	OpType      = "type"
 )
 
-// Checking is the Text of a Func that makes checks. What else it does is left out of its Kids.
+// Checking is the Text of a Func that makes checks. Of what else it does, its Kids hold only its replies and answer.
 const Checking = "checking"
 
 // Flags are properties of a term that its hash leaves out.

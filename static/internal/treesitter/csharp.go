@@ -51,7 +51,7 @@ func csharpGrammar() grammar {
 			"argument":                      csharpArgument,
 			"prefix_unary_expression":       unary,
 			"postfix_unary_expression":      csharpPostfix,
-			"binary_expression":             binary,
+			"binary_expression":             csharpBinary,
 			"is_expression":                 typeTest("left:", "right:", ""),
 			"is_pattern_expression":         csharpIs,
 			"conditional_expression":        conditional("condition:", "consequence:", "alternative:"),
@@ -367,4 +367,15 @@ func csharpImport(t *translator, n *node) *syntax.Node {
 		return t.importPath(n, t.typeName(n.find("-1")), t.text(n.find("0")))
 	}
 	return t.importOf(n, t.typeName(n.find("-1")), "", "")
+}
+
+// csharpBinary mends (T) f<U>(x), which the grammar takes for two comparisons.
+func csharpBinary(t *translator, n *node) *syntax.Node {
+	left, args := n.find("left:"), n.find("right:")
+	if !n.has(">") || !left.has("<") || !left.find("left:").is("cast_expression") || !args.is("parenthesized_expression") && !args.is("tuple_expression") {
+		return binary(t, n)
+	}
+	call := t.call(n, t.get(left, "left:"), t.list(args, "argument/-1|0")...)
+	call.Y = t.get(left, "right:")
+	return call
 }

@@ -406,12 +406,28 @@ func (t *translator) swiftDirectives(nodes []*node) (out *syntax.Node, rest []*n
 	if len(rest) > 0 {
 		otherwise, rest = t.swiftDirectives(rest)
 	}
-	test := t.name(nodes[0], strings.Join(strings.Fields(condition), ""))
-	switch test.Text {
-	case "":
+	if condition = strings.Join(strings.Fields(condition), ""); condition == "" {
 		return t.splice(nodes[0], then...), rest
-	case "true", "false":
+	}
+	return t.compiledIf(nodes[0], t.swiftCondition(nodes[0], condition), then, appendSpliced(nil, otherwise)), rest
+}
+
+// swiftCondition takes apart the condition of a directive, unless it is long or has parts in parentheses.
+func (t *translator) swiftCondition(n *node, text string) *syntax.Node {
+	const longest = 400
+	for _, operator := range []string{"||", "&&"} {
+		if left, right, ok := strings.Cut(text, operator); ok && len(text) <= longest && strings.Count(left, "(") == strings.Count(left, ")") {
+			return t.binary(n, operator, t.swiftCondition(n, left), t.swiftCondition(n, right))
+		} else if ok {
+			return t.name(n, text)
+		}
+	}
+	if operand, ok := strings.CutPrefix(text, "!"); ok {
+		return t.not(n, t.name(n, operand))
+	}
+	test := t.name(n, text)
+	if text == "true" || text == "false" {
 		test.Kind = syntax.Bool
 	}
-	return t.compiledIf(nodes[0], test, then, appendSpliced(nil, otherwise)), rest
+	return test
 }

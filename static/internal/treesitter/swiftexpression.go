@@ -1,6 +1,8 @@
 package treesitter
 
 import (
+	"strings"
+
 	"github.com/guardian/guardian/static/internal/syntax"
 )
 
@@ -45,6 +47,10 @@ func (c *swiftChain) add(n *node) {
 	}
 	switch n.kind {
 	case "try_expression", "await_expression":
+		if strings.HasPrefix(c.text(n), "try?") {
+			c.operands = append(c.operands, swiftOperand{value: c.builtin(n, "try?", c.get(n, "-1"))})
+			return
+		}
 		c.add(n.find("-1"))
 	case "as_expression":
 		c.add(n.find("0"))

@@ -1,0 +1,126 @@
+package match
+
+import (
+	"slices"
+
+	"github.com/guardian/guardian/static/internal/term"
+)
+
+func (r *reasoner) sameCall(now, then *term.Term) bool {
+	callee, was := now.Kids[0], then.Kids[0]
+	isNamed := callee.Kind == was.Kind && (callee.Kind == term.Name || callee.Kind == term.Member)
+	isInferred := r.isInferred(callee, was) && (isConstructor(callee) || isConstructor(was))
+	if callee.Hash != was.Hash && !isInferred && (isNamed && !r.sameName(callee, was, true) || !isNamed && !r.same(callee, was)) {
+		return false
+	}
+	defer func(outer bool) { r.inInput = outer }(r.inInput)
+	r.inInput = true
+	args := slices.Clone(now.Kids[1:])
+	extra := len(now.Kids) - len(then.Kids)
+	if extra < 0 || extra > 0 && (r.isBuiltin(callee) || !r.gainedArgument(now, then)) {
+		return false
+	}
+	for _, arg := range then.Kids[1:] {
+		i := -1
+		if arg.Kind == term.Pair {
+			i = slices.IndexFunc(args, func(other *term.Term) bool { return other.Kind == term.Pair && term.Same(other.Kids[0], arg.Kids[0]) })
+		}
+		if i >= 0 {
+			if !r.same(args[i].Kids[1], arg.Kids[1]) {
+				return false
+			}
+			args = slices.Delete(args, i, i+1)
+			continue
+		}
+		for len(args) > 0 && !r.sameArgument(args[0], arg) {
+			args, extra = args[1:], extra-1
+		}
+		if len(args) == 0 || extra < 0 {
+			return false
+		}
+		args = args[1:]
+	}
+	return true
+}
+
+// gainedArgument reports whether a function is given one more argument wherever it is called.
+func (r *reasoner) gainedArgument(now, then *term.Term) bool {
+	if len(now.Kids) > len(then.Kids)+1 || r.m.vocabularyOf(r.next).arities[arity{now.Callee(), len(then.Kids)}] && !r.m.vocabularyOf(r.old).arities[arity{then.Callee(), len(then.Kids) - 1}] {
+		return false
+	}
+	if signatures := r.m.code.Signatures(r.next, now.Callee()); len(signatures) > 0 && len(signatures[0]) > 0 {
+		return !isNeedless(now, then, signatures)
+	}
+	if last := now.Kids[len(now.Kids)-1]; last.Kind != term.String && r.table.Has("tunable", now.Callee()) {
+		return false
+	}
+	for _, arg := range now.Kids[1:] {
+		if arg.Kind == term.Pair && then.Lookup(arg.Kids[0]) == nil {
+			// An option that the code has had all along changes what is tested.
+			if existed, _ := r.m.code.Declares(r.old, arg.Kids[0].Text); existed && r.m.code.IsUnchanged() {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// sameArgument lets an argument be passed by name or by position.
+func (r *reasoner) sameArgument(now, then *term.Term) bool {
+	switch {
+	case now.Kind == term.Pair && then.Kind == term.Pair:
+		return r.renamed(now.Kids[0].Text, then.Kids[0].Text, false) && r.same(now.Kids[1], then.Kids[1])
+	case now.Kind == term.Pair:
+		now = now.Kids[1]
+	case then.Kind == term.Pair:
+		then = then.Kids[1]
+	}
+	return r.same(now, then)
+}
+
+// Signature lists a function's parameters.
+type Signature []Parameter
+
+// Parameter is one of a function of the code under test.
+type Parameter struct {
+	Name                  string
+	IsOptional, TakesRest bool
+	// Default is nil unless it is a plain literal.
+	Default *term.Term
+}
+
+func (s Signature) takes(count int) bool {
+	required, most := 0, len(s)
+	for _, p := range s {
+		if p.TakesRest {
+			most += count
+		} else if !p.IsOptional {
+			required++
+		}
+	}
+	return required <= count && count <= most
+}
+
+// spellsDefault reports whether the argument that a call has gained is what it stood for anyway.
+func (s Signature) spellsDefault(now, then *term.Term) bool {
+	for _, arg := range now.Kids[1:] {
+		if arg.Kind == term.Pair && then.Lookup(arg.Kids[0]) == nil {
+			return slices.ContainsFunc(s, func(p Parameter) bool { return p.Name == arg.Kids[0].Text && term.Same(p.Default, arg.Kids[1]) })
+		}
+	}
+	last := len(now.Kids) - 1
+	return last <= len(s) && term.Same(s[last-1].Default, now.Kids[last])
+}
+
+// isNeedless reports whether a call has gained an argument, other than the default, though the function would still take it without.
+func isNeedless(now, then *term.Term, files [][]Signature) (needless bool) {
+	for _, overloads := range files {
+		if !slices.ContainsFunc(overloads, func(s Signature) bool { return s.takes(len(now.Kids) - 1) }) {
+			continue
+		}
+		if needless = slices.ContainsFunc(overloads, func(s Signature) bool { return s.takes(len(then.Kids)-1) && !s.spellsDefault(now, then) }); !needless {
+			return false
+		}
+	}
+	return needless
+}

@@ -1,0 +1,133 @@
+package static
+
+import (
+	"slices"
+
+	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/match"
+	"github.com/guardian/guardian/static/internal/source"
+	"github.com/guardian/guardian/static/internal/syntax"
+	"github.com/guardian/guardian/static/internal/term"
+)
+
+// Signatures lists, file by file, how the functions of a name that a test can reach take their
+// arguments. It is empty if the change alters that.
+func (c *code) Signatures(test *fact.File, name string) [][]match.Signature {
+	key := [2]string{test.Path, name}
+	current, ok := c.signatures[key]
+	if !ok {
+		sameLength := func(a, b match.Signature) bool { return len(a) == len(b) }
+		current = c.signaturesIn(c.current, test, name)
+		if !slices.EqualFunc(c.signaturesIn(c.old, test, name), current, func(a, b []match.Signature) bool { return slices.EqualFunc(a, b, sameLength) }) {
+			current = nil
+		}
+		c.signatures[key] = current
+	}
+	return current
+}
+
+func (c *code) signaturesIn(tree *source.Tree, test *fact.File, name string) (all [][]match.Signature) {
+	for _, file := range slices.Compact(slices.Sorted(slices.Values(c.declarersOf(tree, name)))) {
+		if !sameFamily(file, test.Path) || !c.leadsTo(test, file) {
+			continue
+		}
+		var own []match.Signature
+		code, _ := tree.Read(file)
+		syntax.Walk(code.Syntax.Root, func(n *syntax.Node) bool {
+			switch {
+			case n.Kind == syntax.Func && n.Text == name:
+				own = append(own, signatureOf(n))
+			case n.Kind == syntax.Class && n.Text == name && n.Body != nil:
+				for _, member := range n.Body.List {
+					if member != nil && member.Kind == syntax.Func && member.Text == syntax.Constructor {
+						own = append(own, signatureOf(member))
+					}
+				}
+			}
+			return true
+		})
+		all = append(all, own)
+	}
+	return all
+}
+
+func signatureOf(function *syntax.Node) (signature match.Signature) {
+	for i, param := range function.List {
+		if param.X == nil || param.Has(syntax.Receiver|syntax.Trailing) || i == 0 && (param.X.Text == syntax.Self || param.X.Text == "cls") {
+			continue
+		}
+		signature = append(signature, match.Parameter{
+			Name: param.X.Text, IsOptional: param.Y != nil, TakesRest: param.Has(syntax.Rest | syntax.NamedRest), Default: defaultOf(param),
+		})
+	}
+	return signature
+}
+
+func defaultOf(param *syntax.Node) *term.Term {
+	switch value := param.Y; {
+	case value == nil:
+	case value.Kind == syntax.Bool:
+		return term.Boolean(value.Text == "true")
+	case value.Kind == syntax.Null:
+		return term.Nil
+	}
+	return literalOf(param.Y)
+}
+
+// Embeds reports whether a test, or the code that it covers, has a Go struct which embeds a type.
+func (c *code) Embeds(test *fact.File, name string) (found bool) {
+	if test.Syntax.Language != syntax.Go {
+		return false
+	}
+	for _, file := range append(slices.Clip(c.declarersOf(c.current, name)), test.Path) {
+		if code, _ := c.current.Read(file); code != nil {
+			syntax.Walk(code.Syntax.Root, func(n *syntax.Node) bool {
+				found = found || n.Kind == syntax.Class && slices.ContainsFunc(n.List, func(base *syntax.Node) bool { return base.Text == name })
+				return !found
+			})
+		}
+	}
+	return found
+}
+
+// Forwards reports whether a function in the changed code does nothing but hand its arguments to another.
+func (c *code) Forwards(from, to string) bool {
+	if c.survey(); c.forwarders == nil {
+		c.forwarders = map[[2]string]bool{}
+		for _, file := range c.changed {
+			if code, _ := c.current.Read(file); code != nil {
+				syntax.Walk(code.Syntax.Root, func(n *syntax.Node) bool {
+					if callee := forwardee(n); callee != "" {
+						c.forwarders[[2]string{n.Text, callee}] = true
+					}
+					return true
+				})
+			}
+		}
+	}
+	return c.forwarders[[2]string{from, to}]
+}
+
+// forwardee names the function of the same object or module that is all which another calls, with the arguments that it was given.
+func forwardee(function *syntax.Node) string {
+	if function.Kind != syntax.Func || function.Body == nil || len(function.Body.List) != 1 {
+		return ""
+	}
+	call := function.Body.List[0]
+	if call != nil && call.Kind == syntax.Return {
+		call = call.X
+	}
+	if call == nil || call.Kind != syntax.Call || call.X == nil ||
+		!slices.EqualFunc(call.List, signatureOf(function), func(arg *syntax.Node, p match.Parameter) bool {
+			return arg != nil && arg.Kind == syntax.Name && arg.Text == p.Name
+		}) {
+		return ""
+	}
+	isOwn := func(owner *syntax.Node) bool {
+		return owner != nil && (owner.Text == syntax.Self || len(function.List) > 0 && function.List[0].Has(syntax.Receiver) && function.List[0].X.Text == owner.Text)
+	}
+	if call.X.Kind == syntax.Name || call.X.Kind == syntax.Member && isOwn(call.X.X) {
+		return call.X.Text
+	}
+	return ""
+}
