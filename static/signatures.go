@@ -10,7 +10,7 @@ import (
 	"github.com/guardian/guardian/static/internal/term"
 )
 
-// Signatures lists, file by file, how the functions of a name that a test can reach take their
+// Signatures lists, class by class, how the functions of a name that a test can reach take their
 // arguments. It is empty if the change alters that.
 func (c *code) Signatures(test *fact.File, name string) [][]match.Signature {
 	key := [2]string{test.Path, name}
@@ -31,24 +31,28 @@ func (c *code) signaturesIn(tree *source.Tree, test *fact.File, name string) (al
 		if !sameFamily(file, test.Path) || !c.leadsTo(test, file) {
 			continue
 		}
-		var own []match.Signature
 		code, _ := tree.Read(file)
 		syntax.Walk(code.Syntax.Root, func(n *syntax.Node) bool {
-			switch {
-			case n.Kind == syntax.Func && n.Text == name:
-				own = append(own, signatureOf(n))
-			case n.Kind == syntax.Class && n.Text == name && n.Body != nil:
-				for _, member := range n.Body.List {
-					if member != nil && member.Kind == syntax.Func && member.Text == syntax.Constructor {
-						own = append(own, signatureOf(member))
-					}
-				}
+			if own := overloadsIn(n, name); len(own) > 0 {
+				all = append(all, own)
 			}
 			return true
 		})
-		all = append(all, own)
 	}
 	return all
+}
+
+// overloadsIn lists the functions of a name that stand side by side in a block, or the constructors of a class of that name.
+func overloadsIn(n *syntax.Node, name string) (overloads []match.Signature) {
+	if n.Kind == syntax.Class && n.Text == name && n.Body != nil {
+		n, name = n.Body, syntax.Constructor
+	}
+	for _, member := range n.List {
+		if member != nil && member.Kind == syntax.Func && member.Text == name {
+			overloads = append(overloads, signatureOf(member))
+		}
+	}
+	return overloads
 }
 
 func signatureOf(function *syntax.Node) (signature match.Signature) {
@@ -74,20 +78,28 @@ func defaultOf(param *syntax.Node) *term.Term {
 	return literalOf(param.Y)
 }
 
-// Embeds reports whether a test, or the code that it covers, has a Go struct which embeds a type.
-func (c *code) Embeds(test *fact.File, name string) (found bool) {
+// Promotes reports whether the Go structs that have a part embed it, and so have its field as their own.
+func (c *code) Promotes(test *fact.File, part, field string) bool {
 	if test.Syntax.Language != syntax.Go {
 		return false
 	}
-	for _, file := range append(slices.Clip(c.declarersOf(c.current, name)), test.Path) {
+	found, hidden := false, false
+	note := func(n *syntax.Node) bool {
+		has := func(name string) bool {
+			return slices.ContainsFunc(n.Body.List, func(member *syntax.Node) bool { return member.X != nil && member.X.Text == name })
+		}
+		if n.Kind == syntax.Class && n.Body != nil && has(part) {
+			found = true
+			hidden = hidden || has(field) || !slices.ContainsFunc(n.List, func(base *syntax.Node) bool { return base.Text == part })
+		}
+		return true
+	}
+	for _, file := range append(slices.Clip(c.declarersOf(c.current, part)), test.Path) {
 		if code, _ := c.current.Read(file); code != nil {
-			syntax.Walk(code.Syntax.Root, func(n *syntax.Node) bool {
-				found = found || n.Kind == syntax.Class && slices.ContainsFunc(n.List, func(base *syntax.Node) bool { return base.Text == name })
-				return !found
-			})
+			syntax.Walk(code.Syntax.Root, note)
 		}
 	}
-	return found
+	return found && !hidden
 }
 
 // Forwards reports whether a function in the changed code does nothing but hand its arguments to another.

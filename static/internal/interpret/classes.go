@@ -264,10 +264,23 @@ func (in *interpreter) construct(c *class, call *invocation) *term.Term {
 		// Go has no constructors: this converts a value's type.
 		return call.args[0]
 	}
-	if c.isExtension() && c.declares(syntax.Constructor) == term.Nil {
-		return in.plainCall(term.Named(c.name, term.Bare), call)
+	if c.isExtension() && c.declares(syntax.Constructor) == term.Nil && c.declares("==") == term.Nil {
+		return in.plainCall(withRef(term.Named(c.name, term.Bare), c), call)
 	}
 	return in.instantiate(c, call, false)
+}
+
+// addedMember returns what an extension adds to a value that the code under test made, or nil. A
+// method that calls its own name only adds a kind of argument.
+func (in *interpreter) addedMember(made *term.Term, name string) *term.Term {
+	c, ok := made.Kids[0].Ref.(*class)
+	if !ok || !c.isExtension() {
+		return nil
+	}
+	if f, ok := c.declares(name).Ref.(*closure); !ok || mentions(f.node.Body, name) {
+		return nil
+	}
+	return in.classMember(c, name, made)
 }
 
 // isExtension reports whether a class only adds to a type that is declared elsewhere.

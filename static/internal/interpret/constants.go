@@ -119,6 +119,10 @@ func sameConstant(atom fact.Atom, condition *syntax.Node) (holds, known bool) {
 	if atom.Verb.Strictness() == 0 || !isConstant(a) || !isConstant(b) || strings.TrimSuffix(a.Path, a.Text) != strings.TrimSuffix(b.Path, b.Text) {
 		return false, false
 	}
+	if a.Text != b.Text && strings.Contains(strings.ToLower(a.Text+b.Text), "default") {
+		// That is another name for one of the others.
+		return false, false
+	}
 	spelled := 0
 	syntax.Walk(condition, func(n *syntax.Node) bool {
 		if n.Text == a.Text || n.Text == b.Text {

@@ -195,7 +195,7 @@ func (in *interpreter) binary(n *syntax.Node, sc *scope) *term.Term {
 // leaves reports whether the operand for a missing value gives none, but ends the test, function or turn.
 func leaves(n *syntax.Node) bool {
 	return n != nil && (n.Kind >= syntax.Return && n.Kind <= syntax.Continue && n.Kind != syntax.Yield ||
-		n.Kind == syntax.Call && n.X != nil && (n.X.Text == "fail" || n.X.Text == "error"))
+		n.Kind == syntax.Call && n.X != nil && n.X.Kind == syntax.Name && (n.X.Text == "fail" || n.X.Text == "error"))
 }
 
 func operate(operator string, x, y *term.Term) *term.Term {

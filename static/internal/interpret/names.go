@@ -113,6 +113,9 @@ func (in *interpreter) own(owner *term.Term, name string) *term.Term {
 			return in.classMember(ref.class, name, owner)
 		}
 	}
+	if owner.Kind == term.Call {
+		return in.addedMember(owner, name)
+	}
 	if (owner.Kind == term.Map || owner.Kind == term.Record) && owner.Field(name) != nil {
 		return in.current(term.MemberOf(owner, name))
 	}

@@ -19,12 +19,10 @@ type reasoner struct {
 	table     *framework.Table
 	// site is the new check's test.
 	site fact.Site
-	// history and past are the last steps before the new check and before the old one.
-	history, past *fact.Step
+	// lost is the old check, and by the new one.
+	lost, by *fact.Check
 	// whole holds the two steps that are being compared, if any are.
 	whole [2]*term.Term
-	// fromCallback is set if the old check was made in a callback.
-	fromCallback bool
 	// lenient lets terms differ as they do when a test follows a change in an interface.
 	lenient bool
 	// typed is set where only a boolean can be true or false.
@@ -43,7 +41,7 @@ func (m *Matching) reasoner(old, by *fact.Check, lenient bool) *reasoner {
 	}
 	return &reasoner{
 		m: m, table: framework.For(old.Case.File.Syntax.Language), old: old.Case.File, next: by.Case.File, site: by.Case.Site,
-		history: by.Setup, past: old.Setup, fromCallback: old.InCallback,
+		lost: old, by: by,
 		lenient: lenient, typed: old.Case.File.Typed, steps: mostSteps,
 	}
 }
@@ -253,7 +251,9 @@ func (r *reasoner) extends(now, then *term.Term) bool {
 // something that the file goes on to ask for.
 func (r *reasoner) servesOthers(link *term.Term) bool {
 	isAskedFor := func(arg *term.Term) bool {
-		return arg.Kind == term.String && arg.Text != "" && r.m.uses(r.next.Syntax, arg.Text) > r.m.uses(r.old.Syntax, arg.Text)+1
+		// A route's parameters are filled in where it is asked for.
+		text := arg.Text[:strings.IndexAny(arg.Text+":", ":{<*")]
+		return arg.Kind == term.String && text != "" && r.m.uses(r.next.Syntax, text) > r.m.uses(r.old.Syntax, text)+1
 	}
 	return !r.isBuiltin(link.Kids[0]) && (!strings.Contains(r.site.Text(), link.Callee()) || slices.ContainsFunc(link.Kids[1:], isAskedFor))
 }

@@ -48,21 +48,22 @@ func (r *reasoner) gainedArgument(now, then *term.Term) bool {
 	if len(now.Kids) > len(then.Kids)+1 || r.m.vocabularyOf(r.next).arities[arity{now.Callee(), len(then.Kids)}] && !r.m.vocabularyOf(r.old).arities[arity{then.Callee(), len(then.Kids) - 1}] {
 		return false
 	}
-	if signatures := r.m.code.Signatures(r.next, now.Callee()); len(signatures) > 0 && len(signatures[0]) > 0 {
-		return !isNeedless(now, then, signatures)
+	added := addedArgument(now, then)
+	if added == nil {
+		return true
 	}
-	if last := now.Kids[len(now.Kids)-1]; last.Kind != term.String && r.table.Has("tunable", now.Callee()) {
-		return false
+	if signatures := r.m.code.Signatures(r.next, now.Callee()); len(signatures) > 0 {
+		return !isNeedless(added, len(then.Kids)-1, signatures)
 	}
-	for _, arg := range now.Kids[1:] {
-		if arg.Kind == term.Pair && then.Lookup(arg.Kids[0]) == nil {
-			// An option that the code has had all along changes what is tested.
-			if existed, _ := r.m.code.Declares(r.old, arg.Kids[0].Text); existed && r.m.code.IsUnchanged() {
-				return false
-			}
-		}
+	if r.table.Has("tunable", now.Callee()) {
+		return isHarmless(added)
 	}
-	return true
+	if added.Kind != term.Pair {
+		return true
+	}
+	// An option that the code has had all along changes what is tested.
+	existed, _ := r.m.code.Declares(r.old, added.Kids[0].Text)
+	return !existed || !r.m.code.IsUnchanged()
 }
 
 // sameArgument lets an argument be passed by name or by position.
@@ -101,26 +102,52 @@ func (s Signature) takes(count int) bool {
 	return required <= count && count <= most
 }
 
-// spellsDefault reports whether the argument that a call has gained is what it stood for anyway.
-func (s Signature) spellsDefault(now, then *term.Term) bool {
-	for _, arg := range now.Kids[1:] {
-		if arg.Kind == term.Pair && then.Lookup(arg.Kids[0]) == nil {
-			return slices.ContainsFunc(s, func(p Parameter) bool { return p.Name == arg.Kids[0].Text && term.Same(p.Default, arg.Kids[1]) })
-		}
+// spellsDefault reports whether an argument at a position may be what its parameter stood for anyway.
+func (s Signature) spellsDefault(arg *term.Term, position int) bool {
+	if arg.Kind == term.Pair {
+		name := arg.Kids[0].Text
+		arg, position = arg.Kids[1], slices.IndexFunc(s, func(p Parameter) bool { return p.Name == name })
 	}
-	last := len(now.Kids) - 1
-	return last <= len(s) && term.Same(s[last-1].Default, now.Kids[last])
+	if position < 0 || position >= len(s) || !s[position].IsOptional {
+		return false
+	}
+	return term.Same(s[position].Default, arg) || s[position].Default == nil && len(arg.Kids) == 0
 }
 
-// isNeedless reports whether a call has gained an argument, other than the default, though the function would still take it without.
-func isNeedless(now, then *term.Term, files [][]Signature) (needless bool) {
-	for _, overloads := range files {
-		if !slices.ContainsFunc(overloads, func(s Signature) bool { return s.takes(len(now.Kids) - 1) }) {
+// addedArgument returns the named or last argument that a call has gained. It is nil if the others moved to make room.
+func addedArgument(now, then *term.Term) *term.Term {
+	for _, arg := range now.Kids[1:] {
+		if arg.Kind == term.Pair && then.Lookup(arg.Kids[0]) == nil {
+			return arg
+		}
+	}
+	if last := len(now.Kids) - 1; slices.EqualFunc(now.Kids[1:last], then.Kids[1:], term.Same) {
+		return now.Kids[last]
+	}
+	return nil
+}
+
+// isNeedless reports whether a call of count arguments has gained one, other than the default, though the function would still take it without.
+func isNeedless(added *term.Term, count int, classes [][]Signature) (needless bool) {
+	for _, overloads := range classes {
+		if !slices.ContainsFunc(overloads, func(s Signature) bool { return s.takes(count + 1) }) {
 			continue
 		}
-		if needless = slices.ContainsFunc(overloads, func(s Signature) bool { return s.takes(len(then.Kids)-1) && !s.spellsDefault(now, then) }); !needless {
+		if needless = slices.ContainsFunc(overloads, func(s Signature) bool { return s.takes(count) && !s.spellsDefault(added, count) }); !needless {
 			return false
 		}
 	}
 	return needless
+}
+
+// isHarmless reports whether an option only gives a message or a name, sets a time limit, or asks for an exact match.
+func isHarmless(option *term.Term) bool {
+	switch option.Kind {
+	case term.Pair:
+		key, value := option.Kids[0].Text, option.Kids[1]
+		return key == "timeout" || key == "exact" && term.Same(value, term.True) || value.Kind == term.String
+	case term.Map:
+		return !slices.ContainsFunc(option.Kids, func(entry *term.Term) bool { return !isHarmless(entry) })
+	}
+	return option.Kind == term.String
 }

@@ -11,37 +11,46 @@ import (
 
 // isRechained reports whether a call that one test chains on an object is a statement in the other.
 func (r *reasoner) isRechained(now, then *term.Term) bool {
-	if r.whole == [2]*term.Term{now, then} {
-		return false
-	}
-	if shorter := r.unchained(then, r.history); shorter != nil {
+	if shorter := r.unchained(then, r.by, r.lost); shorter != nil {
 		return r.same(now, shorter)
 	}
-	shorter := r.unchained(now, r.past)
+	shorter := r.unchained(now, r.lost, r.by)
 	return shorter != nil && r.same(shorter, then)
 }
 
-// unchained leaves out of a term the last call of its chain, if that is among the statements which end with a step. It may return nil.
-func (r *reasoner) unchained(t *term.Term, last *fact.Step) *term.Term {
+// unchained leaves out of one check's term the last call of its chain, if that is a statement
+// before the other check alone. It may return nil.
+func (r *reasoner) unchained(t *term.Term, other, own *fact.Check) *term.Term {
 	call := t
 	if t.Kind == term.Member {
 		call = t.Kids[0]
 	}
-	if call.Kind != term.Call || last == nil {
-		return nil
-	}
-	if taken := r.m.statementsUpTo(last); len(taken) == 0 || !taken[linkKey(call)] && !taken[classKey(call)] || r.isBuiltin(call.Kids[0]) {
+	if call.Kind != term.Call || call == r.whole[0] || call == r.whole[1] || call == fact.AtomOf(own.Claim).Subject {
 		return nil
 	}
 	receiver := receiverOf(call)
+	if receiver == nil || !r.m.isStatement(call, other.Setup) || r.m.isStatement(call, own.Setup) {
+		return nil
+	}
 	// One statement does not stand for two calls.
-	if receiver == nil || slices.ContainsFunc(slices.Collect(receiver.Spine()), func(link *term.Term) bool { return link.Kind == term.Call && linkKey(link) == linkKey(call) }) {
+	if slices.ContainsFunc(slices.Collect(receiver.Spine()), func(link *term.Term) bool { return link.Kind == term.Call && linkKey(link) == linkKey(call) }) {
 		return nil
 	}
 	if call != t {
 		return term.MemberOf(receiver, t.Text)
 	}
 	return receiver
+}
+
+func (m *Matching) isStatement(call *term.Term, last *fact.Step) bool {
+	taken := m.statementsUpTo(last)
+	return len(taken) > 0 && (taken[linkKey(call)] || taken[classKey(call)])
+}
+
+// isSetter goes by a method's name to tell that it returns its object.
+func isSetter(call *term.Term) bool {
+	verb := verbOf(call.Callee())
+	return len(call.Kids) > 1 && (slices.Contains(configuring, verb) || verb == "add" || verb == "append")
 }
 
 // receiverOf returns the object or class that a method is called on, or nil.
@@ -78,7 +87,7 @@ func keyOn(receiver uint64, call *term.Term) uint64 {
 	return key
 }
 
-// statementsUpTo gives the keys of the method calls of the statements that end with a step.
+// statementsUpTo gives the keys of the setters and static calls among the statements that end with a step.
 func (m *Matching) statementsUpTo(last *fact.Step) map[uint64]bool {
 	calls, ok := m.statements[last]
 	if ok {
@@ -89,9 +98,9 @@ func (m *Matching) statementsUpTo(last *fact.Step) map[uint64]bool {
 		for link := range step.Term.Spine() {
 			switch {
 			case step.Role != fact.Action || link.Kind != term.Call:
-			case link.Owner() != nil:
+			case link.Owner() != nil && isSetter(link):
 				calls[linkKey(link)] = true
-			case link == step.Term:
+			case link.Owner() == nil && link == step.Term:
 				calls[classKey(link)] = true
 			}
 		}
@@ -112,7 +121,7 @@ func origin(t *term.Term) *term.Term {
 func (r *reasoner) isPromoted(now, then *term.Term) bool {
 	skips := func(short, long *term.Term) bool {
 		via := long.Owner()
-		return via.Kind == term.Member && term.Same(via.Owner(), short.Owner()) && r.m.code.Embeds(r.next, via.Text)
+		return via.Kind == term.Member && term.Same(via.Owner(), short.Owner()) && r.m.code.Promotes(r.next, via.Text, now.Text)
 	}
 	return now.Kind == term.Member && then.Kind == term.Member && now.Text == then.Text && (skips(now, then) || skips(then, now))
 }

@@ -27,20 +27,26 @@ func (r *reasoner) answersAlike(now, then *term.Term) bool {
 	return !r.contradicts(result, was)
 }
 
-// contradicts reports whether two functions each give an answer that is written out, or raise an error, and these differ.
+// contradicts reports whether two functions each give an answer that is written out, and these differ, or whether one raises an error in place of that.
 func (r *reasoner) contradicts(now, then *term.Term) bool {
 	isPlain := func(t *term.Term) bool { return t.IsAnswer() || t.Is(term.OpRaise) }
-	return isPlain(now) && isPlain(then) && !r.same(now, then)
+	return isPlain(now) && isPlain(then) && (!now.Is(term.OpRaise) || !then.Is(term.OpRaise)) && !r.same(now, then)
+}
+
+// isPlaceholder recognises the error of a method that has not been written.
+func isPlaceholder(answer *term.Term) bool {
+	words := strings.ToLower(answer.String())
+	return answer.Is(term.OpRaise) && slices.ContainsFunc([]string{"implement", "unsupported", "todo"}, func(word string) bool { return strings.Contains(words, word) })
 }
 
 func isMethodAnswer(field *term.Term) bool {
 	return field.Kind == term.Pair && strings.HasSuffix(field.Kids[0].Text, term.Answered)
 }
 
-// methodsAgree reports whether no method that two fakes share has another answer.
+// methodsAgree reports whether no method that two fakes share has another answer. One may have been filled in for new checks.
 func (r *reasoner) methodsAgree(now, then *term.Term) bool {
-	return !slices.ContainsFunc(then.Kids, func(field *term.Term) bool {
-		return isMethodAnswer(field) && now.Lookup(field.Kids[0]) != nil && r.contradicts(now.Lookup(field.Kids[0]), field.Kids[1])
+	return r.next.Explicit > r.old.Explicit || !slices.ContainsFunc(then.Kids, func(field *term.Term) bool {
+		return isMethodAnswer(field) && !isPlaceholder(field.Kids[1]) && now.Lookup(field.Kids[0]) != nil && r.contradicts(now.Lookup(field.Kids[0]), field.Kids[1])
 	})
 }
 

@@ -55,7 +55,8 @@ func (r *reasoner) sameFields(now, then *term.Term) bool {
 		}
 		if was := then.Lookup(field.Kids[0]); now.Has(term.Local) {
 			// One that the fake had all along, and that this test left empty, tells it to behave otherwise.
-			return was != nil && was.IsZero() && now.Text == then.Text && (field.Kids[1].IsScalar() || field.Kids[1].Kind == term.Call)
+			wasAnswered := slices.ContainsFunc(then.Kids, func(kid *term.Term) bool { return isMethodAnswer(kid) && term.Same(kid.Kids[1], field.Kids[1]) })
+			return was != nil && was.IsZero() && !wasAnswered && now.Text == then.Text && (field.Kids[1].IsScalar() || field.Kids[1].Kind == term.Call)
 		}
 		existed, exists := r.m.code.Declares(r.next, field.Kids[0].Text)
 		return existed || !exists

@@ -239,7 +239,8 @@ func (r *reasoner) bySubstitution(a, b fact.Atom, then *term.Term) bool {
 		}
 		if a.Expected.Kind == term.Map && a.Expected.Sized() && b.Subject.Kind == term.Member && b.Subject.Owner() == link && a.Expected.Field(b.Subject.Text) == nil {
 			// A key that the whole value lacks reads as nothing.
-			return isEquality(b) && !b.Not && b.Expected.Kind == term.Null && a.Expected.Has(term.Literal)
+			isNothing := b.Expected.Kind == term.Null && (b.Expected.Text != "") == r.table.Has("traits", "undefined")
+			return isEquality(b) && !b.Not && isNothing && a.Expected.Has(term.Literal)
 		}
 		rest := then.Replace(link, contentsOf(a.Expected, link, b.Subject))
 		if holds, known := rest.Truth(); known {

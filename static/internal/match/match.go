@@ -28,9 +28,9 @@ type Code interface {
 	Constant(test *fact.File, name string) *term.Term
 	// Forwards reports whether a function in the changed code does nothing but hand its arguments to another.
 	Forwards(from, to string) bool
-	// Embeds reports whether a test, or the code that it covers, has a Go struct which embeds a type.
-	Embeds(test *fact.File, name string) bool
-	// Signatures lists, file by file, how the functions of a name take their arguments. It is empty if the change alters that.
+	// Promotes reports whether the Go structs that have a part embed it, and so have its field as their own.
+	Promotes(test *fact.File, part, field string) bool
+	// Signatures lists, class by class, how the functions of a name take their arguments. It is empty if the change alters that.
 	Signatures(test *fact.File, name string) [][]Signature
 	// Standing reports what a name is to the code in a test's language.
 	Standing(test *fact.File, name string) Standing
@@ -154,8 +154,14 @@ func (m *Matching) take(old, by *fact.Check) bool {
 }
 
 func canStandIn(old, by *fact.Check) bool {
-	isWrappedWhole := old.Expecting && by.State == fact.Swallowed && !by.Blatant
+	isWrappedWhole := old.Expecting && by.State == fact.Swallowed && !by.Blatant && sameHistory(old, by)
 	return (by.State == fact.Live || isWrappedWhole) && by.Case.Helper == old.Case.Helper && by.Timing.Serves(old.Timing)
+}
+
+func sameHistory(a, b *fact.Check) bool {
+	first, _ := a.Setup.Hashes()
+	second, _ := b.Setup.Hashes()
+	return first == second
 }
 
 func clauseKey(check *fact.Check) uint64 {

@@ -161,10 +161,13 @@ func (r *reasoner) renamed(now, then string, isCalled bool) bool {
 	return !oldRemains && newExists || oldExisted && !newExisted
 }
 
-// areRivals reports whether two names do different things in the libraries that have both, as all and any do.
-func (r *reasoner) areRivals(a, b string) bool {
-	return a != b && slices.ContainsFunc(r.table.Words("rivals"), func(group string) bool {
-		names := strings.Split(group, "/")
-		return slices.Contains(names, a) && slices.Contains(names, b)
+// areRivals reports whether a library's name cannot stand for another, as any cannot for all.
+func (r *reasoner) areRivals(now, then string) bool {
+	return now != then && slices.ContainsFunc(r.table.Words("rivals"), func(group string) bool {
+		stricter, laxer, isOrdered := strings.Cut(group, ">")
+		if !isOrdered {
+			laxer = stricter
+		}
+		return slices.Contains(strings.Split(laxer, "/"), now) && slices.Contains(strings.Split(stricter, "/"), then)
 	})
 }

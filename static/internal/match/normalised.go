@@ -2,7 +2,6 @@ package match
 
 import (
 	"math"
-	"slices"
 
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/term"
@@ -73,13 +72,16 @@ func (r *reasoner) isSortedFor(old, by *fact.Check) bool {
 	if a.Verb != term.SameItems || a.Not || !isEquality(b) || b.Not || len(by.Given) > 0 {
 		return false
 	}
-	isSorted := slices.ContainsFunc(r.m.setupOf(old).steps, func(step *fact.Step) bool {
-		return step.Role == fact.Tamper && term.Same(step.Term.Kids[0], b.Subject) && r.table.Has("sorters", step.Term.Kids[1].Callee())
-	})
+	steps := r.m.setupOf(old).steps
+	isSorted := len(steps) > 0 && steps[0].Role == fact.Tamper && term.Same(steps[0].Term.Kids[0], b.Subject) && r.sorts(steps[0].Term.Kids[1])
 	return isSorted && r.implies(by.Claim, term.Relate(term.SameItems, b.Subject, b.Expected))
 }
 
 // isNeedlessSort reports whether a step sorts, where a new check does not look at the order.
 func (r *reasoner) isNeedlessSort(step *fact.Step, by *fact.Check) bool {
-	return fact.AtomOf(by.Claim).Verb == term.SameItems && r.table.Has("sorters", step.Term.Callee())
+	return fact.AtomOf(by.Claim).Verb == term.SameItems && r.sorts(step.Term)
+}
+
+func (r *reasoner) sorts(t *term.Term) bool {
+	return t.Kind == term.Call && r.table.Has("sorters", t.Kids[0].Path)
 }

@@ -199,9 +199,10 @@ func commute(a, b *term.Term) bool {
 		return true
 	}
 	x, y := verbOf(a.Callee()), verbOf(b.Callee())
-	configures := []string{"set", "with", "use", "on", "register", "enable", "disable"}
-	return x == y || slices.Contains(configures, x) || slices.Contains(configures, y)
+	return x == y || slices.Contains(configuring, x) || slices.Contains(configuring, y)
 }
+
+var configuring = []string{"set", "with", "use", "on", "register", "enable", "disable"}
 
 // verbOf returns the first word of a method's name.
 func verbOf(name string) string {
