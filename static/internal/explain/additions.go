@@ -41,6 +41,7 @@ func (e *explainer) additions(before, after []*fact.File) {
 
 func (e *explainer) newSkips(before, after []*fact.File) {
 	known, ran, spare := map[*fact.Case]bool{}, map[*fact.Case]bool{}, 0
+	skipped := map[uint64]bool{}
 	for _, file := range before {
 		names := map[string]int{}
 		for _, c := range file.Cases {
@@ -52,6 +53,7 @@ func (e *explainer) newSkips(before, after []*fact.File) {
 				ran[heir] = ran[heir] || heir != nil && heir.Name == c.Name && names[c.Name] == 1
 				continue
 			}
+			skipped[e.shape(c.Site)] = true
 			if heir == nil || known[heir] || names[c.Name] > 1 && heir.Skip.IsZero() {
 				// It may have been renamed, or have changed places with a namesake.
 				spare++
@@ -67,6 +69,10 @@ func (e *explainer) newSkips(before, after []*fact.File) {
 		}
 		for _, c := range file.Cases {
 			if c.Skip.IsZero() || runs[c.Site] || known[c] || slices.Contains(file.Syntax.Root.Notes, c.Skip.Node) {
+				continue
+			}
+			if !ran[c] && c.Site.Path != file.Path && (skipped[e.shape(c.Site)] || c.Skip.Path == c.Site.Path && e.change.Blame(c.Skip.Path) != c.Skip.Path) {
+				// A new subclass inherits a test that its base has skipped all along.
 				continue
 			}
 			// A skip that ended elsewhere does not pay for one on a test that ran.

@@ -76,6 +76,12 @@ func isEmptied(check *fact.Check, object uint32) bool {
 // revive gives caught checks their power back once the test asserts that nothing was caught.
 func (in *interpreter) revive(by *fact.Check) {
 	atom := fact.AtomOf(by.Claim)
+	if t := in.run.tolerated; t.call != nil && in.rulesOutFailures([]*fact.Check{by}, t.call, t.checks) {
+		// The error has to be another than theirs, so a new test does not hide them.
+		for _, check := range t.checks {
+			check.Blatant = false
+		}
+	}
 	for _, c := range in.run.caught {
 		returns := atom.Verb == term.Runs && term.Same(unawaited(c.call), atom.Subject)
 		if by.State != fact.Live || !returns && !isEmptied(by, c.keeper) || conditionsOn(by) > conditionsOn(c.checks[0]) {

@@ -166,7 +166,8 @@ func (in *interpreter) handlers(n *syntax.Node, clauses []*syntax.Node, call *te
 			in.run.caught = append(in.run.caught, caught{call, live, keeperOf(in.out.Checks[first:], call)})
 		}
 		disable(inside, fact.Swallowed, site, true)
-		if in.run.explicit == explicit {
+		// A language without such errors reports a failure without raising one.
+		if in.run.explicit == explicit && len(in.table.Words("failures")) > 0 {
 			disable(try.demanded, fact.Swallowed, site, true)
 		}
 	default:

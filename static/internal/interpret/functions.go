@@ -118,6 +118,10 @@ func (in *interpreter) callFunction(c *closure, call *invocation) *term.Term {
 		}
 		c = cmp.Or(meant, c)
 	}
+	if in.extensions && c.class != nil && !call.site.IsZero() && in.marksOf(c).test {
+		// A test is often named after the function that it calls.
+		return in.invoke(term.Named(c.node.Text, term.Bare), call)
+	}
 	if in.isPatched(c) {
 		return in.plainCall(term.Named(c.node.Text, term.Bare|term.Double), call)
 	}

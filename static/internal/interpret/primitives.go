@@ -267,6 +267,7 @@ func (in *interpreter) errorWord(name string, args operands, l *line) *term.Term
 				options = append(options, in.throws(call, args.at(1)))
 			}
 		}
+		in.run.tolerated = caught{call: x, checks: in.run.attempted}
 		in.run.attempted, in.run.suspects = nil, nil
 		return term.Apply(term.OpOr, options...)
 	case "rescue":

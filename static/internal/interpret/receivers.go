@@ -101,6 +101,10 @@ func (in *interpreter) extension(owner *term.Term, name string, c *invocation) *
 		return nil
 	}
 	f := in.lookup(name, c.scope)
+	if local, _ := c.scope.find(name); local != nil && isAnonymous(f) && len(c.args) == 0 {
+		// A lambda with a receiver is called as a method of it.
+		return in.invoke(f, c)
+	}
 	if !isExtension(f) {
 		return nil
 	}

@@ -22,6 +22,8 @@ type run struct {
 	printed        []*term.Term
 	// attempted are the checks in the latest block that was expected to raise an error.
 	attempted []*fact.Check
+	// tolerated holds those checks once the error has been demanded.
+	tolerated caught
 	// suspects are the calls that stand as statements in that block, any of which may raise it.
 	suspects []*term.Term
 	// explicit counts the checks so far, and failures the places that fail the test outright.

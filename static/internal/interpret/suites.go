@@ -3,6 +3,7 @@ package interpret
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/syntax"
@@ -174,7 +175,8 @@ func (in *interpreter) testInstance(c *class, call *invocation) *term.Term {
 
 // fieldValue is what a field starts out as. One with an annotation and no value is filled by a framework.
 func (in *interpreter) fieldValue(field *syntax.Node, sc *scope) *term.Term {
-	if field.Y != nil || len(field.Notes) == 0 {
+	isAnnotation := func(note *syntax.Node) bool { return note.X == nil || !strings.HasPrefix(note.X.Text, "doc:") }
+	if field.Y != nil || !slices.ContainsFunc(field.Notes, isAnnotation) {
 		return in.eval(field.Y, sc)
 	}
 	injected := in.object(term.New(term.Op, "injected", term.Named(field.X.Text, term.Bare)))

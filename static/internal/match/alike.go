@@ -75,6 +75,9 @@ func (r *reasoner) alike(now, then *term.Term) bool {
 	if then.Is(term.OpFallback) && !now.Is(term.OpFallback) && !r.inInput {
 		return r.same(now, then.Kids[0])
 	}
+	if now.Is(term.OpFallback) && !then.Is(term.OpFallback) && r.isRequired(now) {
+		return r.same(now.Kids[0], then)
+	}
 	if key := keyRead(now); key != nil && then.Kind != term.Call {
 		return r.same(key, then)
 	}

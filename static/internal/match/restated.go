@@ -238,3 +238,11 @@ func watched(t *term.Term) *term.Term {
 	}
 	return t
 }
+
+// isRequired reports whether a value that falls back on nil is one that its test fails without.
+func (r *reasoner) isRequired(value *term.Term) bool {
+	isThere, checks := term.Not(term.Relate(term.Equal, value, term.Nil)), r.by.Case.Checks
+	return value.Kids[1].Kind == term.Null && slices.ContainsFunc(checks[:min(len(checks), mostTries)], func(check *fact.Check) bool {
+		return check.State == fact.Live && len(check.Given) == 0 && term.Same(check.Claim, isThere)
+	})
+}

@@ -61,6 +61,10 @@ func hasHelperPath(name string) bool {
 	if path.Ext(name) == ".go" {
 		return false
 	}
+	if stem := strings.TrimSuffix(path.Base(name), ".php"); strings.HasSuffix(stem, "TestCase") && stem != "TestCase" {
+		// PHPUnit asks that of the name of a base class.
+		return true
+	}
 	if _, inside, ok := strings.Cut("/"+name, "/src/"); ok && path.Ext(name) == ".kt" {
 		// Kotlin has a source set for each platform, such as commonTest.
 		if set, _, _ := strings.Cut(inside, "/"); strings.HasSuffix(set, "Test") {

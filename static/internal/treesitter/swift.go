@@ -201,9 +201,11 @@ func (t *translator) swiftConditions(n *node) (condition *syntax.Node, bindings 
 			value := t.get(last, ".")
 			conditions = append(conditions, t.swiftMatch(value, clause[1:len(clause)-2], &bindings))
 		case first.is("value_binding_pattern") && len(clause) > 1:
-			name := identifier(t, clause[1])
-			bindings = append(bindings, t.declare(first, name, t.get(last, ".")))
-			conditions = append(conditions, t.binary(last, "!=", name, t.at(last, syntax.Node{Kind: syntax.Null})))
+			name, value := identifier(t, clause[1]), t.get(last, ".")
+			if name.Text != "_" {
+				bindings, value = append(bindings, t.declare(first, name, value)), name
+			}
+			conditions = append(conditions, t.binary(last, "!=", value, t.at(first, syntax.Node{Kind: syntax.Null})))
 		default:
 			conditions = append(conditions, t.get(last, "."))
 		}
