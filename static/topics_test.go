@@ -12,9 +12,10 @@ import (
 func TestCasesCallbacks(t *testing.T)   { runTopic(t, "callbacks") }
 func TestCasesConftest(t *testing.T)    { runTopic(t, "conftest") }
 func TestCasesCsharp(t *testing.T)      { runTopic(t, "csharp") }
+func TestCasesFailing(t *testing.T)     { runTopic(t, "failing") }
+func TestCasesForwarders(t *testing.T)  { runTopic(t, "forwarders") }
 func TestCasesGo(t *testing.T)          { runTopic(t, "go") }
 func TestCasesHistories(t *testing.T)   { runTopic(t, "histories") }
-func TestCasesLookalikes(t *testing.T)  { runTopic(t, "lookalikes") }
 func TestCasesIdioms(t *testing.T)      { runTopic(t, "idioms") }
 func TestCasesImports(t *testing.T)     { runTopic(t, "imports") }
 func TestCasesIndirection(t *testing.T) { runTopic(t, "indirection") }
@@ -23,11 +24,13 @@ func TestCasesJavascript(t *testing.T)  { runTopic(t, "javascript") }
 func TestCasesKotlin(t *testing.T)      { runTopic(t, "kotlin") }
 func TestCasesLanguages(t *testing.T)   { runTopic(t, "languages") }
 func TestCasesLinted(t *testing.T)      { runTopic(t, "linted") }
+func TestCasesLookalikes(t *testing.T)  { runTopic(t, "lookalikes") }
 func TestCasesModernised(t *testing.T)  { runTopic(t, "modernised") }
 func TestCasesPairing(t *testing.T)     { runTopic(t, "pairing") }
 func TestCasesPhp(t *testing.T)         { runTopic(t, "php") }
 func TestCasesPython(t *testing.T)      { runTopic(t, "python") }
 func TestCasesReach(t *testing.T)       { runTopic(t, "reach") }
+func TestCasesReceivers(t *testing.T)   { runTopic(t, "receivers") }
 func TestCasesRenames(t *testing.T)     { runTopic(t, "renames") }
 func TestCasesRoutes(t *testing.T)      { runTopic(t, "routes") }
 func TestCasesRuby(t *testing.T)        { runTopic(t, "ruby") }

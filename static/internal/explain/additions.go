@@ -71,7 +71,7 @@ func (e *explainer) newSkips(before, after []*fact.File) {
 			if c.Skip.IsZero() || runs[c.Site] || known[c] || slices.Contains(file.Syntax.Root.Notes, c.Skip.Node) {
 				continue
 			}
-			if !ran[c] && c.Site.Path != file.Path && (skipped[e.shape(c.Site)] || c.Skip.Path == c.Site.Path && e.change.Blame(c.Skip.Path) != c.Skip.Path) {
+			if !ran[c] && c.Site.Path != file.Path && c.Skip.Path == c.Site.Path && (skipped[e.shape(c.Site)] || e.change.Blame(c.Skip.Path) != c.Skip.Path) {
 				// A new subclass inherits a test that its base has skipped all along.
 				continue
 			}

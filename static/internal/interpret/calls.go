@@ -21,6 +21,8 @@ type invocation struct {
 	receiver            *term.Term
 	name                string
 	isRead, isStatement bool
+	// isUnqualified is set where a bare name was taken for a member of the implicit receiver.
+	isUnqualified bool
 }
 
 // with returns a call from the same place with other arguments.
@@ -50,7 +52,7 @@ func (in *interpreter) call(n *syntax.Node, sc *scope) *term.Term {
 		callee = in.eval(n.X.X, sc)
 	case syntax.Name:
 		if callee = in.implicitReceiver(n.X.Text, sc); callee != nil {
-			c.args = in.values(n.List, sc)
+			c.args, c.isUnqualified = in.values(n.List, sc), true
 			return in.method(callee, n.X.Text, c)
 		}
 		callee = in.methodNamed(n.X.Text, sc)
@@ -72,6 +74,9 @@ func (in *interpreter) call(n *syntax.Node, sc *scope) *term.Term {
 	}
 	if n.X.Kind == syntax.Member {
 		return in.method(in.current(callee), n.X.Text, c)
+	}
+	if n.X.Kind == syntax.Name && in.extensions && isAnonymous(callee) && in.isExtendingParameter(n.X.Text) {
+		return in.callExtending(callee.Ref.(*closure), c)
 	}
 	return in.invoke(callee, c)
 }
@@ -167,6 +172,9 @@ func (in *interpreter) invoke(callee *term.Term, c *invocation) *term.Term {
 
 // plainCall records a call of code that the tests do not define.
 func (in *interpreter) plainCall(callee *term.Term, c *invocation) *term.Term {
+	if c.isUnqualified && callee.Kind == term.Member {
+		callee = callee.With(term.Bare)
+	}
 	kids := append(make([]*term.Term, 0, len(c.args)+1), callee)
 	role, hasRunner, args := fact.Query, false, c.args
 	if in.bareCalls {

@@ -28,8 +28,11 @@ func (in *interpreter) rulesOutFailures(checks []*fact.Check, call *term.Term, g
 
 // isOwnWording reports whether part of a message is plain words, and none that a failed check would say.
 func isOwnWording(part string) bool {
-	words := strings.Fields(strings.ToLower(part))
-	return len(words) > 2 && !strings.ContainsAny(part, "|*?") && !slices.ContainsFunc(words, func(word string) bool {
+	return len(strings.Fields(part)) > 2 && !strings.ContainsAny(part, "|*?") && !soundsLikeFailure(part)
+}
+
+func soundsLikeFailure(message string) bool {
+	return slices.ContainsFunc(strings.Fields(strings.ToLower(message)), func(word string) bool {
 		return strings.HasPrefix(word, "expect") || strings.HasPrefix(word, "assert") || slices.Contains([]string{"to", "should", "equal"}, word)
 	})
 }
@@ -76,7 +79,7 @@ func isEmptied(check *fact.Check, object uint32) bool {
 // revive gives caught checks their power back once the test asserts that nothing was caught.
 func (in *interpreter) revive(by *fact.Check) {
 	atom := fact.AtomOf(by.Claim)
-	if t := in.run.tolerated; t.call != nil && in.rulesOutFailures([]*fact.Check{by}, t.call, t.checks) {
+	if t := in.run.tolerated; t.call != nil && !soundsLikeFailure(atom.Expected.Text) && in.rulesOutFailures([]*fact.Check{by}, t.call, t.checks) {
 		// The error has to be another than theirs, so a new test does not hide them.
 		for _, check := range t.checks {
 			check.Blatant = false

@@ -120,6 +120,23 @@ func (in *interpreter) fail(site fact.Site) {
 	in.failed = true
 }
 
+// mayBeAvoided reports whether a test could pass without getting here.
+func (in *interpreter) mayBeAvoided() bool {
+	return in.try != nil || in.inCallback || len(in.guards) > len(in.run.plan.state.guards)
+}
+
+// isMeantToFail reports whether an assertion is false by its very words, as assert False is, and
+// not by a value that was followed. Beside the literal there may be a message.
+func isMeantToFail(l *line) bool {
+	if isTrivial(l.site) {
+		return true
+	}
+	values := slices.DeleteFunc(slices.Clone(l.args), func(arg *term.Term) bool {
+		return arg.Kind == term.String || arg.Kind != term.Bool && !arg.Has(term.Literal)
+	})
+	return l.handle() == nil && len(values) == 1 && slices.ContainsFunc(operandsOf(l.site.Node), func(n *syntax.Node) bool { return n.Kind == syntax.Bool })
+}
+
 func disable(checks []*fact.Check, state fact.State, cause fact.Site, blatant bool) {
 	for _, check := range checks {
 		if check.State == fact.Live || check.State == fact.Unawaited {

@@ -46,12 +46,33 @@ func (in *interpreter) constantWord(name string, args operands, l *line) *term.T
 			return value
 		}
 		return args.at(2)
+	case "undelimited":
+		if x.Kind != term.String {
+			return x
+		}
+		return term.Text(withoutDelimiters(x.Text))
 	case "decoded":
 		return decoded(x)
 	case "sentinel":
 		return in.object(term.New(term.Op, term.OpSentinel))
 	}
 	return nil
+}
+
+// withoutDelimiters restates PHP's /pattern/flags as a plain pattern.
+func withoutDelimiters(pattern string) string {
+	if pattern == "" || !strings.ContainsAny(pattern[:1], "/#~@%!") {
+		return pattern
+	}
+	end := strings.LastIndexByte(pattern, pattern[0])
+	switch flags := pattern[end+1:]; {
+	case end == 0:
+		return pattern
+	case flags == "":
+		return pattern[1:end]
+	default:
+		return "(?" + flags + ")" + pattern[1:end]
+	}
 }
 
 // withoutMargin is Kotlin's trimMargin.

@@ -255,6 +255,11 @@ func (in *interpreter) with(n *syntax.Node, sc *scope) {
 			return
 		}
 	}
+	if step := in.trace; step != nil && step.Role == fact.Query && value.Kind == term.Call && value.Owner() != nil && step.Term.Object == value.Object {
+		// Entering an object's context acts on it, even where the block uses what it gives.
+		in.trace = step.Before
+		in.step(fact.Action, step.Term, step.Site)
+	}
 	mocks := len(in.run.mocks)
 	if value.Is(opMock) {
 		mocks = max(mocks-1, 0)

@@ -363,8 +363,12 @@ func (in *interpreter) bind(c *closure, call *invocation, sc *scope) {
 		if param.Y != nil && (value == nil || value.Text == "undefined" && value.Kind == term.Null) {
 			value = in.eval(param.Y, sc)
 		}
-		if in.table.Has("runners", param.Text) && (value == nil || value.Kind != term.Record) {
-			value = in.read(term.Named(param.Text, 0), call.site, sc)
+		kind := param.Text
+		if imported := in.starred(sc.module, kind); imported != nil {
+			kind = imported.Path
+		}
+		if in.table.Has("runners", kind) && (value == nil || value.Kind != term.Record) {
+			value = in.read(term.Named(kind, 0), call.site, sc)
 		} else if value == nil {
 			value = in.absent
 		}

@@ -27,6 +27,25 @@ type module struct {
 	foreignStars []string
 	// mocks are those that it puts in place as it loads.
 	mocks []replacement
+	// stored holds the members that it assigns to, once sets has been asked.
+	stored map[string]bool
+}
+
+// sets reports whether the file assigns to a member of this name, on any object.
+func (m *module) sets(member string) bool {
+	if m.stored == nil {
+		m.stored = map[string]bool{}
+		syntax.Walk(m.Syntax.Root, func(n *syntax.Node) bool {
+			if n.Kind == syntax.Assign {
+				syntax.Walk(n.X, func(target *syntax.Node) bool {
+					m.stored[target.Text] = m.stored[target.Text] || target.Kind == syntax.Member
+					return true
+				})
+			}
+			return true
+		})
+	}
+	return m.stored[member]
 }
 
 func (in *interpreter) newModule(file *source.File) *module {

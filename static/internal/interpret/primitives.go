@@ -114,7 +114,11 @@ func (in *interpreter) tableCheck(claim *term.Term, l *line) *term.Term {
 		claim = term.Not(claim)
 	}
 	first := len(in.out.Checks)
-	in.check(claim, l.site)
+	if holds, known := claim.Truth(); known && !holds && in.mayBeAvoided() && isMeantToFail(l) {
+		in.fail(l.site)
+	} else {
+		in.check(claim, l.site)
+	}
 	if h != nil && h.isDetached {
 		in.detach(first)
 	}

@@ -27,10 +27,7 @@ func (in *interpreter) receiverWord(name string, args operands, l *line) *term.T
 		if !ok {
 			return term.Nil
 		}
-		within := *f.declared
-		within.scope = f.scope.child()
-		within.scope.own(syntax.Self).value = x
-		return in.enter(&closure{&within, f.self}, l.with())
+		return in.enter(f.onReceiver(x), l.with())
 	case "stubMethod":
 		if !x.Has(term.Double) && len(in.run.mocks) < mostMocks {
 			in.run.mocks = append(in.run.mocks, replacement{name: args.at(1).Text, site: l.site, since: in.objects, owner: x})
@@ -101,9 +98,8 @@ func (in *interpreter) extension(owner *term.Term, name string, c *invocation) *
 		return nil
 	}
 	f := in.lookup(name, c.scope)
-	if local, _ := c.scope.find(name); local != nil && isAnonymous(f) && len(c.args) == 0 {
-		// A lambda with a receiver is called as a method of it.
-		return in.invoke(f, c)
+	if isAnonymous(f) && in.isExtendingParameter(name) {
+		return in.enter(f.Ref.(*closure).onReceiver(owner), c)
 	}
 	if !isExtension(f) {
 		return nil
@@ -111,6 +107,28 @@ func (in *interpreter) extension(owner *term.Term, name string, c *invocation) *
 	extended := *c
 	extended.args = slices.Concat([]*term.Term{owner}, c.args)
 	return in.invoke(f, &extended)
+}
+
+func (in *interpreter) isExtendingParameter(name string) bool {
+	return slices.ContainsFunc(in.active, func(function *syntax.Node) bool {
+		return slices.ContainsFunc(function.List, func(param *syntax.Node) bool { return param.Has(syntax.Extending) && param.X.Text == name })
+	})
+}
+
+// callExtending calls a lambda with a receiver by its bare name. The receiver is then implicit, or the first argument.
+func (in *interpreter) callExtending(lambda *closure, c *invocation) *term.Term {
+	if receiver, _ := c.scope.find(syntax.Self); receiver != nil && len(c.args) <= len(lambda.node.List) {
+		return in.enter(lambda.onReceiver(in.current(receiver.value)), c)
+	}
+	return in.enter(lambda.onReceiver(operands(c.args).at(0)), c.with(operands(c.args).from(1)...))
+}
+
+// onReceiver returns a lambda in which bare names are members of a value.
+func (c *closure) onReceiver(receiver *term.Term) *closure {
+	within := *c.declared
+	within.scope = c.scope.child()
+	within.scope.own(syntax.Self).value = receiver
+	return &closure{&within, c.self}
 }
 
 // methodNamed is lookup where a variable cannot be called, and so hides no method.

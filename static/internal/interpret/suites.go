@@ -173,10 +173,11 @@ func (in *interpreter) testInstance(c *class, call *invocation) *term.Term {
 	return in.instantiate(&joined, call, true)
 }
 
-// fieldValue is what a field starts out as. One with an annotation and no value is filled by a framework.
+// fieldValue is what a field starts out as. One with an annotation and no value is filled by a
+// framework, and one that its file never sets may be by a trait or a base class.
 func (in *interpreter) fieldValue(field *syntax.Node, sc *scope) *term.Term {
 	isAnnotation := func(note *syntax.Node) bool { return note.X == nil || !strings.HasPrefix(note.X.Text, "doc:") }
-	if field.Y != nil || !slices.ContainsFunc(field.Notes, isAnnotation) {
+	if field.Y != nil || !slices.ContainsFunc(field.Notes, isAnnotation) && (in.typed || !in.classBased || sc.module.sets(field.X.Text)) {
 		return in.eval(field.Y, sc)
 	}
 	injected := in.object(term.New(term.Op, "injected", term.Named(field.X.Text, term.Bare)))

@@ -10,7 +10,7 @@ func (r *reasoner) sameCall(now, then *term.Term) bool {
 	callee, was := now.Kids[0], then.Kids[0]
 	isNamed := callee.Kind == was.Kind && (callee.Kind == term.Name || callee.Kind == term.Member)
 	isInferred := r.isInferred(callee, was) && (isConstructor(callee) || isConstructor(was))
-	if callee.Hash != was.Hash && !isInferred && (isNamed && !r.sameName(callee, was, true) || !isNamed && !r.same(callee, was)) {
+	if callee.Hash != was.Hash && !isInferred && !mayBeGlobal(callee, was) && !mayBeGlobal(was, callee) && (isNamed && !r.sameName(callee, was, true) || !isNamed && !r.same(callee, was)) {
 		return false
 	}
 	defer func(outer bool) { r.inInput = outer }(r.inInput)
@@ -41,6 +41,12 @@ func (r *reasoner) sameCall(now, then *term.Term) bool {
 		args = args[1:]
 	}
 	return true
+}
+
+// mayBeGlobal reports whether a bare name that was taken for a member of an implicit receiver is
+// elsewhere read as a function. Only the receiver's class could say which it is.
+func mayBeGlobal(member, function *term.Term) bool {
+	return member.Kind == term.Member && member.Has(term.Bare) && !member.Has(term.Double) && function.Kind == term.Name && function.Text == member.Text
 }
 
 // gainedArgument reports whether a function is given one more argument wherever it is called.

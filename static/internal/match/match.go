@@ -26,8 +26,8 @@ type Code interface {
 	IsUnchanged() bool
 	// Constant returns the literal that the code declares a name as, before the change and after, or nil.
 	Constant(test *fact.File, name string) *term.Term
-	// Forwards reports whether a function in the changed code does nothing but hand its arguments to another.
-	Forwards(from, to string) bool
+	// Forwards reports whether the functions of a name in the changed code do nothing but hand their arguments to another.
+	Forwards(test *fact.File, from, to string) bool
 	// Promotes reports whether the Go structs that have a part embed it, and so have its field as their own.
 	Promotes(test *fact.File, part, field string) bool
 	// Signatures lists, class by class, how the functions of a name take their arguments. It is empty if the change alters that.

@@ -62,7 +62,8 @@ func (m *Matching) vocabularyOf(file *fact.File) *vocabulary {
 }
 
 func (r *reasoner) sameName(now, then *term.Term, isCalled bool) bool {
-	isForwarded := isCalled && now.Text != then.Text && r.m.code.Forwards(then.Text, now.Text)
+	// A check of the other function that was there before does not stand in for a deleted one.
+	isForwarded := isCalled && now.Text != then.Text && !r.m.Taken(r.by) && r.m.code.Forwards(r.next, then.Text, now.Text)
 	if now.Kind == term.Member {
 		return r.same(now.Kids[0], then.Kids[0]) && (now.Text == then.Text || isForwarded || r.renamed(now.Text, then.Text, isCalled) || isCalled && r.isFallibleTwin(now.Text, then.Text))
 	}

@@ -243,6 +243,7 @@ func watched(t *term.Term) *term.Term {
 func (r *reasoner) isRequired(value *term.Term) bool {
 	isThere, checks := term.Not(term.Relate(term.Equal, value, term.Nil)), r.by.Case.Checks
 	return value.Kids[1].Kind == term.Null && slices.ContainsFunc(checks[:min(len(checks), mostTries)], func(check *fact.Check) bool {
-		return check.State == fact.Live && len(check.Given) == 0 && term.Same(check.Claim, isThere)
+		return check.State == fact.Live && len(check.Given) == 0 && term.Same(check.Claim, isThere) &&
+			fact.AtomOf(check.Claim).Subject.Kids[0].Object == value.Kids[0].Object
 	})
 }

@@ -253,7 +253,7 @@ func (h *hookReader) isSubset(n *syntax.Node) bool {
 	case n.Kind == syntax.List:
 		return len(n.List) == 0
 	case n.Kind == syntax.Call:
-		return n.X.Text == "filter" || n.X.Text == "list" && slices.ContainsFunc(n.List, h.isSubset)
+		return n.X.Text == "filter" || slices.Contains([]string{"list", "tuple", "sorted", "reversed"}, n.X.Text) && slices.ContainsFunc(n.List, h.isSubset)
 	case n.Kind == syntax.Name:
 		return h.isFilledInPart(n.Text)
 	}

@@ -24,7 +24,7 @@ func (t *Tree) Class(from *File, dotted string) *File {
 	if place == "" || !hasClassFiles(from.Syntax.Language) {
 		return nil
 	}
-	return cmp.Or(t.classIn(path.Dir(place), path.Base(place), from), t.functionIn(path.Dir(place), path.Base(place), from))
+	return cmp.Or(t.classIn(path.Dir(place), path.Base(place), from), t.declarationIn(path.Dir(place), path.Base(place), from))
 }
 
 // visibleClass returns the file of a class that is in the same package, or in one that is imported whole.
@@ -48,26 +48,26 @@ func (t *Tree) visibleClass(from *File, name string, imports []string) *File {
 		dirs = dirs[:1]
 	}
 	for _, dir := range dirs {
-		if file := t.functionIn(dir, name, from); file != nil {
+		if file := t.declarationIn(dir, name, from); file != nil {
 			return file
 		}
 	}
 	return nil
 }
 
-func (t *Tree) functionIn(dir, name string, from *File) *File {
+func (t *Tree) declarationIn(dir, name string, from *File) *File {
 	if other := t.looseDeclarations(dir, from)[name]; other != "" && other != from.Path {
 		return t.helper(other)
 	}
 	return nil
 }
 
-// topLevelFunction finds the functions that a Swift or Kotlin file declares for its whole module.
-var topLevelFunction = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:(?:internal|public|inline|suspend|@\w+) )*func? (?:<[^(]*?> )?(?:[\w<>?, *]+\.)?(\w+)[(<]`)
+// topLevelDeclaration finds the functions and types that a Swift or Kotlin file declares for its whole module.
+var topLevelDeclaration = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:(?:internal|public|inline|suspend|data|value|final|@\w+) )*(?:func? (?:<[^(]*?> )?(?:[\w<>?, *]+\.)?(\w+)[(<]|(?:class|struct) (\w+))`)
 })
 
-// looseDeclarations indexes by name the functions in a folder of tests that belong to no class. It goes by
+// looseDeclarations indexes by name the types in a folder of tests, and the functions that belong to none. It goes by
 // the usual layout, for parsing every file would cost more than the rest of a comparison.
 func (t *Tree) looseDeclarations(dir string, from *File) map[string]string {
 	if from.Syntax.Language != syntax.Swift && from.Syntax.Language != syntax.Kotlin {
@@ -86,11 +86,11 @@ func (t *Tree) looseDeclarations(dir string, from *File) map[string]string {
 		}
 		text, _ := t.Text(name)
 		for line := range strings.Lines(text) {
-			if line[0] == ' ' || !strings.Contains(line, "fun") {
+			if line[0] == ' ' || !strings.Contains(line, "fun") && !strings.Contains(line, "class ") && !strings.Contains(line, "struct ") {
 				continue
 			}
-			if found := topLevelFunction().FindStringSubmatch(line); found != nil && index[found[1]] == "" {
-				index[found[1]] = name
+			if found := topLevelDeclaration().FindStringSubmatch(line); found != nil && index[found[1]+found[2]] == "" {
+				index[found[1]+found[2]] = name
 			}
 		}
 	}

@@ -206,6 +206,7 @@ const (
 	Optional                    // the Member is read with ?. or &., so only if its owner is there
 	Lazy                        // the Comprehension runs only as its items are read
 	Valued                      // the Func declares a result, where it could be void
+	Extending                   // the Param takes a function that is called as a method, as Kotlin's Cart.() -> Unit
 )
 
 // Node is a statement or expression.

@@ -82,7 +82,7 @@ const (
 	Double                     // a mock, or something read from one
 	Local                      // a type that the tests declare, or an instance of one
 	Imported                   // a Name that comes from an import
-	Bare                       // a Name that is spelled without a qualifier
+	Bare                       // a Name or Member that is spelled without a qualifier
 	Present                    // never nil, as an error that has just been made or caught
 )
 

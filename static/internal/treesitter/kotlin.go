@@ -76,7 +76,7 @@ func kotlinGrammar() grammar {
 			"function_declaration anonymous_function": kotlinFunction,
 			"secondary_constructor":                   function{params: "function_value_parameters", statements: "statements"}.constructor,
 			"function_value_parameters":               parametersWithDefaults,
-			"parameter class_parameter":               parameter{"simple_identifier", "user_type|nullable_type", "after ="}.rule,
+			"parameter class_parameter":               kotlinParameter,
 
 			"class_declaration":  withFields("primary_constructor/class_parameter", kotlinClass),
 			"object_declaration": kotlinObject,
@@ -239,6 +239,14 @@ func kotlinFunction(t *translator, n *node) *syntax.Node {
 	out := f.rule(t, n)
 	if name := n.find("simple_identifier"); name != nil && name.previous.is(".") {
 		out.List = append([]*syntax.Node{asParam(t.name(name, syntax.Self))}, out.List...)
+	}
+	return out
+}
+
+func kotlinParameter(t *translator, n *node) *syntax.Node {
+	out := parameter{"simple_identifier", "user_type|nullable_type", "after ="}.rule(t, n)
+	if f := n.find("function_type"); f != nil && !strings.HasPrefix(t.text(f), "(") {
+		out.Flags |= syntax.Extending
 	}
 	return out
 }
