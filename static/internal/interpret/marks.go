@@ -49,12 +49,6 @@ type table struct {
 	only     []string
 }
 
-// expectation is an error that the test must end with.
-type expectation struct {
-	class, text *term.Term
-	site        fact.Site
-}
-
 // collect reads the marks among values, and in lists of them.
 func (in *interpreter) collect(values ...*term.Term) *marks {
 	m := &marks{}
@@ -104,7 +98,7 @@ func (m *marks) set(kind string, args operands, site fact.Site) {
 	case "row":
 		m.rows = append(m.rows, turn{item: args.at(0), site: site})
 	case "throws":
-		m.expected = append(m.expected, expectation{args.at(0), args.at(1), site})
+		m.expected = append(m.expected, expectation{class: args.at(0), text: args.at(1), site: site})
 	case "provides":
 		m.provided = append(m.provided, entries(args)...)
 	case "returns":

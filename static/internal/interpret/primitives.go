@@ -292,7 +292,7 @@ func (in *interpreter) errorWord(name string, args operands, l *line) *term.Term
 		in.throw(operands(l.args).at(0), l.site)
 		return term.Nil
 	case "expectError":
-		in.run.expected = append(in.run.expected, expectation{x, args.at(1), l.site})
+		in.run.expected = append(in.run.expected, expectation{x, args.at(1), l.site, in.guards, in.dead})
 		return term.Nil
 	}
 	return nil

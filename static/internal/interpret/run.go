@@ -313,27 +313,6 @@ func (in *interpreter) runBody(body *term.Term, c *invocation) *term.Term {
 	return returned
 }
 
-func (in *interpreter) expectErrors(first int) {
-	for _, e := range in.run.expected {
-		for _, check := range in.out.Checks[first:] {
-			// The call that is to raise the error is no assertion, whatever its name.
-			atom := fact.AtomOf(check.Claim)
-			check.Implied = check.Implied || atom.Verb == term.Runs && atom.Subject == in.last && !in.catchesFailures(e.class)
-		}
-		isBroad := in.table.Has("broad-errors", e.class.Text) || in.table.Has("base-errors", e.class.Text)
-		if e.class.Kind != term.Null && in.catchesFailures(e.class) && (!isBroad || in.typed && e.text.Kind == term.Null) {
-			disable(in.out.Checks[first:], fact.Swallowed, e.site, !isBroad)
-		}
-		if in.check(in.throws(in.last, e.class), e.site); e.text.Kind != term.Null {
-			verb := term.Contains
-			if e.text.Is(term.OpRegexp) {
-				verb = term.Matches
-			}
-			in.check(term.Relate(verb, term.MemberOf(thrownBy(in.last), "message"), e.text), e.site)
-		}
-	}
-}
-
 // subtest runs part of a test that is skipped, and fails, on its own.
 func (in *interpreter) subtest(body func()) {
 	saved, first, explicit, objects := in.state, len(in.out.Checks), in.run.explicit, in.objects
