@@ -18,6 +18,7 @@ func TestCasesGo(t *testing.T)          { runTopic(t, "go") }
 func TestCasesHistories(t *testing.T)   { runTopic(t, "histories") }
 func TestCasesIdioms(t *testing.T)      { runTopic(t, "idioms") }
 func TestCasesImports(t *testing.T)     { runTopic(t, "imports") }
+func TestCasesIndentation(t *testing.T) { runTopic(t, "indentation") }
 func TestCasesIndirection(t *testing.T) { runTopic(t, "indirection") }
 func TestCasesJava(t *testing.T)        { runTopic(t, "java") }
 func TestCasesJavascript(t *testing.T)  { runTopic(t, "javascript") }

@@ -32,11 +32,16 @@ func (in *interpreter) constantWord(name string, args operands, l *line) *term.T
 		}
 		return in.object(texts(strings.Split(x.Text, y.Text)))
 	case "recased":
-		change := map[string]func(string) string{"lower": strings.ToLower, "upper": strings.ToUpper, "strip": strings.TrimSpace, "trimMargin": withoutMargin}[y.Text]
+		change := map[string]func(string) string{"lower": strings.ToLower, "upper": strings.ToUpper, "strip": strings.TrimSpace}[y.Text]
 		if x.Kind != term.String || change == nil || len(l.args) > 0 {
 			return in.asWritten(l)
 		}
 		return term.Text(change(x.Text))
+	case "unindented":
+		if text := unindented(x, y.Text); text != nil {
+			return text
+		}
+		return in.asWritten(l)
 	case "remove":
 		if x.Has(term.Open) || !x.Sized() || !y.Has(term.Fixed) {
 			return in.asWritten(l)
@@ -73,21 +78,6 @@ func withoutDelimiters(pattern string) string {
 	default:
 		return "(?" + flags + ")" + pattern[1:end]
 	}
-}
-
-// withoutMargin is Kotlin's trimMargin.
-func withoutMargin(text string) string {
-	lines := strings.Split(text, "\n")
-	var kept []string
-	for i, line := range lines {
-		if rest, ok := strings.CutPrefix(strings.TrimLeft(line, " \t"), "|"); ok {
-			line = rest
-		} else if (i == 0 || i == len(lines)-1) && strings.TrimSpace(line) == "" {
-			continue
-		}
-		kept = append(kept, line)
-	}
-	return strings.Join(kept, "\n")
 }
 
 func texts(parts []string) *term.Term {
