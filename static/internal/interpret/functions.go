@@ -118,8 +118,7 @@ func (in *interpreter) callFunction(c *closure, call *invocation) *term.Term {
 		}
 		c = cmp.Or(meant, c)
 	}
-	if in.extensions && c.class != nil && !call.site.IsZero() && in.marksOf(c).test {
-		// A test is often named after the function that it calls.
+	if in.extensions && c.class != nil && !call.site.IsZero() && in.marksOf(c).test && in.callsNamesake(c, call) {
 		return in.invoke(term.Named(c.node.Text, term.Bare), call)
 	}
 	if in.isPatched(c) {

@@ -87,6 +87,13 @@ func (in *interpreter) implicitReceiver(name string, sc *scope) *term.Term {
 	return in.current(receiver.value)
 }
 
+// callsNamesake reports whether a call may be for the function that a test is named after, and not for the test.
+// A test returns nothing and does not call itself, and in a lambda the name may be a member of the receiver.
+func (in *interpreter) callsNamesake(test *closure, call *invocation) bool {
+	receiver, _ := call.scope.find(syntax.Self)
+	return !call.isStatement && !call.isResult || slices.Contains(in.active, test.node) || in.inCallback || receiver != nil
+}
+
 func isExtension(value *term.Term) bool {
 	f, ok := value.Ref.(*closure)
 	return ok && len(f.node.List) > 0 && f.node.List[0].X.Text == syntax.Self
