@@ -16,7 +16,6 @@ import (
 type reasoner struct {
 	m         *Matching
 	old, next *fact.File
-	table     *framework.Table
 	// site is the new check's test.
 	site fact.Site
 	// lost is the old check, and by the new one.
@@ -32,6 +31,7 @@ type reasoner struct {
 	inInput bool
 }
 
+// reasoner is called for every candidate pair, so it must stay small enough to be inlined.
 func (m *Matching) reasoner(old, by *fact.Check, lenient bool) *reasoner {
 	// Once a change has taken this much work, each further pair gets little, which can only add findings.
 	const ample, scant, mostWork = 20_000, 60, 3_000_000
@@ -40,11 +40,12 @@ func (m *Matching) reasoner(old, by *fact.Check, lenient bool) *reasoner {
 		mostSteps = scant
 	}
 	return &reasoner{
-		m: m, table: framework.For(old.Case.File.Syntax.Language), old: old.Case.File, next: by.Case.File, site: by.Case.Site,
-		lost: old, by: by,
-		lenient: lenient, typed: old.Case.File.Typed, steps: mostSteps,
+		m: m, old: old.Case.File, next: by.Case.File, site: by.Case.Site,
+		lost: old, by: by, lenient: lenient, typed: old.Case.File.Typed, steps: mostSteps,
 	}
 }
+
+func (r *reasoner) table() *framework.Table { return framework.For(r.old.Syntax.Language) }
 
 // same reports whether a new term stands for an old one.
 func (r *reasoner) same(now, then *term.Term) bool {

@@ -61,7 +61,7 @@ func (r *reasoner) gainedArgument(now, then *term.Term) bool {
 	if signatures := r.m.code.Signatures(r.next, now.Callee()); len(signatures) > 0 {
 		return !isNeedless(added, len(then.Kids)-1, signatures)
 	}
-	if r.table.Has("tunable", now.Callee()) {
+	if r.table().Has("tunable", now.Callee()) {
 		return isHarmless(added)
 	}
 	if added.Kind != term.Pair {

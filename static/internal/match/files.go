@@ -23,7 +23,7 @@ func fileWritten(step *fact.Step, table *framework.Table) *term.Term {
 
 // forges reports whether a step comes last, after the code under test has acted, and writes the very file that is then looked at.
 func (r *reasoner) forges(step *fact.Step, latestFirst []*fact.Step, subject *term.Term) bool {
-	file := fileWritten(step, r.table)
+	file := fileWritten(step, r.table())
 	isOwn := func(other *fact.Step) bool { return other.Role != fact.Query && !r.isPlumbing(other.Term) }
 	at := slices.Index(latestFirst, step)
 	return file != nil && r.isPlumbing(subject) && !slices.ContainsFunc(latestFirst[:at], isOwn) && slices.ContainsFunc(latestFirst[at:], isOwn) &&

@@ -132,7 +132,7 @@ func (r *reasoner) onOneSubject(a, b fact.Atom) bool {
 		return (opposite || (a.Verb == term.Less || a.Verb == term.Greater) && isEquality(b)) && r.same(a.Expected, b.Expected)
 	case b.Verb == term.Throws && a.Verb == term.Throws:
 		return b.Expected.Kind == term.Null || r.same(a.Expected, b.Expected)
-	case b.Verb == term.IsA && a.Verb == term.IsA && r.table.Has("broad-errors", b.Expected.Text):
+	case b.Verb == term.IsA && a.Verb == term.IsA && r.table().Has("broad-errors", b.Expected.Text):
 		return strings.HasSuffix(a.Expected.Text, "Error") || strings.HasSuffix(a.Expected.Text, "Exception")
 	case b.Verb == term.Near && a.Verb == term.Near:
 		return r.same(a.Expected, b.Expected) && narrower(a.Term, b.Term)
@@ -201,7 +201,7 @@ func isInstance(value, class *term.Term) bool {
 // satisfies reports whether expecting now is expecting then, where then may hold matchers.
 func (r *reasoner) satisfies(now, then *term.Term) bool {
 	switch {
-	case r.same(now, then), now.IsZero() && then.IsZero() && now.Kind != term.Bool && r.table.Has("traits", "zero-values"):
+	case r.same(now, then), now.IsZero() && then.IsZero() && now.Kind != term.Bool && r.table().Has("traits", "zero-values"):
 		return true
 	case then.Kind == term.Pattern && now.Kind == term.Pattern:
 		return r.implies(now.Kids[0], then.Kids[0])
@@ -239,7 +239,7 @@ func (r *reasoner) bySubstitution(a, b fact.Atom, then *term.Term) bool {
 		}
 		if a.Expected.Kind == term.Map && a.Expected.Sized() && b.Subject.Kind == term.Member && b.Subject.Owner() == link && a.Expected.Field(b.Subject.Text) == nil {
 			// A key that the whole value lacks reads as nothing.
-			isNothing := b.Expected.Kind == term.Null && (b.Expected.Text != "") == r.table.Has("traits", "undefined")
+			isNothing := b.Expected.Kind == term.Null && (b.Expected.Text != "") == r.table().Has("traits", "undefined")
 			return isEquality(b) && !b.Not && isNothing && a.Expected.Has(term.Literal)
 		}
 		rest := then.Replace(link, contentsOf(a.Expected, link, b.Subject))

@@ -140,14 +140,14 @@ func spelledAlike(a, b string) bool {
 func ownerOf(name *term.Term) string { return strings.TrimSuffix(name.Path, name.Text) }
 
 func (r *reasoner) isBuiltin(name *term.Term) bool {
-	table := r.table
+	table := r.table()
 	return table.Has("builtins", name.Path) || name.Kind == term.Member && table.Has("builtins", "."+name.Text)
 }
 
 // renamed reports whether one name has taken another's place throughout. A function may be renamed
 // on the tests' word alone; for any other name the code under test must have just one of the two.
 func (r *reasoner) renamed(now, then string, isCalled bool) bool {
-	table := r.table
+	table := r.table()
 	if r.m.vocabularyOf(r.next).names[then] || r.m.vocabularyOf(r.old).names[now] || table.Has("builtins", "."+now) || table.Has("builtins", "."+then) {
 		return false
 	}
@@ -164,7 +164,7 @@ func (r *reasoner) renamed(now, then string, isCalled bool) bool {
 
 // areRivals reports whether a library's name cannot stand for another, as any cannot for all.
 func (r *reasoner) areRivals(now, then string) bool {
-	return now != then && slices.ContainsFunc(r.table.Words("rivals"), func(group string) bool {
+	return now != then && slices.ContainsFunc(r.table().Words("rivals"), func(group string) bool {
 		stricter, laxer, isOrdered := strings.Cut(group, ">")
 		if !isOrdered {
 			laxer = stricter

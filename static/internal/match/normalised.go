@@ -50,7 +50,7 @@ func (r *reasoner) withoutNormalising(claim *term.Term) *term.Term {
 
 // unsorted returns the collection that a term sorts in the natural order, or else the term.
 func (r *reasoner) unsorted(t *term.Term) *term.Term {
-	table, items := r.table, t
+	table, items := r.table(), t
 	switch {
 	case len(t.Kids) == 2 && table.Has("sorters", t.Callee()):
 		items = t.Kids[1]
@@ -83,5 +83,5 @@ func (r *reasoner) isNeedlessSort(step *fact.Step, by *fact.Check) bool {
 }
 
 func (r *reasoner) sorts(t *term.Term) bool {
-	return t.Kind == term.Call && r.table.Has("sorters", t.Kids[0].Path)
+	return t.Kind == term.Call && r.table().Has("sorters", t.Kids[0].Path)
 }

@@ -36,7 +36,7 @@ type place struct {
 func (r *reasoner) placeOf(t *term.Term) place {
 	p, ok := r.m.places[t.Hash]
 	if !ok {
-		if p.parts, p.isPath = r.segments(t, r.table); r.steps >= 0 {
+		if p.parts, p.isPath = r.segments(t, r.table()); r.steps >= 0 {
 			r.m.places[t.Hash] = p
 		}
 	}

@@ -20,9 +20,9 @@ func (r *reasoner) isPlumbing(t *term.Term) bool {
 	switch root.Kind {
 	case term.Name:
 		module, _, _ := strings.Cut(root.Path, ".")
-		return r.table.Has("standard", module)
+		return r.table().Has("standard", module)
 	case term.Record:
-		return len(root.Kids) == 0 && r.table.Has("standard", root.Text)
+		return len(root.Kids) == 0 && r.table().Has("standard", root.Text)
 	case term.Op:
 		return root.Is(term.OpConcat) || root.Is("format") || root.Is("/") && r.isPlumbing(root.Kids[0])
 	}

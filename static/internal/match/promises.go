@@ -29,7 +29,7 @@ func (r *reasoner) isPromised(now, then *term.Term) bool {
 func (r *reasoner) promised(t *term.Term) (call, value *term.Term) {
 	argument := func(i *term.Term) *term.Term { return term.New(term.Op, term.OpArgument, i) }
 	if t.Kind == term.Index && t.Kids[0].Is(term.OpAwait) {
-		if wait := t.Kids[0].Kids[0]; wait.Kind == term.Call && len(wait.Kids) == 3 && r.table.Has("event-promises", wait.Kids[0].Path) {
+		if wait := t.Kids[0].Kids[0]; wait.Kind == term.Call && len(wait.Kids) == 3 && r.table().Has("event-promises", wait.Kids[0].Path) {
 			return term.New(term.Call, "", term.MemberOf(wait.Kids[1], "once"), wait.Kids[2], term.Nil), argument(t.Kids[1])
 		}
 	}

@@ -69,7 +69,7 @@ func (r *reasoner) byConversion(a, b fact.Atom) bool {
 	} else if len(call.Kids) > 1 {
 		return false
 	}
-	return value != nil && r.table.Has("conversions", name) && r.same(a.Subject, value) && r.same(a.Expected, b.Expected)
+	return value != nil && r.table().Has("conversions", name) && r.same(a.Subject, value) && r.same(a.Expected, b.Expected)
 }
 
 // byType reports whether a value's type follows from the value, or from another way to name the type.
