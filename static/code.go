@@ -27,7 +27,7 @@ type code struct {
 	listed     bool
 	constants  map[[2]string]*term.Term
 	standings  map[[2]string]match.Standing
-	forwarders map[forwarding]bool
+	forwarders map[[2]string][]string
 	signatures map[[2]string][][]match.Signature
 	declarers  map[declaration][]string
 }
@@ -35,7 +35,7 @@ type code struct {
 func newCode(c *comparison) *code {
 	return &code{
 		comparison: c, outlines: map[*source.File]*outline{}, reach: map[string][]string{}, declarers: map[declaration][]string{},
-		signatures: map[[2]string][][]match.Signature{}, forwarders: map[forwarding]bool{},
+		signatures: map[[2]string][][]match.Signature{}, forwarders: map[[2]string][]string{},
 		declared: map[[2]string][2]bool{}, standings: map[[2]string]match.Standing{}, constants: map[[2]string]*term.Term{},
 	}
 }

@@ -9,21 +9,17 @@ import (
 	"github.com/guardian/guardian/static/internal/syntax"
 )
 
-// forwarding is a call that a test file has exchanged for another.
-type forwarding struct{ test, from, to string }
-
 // Forwards reports whether the functions of a name do nothing but hand their arguments to another.
 // A test's call does not show which class it goes to, so every one in the changed code must.
 func (c *code) Forwards(test *fact.File, from, to string) bool {
-	key := forwarding{test.Path, from, to}
-	answer, ok := c.forwarders[key]
+	key := [2]string{test.Path, from}
+	callees, ok := c.forwarders[key]
 	if !ok {
 		c.survey()
-		callees := c.forwardees(test, from)
-		answer = len(callees) > 0 && !slices.ContainsFunc(callees, func(callee string) bool { return callee != to })
-		c.forwarders[key] = answer
+		callees = c.forwardees(test, from)
+		c.forwarders[key] = callees
 	}
-	return answer
+	return len(callees) > 0 && !slices.ContainsFunc(callees, func(callee string) bool { return callee != to })
 }
 
 // forwardees has an entry for each function of a name in the changed code that a test can reach.
