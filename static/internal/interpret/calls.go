@@ -21,8 +21,6 @@ type invocation struct {
 	receiver            *term.Term
 	name                string
 	isRead, isStatement bool
-	// isResult is set for the last statement of a function that returns it implicitly.
-	isResult bool
 	// isUnqualified is set where a bare name was taken for a member of the implicit receiver.
 	isUnqualified bool
 }
@@ -33,7 +31,7 @@ func (c *invocation) with(args ...*term.Term) *invocation {
 }
 
 func (in *interpreter) call(n *syntax.Node, sc *scope) *term.Term {
-	c := &invocation{site: at(n, sc), scope: sc, isStatement: in.statement == n, isResult: in.frame != nil && in.frame.result == n}
+	c := &invocation{site: at(n, sc), scope: sc, isStatement: in.statement == n}
 	if n.X == nil {
 		return term.Nil
 	}

@@ -91,7 +91,8 @@ func (in *interpreter) implicitReceiver(name string, sc *scope) *term.Term {
 // A test returns nothing and does not call itself, and in a lambda the name may be a member of the receiver.
 func (in *interpreter) callsNamesake(test *closure, call *invocation) bool {
 	receiver, _ := call.scope.find(syntax.Self)
-	return !call.isStatement && !call.isResult || slices.Contains(in.active, test.node) || in.inCallback || receiver != nil
+	isValueUsed := !call.isStatement && call.site.Node != in.frame.result
+	return isValueUsed || slices.Contains(in.active, test.node) || in.inCallback || receiver != nil
 }
 
 func isExtension(value *term.Term) bool {
