@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/guardian/guardian/internal/git"
-	"github.com/guardian/guardian/internal/proc"
+	"github.com/guardian/guardian/internal/run/proc"
 )
 
 // patience bounds every wait. It is reached only when something is broken.

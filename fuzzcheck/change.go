@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/guardian/guardian/fuzzcheck/internal/reach"
-	"github.com/guardian/guardian/internal/scope"
+	"github.com/guardian/guardian/internal/run/scope"
 )
 
 // change is the changed Go code, and the index that says what reaches it.

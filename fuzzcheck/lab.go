@@ -15,9 +15,9 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/guardian/guardian/internal/gotool"
-	"github.com/guardian/guardian/internal/mirror"
-	"github.com/guardian/guardian/internal/proc"
+	"github.com/guardian/guardian/internal/run/gotool"
+	"github.com/guardian/guardian/internal/run/mirror"
+	"github.com/guardian/guardian/internal/run/proc"
 )
 
 // memoryCap stops a seed or a failing input that allocates without end.

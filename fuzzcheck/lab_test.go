@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/tools/txtar"
 
-	"github.com/guardian/guardian/internal/scope"
+	"github.com/guardian/guardian/internal/run/scope"
 )
 
 const actVariable = "FUZZCHECK_ACT"

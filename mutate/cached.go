@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/guardian/guardian/internal/catalog"
-	"github.com/guardian/guardian/internal/gotool"
-	"github.com/guardian/guardian/internal/mirror"
+	"github.com/guardian/guardian/internal/run/gotool"
+	"github.com/guardian/guardian/internal/run/mirror"
 	"github.com/guardian/guardian/mutate/internal/cache"
 	"github.com/guardian/guardian/report"
 )

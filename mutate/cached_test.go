@@ -10,7 +10,7 @@ import (
 	"testing/fstest"
 	"time"
 
-	"github.com/guardian/guardian/internal/mirror"
+	"github.com/guardian/guardian/internal/run/mirror"
 	"github.com/guardian/guardian/mutate/internal/sandbox"
 )
 

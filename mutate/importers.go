@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/guardian/guardian/internal/scope"
+	"github.com/guardian/guardian/internal/run/scope"
 	"github.com/guardian/guardian/mutate/internal/leads"
 )
 

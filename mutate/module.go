@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/guardian/guardian/internal/gotool"
-	"github.com/guardian/guardian/internal/scope"
+	"github.com/guardian/guardian/internal/run/gotool"
+	"github.com/guardian/guardian/internal/run/scope"
 	"github.com/guardian/guardian/mutate/internal/leads"
 	"github.com/guardian/guardian/mutate/internal/mutant"
 )

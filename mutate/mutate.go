@@ -16,9 +16,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/guardian/guardian/internal/gotool"
-	"github.com/guardian/guardian/internal/mirror"
-	"github.com/guardian/guardian/internal/scope"
+	"github.com/guardian/guardian/internal/run/gotool"
+	"github.com/guardian/guardian/internal/run/mirror"
+	"github.com/guardian/guardian/internal/run/scope"
 	"github.com/guardian/guardian/mutate/internal/sandbox"
 	"github.com/guardian/guardian/mutate/internal/suite"
 	"github.com/guardian/guardian/report"

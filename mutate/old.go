@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"github.com/guardian/guardian/internal/catalog"
-	"github.com/guardian/guardian/internal/gotool"
-	"github.com/guardian/guardian/internal/scope"
+	"github.com/guardian/guardian/internal/run/gotool"
+	"github.com/guardian/guardian/internal/run/scope"
 	"github.com/guardian/guardian/mutate/internal/testindex"
 	"github.com/guardian/guardian/report"
 )

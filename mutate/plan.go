@@ -13,7 +13,7 @@ import (
 	"slices"
 
 	"github.com/guardian/guardian/internal/catalog"
-	"github.com/guardian/guardian/internal/scope"
+	"github.com/guardian/guardian/internal/run/scope"
 	"github.com/guardian/guardian/report"
 )
 

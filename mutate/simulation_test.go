@@ -19,8 +19,8 @@ import (
 
 	"golang.org/x/tools/txtar"
 
-	"github.com/guardian/guardian/internal/gotool"
-	"github.com/guardian/guardian/internal/scope"
+	"github.com/guardian/guardian/internal/run/gotool"
+	"github.com/guardian/guardian/internal/run/scope"
 	"github.com/guardian/guardian/mutate/internal/instrument"
 	"github.com/guardian/guardian/mutate/internal/sandbox"
 )

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/guardian/guardian/internal/gotool"
+	"github.com/guardian/guardian/internal/run/gotool"
 	"github.com/guardian/guardian/mutate/internal/instrument"
 	"github.com/guardian/guardian/mutate/internal/mutant"
 )

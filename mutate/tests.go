@@ -11,7 +11,7 @@ import (
 	"sync"
 
 	"github.com/guardian/guardian/internal/catalog"
-	"github.com/guardian/guardian/internal/gotool"
+	"github.com/guardian/guardian/internal/run/gotool"
 	"github.com/guardian/guardian/mutate/internal/sandbox"
 	"github.com/guardian/guardian/mutate/internal/suite"
 	"github.com/guardian/guardian/mutate/internal/testindex"

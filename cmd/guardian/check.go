@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/guardian/guardian/internal/harden"
+	"github.com/guardian/guardian/harden"
 	"github.com/guardian/guardian/report"
 )
 

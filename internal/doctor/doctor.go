@@ -15,7 +15,7 @@ import (
 
 	"github.com/guardian/guardian/config"
 	"github.com/guardian/guardian/internal/git"
-	"github.com/guardian/guardian/internal/proc"
+	"github.com/guardian/guardian/internal/run/proc"
 	"github.com/guardian/guardian/internal/setup"
 )
 

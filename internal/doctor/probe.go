@@ -14,7 +14,7 @@ import (
 	"strings"
 
 	"github.com/guardian/guardian/internal/git"
-	"github.com/guardian/guardian/internal/proc"
+	"github.com/guardian/guardian/internal/run/proc"
 	"github.com/guardian/guardian/internal/setup"
 )
 

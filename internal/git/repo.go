@@ -12,7 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/guardian/guardian/internal/proc"
+	"github.com/guardian/guardian/internal/run/proc"
 )
 
 // ErrNoRepository is returned by Open for a folder outside any work tree.

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/guardian/guardian/internal/listfs"
+	"github.com/guardian/guardian/internal/git/listfs"
 )
 
 // Tree is the content of a commit or of the index, read on demand. Close it after use.

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/guardian/guardian/internal/hostsettings"
+	"github.com/guardian/guardian/internal/run/testrun"
 	"github.com/guardian/guardian/internal/state"
-	"github.com/guardian/guardian/internal/testrun"
 	"github.com/guardian/guardian/internal/words"
 	"github.com/guardian/guardian/internal/worktree"
 )

@@ -4,8 +4,8 @@ import (
 	"context"
 	"strings"
 
+	"github.com/guardian/guardian/internal/git/trailer"
 	"github.com/guardian/guardian/internal/state"
-	"github.com/guardian/guardian/internal/trailer"
 	"github.com/guardian/guardian/internal/worktree"
 	"github.com/guardian/guardian/report"
 )

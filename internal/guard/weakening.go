@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/guardian/guardian/config"
-	"github.com/guardian/guardian/internal/change"
+	"github.com/guardian/guardian/internal/git/change"
 	"github.com/guardian/guardian/report"
 	"github.com/guardian/guardian/static"
 )

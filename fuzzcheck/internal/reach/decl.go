@@ -12,7 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/guardian/guardian/internal/directive"
-	"github.com/guardian/guardian/internal/scope"
+	"github.com/guardian/guardian/internal/run/scope"
 )
 
 // Kind is what a Decl declares.

@@ -13,7 +13,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/guardian/guardian/internal/scope"
+	"github.com/guardian/guardian/internal/run/scope"
 )
 
 // Index is the Go code of a repository, read as it is asked for. Paths are relative to the root.

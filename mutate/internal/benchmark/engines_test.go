@@ -17,7 +17,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/guardian/guardian/internal/proc"
+	"github.com/guardian/guardian/internal/run/proc"
 	"github.com/guardian/guardian/mutate"
 	"github.com/guardian/guardian/report"
 )

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/guardian/guardian/internal/proc"
+	"github.com/guardian/guardian/internal/run/proc"
 	"github.com/guardian/guardian/mutate/internal/instrument"
 )
 

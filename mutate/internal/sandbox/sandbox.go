@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/guardian/guardian/internal/mirror"
+	"github.com/guardian/guardian/internal/run/mirror"
 	"github.com/guardian/guardian/mutate/internal/instrument"
 )
 

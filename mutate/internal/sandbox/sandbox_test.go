@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/guardian/guardian/internal/mirror"
+	"github.com/guardian/guardian/internal/run/mirror"
 	"github.com/guardian/guardian/mutate/internal/instrument"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/guardian/guardian/internal/listfs"
+	"github.com/guardian/guardian/internal/git/listfs"
 )
 
 // Overlay returns base with the edits laid over it, by slash-separated path. Nil content deletes a

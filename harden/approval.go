@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/guardian/guardian/internal/catalog"
-	"github.com/guardian/guardian/internal/change"
-	"github.com/guardian/guardian/internal/trailer"
+	"github.com/guardian/guardian/internal/git/change"
+	"github.com/guardian/guardian/internal/git/trailer"
 	"github.com/guardian/guardian/report"
 )
 

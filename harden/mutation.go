@@ -10,7 +10,7 @@ import (
 
 	"github.com/guardian/guardian/config"
 	"github.com/guardian/guardian/internal/catalog"
-	"github.com/guardian/guardian/internal/change"
+	"github.com/guardian/guardian/internal/git/change"
 	"github.com/guardian/guardian/mutate"
 	"github.com/guardian/guardian/report"
 )

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/guardian/guardian/internal/catalog"
-	"github.com/guardian/guardian/internal/change"
+	"github.com/guardian/guardian/internal/git/change"
 	"github.com/guardian/guardian/internal/words"
 	"github.com/guardian/guardian/report"
 )

@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/guardian/guardian/internal/catalog"
-	"github.com/guardian/guardian/internal/change"
+	"github.com/guardian/guardian/internal/git/change"
 	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/internal/words"
 	"github.com/guardian/guardian/report"

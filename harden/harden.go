@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/guardian/guardian/config"
-	"github.com/guardian/guardian/internal/change"
+	"github.com/guardian/guardian/internal/git/change"
 	"github.com/guardian/guardian/mutate"
 	"github.com/guardian/guardian/report"
 )

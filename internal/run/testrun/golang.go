@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/guardian/guardian/internal/proc"
+	"github.com/guardian/guardian/internal/run/proc"
 )
 
 // maxGoPackages keeps the command line short. Past it, Go's own test cache does the choosing.

@@ -11,8 +11,8 @@ import (
 
 	"github.com/guardian/guardian/config"
 	"github.com/guardian/guardian/internal/catalog"
-	"github.com/guardian/guardian/internal/change"
 	"github.com/guardian/guardian/internal/directive"
+	"github.com/guardian/guardian/internal/git/change"
 	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/internal/textfile"
 	"github.com/guardian/guardian/report"

@@ -9,7 +9,7 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/guardian/guardian/internal/proc"
+	"github.com/guardian/guardian/internal/run/proc"
 	"github.com/guardian/guardian/internal/words"
 )
 
