@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/guardian/guardian/internal/secret"
 	"github.com/guardian/guardian/internal/words"
 )
 
@@ -50,7 +51,7 @@ type output struct {
 
 func (o *output) Write(data []byte) (int, error) {
 	for line := range bytes.Lines(data) {
-		o.partial = append(o.partial, line[:min(len(line), maxLineSize-len(o.partial))]...)
+		o.partial = append(o.partial, line[:min(len(line), maxLineSize+secret.Margin-len(o.partial))]...)
 		if bytes.HasSuffix(line, []byte("\n")) {
 			o.endLine()
 		}
@@ -59,7 +60,8 @@ func (o *output) Write(data []byte) (int, error) {
 }
 
 func (o *output) endLine() {
-	line := colour().ReplaceAllString(strings.TrimRight(string(o.partial), "\r\n"), "")
+	line := secret.Mask(colour().ReplaceAllString(strings.TrimRight(string(o.partial), "\r\n"), ""))
+	line = line[:min(len(line), maxLineSize)]
 	o.partial = o.partial[:0]
 	// The packages that pass would push a Go failure out of the tail.
 	if strings.HasPrefix(line, "ok  \t") || strings.HasPrefix(line, "?   \t") {
