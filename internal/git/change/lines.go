@@ -1,7 +1,6 @@
 package change
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"slices"
@@ -12,9 +11,9 @@ import (
 
 // GoLines holds line numbers of the after tree, in order, for each changed Go file that is no test.
 type GoLines struct {
-	// Written are the added and edited lines.
+	// Written are the added and edited lines, but for those that were only moved or indented anew.
 	Written map[string][]int
-	// Touched also has the line before each place where lines were only deleted.
+	// Touched also has those, and the line before each place where lines were only deleted.
 	Touched map[string][]int
 }
 
@@ -35,11 +34,11 @@ func (c *Change) GoLines(ctx context.Context) (GoLines, error) {
 	if err != nil {
 		return lines, fmt.Errorf("reading git's diff: %w", err)
 	}
+	var hunks []hunk
 	for _, file := range files {
-		if name, exists := strings.CutPrefix(file.NewName, "b/"); exists {
-			for _, hunk := range file.Hunks {
-				lines.add(name, int(hunk.NewStartLine), int(hunk.NewLines))
-			}
+		for _, found := range file.Hunks {
+			name, exists := strings.CutPrefix(file.NewName, "b/")
+			hunks = append(hunks, readHunk(map[bool]string{true: name}[exists], int(found.NewStartLine), string(found.Body)))
 		}
 	}
 	for _, name := range c.untracked {
@@ -50,18 +49,25 @@ func (c *Change) GoLines(ctx context.Context) (GoLines, error) {
 		if err != nil {
 			return lines, err
 		}
-		lines.add(name, 1, bytes.Count(content, []byte("\n"))+1)
+		hunks = append(hunks, readHunk(name, 1, "+"+strings.ReplaceAll(string(content), "\n", "\n+")))
+	}
+	findMoves(hunks)
+	for _, h := range hunks {
+		if h.file != "" {
+			lines.add(h)
+		}
 	}
 	return lines, nil
 }
 
-func (l GoLines) add(name string, first, count int) {
-	if count == 0 {
-		l.Touched[name] = append(l.Touched[name], max(first, 1))
+func (l GoLines) add(h hunk) {
+	if len(h.added) == 0 {
+		l.Touched[h.file] = append(l.Touched[h.file], max(h.start, 1))
 	}
-	for line := first; line < first+count; line++ {
-		l.Written[name] = append(l.Written[name], line)
-		l.Touched[name] = append(l.Touched[name], line)
+	for i, line := range h.added {
+		if l.Touched[h.file] = append(l.Touched[h.file], h.start+i); !line.moved {
+			l.Written[h.file] = append(l.Written[h.file], h.start+i)
+		}
 	}
 }
 
