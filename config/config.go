@@ -46,9 +46,11 @@ type TDD struct {
 
 // Go configures `guardian harden`.
 type Go struct {
-	Mutation Mutation
-	Fuzz     Fuzz
-	Bench    Bench
+	// TestFlags are arguments of `go test`.
+	TestFlags []string
+	Mutation  Mutation
+	Fuzz      Fuzz
+	Bench     Bench
 }
 
 // Mutation configures mutation testing.
@@ -56,6 +58,8 @@ type Mutation struct {
 	MinScore      float64
 	Budget        time.Duration
 	SkipOperators []string
+	// Exclude holds globs of files and folders that are not mutated.
+	Exclude []string
 }
 
 // Fuzz configures fuzzing: the time for each target, and for all of them.

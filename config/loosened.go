@@ -43,6 +43,8 @@ func Loosened(before, after Config) []Loosening {
 	note("tdd.max_edits", b.TDD.Enabled && a.TDD.MaxEdits > b.TDD.MaxEdits, b.TDD.MaxEdits, a.TDD.MaxEdits)
 
 	bm, am, bf, af := b.Go.Mutation, a.Go.Mutation, b.Go.Fuzz, a.Go.Fuzz
+	note("go.test_flags", !keepsFlags(b.Go.TestFlags, a.Go.TestFlags), b.Go.TestFlags, a.Go.TestFlags)
+	note("go.mutation.exclude", hasExtra(am.Exclude, bm.Exclude), bm.Exclude, am.Exclude)
 	note("go.mutation.min_score", am.MinScore < bm.MinScore, bm.MinScore, am.MinScore)
 	note("go.mutation.budget_seconds", am.Budget < bm.Budget, bm.Budget.Seconds(), am.Budget.Seconds())
 	note("go.mutation.skip_operators", hasExtra(am.SkipOperators, bm.SkipOperators), bm.SkipOperators, am.SkipOperators)
@@ -71,6 +73,17 @@ func later[T comparable](order []T, before, after T) bool {
 // hasExtra reports whether list holds an item that other lacks.
 func hasExtra(list, other []string) bool {
 	return slices.ContainsFunc(list, func(item string) bool { return !slices.Contains(other, item) })
+}
+
+// stricterFlags are the flags of `go test` that can only make more tests run, or fail.
+var stricterFlags = []string{"-short=false", "-race", "-msan", "-asan"}
+
+// keepsFlags reports whether after differs from before only by more of those. Any other flag may take tests away.
+func keepsFlags(before, after []string) bool {
+	others := func(flags []string) []string {
+		return slices.DeleteFunc(slices.Clone(flags), func(flag string) bool { return slices.Contains(stricterFlags, flag) })
+	}
+	return slices.Equal(others(before), others(after)) && !hasExtra(before, after)
 }
 
 // keepsCommand reports whether after fails whenever before does. Nothing can be known of another command.

@@ -34,12 +34,14 @@ func settings(c *Config) map[string]setting {
 		"stop.timeout_seconds":       seconds(&c.Stop.Timeout),
 		"tdd.enabled":                boolean(&c.TDD.Enabled),
 		"tdd.max_edits":              count(&c.TDD.MaxEdits),
+		"go.test_flags":              list(&c.Go.TestFlags, anyText),
+		"go.mutation.exclude":        list(&c.Go.Mutation.Exclude, validGlob),
 		"go.mutation.min_score":      percentage(&c.Go.Mutation.MinScore),
 		"go.mutation.budget_seconds": seconds(&c.Go.Mutation.Budget),
 		"go.mutation.skip_operators": list(&c.Go.Mutation.SkipOperators, validOperator),
 		"go.fuzz.fuzztime":           duration(&c.Go.Fuzz.FuzzTime),
 		"go.fuzz.budget_seconds":     seconds(&c.Go.Fuzz.Budget),
-		"go.bench.packages":          list(&c.Go.Bench.Packages, func(string) error { return nil }),
+		"go.bench.packages":          list(&c.Go.Bench.Packages, anyText),
 	}
 	for _, id := range catalog.RuleIDs() {
 		if id != ruleConfigRelaxed {
@@ -153,6 +155,8 @@ func list(target *[]string, valid func(string) error) setting {
 		return nil
 	}}
 }
+
+func anyText(string) error { return nil }
 
 func validGlob(glob string) error {
 	if !doublestar.ValidatePattern(glob) {

@@ -35,7 +35,7 @@ func Run(ctx context.Context, opts Options) (result Result, err error) {
 	if len(targets) == 0 {
 		return result, nil
 	}
-	lab, err := openLab(opts)
+	lab, err := openLab(ctx, opts)
 	if err != nil {
 		return result, err
 	}

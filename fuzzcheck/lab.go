@@ -16,53 +16,48 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/guardian/guardian/internal/run/gotool"
-	"github.com/guardian/guardian/internal/run/mirror"
 	"github.com/guardian/guardian/internal/run/proc"
+	"github.com/guardian/guardian/internal/run/workspace"
+	"github.com/guardian/guardian/internal/secret"
 )
 
 // memoryCap stops a seed or a failing input that allocates without end.
 const memoryCap = 4 << 30
 
-// lab builds targets from the checkout, to share the build cache, and runs them in a mirror of it.
+// lab builds targets from the checkout, to share the build cache, and runs them in a copy of it.
 type lab struct {
 	Options
-	scratch string
-	mirror  *mirror.Mirror
+	workspace *workspace.Workspace
+	copy      *workspace.Copy
 	// tools are by module folder, listed by module folder and import path, binaries by package folder.
 	tools    map[string]*gotool.Tool
 	listed   map[[2]string]gotool.Package
 	binaries map[string]string
 }
 
-func openLab(opts Options) (*lab, error) {
-	tree, err := mirror.Scan(opts.Root)
+func openLab(ctx context.Context, opts Options) (*lab, error) {
+	w, err := workspace.Open(opts.Root, opts.CopiesDir)
 	if err != nil {
 		return nil, err
 	}
-	scratch, err := os.MkdirTemp("", "guardian")
+	copied, err := w.NewCopy(ctx)
 	if err != nil {
-		return nil, err
-	}
-	copied, err := tree.Copy(filepath.Join(scratch, "m", filepath.Base(opts.Root)))
-	if err != nil {
-		return nil, errors.Join(err, mirror.RemoveAll(scratch))
+		return nil, errors.Join(err, w.Close())
 	}
 	return &lab{
-		Options: opts, scratch: scratch, mirror: copied,
+		Options: opts, workspace: w, copy: copied,
 		tools: map[string]*gotool.Tool{}, listed: map[[2]string]gotool.Package{}, binaries: map[string]string{},
 	}, nil
 }
 
 func (l *lab) close() error {
-	l.mirror.Close()
-	return mirror.RemoveAll(l.scratch)
+	l.copy.Close()
+	return l.workspace.Close()
 }
 
 func (l *lab) inCheckout(name string) string { return filepath.Join(l.Root, filepath.FromSlash(name)) }
 
-func (l *lab) inMirror(name string) string {
-	return filepath.Join(l.mirror.Dir, filepath.FromSlash(name))
-}
+func (l *lab) inCopy(name string) string { return filepath.Join(l.copy.Dir, filepath.FromSlash(name)) }
 
 func (l *lab) built(ctx context.Context, t target) (itself, reason bool, err error) {
 	own := source{t.module.ImportPath(t.dir()), t.File}
@@ -80,7 +75,7 @@ func (l *lab) built(ctx context.Context, t target) (itself, reason bool, err err
 
 func (l *lab) list(ctx context.Context, t target, sources []source) (err error) {
 	if l.tools[t.module.Dir] == nil {
-		if l.tools[t.module.Dir], err = gotool.Open(ctx, l.inCheckout(t.module.Dir), l.scratch, l.Tags); err != nil {
+		if l.tools[t.module.Dir], err = gotool.Open(ctx, l.workspace, l.inCheckout(t.module.Dir), l.Flags); err != nil {
 			return err
 		}
 	}
@@ -115,24 +110,24 @@ func (l *lab) start(ctx context.Context, t target, j job) (outcome, error) {
 		return outcome{}, err
 	}
 	if !j.keepFiles {
-		err = l.mirror.Reset(nil)
-	}
-	temp := filepath.Join(l.scratch, "t")
-	if err := errors.Join(err, os.MkdirAll(temp, 0o700)); err != nil {
-		return outcome{}, err
+		if err := l.copy.Reset(ctx, nil); err != nil {
+			return outcome{}, err
+		}
 	}
 	limited, cancel := context.WithTimeout(ctx, j.limit)
 	defer cancel()
 	var output tail
-	cmd := proc.Command(limited, binary, l.arguments(t, j)...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = l.inMirror(t.dir()), &output, &output
-	toolchain := filepath.Join(l.tools[t.module.Dir].Settings().GOROOT, "bin")
-	cmd.Env = append(os.Environ(), "PWD="+cmd.Dir, "PATH="+toolchain+string(os.PathListSeparator)+os.Getenv("PATH"),
-		"TMPDIR="+temp, "TMP="+temp, "TEMP="+temp, "GOTMPDIR="+temp)
+	cmd := l.copy.Command(limited, t.dir(), l.tools[t.module.Dir].TestEnv(), binary, l.arguments(t, j)...)
+	cmd.Stdout, cmd.Stderr = &output, &output
 
 	began := time.Now()
-	err = proc.Run(cmd, memoryCap)
-	o := outcome{elapsed: time.Since(began), output: strings.ReplaceAll(output.String(), filepath.ToSlash(l.Root)+"/", ownPrefix)}
+	err = l.copy.Run(cmd, memoryCap)
+	o := outcome{elapsed: time.Since(began), output: secret.Mask(strings.ReplaceAll(output.String(), filepath.ToSlash(l.copy.Dir)+"/", ownPrefix))}
+	if again, err := l.copy.Supply(nil); err != nil {
+		return outcome{}, err
+	} else if again && !j.keepFiles {
+		return l.start(ctx, t, j)
+	}
 	_, exited := errors.AsType[*exec.ExitError](err)
 	switch {
 	case ctx.Err() != nil:
@@ -150,13 +145,19 @@ func (l *lab) start(ctx context.Context, t target, j job) (outcome, error) {
 	return o, nil
 }
 
+// arguments ends with those of the user's that the tests define for themselves.
 func (l *lab) arguments(t target, j job) []string {
+	own := slices.DeleteFunc(slices.Clone(l.Flags.Binary), func(flag string) bool { return strings.HasPrefix(flag, "-test.") })
+	return append(l.testingArguments(t, j), own...)
+}
+
+func (l *lab) testingArguments(t target, j job) []string {
 	if j.fuzzTime == 0 {
 		return []string{"-test.paniconexit0", "-test.v", "-test.failfast", "-test.run=" + j.pattern}
 	}
-	cache := l.tools[t.module.Dir].BuildCache()
+	cache := l.tools[t.module.Dir].Folders().GOCACHE
 	if l.NoCache {
-		cache = l.scratch
+		cache = l.workspace.Scratch
 	}
 	// Go shrinks every input that adds coverage, for up to a minute each, and fuzzes little meanwhile.
 	const shrinksPerSlot = 10
@@ -172,7 +173,7 @@ func (l *lab) arguments(t target, j job) []string {
 }
 
 func (l *lab) keep(name string) error {
-	input, err := os.ReadFile(l.inMirror(name))
+	input, err := os.ReadFile(l.inCopy(name))
 	if err == nil {
 		err = errors.Join(os.MkdirAll(l.inCheckout(path.Dir(name)), 0o777), os.WriteFile(l.inCheckout(name), input, 0o666))
 	}
@@ -183,7 +184,7 @@ func (l *lab) keep(name string) error {
 }
 
 func (l *lab) replay(t target, pattern string) string {
-	return replayCommand(t, pattern, l.Tags, l.tools[t.module.Dir].OutsideWorkspace())
+	return replayCommand(t, pattern, l.Flags.Tags, l.tools[t.module.Dir].OutsideWorkspace())
 }
 
 // replayCommand is to be run at the repository's root.

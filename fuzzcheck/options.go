@@ -3,6 +3,7 @@ package fuzzcheck
 import (
 	"time"
 
+	"github.com/guardian/guardian/internal/run/gotool"
 	"github.com/guardian/guardian/report"
 )
 
@@ -31,8 +32,10 @@ type Options struct {
 	Budget time.Duration
 	// Workers is how many processes fuzz a target. It defaults to the number of processors.
 	Workers int
-	// Tags holds build tags.
-	Tags []string
+	// Flags are those of `go test`. The ones that choose tests do not apply.
+	Flags gotool.Flags
+	// CopiesDir is where copies of the checkout last between runs. If it is empty, each run makes its own.
+	CopiesDir string
 	// NoCache starts from the seeds alone, and adds nothing to the go command's fuzz cache.
 	NoCache bool
 	// BenchPackages holds Go package patterns, relative to Root, whose every function should have a benchmark.

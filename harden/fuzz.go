@@ -17,7 +17,7 @@ func (r *run) readsGo() bool {
 func (r *run) fuzz(ctx context.Context) error { return r.fuzzFor(ctx, r.Config.Go.Fuzz.FuzzTime) }
 
 func (r *run) suggestWithoutFuzzing(ctx context.Context) error {
-	if !r.readsGo() || r.wants(report.CheckFuzz) {
+	if !r.readsGo() || r.wants(report.CheckFuzz) || !r.Go.Only.IsEmpty() {
 		return nil
 	}
 	return r.fuzzFor(ctx, 0)
@@ -39,7 +39,8 @@ func (r *run) fuzzFor(ctx context.Context, each time.Duration) error {
 		FuzzTime:      each,
 		Budget:        r.Config.Go.Fuzz.Budget,
 		Workers:       r.Go.Workers,
-		Tags:          r.Go.Tags,
+		Flags:         r.Go.Flags,
+		CopiesDir:     r.Go.CopiesDir,
 		NoCache:       r.Go.CacheDir == "",
 		BenchPackages: r.Config.Go.Bench.Packages,
 		Progress:      r.Go.progressOf(report.CheckFuzz),

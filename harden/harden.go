@@ -10,6 +10,7 @@ import (
 
 	"github.com/guardian/guardian/config"
 	"github.com/guardian/guardian/internal/git/change"
+	"github.com/guardian/guardian/internal/run/gotool"
 	"github.com/guardian/guardian/mutate"
 	"github.com/guardian/guardian/report"
 )
@@ -37,10 +38,14 @@ type GoOptions struct {
 	All      bool
 	Engine   mutate.Engine
 	Workers  int
-	Tags     []string
-	Shard    mutate.Shard
-	CacheDir string
-	Progress func(stage report.Check, done, total int)
+	// Only names the mutants to judge, in place of those of the change.
+	Only mutate.Picks
+	// Flags are those of `go test`, from the config and then the command line.
+	Flags gotool.Flags
+	Shard mutate.Shard
+	// CacheDir keeps verdicts between runs, and CopiesDir copies of the checkout. Either may be empty.
+	CacheDir, CopiesDir string
+	Progress            func(stage report.Check, done, total int)
 }
 
 type run struct {
@@ -55,12 +60,17 @@ func Run(ctx context.Context, c *change.Change, opts Options) report.Report {
 	r := &run{Options: opts, change: c, report: newReport(c, opts)}
 	stagesErr := r.stages(ctx)
 	r.report.Findings = opts.Config.Apply(r.report.Findings)
+	var scoreApprovals []report.Approval
 	if ctx.Err() == nil {
-		stagesErr = errors.Join(stagesErr, r.approve(ctx))
+		var err error
+		scoreApprovals, err = r.approveScore(ctx)
+		stagesErr = errors.Join(stagesErr, err, r.approve(ctx))
 	}
 	finish(ctx, &r.report, stagesErr)
 	if r.report.Shard == nil {
-		holdToScore(&r.report, scoreGate(opts.Config))
+		holdToScore(&r.report, scoreGate(opts.Config), scoreApprovals)
+	} else {
+		r.report.Shard.ScoreApprovals = scoreApprovals
 	}
 	return r.report
 }
@@ -73,7 +83,7 @@ func newReport(c *change.Change, opts Options) report.Report {
 		Commit:     c.HeadCommit,
 		BaseCommit: c.BaseCommit,
 		Time:       time.Now(),
-		Scope:      report.Scope{All: opts.Go.All, ChangedFiles: len(c.Paths)},
+		Scope:      report.Scope{All: opts.Go.All, Picked: !opts.Go.Only.IsEmpty(), ChangedFiles: len(c.Paths)},
 		Mutation:   report.Mutation{MinScore: opts.Config.Go.Mutation.MinScore},
 	}
 }
@@ -85,6 +95,7 @@ func finish(ctx context.Context, r *report.Report, err error) {
 	case err != nil:
 		r.Incomplete = err.Error()
 	}
+	maskSecrets(r)
 	r.Durations.Total = time.Since(r.Time).Milliseconds()
 	r.Time = r.Time.UTC().Truncate(time.Millisecond)
 	r.Settle()

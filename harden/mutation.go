@@ -3,20 +3,17 @@ package harden
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
-	"math"
 	"slices"
+	"time"
 
-	"github.com/guardian/guardian/config"
-	"github.com/guardian/guardian/internal/catalog"
 	"github.com/guardian/guardian/internal/git/change"
 	"github.com/guardian/guardian/mutate"
 	"github.com/guardian/guardian/report"
 )
 
 func (r *run) mutate(ctx context.Context) error {
-	opts := r.mutateOptions(r.change.Repo.Root)
+	opts := r.mutateOptions(r.change.Repo.Root, r.report.Time)
 	opts.Lines, opts.Changed = r.lines.Written, r.change.Paths
 	if r.change.BaseCommit != "" {
 		opts.Before = r.change.Before
@@ -24,7 +21,8 @@ func (r *run) mutate(ctx context.Context) error {
 	return runMutation(ctx, opts, r.change.After, &r.report)
 }
 
-func (o Options) mutateOptions(root string) mutate.Options {
+// mutateOptions counts the budget from the start of the run.
+func (o Options) mutateOptions(root string, started time.Time) mutate.Options {
 	return mutate.Options{
 		Root:          root,
 		Dir:           o.Go.Dir,
@@ -32,11 +30,14 @@ func (o Options) mutateOptions(root string) mutate.Options {
 		All:           o.Go.All,
 		Engine:        o.Go.Engine,
 		Workers:       o.Go.Workers,
-		Tags:          o.Go.Tags,
-		Budget:        o.Config.Go.Mutation.Budget,
+		Only:          o.Go.Only,
+		Exclude:       o.Config.Go.Mutation.Exclude,
+		Flags:         o.Go.Flags,
+		Deadline:      started.Add(o.Config.Go.Mutation.Budget),
 		SkipOperators: o.Config.Go.Mutation.SkipOperators,
 		Shard:         o.Go.Shard,
 		CacheDir:      o.Go.CacheDir,
+		CopiesDir:     o.Go.CopiesDir,
 		Progress:      o.Go.progressOf(report.CheckMutation),
 	}
 }
@@ -46,6 +47,7 @@ func runMutation(ctx context.Context, opts mutate.Options, sources fs.FS, into *
 	result, err := mutate.Run(ctx, opts)
 	into.Findings = append(into.Findings, result.Findings...)
 	into.Mutation.Mutants, into.Mutation.Sampled = result.Mutants, result.Sampled
+	into.Mutation.Compared, into.Mutation.Reused, into.Mutation.Replayed = result.Compared, result.Reused, result.Replayed
 	into.Scope.Functions = result.Functions
 	if err != nil {
 		return err
@@ -61,42 +63,17 @@ func runMutation(ctx context.Context, opts mutate.Options, sources fs.FS, into *
 		}
 		into.Sources[m.File] = string(source)
 	}
+	if result.Unfinished != "" {
+		return errors.New(result.Unfinished)
+	}
 	if nothingFitTheBudget(result.Mutants) {
 		return errors.New("no mutant was run within the budget; raise --budget, or name fewer packages")
 	}
 	return nil
 }
 
-// nothingFitTheBudget looks at the mutants that the score is made of, if there are any.
+// nothingFitTheBudget looks at the mutants that the score is made of. A comparison speaks for itself.
 func nothingFitTheBudget(mutants []report.Mutant) bool {
-	scored := slices.ContainsFunc(mutants, func(m report.Mutant) bool { return m.Changed && m.Status == report.NotRun })
-	skipped := slices.ContainsFunc(mutants, func(m report.Mutant) bool { return m.Status == report.NotRun })
-	return skipped && !slices.ContainsFunc(mutants, func(m report.Mutant) bool {
-		return (m.Changed || !scored) && (m.Status.Caught() || m.Status.Survived())
-	})
-}
-
-// scoreGate returns the severity of a low score; it is empty when the config turns the rule off.
-func scoreGate(cfg config.Config) report.Severity {
-	for _, kept := range cfg.Apply([]report.Finding{{Rule: catalog.LowScore, Severity: report.Error}}) {
-		return kept.Severity
-	}
-	return ""
-}
-
-// holdToScore adds the low-score finding to a settled report that earns it.
-func holdToScore(r *report.Report, gate report.Severity) {
-	score := r.Mutation.Score
-	if gate == "" || r.Incomplete != "" || score == nil || *score >= r.Mutation.MinScore {
-		return
-	}
-	r.Findings = append(r.Findings, report.Finding{
-		Check:    report.CheckMutation,
-		Rule:     catalog.LowScore,
-		Severity: gate,
-		Message:  fmt.Sprintf("the tests catch %v%% of the mutants on changed lines; the minimum is %v%%", math.Floor(*score*10+1e-9)/10, r.Mutation.MinScore),
-		Fix: "Add tests that fail when the code is changed as the surviving mutants change it. " +
-			"If no test should pin that code, a person can mark it `// guardian:nomutate REASON`, or pass a lower --min-score.",
-	})
-	r.Settle()
+	return slices.ContainsFunc(mutants, func(m report.Mutant) bool { return m.Changed && m.Reason == report.OverBudget }) &&
+		!slices.ContainsFunc(mutants, func(m report.Mutant) bool { return m.Changed && (m.Status.Caught() || m.Status.Survived()) })
 }

@@ -30,7 +30,7 @@ func Refused(ctx context.Context, c *change.Change, edits map[string][]byte, opt
 	r.Base = "the work tree"
 	r.Ran, r.Scope.ChangedFiles = []report.Check{report.CheckMutation}, len(edits)
 
-	engine := opts.mutateOptions(c.Repo.Root)
+	engine := opts.mutateOptions(c.Repo.Root, r.Time)
 	engine.Edits = edits
 	err := runMutation(ctx, engine, c.After, &r)
 	if err == nil {
@@ -68,9 +68,6 @@ func evidence(r report.Report, files string) (string, error) {
 		text = subject + " loses no kill, but the tests as they stand kill no mutant either: this run says nothing for or against it."
 	default:
 		text = fmt.Sprintf("%s keeps all %s.", subject, words.Count(kills, "kill"))
-	}
-	if r.Mutation.Sampled {
-		text += " That is of a sample; raise --budget to try every mutant."
 	}
 	return text, nil
 }

@@ -17,7 +17,7 @@ func (r *run) shard() (*report.Shard, error) {
 	identity := sha256.New()
 	mutation := r.Config.Go.Mutation
 	_, _ = fmt.Fprintln(identity, r.Version, r.change.BaseCommit, r.change.HeadCommit, r.Go.Shard.Count, r.Go.All,
-		r.Go.Packages, r.Go.Tags, mutation.MinScore, mutation.SkipOperators, r.wants(report.CheckMutation))
+		r.Go.Packages, r.Go.Flags, r.Go.Only, mutation.Exclude, mutation.MinScore, mutation.SkipOperators, r.wants(report.CheckMutation))
 	for _, path := range r.change.Paths {
 		// Other files may be the reports of earlier shards, saved in the checkout.
 		if !strings.HasSuffix(path, ".go") && !inTestdata(path) {
@@ -84,7 +84,13 @@ func join(shards []report.Report) report.Report {
 	whole := shards[0]
 	whole.Shard, whole.Incomplete, whole.Sources = nil, "", map[string]string{}
 	whole.Findings, whole.Mutation.Mutants, whole.Fuzz, whole.Approvals, whole.Ran = nil, nil, nil, nil, nil
+	whole.Mutation.Compared, whole.Mutation.Reused = 0, 0
+	var scoreApprovals []report.Approval
 	for _, s := range shards {
+		scoreApprovals = union(scoreApprovals, s.Shard.ScoreApprovals)
+		whole.Mutation.Compared += s.Mutation.Compared
+		whole.Mutation.Reused += s.Mutation.Reused
+		whole.Mutation.Replayed = whole.Mutation.Replayed && s.Mutation.Replayed
 		whole.Findings = union(whole.Findings, s.Findings)
 		whole.Approvals = union(whole.Approvals, s.Approvals)
 		whole.Ran = union(whole.Ran, s.Ran)
@@ -100,7 +106,7 @@ func join(shards []report.Report) report.Report {
 		}
 	}
 	whole.Settle()
-	holdToScore(&whole, shards[0].Shard.ScoreGate)
+	holdToScore(&whole, shards[0].Shard.ScoreGate, scoreApprovals)
 	return whole
 }
 

@@ -4,63 +4,155 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/guardian/guardian/internal/catalog"
+	"github.com/guardian/guardian/internal/run/parallel"
 	"github.com/guardian/guardian/internal/words"
+	"github.com/guardian/guardian/mutate/internal/suite"
 	"github.com/guardian/guardian/mutate/internal/testindex"
 	"github.com/guardian/guardian/report"
 )
 
-// findIdleTests warns of new and rewritten tests that kill nothing. Each is left to one shard, which
-// tries it on the mutants of all shards.
-func (r *run) findIdleTests(ctx context.Context) error {
-	type suspect struct {
-		among *tests
-		testindex.Change
+// isWritten is true of a change to a test's own code, or to that of a suite method or spec in it.
+func isWritten(c testindex.Change) bool {
+	return c.Rewritten || slices.ContainsFunc(c.Cases, func(one testindex.Case) bool { return one.Rewritten })
+}
+
+func (p *pkg) nameCodeOfNewTests() {
+	if p.today == nil || !p.Only.IsEmpty() {
+		return
 	}
-	var suspects []suspect
-	for _, m := range r.modules {
-		for _, p := range m.sorted(func(p *pkg) bool { return p.distance == 1 }) {
-			for _, change := range p.today.changes {
-				if change.Rewritten {
-					suspects = append(suspects, suspect{p.today, change})
-				}
+	p.named = map[string]bool{}
+	for _, change := range slices.DeleteFunc(slices.Clone(p.today.changes), func(c testindex.Change) bool { return !isWritten(c) }) {
+		for _, name := range p.today.index.MentionsOf(change) {
+			p.named[name] = true
+		}
+	}
+}
+
+// newTest is a test, suite method or spec that is new or rewritten, and so has yet to show that it catches anything.
+type newTest struct {
+	pkg  *pkg
+	name string
+}
+
+func (p *pkg) newTests() (found []newTest) {
+	t := p.today
+	if !t.canJudge() || !p.hasCode() || !p.Only.IsEmpty() {
+		return nil
+	}
+	var names []string
+	for _, change := range t.changes {
+		if change.Rewritten {
+			names = append(names, change.Name)
+		}
+		for _, one := range change.Cases {
+			if one.Rewritten {
+				names = append(names, one.Among(t.subtestsOf(change.Name))...)
 			}
 		}
 	}
-	return r.each(ctx, len(suspects), func(ctx context.Context, i int) error {
-		if !r.Shard.holds(i) {
-			return nil
+	for i, name := range names {
+		if t.suite.Trusts(name) && !t.suite.Behaviour(name).Skipped && !suite.Within(name, names[:i]...) {
+			found = append(found, newTest{p, name})
 		}
-		return suspects[i].among.checkIdle(ctx, suspects[i].Change)
-	})
+	}
+	return found
 }
 
-func (t *tests) checkIdle(ctx context.Context, test testindex.Change) error {
-	r := t.pkg.module.run
-	reached, err := t.reachedBy(ctx, []testindex.Change{test})
-	if err != nil || len(reached) == 0 || slices.ContainsFunc(reached, func(tr *trial) bool { return tr.today.killer == t && tr.today.KilledBy == test.Name }) {
+// findIdleTests warns of new and rewritten tests that kill nothing. Each is left to one shard, which
+// tries it on the mutants of all shards.
+func (r *run) findIdleTests(ctx context.Context) error {
+	var suspects []newTest
+	place := 0
+	for _, p := range r.sorted((*pkg).isChanged) {
+		for _, test := range p.newTests() {
+			if place++; r.Shard.holds(place - 1) {
+				suspects = append(suspects, test)
+			}
+		}
+	}
+	doubtful, err := r.tryNewTests(ctx, suspects, r)
+	if err != nil || len(doubtful) == 0 {
 		return err
 	}
-	for _, tr := range reached {
-		if r.clock.past(r.Budget) {
-			return nil
-		}
-		if tr.today.Status.Survived() {
-			continue
-		}
-		verdict, err := t.judgeBy(ctx, tr, test.Name)
-		if err != nil || verdict.Status != report.Lived && verdict.Status != report.Invalid {
-			return err
-		}
+	// These caught nothing in the functions that they name. That takes another build to follow up.
+	depths := map[string]depth{}
+	for _, test := range doubtful {
+		depths[test.pkg.dir] = ownCode
 	}
-	r.note(report.Finding{
-		Rule: catalog.KillsNothing, File: test.File, Line: test.Line,
-		Message: fmt.Sprintf("%s reaches %s and catches none", test.Name, words.Count(len(reached), "mutant")),
-		Fix:     "Make each test that catches nothing check the results of the code that it runs.",
-	})
-	return nil
+	deeper, err := r.newRun(depths)
+	if err == nil {
+		err = deeper.load(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	for i, test := range doubtful {
+		doubtful[i].pkg = deeper.packages[test.pkg.dir]
+	}
+	_, err = deeper.tryNewTests(ctx, doubtful, r)
+	return err
 }
 
-// holds reports whether the item at a place in a list falls to this shard.
-func (s Shard) holds(place int) bool { return s.Count == 0 || place%s.Count == s.Index-1 }
+// tryNewTests returns the tests that catch nothing, where not all of their package is mutated. It names the others in a run's findings.
+func (r *run) tryNewTests(ctx context.Context, tests []newTest, into *run) (doubtful []newTest, err error) {
+	reached := make([]int, len(tests))
+	idle := make([]bool, len(tests))
+	err = parallel.Each(ctx, r.Workers, len(tests), func(ctx context.Context, i int) (err error) {
+		if err := tests[i].pkg.start(ctx); err != nil {
+			return err
+		}
+		reached[i], idle[i], err = tests[i].try(ctx)
+		return err
+	})
+	for i, test := range tests {
+		switch {
+		case !idle[i]:
+		case r.depth[test.pkg.dir] != ownCode && (!r.All || len(test.pkg.changedCode) == 0):
+			doubtful = append(doubtful, test)
+		case reached[i] > 0:
+			file, line := test.pkg.today.index.Locate(test.name)
+			into.note(report.Finding{
+				Rule: catalog.KillsNothing, File: file, Line: line,
+				Message: fmt.Sprintf("%s reaches %s and catches none", test.name, words.Count(reached[i], "mutant")),
+				Fix:     "Make each test that catches nothing check the results of the code that it runs.",
+			})
+		}
+	}
+	return doubtful, err
+}
+
+// try looks for a test's first kill. It is not idle if it cannot be run by itself.
+func (n newTest) try(ctx context.Context) (reached int, idle bool, err error) {
+	t, only := n.pkg.today, []string{n.name}
+	if slices.ContainsFunc(n.pkg.run.trials, func(tr *trial) bool { return tr.today.killer == t && suite.Within(tr.today.KilledBy, n.name) }) {
+		return 0, false, nil
+	}
+	candidates := slices.DeleteFunc(t.killable(only), func(tr *trial) bool { return tr.judged && tr.today.Status.Survived() })
+	slices.SortStableFunc(candidates, func(a, b *trial) int { return n.promise(b) - n.promise(a) })
+	for _, tr := range candidates {
+		tr.mu.Lock()
+		verdict, err := t.judgeBy(ctx, tr, only)
+		tr.removeBinaries()
+		tr.mu.Unlock()
+		if err != nil || verdict.Status != report.Lived && verdict.Status != report.Invalid {
+			return 0, false, err
+		}
+	}
+	// What a test reaches beside parallel ones is not all its own.
+	alone, err := t.suite.Narrow(ctx, only)
+	return len(alone.ReachOf(only)), err == nil, err
+}
+
+// promise ranks a mutant by how likely a test is to catch it, and how cheap that is to find out.
+func (n newTest) promise(t *trial) (score int) {
+	name := t.Function[strings.LastIndex(t.Function, ".")+1:]
+	for _, sign := range []bool{n.pkg.today.wiring.has[t], strings.Contains(n.name, name), t.pkg == n.pkg, t.Operator == catalog.OpReturnZero || t.Operator == catalog.OpComparison} {
+		if score *= 2; sign {
+			score++
+		}
+	}
+	return score
+}

@@ -5,33 +5,104 @@ import (
 	"go/parser"
 	"go/token"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/guardian/guardian/internal/run/scope"
 	"github.com/guardian/guardian/mutate/internal/leads"
 )
 
-// importedBy records who imports a package, in any build.
-type importedBy struct{ code, tests []*pkg }
-
-// importers returns the other packages whose tests link a package's code, nearest first. Only those
-// are put to the go command, which takes far longer over a package than reading its imports does.
-func (m *module) importers(ctx context.Context, of *pkg) ([]*pkg, error) {
-	if of.listed.Name == "main" {
-		return nil, nil
-	}
-	m.readImports()
-	linking, found := []*pkg{of}, []*pkg{of}
-	for i := 0; i < len(linking); i++ {
-		users := m.users[linking[i]]
-		linking, found = appendNew(linking, users.code), appendNew(found, slices.Concat(users.code, users.tests))
-	}
-	err := m.list(ctx, found)
-	return slices.DeleteFunc(found[1:], func(p *pkg) bool { return len(p.listed.TestFiles()) == 0 }), err
+// importGraph is who imports whom, in any build. Reading that from the source is far quicker than
+// asking the go command.
+type importGraph struct {
+	// users is nil until a survivor needs it.
+	users map[*pkg]importedBy
+	// programs holds the main packages, and builders those whose tests may build one.
+	programs, builders []*pkg
+	others             map[*pkg][]*pkg
+	testers            map[site][]*pkg
+	leads              map[site]map[*pkg]leads.Set
 }
 
-func appendNew(list, more []*pkg) []*pkg {
+type importedBy struct{ code, tests []*pkg }
+
+// site is a declaration with mutants in it.
+type site struct {
+	pkg      *pkg
+	function string
+}
+
+// folderImports is what the files of a folder import.
+type folderImports struct {
+	code, tests []string
+	isProgram   bool
+}
+
+func (s *session) importsOf(dir string) (found folderImports) {
+	for _, name := range s.layout.GoFiles(dir) {
+		source, _ := read(s.checkout, s.Edits, name) // Then it would not build either.
+		header, _ := parser.ParseFile(token.NewFileSet(), "", source, parser.ImportsOnly|parser.SkipObjectResolution)
+		list := &found.tests
+		if !scope.IsTest(name) {
+			list, found.isProgram = &found.code, found.isProgram || header.Name.Name == "main"
+		}
+		for _, spec := range header.Imports {
+			*list = append(*list, strings.Trim(spec.Path.Value, "\"`"))
+		}
+	}
+	return found
+}
+
+func (r *run) readImports() {
+	g := &r.graph
+	if g.users != nil {
+		return
+	}
+	*g = importGraph{users: map[*pkg]importedBy{}, others: map[*pkg][]*pkg{}, testers: map[site][]*pkg{}, leads: map[site]map[*pkg]leads.Set{}}
+	var helpers []*pkg
+	for _, dir := range r.layout.Folders() {
+		if _, inModule := r.layout.ModuleOf(dir); !inModule {
+			continue
+		}
+		p, imports := r.pkg(dir), r.importsOf(dir)
+		for _, used := range p.imported(imports.code) {
+			g.users[used] = importedBy{appendNew(g.users[used].code, p), g.users[used].tests}
+		}
+		for _, used := range p.imported(imports.tests) {
+			g.users[used] = importedBy{g.users[used].code, appendNew(g.users[used].tests, p)}
+		}
+		if imports.isProgram {
+			g.programs = append(g.programs, p)
+		}
+		if slices.ContainsFunc(imports.tests, isProgramStarter) && p.mentionsBuilding(true) {
+			g.builders = append(g.builders, p)
+		}
+		if !imports.isProgram && slices.ContainsFunc(imports.code, isProgramStarter) && p.mentionsBuilding(false) {
+			helpers = append(helpers, p)
+		}
+	}
+	for _, helper := range helpers {
+		g.builders = appendNew(g.builders, g.users[helper].tests...)
+	}
+}
+
+var building = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`"(build|run|install|make)"|\bgo (build|run|install)\b|\.Build\w*\(|\.sh"|testscript\.Run`)
+})
+
+func (p *pkg) mentionsBuilding(inTests bool) bool {
+	return slices.ContainsFunc(p.layout.GoFiles(p.dir), func(name string) bool {
+		if scope.IsTest(name) != inTests {
+			return false
+		}
+		source, _ := read(p.checkout, p.Edits, name) // Then it would not build either.
+		return building().Match(source)
+	})
+}
+
+func appendNew(list []*pkg, more ...*pkg) []*pkg {
 	for _, p := range more {
 		if !slices.Contains(list, p) {
 			list = append(list, p)
@@ -40,111 +111,134 @@ func appendNew(list, more []*pkg) []*pkg {
 	return list
 }
 
-func (m *module) readImports() {
-	if m.users != nil {
-		return
+// linking returns a package, and those whose code imports it, nearest first.
+func (g *importGraph) linking(of *pkg) []*pkg {
+	found := []*pkg{of}
+	for i := 0; i < len(found); i++ {
+		found = appendNew(found, g.users[found[i]].code...)
 	}
-	m.users = map[*pkg]importedBy{}
-	for _, dir := range m.layout.Folders() {
-		if holder, _ := m.layout.ModuleOf(dir); holder != m.Module {
-			continue
-		}
-		for _, name := range m.layout.GoFiles(dir) {
-			source, _ := read(m.checkout, m.Edits, name) // Then it would not build either.
-			header, _ := parser.ParseFile(token.NewFileSet(), "", source, parser.ImportsOnly|parser.SkipObjectResolution)
-			for _, spec := range header.Imports {
-				for _, used := range m.imported([]string{strings.Trim(spec.Path.Value, "\"`")}) {
-					users := m.users[used]
-					if scope.IsTest(name) {
-						users.tests = append(users.tests, m.pkg(dir))
-					} else {
-						users.code = append(users.code, m.pkg(dir))
-					}
-					m.users[used] = users
-				}
-			}
-		}
-	}
+	return found
 }
 
-// site is a declaration with mutants in it.
-type site struct {
-	pkg      *pkg
-	function string
+// othersOf returns the packages whose tests link a package's code, nearest first, and then those that may build it into a program.
+func (r *run) othersOf(ctx context.Context, of *pkg) ([]*pkg, error) {
+	g := &r.graph
+	if found, known := g.others[of]; known {
+		return found, nil
+	}
+	linking, found := g.linking(of), []*pkg{of}
+	for _, p := range linking {
+		found = appendNew(appendNew(found, g.users[p].code...), g.users[p].tests...)
+	}
+	if slices.ContainsFunc(linking, func(p *pkg) bool { return slices.Contains(g.programs, p) }) {
+		found = appendNew(found, g.builders...)
+	}
+	var strangers []*module
+	err := r.byModule(ctx, found, func(ctx context.Context, m *module, own []*pkg) error {
+		if m == of.module || slices.ContainsFunc(own, func(p *pkg) bool { return slices.Contains(g.builders, p) }) {
+			return nil
+		}
+		// Another module builds from the checkout only through go.work or a replace directive.
+		listed, err := m.tool.List(ctx, nil, of.listed.ImportPath)
+		if len(listed) == 0 || listed[0].Dir != of.listed.Dir {
+			r.mu.Lock()
+			defer r.mu.Unlock()
+			strangers = append(strangers, m)
+		}
+		return map[bool]error{false: err}[isBuildFailure(err)]
+	})
+	if found = slices.DeleteFunc(found, func(p *pkg) bool { return slices.Contains(strangers, p.module) }); err == nil {
+		err = r.list(ctx, found)
+	}
+	if err != nil {
+		return nil, err
+	}
+	g.others[of] = slices.DeleteFunc(found[1:], func(p *pkg) bool { return len(p.listed.TestFiles()) == 0 })
+	return g.others[of], nil
 }
 
-// testersOf returns a site's package, and then the importers whose tests might run it. It reads their
+// testersOf returns a mutant's package, and then the others whose tests might run it. It reads their
 // source, which is far quicker than building them.
-func (m *module) testersOf(to site, importers []*pkg) []*pkg {
-	found := map[*pkg]leads.Set{}
-	var leadsIn func(*pkg) leads.Set
-	through := func(importPaths ...[]string) (sets []leads.Set) {
-		for _, dependency := range m.imported(importPaths...) {
-			if set := leadsIn(dependency).Exported(); set.Any() {
-				sets = append(sets, set)
-			}
+func (r *run) testersOf(ctx context.Context, t *trial) ([]*pkg, error) {
+	r.discovery.Lock()
+	defer r.discovery.Unlock()
+	r.readImports()
+	at := site{t.pkg, t.Function}
+	if r.graph.testers[at] == nil {
+		others, err := r.othersOf(ctx, t.pkg)
+		if err != nil {
+			return nil, err
 		}
-		return sets
+		r.graph.testers[at] = slices.Insert(slices.DeleteFunc(slices.Clone(others), func(p *pkg) bool {
+			return !r.leadsOfTests(p, at).Any() && !r.buildsProgramWith(p, at)
+		}), 0, t.pkg)
 	}
-	leadsIn = func(p *pkg) leads.Set {
-		if _, known := found[p]; known {
-			return found[p]
-		}
-		found[p] = leads.Set{} // An import cycle is an error, but not one to loop on.
-		if p == to.pkg {
-			found[p] = p.codeLeads().To(to.function)
-		} else if sets := through(p.listed.Imports); len(sets) > 0 {
-			found[p] = p.codeLeads().Through(sets...)
-		}
+	return r.graph.testers[at], nil
+}
+
+// mayRun reports whether, by the names that it uses, a test can get to a mutant.
+func (r *run) mayRun(among *tests, test string, t *trial) bool {
+	r.discovery.Lock()
+	defer r.discovery.Unlock()
+	r.readImports()
+	at := site{t.pkg, t.Function}
+	set := r.leadsOfTests(among.pkg, at)
+	return set.Always || r.buildsProgramWith(among.pkg, at) || set.Names[among.index.Find(test).Name] || set.Any() && among.switched.Ginkgo != 0
+}
+
+func (r *run) buildsProgramWith(p *pkg, to site) bool {
+	return slices.Contains(r.graph.builders, p) && slices.ContainsFunc(r.graph.programs, func(program *pkg) bool {
+		set := r.leadsOfCode(program, to)
+		return set.Always || set.Names["main"]
+	})
+}
+
+func (r *run) leadsOfTests(p *pkg, to site) leads.Set {
+	sets := append(r.leadsThrough(p, to, p.listed.TestImports, p.listed.XTestImports), r.leadsOfCode(p, to))
+	if !slices.ContainsFunc(sets, leads.Set.Any) {
+		return leads.Set{}
+	}
+	return p.readLeads(&p.leads.tests, p.listed.TestFiles()).Through(sets...)
+}
+
+func (r *run) leadsOfCode(p *pkg, to site) leads.Set {
+	if r.graph.leads[to] == nil {
+		r.graph.leads[to] = map[*pkg]leads.Set{}
+	}
+	found := r.graph.leads[to]
+	if _, known := found[p]; known {
 		return found[p]
 	}
-	return slices.Insert(slices.DeleteFunc(slices.Clone(importers), func(p *pkg) bool {
-		sets := append(through(p.listed.TestImports, p.listed.XTestImports), leadsIn(p))
-		return !slices.ContainsFunc(sets, leads.Set.Any) || !p.testLeads().Through(sets...).Any()
-	}), 0, to.pkg)
+	found[p] = leads.Set{} // An import cycle is an error, but not one to loop on.
+	if p == to.pkg {
+		found[p] = p.codeLeads().To(to.function)
+	} else if sets := r.leadsThrough(p, to, p.listed.Imports); len(sets) > 0 {
+		found[p] = p.codeLeads().Through(sets...)
+	}
+	return found[p]
+}
+
+func (r *run) leadsThrough(p *pkg, to site, importPaths ...[]string) (sets []leads.Set) {
+	for _, dependency := range p.imported(importPaths...) {
+		if set := r.leadsOfCode(dependency, to).Exported(); set.Any() {
+			sets = append(sets, set)
+		}
+	}
+	return sets
 }
 
 func (p *pkg) codeLeads() *leads.Package {
 	return p.readLeads(&p.leads.code, slices.Concat(p.listed.GoFiles, p.listed.CgoFiles))
 }
 
-func (p *pkg) testLeads() *leads.Package { return p.readLeads(&p.leads.tests, p.listed.TestFiles()) }
-
 func (p *pkg) readLeads(kept **leads.Package, files []string) *leads.Package {
 	if *kept == nil {
 		var sources [][]byte
 		for _, name := range files {
-			source, _ := read(p.module.checkout, p.module.Edits, path.Join(p.dir, name)) // Then it would not build either.
+			source, _ := read(p.checkout, p.Edits, path.Join(p.dir, name)) // Then it would not build either.
 			sources = append(sources, source)
 		}
 		*kept = leads.Read(sources)
 	}
 	return *kept
-}
-
-// testers returns the packages whose tests have yet to try some of the trials, and which those are.
-func testers(ctx context.Context, trials []*trial) (order []*pkg, waiting map[*pkg][]*trial, err error) {
-	waiting = map[*pkg][]*trial{}
-	importers, bySite := map[*pkg][]*pkg{}, map[site][]*pkg{}
-	for _, t := range trials {
-		m, at := t.pkg.module, site{t.pkg, t.Function}
-		if _, known := importers[t.pkg]; !known {
-			if importers[t.pkg], err = m.importers(ctx, t.pkg); err != nil {
-				return nil, nil, err
-			}
-		}
-		if bySite[at] == nil {
-			bySite[at] = m.testersOf(at, importers[t.pkg])
-		}
-		for _, p := range bySite[at] {
-			if slices.Contains(t.today.asked, p.today) {
-				continue
-			}
-			if waiting[p] == nil {
-				order = append(order, p)
-			}
-			waiting[p] = append(waiting[p], t)
-		}
-	}
-	return order, waiting, nil
 }

@@ -9,118 +9,197 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/guardian/guardian/internal/run/gotool"
-	"github.com/guardian/guardian/internal/run/mirror"
+	"github.com/guardian/guardian/internal/run/parallel"
 	"github.com/guardian/guardian/internal/run/scope"
+	"github.com/guardian/guardian/internal/run/workspace"
 	"github.com/guardian/guardian/mutate/internal/sandbox"
 	"github.com/guardian/guardian/mutate/internal/suite"
 	"github.com/guardian/guardian/report"
 )
 
-// Run mutates the code that opts selects and judges each mutant. Failing tests are an error. With an
-// error, the result holds what was judged so far.
+// Run mutates the code that opts selects and judges each mutant. Tests that the change broke are an
+// error. With an error, the result holds what was judged so far.
 func Run(ctx context.Context, opts Options) (result Result, err error) {
 	if opts, err = opts.complete(); err != nil || !opts.concernsGo() {
 		return Result{}, err
 	}
-	tree, err := mirror.Scan(opts.Root)
+	started := time.Now()
+	w, err := workspace.Open(opts.Root, opts.CopiesDir)
 	if err != nil {
 		return Result{}, err
 	}
-	scratch, err := os.MkdirTemp("", "guardian")
-	if err != nil {
-		return Result{}, err
-	}
-	defer func() { err = errors.Join(err, mirror.RemoveAll(scratch)) }()
-	pool := sandbox.NewPool(tree, filepath.Base(opts.Root), scratch, opts.Workers)
+	defer func() { err = errors.Join(err, w.Close()) }()
+	pool := sandbox.NewPool(w, opts.Workers)
 	defer pool.Close()
+	defer parallel.Recover(&err)
 
-	r := newRun(opts, os.DirFS(opts.Root), tree.Files(), pool)
-	err = r.plan(func(dir string) (toolchain, error) { return gotool.Open(ctx, dir, scratch, opts.Tags) })
-	if err != nil {
-		return Result{}, err
-	}
-	return r.executeOnce(ctx, tree)
+	s := newSession(opts, os.DirFS(opts.Root), w.Tree.Files(), pool, func(dir string) (toolchain, error) { return gotool.Open(ctx, w, dir, opts.Flags) })
+	s.memory = openMemory(s, w.Tree, started)
+	return s.execute(ctx)
 }
 
 // toolchain is the go command, set up for one module.
 type toolchain interface {
 	Settings() gotool.Settings
+	Folders() gotool.Folders
+	Flags() gotool.Flags
+	TestEnv() []string
+	ReadStd(name string) ([]byte, error)
 	List(ctx context.Context, overlay gotool.Overlay, patterns ...string) ([]gotool.Package, error)
+	Linked(ctx context.Context, overlay gotool.Overlay, pattern string) ([]gotool.Linked, error)
 	Exports(ctx context.Context, importPaths []string) (map[string]string, error)
-	Check(pkg gotool.Package, goVersion string, exports map[string]string) (gotool.Checked, error)
+	Check(ctx context.Context, pkg gotool.Package, goVersion string, exports map[string]string) (gotool.Checked, error)
 	BuildTests(ctx context.Context, build gotool.Build) (string, error)
 }
 
 // runner runs test binaries. Warm gets it ready, which can overlap with the first build.
 type runner interface {
 	suite.Runner
-	Warm()
+	Warm(context.Context)
 }
 
-// run is the state of one call of Run.
-type run struct {
+// session is what lasts through one call of Run.
+type session struct {
 	Options
 	checkout fs.FS
 	layout   *scope.Layout
 	runner   runner
-	clock    clock
+	open     func(moduleDir string) (toolchain, error)
+	tools    map[scope.Module]toolchain
+	// memory is nil where nothing is kept between runs.
+	memory *memory
 	// selected reports whether Packages takes in a folder.
 	selected func(dir string) bool
-	modules  []*module
+}
+
+func newSession(opts Options, checkout fs.FS, files []string, runner runner, open func(string) (toolchain, error)) *session {
+	for name, content := range opts.Edits {
+		if content != nil && !slices.Contains(files, name) {
+			files = append(files, name)
+		}
+	}
+	return &session{Options: opts, checkout: checkout, runner: runner, layout: scope.Read(checkout, files), open: open, tools: map[scope.Module]toolchain{}}
+}
+
+// run is one build of the switch, and all that is judged with it. A run that turns out to need more
+// mutants gives way to another.
+type run struct {
+	*session
+	// depth says, by folder, how much unchanged code to mutate for the sake of its tests, beyond what reading calls for.
+	depth   map[string]depth
+	modules []*module
+	trials  []*trial
+	board   *switchboard
+
+	// discovery guards what follows once mutants are being judged.
+	discovery sync.Mutex
+	// packages holds the packages met so far, by folder.
+	packages map[string]*pkg
+	graph    importGraph
 
 	mu          sync.Mutex
 	findings    []report.Finding
 	done, total int
 }
 
-func newRun(opts Options, checkout fs.FS, files []string, runner runner) *run {
-	for name, content := range opts.Edits {
-		if content != nil && !slices.Contains(files, name) {
-			files = append(files, name)
-		}
-	}
-	return &run{
-		Options: opts, checkout: checkout, runner: runner, layout: scope.Read(checkout, files),
-		clock: clock{now: time.Now, start: time.Now(), budget: opts.Budget},
-	}
+func (s *session) newRun(depths map[string]depth) (*run, error) {
+	r := &run{session: s, depth: depths, packages: map[string]*pkg{}}
+	return r, r.plan()
 }
 
-func (r *run) execute(ctx context.Context) (Result, error) {
-	if len(r.modules) > 0 {
-		go r.runner.Warm()
+// errTooShallow is returned by a run that has raised a depth.
+var errTooShallow = errors.New("more code must be mutated")
+
+// execute ends at the deadline, which is no error.
+func (s *session) execute(ctx context.Context) (Result, error) {
+	r, err := s.start()
+	if err != nil || len(r.modules) == 0 {
+		return r.result(nil, err), err
 	}
-	var queue []*trial
-	err := r.each(ctx, len(r.modules), func(ctx context.Context, i int) error { return r.modules[i].load(ctx) })
+	if result, found := s.memory.replay(r); found {
+		return result, nil
+	}
+	limited, cancel := context.WithCancel(ctx)
+	defer cancel()
+	if !s.Deadline.IsZero() {
+		limited, cancel = context.WithDeadline(limited, s.Deadline)
+		defer cancel()
+	}
+	go s.runner.Warm(limited)
+	queue, err := r.judge(limited)
+	if errors.Is(err, errTooShallow) {
+		if r, err = s.newRun(r.depth); err == nil {
+			queue, err = r.judge(limited)
+		}
+	}
+	whole := err == nil
+	if errors.Is(err, context.DeadlineExceeded) && limited.Err() != nil && ctx.Err() == nil {
+		if err = nil; r.board == nil {
+			err = errors.New("the budget ran out before the code had been read; raise --budget")
+		}
+	}
+	result := r.result(queue, err)
+	s.memory.save(r, result, whole)
+	return result, err
+}
+
+func (s *session) start() (r *run, err error) {
+	if err := errors.Join(s.selectPackages(), s.locatePicks()); err != nil {
+		return &run{session: s}, err
+	}
+	return s.newRun(map[string]depth{})
+}
+
+// judge returns the trials that there was reason to judge, in order.
+func (r *run) judge(ctx context.Context) ([]*trial, error) {
+	if err := r.load(ctx); err != nil {
+		return nil, err
+	}
+	err := r.prepare(ctx)
+	queue := r.queue()
+	if err != nil {
+		return queue, err
+	}
+	changed := r.sorted((*pkg).isChanged)
+	waiting := slices.DeleteFunc(slices.Clone(changed), func(p *pkg) bool { return p.today.started.Load() })
+	started := slices.DeleteFunc(changed, func(p *pkg) bool { return slices.Contains(waiting, p) })
+	err = parallel.All(ctx,
+		func(ctx context.Context) error { return r.judgeAll(ctx, queue) },
+		func(ctx context.Context) error { return each(ctx, r, started, (*pkg).confirmRed) })
 	if err == nil {
-		queue = r.share()
-		queue, err = r.prepare(ctx, queue)
+		// The tests of a changed package must pass, whether or not a mutant needed them.
+		err = each(ctx, r, waiting, (*pkg).confirmRed)
 	}
 	if err == nil {
-		err = r.judgeAll(ctx, queue)
+		err = r.requirePassingTest()
 	}
 	if err == nil {
 		err = r.findIdleTests(ctx)
 	}
-	return r.result(queue, err), err
+	return queue, err
 }
 
 func (r *run) result(queue []*trial, stopped error) Result {
 	var result Result
 	for _, t := range queue {
+		if t.isCompared() {
+			result.Compared++
+		}
 		if t.saysNothing() {
 			continue
 		}
 		m := t.report(stopped)
 		result.Mutants = append(result.Mutants, m)
-		result.Sampled = result.Sampled || stopped == nil && m.Status == report.NotRun
+		result.Sampled = result.Sampled || m.Reason == report.OverBudget
+		if t.judged && t.reused {
+			result.Reused++
+		}
 		if t.lost {
 			r.note(t.lostKill())
 		}
@@ -128,14 +207,18 @@ func (r *run) result(queue []*trial, stopped error) Result {
 	slices.SortFunc(result.Mutants, func(a, b report.Mutant) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column), cmp.Compare(a.ID, b.ID))
 	})
-	for _, m := range r.modules {
-		for _, dir := range slices.Sorted(maps.Keys(m.packages)) {
-			result.Functions += m.packages[dir].functions
-			m.packages[dir].noteFlakyTests()
-		}
+	for _, p := range r.sorted(anyPackage) {
+		result.Functions += p.functions
+		p.noteFlakyTests()
 	}
-	result.Findings = slices.SortedFunc(slices.Values(r.findings), func(a, b report.Finding) int {
+	if stopped == nil {
+		result.Unfinished = r.unfinished(queue)
+	}
+	slices.SortFunc(r.findings, func(a, b report.Finding) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Message, b.Message), cmp.Compare(a.Mutant, b.Mutant))
+	})
+	result.Findings = slices.CompactFunc(r.findings, func(a, b report.Finding) bool {
+		return a.File == b.File && a.Line == b.Line && a.Message == b.Message && a.Mutant == b.Mutant
 	})
 	return result
 }
@@ -147,59 +230,41 @@ func (r *run) note(finding report.Finding) {
 	r.findings = append(r.findings, finding)
 }
 
-// each does n pieces of work, in order and a few at a time, until one fails.
-func (r *run) each(ctx context.Context, n int, work func(ctx context.Context, i int) error) error {
-	group, inner := errgroup.WithContext(ctx)
-	group.SetLimit(r.Workers)
-	for i := 0; i < n && inner.Err() == nil; i++ {
-		group.Go(func() error { return work(inner, i) })
+func anyPackage(*pkg) bool { return true }
+
+func (r *run) sorted(keep func(*pkg) bool) []*pkg {
+	var kept []*pkg
+	for _, dir := range slices.Sorted(maps.Keys(r.packages)) {
+		if keep(r.packages[dir]) {
+			kept = append(kept, r.packages[dir])
+		}
 	}
-	return cmp.Or(group.Wait(), ctx.Err())
+	return kept
 }
 
-func (r *run) absolute(name string) string { return filepath.Join(r.Root, filepath.FromSlash(name)) }
+// each does some work for each item, in order and a few at a time, until one fails.
+func each[T any](ctx context.Context, r *run, items []T, work func(T, context.Context) error) error {
+	return parallel.Each(ctx, r.Workers, len(items), func(ctx context.Context, i int) error { return work(items[i], ctx) })
+}
 
-func (r *run) relative(name string) string {
-	inside, _ := filepath.Rel(r.Root, name)
+func (s *session) absolute(name string) string {
+	return filepath.Join(s.Root, filepath.FromSlash(name))
+}
+
+func (s *session) relative(name string) string {
+	inside, _ := filepath.Rel(s.Root, name)
 	return filepath.ToSlash(inside)
 }
 
-func (r *run) overlay(edits map[string][]byte) gotool.Overlay {
+func (s *session) overlay(edits map[string][]byte) gotool.Overlay {
 	overlay := gotool.Overlay{}
 	for name, content := range edits {
-		overlay[r.absolute(name)] = content
+		overlay[s.absolute(name)] = content
 	}
 	return overlay
 }
 
-// complete fills in the defaults.
-func (o Options) complete() (_ Options, err error) {
-	switch {
-	case o.Engine != "" && o.Engine != Switch && o.Engine != Plain:
-		return o, errors.New("the engine must be switch or plain")
-	case o.Shard != Shard{} && (o.Shard.Index < 1 || o.Shard.Index > o.Shard.Count):
-		return o, errors.New("a shard's index must run from 1 to the number of shards")
-	case !filepath.IsAbs(o.Root):
-		return o, errors.New("the repository's root must be an absolute path")
-	}
-	if o.Root, err = filepath.EvalSymlinks(o.Root); err != nil {
-		return o, err
-	}
-	if o.Dir, err = filepath.EvalSymlinks(cmp.Or(o.Dir, o.Root)); err != nil {
-		return o, err
-	}
-	if o.Workers < 1 {
-		o.Workers = runtime.GOMAXPROCS(0)
-	}
-	if len(o.Edits) > 0 && o.Before == nil {
-		o.Before = os.DirFS(o.Root)
-	}
-	o.Changed = slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Clone(o.Changed), maps.Keys(o.Edits)))))
-	return o, nil
-}
-
-// concernsGo spares a change to other files the listing of the checkout.
-func (o Options) concernsGo() bool {
-	return o.All || len(o.Packages) > 0 || len(o.Lines) > 0 ||
-		slices.ContainsFunc(o.Changed, func(name string) bool { return scope.IsTest(name) || scope.IsTestdata(name) })
+// shorten makes the paths in a message relative to the repository.
+func (s *session) shorten(err error) string {
+	return strings.ReplaceAll(err.Error(), s.Root+string(filepath.Separator), "")
 }

@@ -1,9 +1,18 @@
 package mutate
 
 import (
+	"cmp"
+	"errors"
 	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
 	"time"
 
+	"github.com/guardian/guardian/internal/run/gotool"
+	"github.com/guardian/guardian/internal/run/scope"
 	"github.com/guardian/guardian/report"
 )
 
@@ -22,7 +31,10 @@ type Shard struct {
 	Index, Count int
 }
 
-// Options says what to mutate and how. Paths other than Root, Dir and CacheDir are relative to Root,
+// holds reports whether the item at a place in a list falls to this shard.
+func (s Shard) holds(place int) bool { return s.Count == 0 || place%s.Count == s.Index-1 }
+
+// Options says what to mutate and how. Paths other than Root and the folders are relative to Root,
 // with forward slashes.
 type Options struct {
 	// Root is the absolute path of the repository.
@@ -31,6 +43,8 @@ type Options struct {
 	Dir string
 	// Packages holds Go package patterns that narrow the run.
 	Packages []string
+	// Exclude holds globs of files and folders that are not mutated.
+	Exclude []string
 
 	// All treats every line as changed.
 	All bool
@@ -43,21 +57,31 @@ type Options struct {
 	// Edits holds test files to treat as having this content (nil: as deleted), without writing them.
 	// They count as Changed, and Before then defaults to the checkout.
 	Edits map[string][]byte
+	// Only, if it is not empty, takes the place of All and Lines, and no old tests run.
+	Only Picks
 
 	Engine Engine
 	// Workers is how many tests run at a time. It defaults to the number of processors.
 	Workers int
-	// Tags holds build tags.
-	Tags []string
-	// Budget is the time after which no further mutant is started. Zero sets no limit.
-	Budget        time.Duration
+	Flags   gotool.Flags
+	// Deadline is when the run ends, with whatever has been judged. The zero value sets none.
+	Deadline      time.Time
 	SkipOperators []string
 	Shard         Shard
-	// CacheDir is where results are kept between runs. Empty turns the cache off.
-	CacheDir string
+	// CacheDir is where verdicts are kept between runs, and CopiesDir where copies of the checkout are. Empty keeps none.
+	CacheDir, CopiesDir string
 	// Progress is called, one call at a time, as mutants get their verdicts.
 	Progress func(done, total int)
 }
+
+// Picks names single mutants, and lines all of whose mutants are wanted.
+type Picks struct {
+	IDs   []string
+	Lines map[string][]int
+}
+
+// IsEmpty is true if nothing is named.
+func (p Picks) IsEmpty() bool { return len(p.IDs)+len(p.Lines) == 0 }
 
 // Result is the outcome of a run. The shards of a run have no mutant in common, and the union of
 // their findings is that of the whole run.
@@ -66,6 +90,46 @@ type Result struct {
 	Findings []report.Finding
 	// Sampled is set when the budget left some mutants not run.
 	Sampled bool
+	// Compared is the number of mutants for which it is known whether a kill was lost.
+	Compared int
+	// Unfinished says which comparison of old tests the budget cut short, if any.
+	Unfinished string
+	// Reused is the number of mutants whose verdict is from an earlier run, and Replayed is set if all of the result is.
+	Reused   int
+	Replayed bool
 	// Functions is the number of changed functions.
 	Functions int
+}
+
+// complete fills in the defaults.
+func (o Options) complete() (_ Options, err error) {
+	switch {
+	case o.Engine != "" && o.Engine != Switch && o.Engine != Plain:
+		return o, errors.New("the engine must be switch or plain")
+	case o.Shard != Shard{} && (o.Shard.Index < 1 || o.Shard.Index > o.Shard.Count):
+		return o, errors.New("a shard's index must run from 1 to the number of shards")
+	case !filepath.IsAbs(o.Root):
+		return o, errors.New("the repository's root must be an absolute path")
+	}
+	if o.Root, err = filepath.EvalSymlinks(o.Root); err != nil {
+		return o, err
+	}
+	if o.Dir, err = filepath.EvalSymlinks(cmp.Or(o.Dir, o.Root)); err != nil {
+		return o, err
+	}
+	if o.Workers < 1 {
+		o.Workers = runtime.GOMAXPROCS(0)
+	}
+	if len(o.Edits) > 0 && o.Before == nil {
+		o.Before = os.DirFS(o.Root)
+	}
+	o.Engine = cmp.Or(o.Engine, Switch)
+	o.Changed = slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Clone(o.Changed), maps.Keys(o.Edits)))))
+	return o, nil
+}
+
+// concernsGo spares a change to other files the listing of the checkout.
+func (o Options) concernsGo() bool {
+	return o.All || len(o.Packages) > 0 || len(o.Lines) > 0 || !o.Only.IsEmpty() ||
+		slices.ContainsFunc(o.Changed, func(name string) bool { return scope.IsTest(name) || scope.IsTestdata(name) })
 }

@@ -1,7 +1,6 @@
 package mutate
 
 import (
-	"cmp"
 	"go/ast"
 	"go/build/constraint"
 	"go/parser"
@@ -12,57 +11,53 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"github.com/guardian/guardian/internal/catalog"
 	"github.com/guardian/guardian/internal/run/scope"
 	"github.com/guardian/guardian/report"
 )
 
-// plan finds the folders whose code or tests changed, and opens the go command for their modules.
-func (r *run) plan(open func(moduleDir string) (toolchain, error)) (err error) {
-	patterns := slices.Clone(r.Packages)
+func (s *session) selectPackages() (err error) {
+	patterns := slices.Clone(s.Packages)
 	for i, pattern := range patterns {
 		if filepath.IsAbs(pattern) {
-			pattern, _ = filepath.Rel(r.Dir, pattern)
+			pattern, _ = filepath.Rel(s.Dir, pattern)
 		}
 		patterns[i] = filepath.ToSlash(pattern)
 	}
-	if r.selected, err = r.layout.Match(r.relative(r.Dir), patterns); err != nil {
-		return err
-	}
+	s.selected, err = s.layout.Match(s.relative(s.Dir), patterns)
+	return err
+}
+
+func (s *session) isExcluded(file string) bool {
+	return slices.ContainsFunc(s.Exclude, func(glob string) bool {
+		glob = path.Clean(glob)
+		return doublestar.MatchUnvalidated(glob, file) || doublestar.MatchUnvalidated(glob+"/**", file)
+	})
+}
+
+// plan finds the folders whose code or tests changed, and opens the go command for their modules.
+func (r *run) plan() error {
 	changedTests := r.layout.ChangedTests(r.Changed)
 	for _, dir := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(r.layout.Folders(), maps.Keys(changedTests))))) {
 		changedCode := slices.DeleteFunc(slices.Clone(r.layout.GoFiles(dir)), func(file string) bool {
-			return scope.IsTest(file) || !r.All && len(r.Lines[file]) == 0
+			return scope.IsTest(file) || !r.All && len(r.Lines[file]) == 0 || r.isExcluded(file)
 		})
-		if !r.selected(dir) || len(changedCode)+len(changedTests[dir]) == 0 {
+		if !r.selected(dir) || len(changedCode) == 0 && (len(changedTests[dir]) == 0 || !r.Only.IsEmpty()) {
 			continue
 		}
-		holder, ok := r.layout.ModuleOf(dir)
-		if !ok {
+		if _, inModule := r.layout.ModuleOf(dir); !inModule {
 			r.noteNotBuilt(changedCode, "it is in no Go module", "Run `go mod init` in the folder that holds the Go code.")
 			continue
 		}
-		m, err := r.module(holder, open)
-		if err != nil {
+		p := r.pkg(dir)
+		p.changedCode, p.changedTests = changedCode, changedTests[dir]
+		if err := p.module.openTool(); err != nil {
 			return err
 		}
-		p := m.pkg(dir)
-		p.changedCode, p.changedTests = changedCode, changedTests[dir]
 	}
 	return nil
-}
-
-func (r *run) module(holder scope.Module, open func(string) (toolchain, error)) (*module, error) {
-	if at := slices.IndexFunc(r.modules, func(m *module) bool { return m.Module == holder }); at >= 0 {
-		return r.modules[at], nil
-	}
-	tool, err := open(r.absolute(holder.Dir))
-	if err != nil {
-		return nil, err
-	}
-	m := &module{run: r, Module: holder, tool: tool, packages: map[string]*pkg{}}
-	r.modules = append(r.modules, m)
-	return m, nil
 }
 
 // read returns a file of a tree with edits laid over it. It is nil for a file that is not there.
@@ -100,32 +95,4 @@ func isNeverMutated(source []byte) bool {
 		}
 	}
 	return ast.IsGenerated(header)
-}
-
-// share returns this shard's trials, in the order in which they are judged. Changed lines come first,
-// and functions take turns, so that whatever part fits the budget is spread over all of them.
-func (r *run) share() []*trial {
-	var all []*trial
-	for _, m := range r.modules {
-		all = append(all, m.trials...)
-	}
-	slices.SortFunc(all, func(a, b *trial) int { return cmp.Compare(a.ID, b.ID) })
-	type function struct {
-		file, name string
-		changed    bool
-	}
-	taken, turn := map[function]int{}, map[*trial]int{}
-	for _, t := range all {
-		f := function{t.File, t.Function, t.Changed}
-		turn[t] = taken[f]
-		taken[f]++
-	}
-	slices.SortStableFunc(all, func(a, b *trial) int { return cmp.Or(a.tier()-b.tier(), turn[a]-turn[b]) })
-	var mine []*trial
-	for i, t := range all {
-		if r.Shard.holds(i) {
-			mine = append(mine, t)
-		}
-	}
-	return mine
 }

@@ -1,106 +1,115 @@
 package mutate
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"hash/crc32"
 	"slices"
 	"time"
+
+	"github.com/guardian/guardian/internal/run/parallel"
 )
 
-// clock keeps the budget. With none, no time is ever up.
-type clock struct {
-	now    func() time.Time
-	start  time.Time
-	budget time.Duration
-}
-
-// setUpFloor is the time that builds and baselines may take, however small the budget.
-const setUpFloor = 30 * time.Second
-
-func (c *clock) spent() time.Duration { return c.now().Sub(c.start) }
-
-func (c *clock) past(limit time.Duration) bool { return c.budget > 0 && c.spent() >= limit }
-
-// excuseSetUp leaves mutants at least half the budget, however slow the first builds were.
-func (c *clock) excuseSetUp() { c.start = c.start.Add(max(0, c.spent()-c.budget/2)) }
-
-// prepare starts the tests of changed packages, and returns the trials that there is reason to judge.
-func (r *run) prepare(ctx context.Context, queue []*trial) ([]*trial, error) {
-	onChangedLines := slices.DeleteFunc(slices.Clone(queue), func(t *trial) bool { return !t.Changed })
-	var edited, mutated []*pkg
-	for _, m := range r.modules {
-		edited = append(edited, m.sorted(func(p *pkg) bool { return p.distance == 1 })...)
-		mutated = append(mutated, m.sorted(func(p *pkg) bool { return p.distance != 1 && len(p.changedCode) > 0 })...)
-	}
+// prepare starts the tests of changed packages, old and new, and finds what there is to compare.
+func (r *run) prepare(ctx context.Context) error {
+	compared := r.sorted((*pkg).needsOldTests)
 	var steps []func(context.Context) error
-	for _, p := range edited {
-		steps = append(steps, p.today.startGreen, p.startOld)
+	for _, p := range compared {
+		steps = append(steps, p.start, p.startOld)
 	}
-	for _, p := range mutated {
+	// Packages that would leave mutants less than half the time wait until there is some to spare.
+	deadline, limited := ctx.Deadline()
+	halfway := time.Now().Add(time.Until(deadline) / 2)
+	for _, p := range r.sorted(func(p *pkg) bool { return p.isChanged() && !p.needsOldTests() }) {
 		steps = append(steps, func(ctx context.Context) error {
-			if r.clock.past(max(r.Budget/2, setUpFloor)) {
+			if limited && time.Now().After(halfway) {
 				return nil
 			}
-			if err := p.today.startGreen(ctx); err != nil {
-				return err
-			}
-			return p.today.surveyFor(ctx, queue)
+			return p.start(ctx)
 		})
 	}
-	if err := r.each(ctx, len(steps), func(ctx context.Context, i int) error { return steps[i](ctx) }); err != nil {
-		return onChangedLines, err
+	if err := parallel.Each(ctx, r.Workers, len(steps), func(ctx context.Context, i int) error { return steps[i](ctx) }); err != nil {
+		return err
 	}
-	for _, p := range edited {
-		if err := errors.Join(p.findOldFailures(ctx), p.markWitnessed(ctx)); err != nil {
-			return onChangedLines, err
+	var shallow error
+	for _, p := range compared {
+		if err := p.planComparison(ctx); errors.Is(err, errTooShallow) {
+			shallow = err
+		} else if err != nil {
+			return err
+		}
+		p.comparison.planned = true
+	}
+	return shallow
+}
+
+// firstSample is how many mutants of changed lines go before the comparison, so that there is a score.
+const firstSample = 32
+
+// queue returns this shard's trials that there is reason to judge, in order. The comparison comes early,
+// since a run that leaves it unfinished cannot pass. Functions take turns, so that whatever part of the
+// changed lines fits the budget is spread over all of them.
+func (r *run) queue() []*trial {
+	all := slices.DeleteFunc(slices.Clone(r.trials), func(t *trial) bool { return !t.Changed && len(t.witnesses) == 0 })
+	slices.SortFunc(all, func(a, b *trial) int { return cmp.Compare(a.ID, b.ID) })
+	type function struct{ file, name string }
+	taken, turn := map[function]int{}, map[*trial]int{}
+	var changed, compared []*trial
+	for _, t := range all {
+		if !t.Changed {
+			// Machines may differ in what tests reach, so these are dealt by their ids.
+			if r.Shard.holds(int(crc32.ChecksumIEEE([]byte(t.ID)) >> 1)) {
+				compared = append(compared, t)
+			}
+			continue
+		}
+		f := function{t.File, t.Function}
+		turn[t], changed = taken[f], append(changed, t)
+		taken[f]++
+	}
+	slices.SortStableFunc(changed, func(a, b *trial) int { return turn[a] - turn[b] })
+	slices.SortStableFunc(compared, func(a, b *trial) int { return a.pkg.distance - b.pkg.distance })
+	var first, sample, waiting []*trial
+	for i, t := range changed {
+		switch {
+		case !r.Shard.holds(i):
+		case !t.pkg.today.started.Load():
+			waiting = append(waiting, t)
+		case len(first) < firstSample:
+			first = append(first, t)
+		case len(t.witnesses) > 0:
+			compared = append(compared, t)
+		default:
+			sample = append(sample, t)
 		}
 	}
-	r.clock.excuseSetUp()
-	queue = slices.DeleteFunc(queue, func(t *trial) bool { return !t.Changed && len(t.witnesses) == 0 })
-	// Packages that there was no time to start go last.
-	waits := func(t *trial) int { return map[bool]int{true: 1}[t.Changed && !t.pkg.today.started] }
-	slices.SortStableFunc(queue, func(a, b *trial) int { return waits(a) - waits(b) })
-	return queue, nil
+	slices.SortStableFunc(waiting, func(a, b *trial) int { return cmp.Compare(a.pkg.dir, b.pkg.dir) })
+	return slices.Concat(first, compared, sample, waiting)
 }
 
-// surveyFor learns what each test reaches, unless none reaches any of the trials.
-func (t *tests) surveyFor(ctx context.Context, trials []*trial) error {
-	if t.canJudge() && slices.ContainsFunc(trials, func(tr *trial) bool {
-		return tr.pkg.module == t.pkg.module && (tr.slot == 0 || t.suite.Reaches(tr.slot))
-	}) {
-		return t.suite.Survey(ctx)
-	}
-	return nil
-}
-
-// roundSurvivors is how many survivors, for each worker, end the first round and any round that is short of time.
-const roundSurvivors = 8
-
-// judgeAll works in rounds. Each judges some mutants to the end, other packages' tests included, so
-// that what fits the budget is a fair sample.
+// judgeAll judges the queue, and then again each kill by a test that has since been found flaky.
 func (r *run) judgeAll(ctx context.Context, queue []*trial) error {
 	all := slices.DeleteFunc(slices.Clone(queue), func(t *trial) bool { return t.Ignored != "" })
 	r.total = len(all)
-	r.advance(0)
-	next := round{run: r, first: true, survivors: roundSurvivors * r.Workers}
-	for queue = all; len(queue) > 0; {
-		taken, err := next.judge(ctx, queue)
-		if err != nil {
+	for queue = all; ; {
+		r.advance(0)
+		err := each(ctx, r, queue, func(t *trial, ctx context.Context) error {
+			err := t.judge(ctx)
+			if err == nil {
+				r.advance(1)
+			}
+			return err
+		})
+		queue = slices.DeleteFunc(slices.Clone(all), func(t *trial) bool { return !t.restsOnFlakyTest() })
+		for _, t := range queue {
+			t.progress = progress{}
+			r.advance(-1)
+		}
+		if err != nil || len(queue) == 0 {
 			return err
 		}
-		queue = queue[taken:]
-		for _, t := range all {
-			if t.restsOnFlakyTest() {
-				t.forget()
-				r.advance(-1)
-				queue = slices.Concat([]*trial{t}, queue)
-			}
-		}
-		if r.clock.past(r.Budget) {
-			break
-		}
 	}
-	return nil
 }
 
 func (r *run) advance(by int) {

@@ -13,40 +13,66 @@ import (
 	"github.com/guardian/guardian/internal/run/gotool"
 	"github.com/guardian/guardian/mutate/internal/instrument"
 	"github.com/guardian/guardian/mutate/internal/mutant"
+	"github.com/guardian/guardian/mutate/internal/outline"
 )
 
-// switchboard holds a module's code with its mutants behind the switch.
+// switchboard holds a run's code with its mutants behind the switch.
 type switchboard struct {
-	module *module
-	last   instrument.Slot
+	run    *run
+	extent instrument.Extent
+	// marked lists the functions that note when they are called, by their mark.
+	marked []markedFunction
 
 	mu sync.Mutex
-	// wired holds the switched trials of each file, by absolute path.
+	// wired holds the switched trials of each file.
 	wired map[string][]*trial
 	// current is never changed once it is made. It is nil when wired has changed since.
 	current *wiring
 }
 
-// wiring is one state of a switchboard.
-type wiring struct {
-	overlay  gotool.Overlay
-	packages []string
-	has      map[*trial]bool
+type markedFunction struct {
+	file string
+	outline.Function
 }
 
-func newSwitchboard(m *module) *switchboard {
-	b := &switchboard{module: m, wired: map[string][]*trial{}}
-	for _, t := range m.trials {
+// wiring is one state of a switchboard.
+type wiring struct {
+	// files holds the rewritten files and the runtime that they import.
+	files map[string][]byte
+	has   map[*trial]bool
+}
+
+func newSwitchboard(r *run) *switchboard {
+	b := &switchboard{run: r, wired: map[string][]*trial{}}
+	var files []string
+	for _, t := range r.trials {
 		if t.Switch.Form != mutant.Unswitchable && t.Ignored == "" {
-			b.last++
-			t.slot = b.last
-			b.wired[m.absolute(t.File)] = append(b.wired[m.absolute(t.File)], t)
+			b.extent.Slots++
+			t.slot = b.extent.Slots
+			b.wired[t.File], files = append(b.wired[t.File], t), append(files, t.File)
+		}
+	}
+	if r.memory != nil {
+		for _, file := range slices.Compact(files) {
+			b.mark(file)
 		}
 	}
 	return b
 }
 
-func (m *module) runtimePath() string { return path.Join(m.Path, instrument.RuntimePackage) }
+// mark leaves alone the functions of a changed file that have no mutant, since a mark can cost a function its inlining.
+func (b *switchboard) mark(file string) {
+	trials := b.wired[file]
+	trials[0].file.marks = map[int]instrument.Mark{}
+	for _, function := range outline.Read(trials[0].file.source).Functions {
+		holds := func(t *trial) bool { return function.Start <= t.Start && t.End <= function.Start+len(function.Body) }
+		if b.run.All || slices.ContainsFunc(trials, holds) {
+			trials[0].file.marks[function.Start+1] = b.extent.Marks
+			b.marked = append(b.marked, markedFunction{file, function})
+			b.extent.Marks++
+		}
+	}
+}
 
 func (b *switchboard) wiring() (*wiring, error) {
 	b.mu.Lock()
@@ -54,52 +80,63 @@ func (b *switchboard) wiring() (*wiring, error) {
 	if b.current != nil {
 		return b.current, nil
 	}
-	m := b.module
-	w := &wiring{overlay: gotool.Overlay{}, packages: []string{m.runtimePath()}, has: map[*trial]bool{}}
-	for name, content := range instrument.Runtime() {
-		w.overlay[m.absolute(path.Join(m.Dir, instrument.RuntimePackage, name))] = content
-	}
+	w := &wiring{files: map[string][]byte{}, has: map[*trial]bool{}}
+	modules := map[*module]bool{}
 	for file, trials := range b.wired {
-		var sites []instrument.Site
+		source, m := trials[0].file, trials[0].pkg.module
+		plan := instrument.Plan{Loops: source.loops, Marks: source.marks, Runtime: m.runtimePath(), OldLanguage: version.Compare(m.GoVersion, "go1.18") < 0}
 		for _, t := range trials {
-			sites, w.has[t] = append(sites, instrument.Site{Slot: t.slot, Switch: t.Switch}), true
+			plan.Sites, w.has[t] = append(plan.Sites, instrument.Site{Slot: t.slot, Switch: t.Switch}), true
 		}
-		rewritten, err := instrument.Rewrite(trials[0].file.source, sites, trials[0].file.loops, m.runtimePath())
-		if err != nil {
+		var err error
+		if w.files[file], err = instrument.Rewrite(source.source, plan); err != nil {
 			return nil, err
 		}
-		w.overlay[file], w.packages = rewritten, append(w.packages, trials[0].pkg.listed.ImportPath)
+		modules[m] = true
 	}
-	w.packages = slices.Compact(slices.Sorted(slices.Values(w.packages)))
+	for m := range modules {
+		m.addRuntime(w.files)
+	}
 	b.current = w
 	return w, nil
+}
+
+// addRuntime gives a module a runtime of its own, since it may be unable to import another's.
+func (m *module) addRuntime(files map[string][]byte) {
+	for name, content := range instrument.Runtime() {
+		files[path.Join(m.Module.Dir, instrument.RuntimePackage, name)] = content
+	}
 }
 
 // build builds a package's tests against the switched code. Sites whose rewrite does not compile
 // are taken off the switch, and get builds of their own.
 func (b *switchboard) build(ctx context.Context, t *tests) (string, *wiring, error) {
-	m := b.module
-	edits := m.overlay(t.edits)
+	m, counted := t.pkg.module, map[string][]byte{}
 	for _, file := range t.files {
 		if rewritten := instrument.RewriteTest(file.Source, m.runtimePath()); rewritten != nil {
-			edits[m.absolute(file.Path)] = rewritten
+			counted[file.Path] = rewritten
 		}
 	}
+	m.addRuntime(counted)
 	for {
 		w, err := b.wiring()
 		if err != nil {
 			return "", nil, err
 		}
-		build := gotool.Build{Package: m.Pattern(t.pkg.dir), Overlay: maps.Clone(edits)}
-		maps.Copy(build.Overlay, w.overlay)
-		if version.Compare(m.GoVersion, "go1.18") < 0 {
-			build.Generic = w.packages
-		}
-		binary, err := m.tool.BuildTests(ctx, build)
+		binary, err := t.compile(ctx, merged(counted, w.files))
 		if failure, ok := errors.AsType[*gotool.CompileError](err); !ok || !b.unwire(w, failure.Places) {
 			return binary, w, err
 		}
 	}
+}
+
+// merged lays later files over earlier ones.
+func merged(layers ...map[string][]byte) map[string][]byte {
+	all := map[string][]byte{}
+	for _, layer := range layers {
+		maps.Copy(all, layer)
+	}
+	return all
 }
 
 // unwire takes off the sites at the places of errors or, where there is none, all of that file. It
@@ -111,7 +148,7 @@ func (b *switchboard) unwire(failed *wiring, places []gotool.Place) bool {
 		return true
 	}
 	for file, trials := range b.wired {
-		inFile := slices.DeleteFunc(slices.Clone(places), func(place gotool.Place) bool { return place.File != file })
+		inFile := slices.DeleteFunc(slices.Clone(places), func(place gotool.Place) bool { return b.run.relative(place.File) != file })
 		if len(inFile) == 0 {
 			continue
 		}

@@ -3,12 +3,17 @@ package mutate
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"os"
 	"slices"
+	"sync"
+	"time"
 
 	"github.com/guardian/guardian/internal/words"
 	"github.com/guardian/guardian/mutate/internal/instrument"
 	"github.com/guardian/guardian/mutate/internal/mutant"
+	"github.com/guardian/guardian/mutate/internal/sandbox"
 	"github.com/guardian/guardian/mutate/internal/suite"
 	"github.com/guardian/guardian/report"
 )
@@ -19,53 +24,60 @@ type trial struct {
 	pkg  *pkg
 	file *sourceFile
 	slot instrument.Slot
-	// witnesses holds the packages whose changed tests reach the mutant, before or after.
+	// witnesses holds the packages whose edited old tests may kill the mutant.
 	witnesses []*pkg
+	// binaries holds its own builds while it is being judged.
+	binaries map[*tests]*sandbox.Binary
+	// mu is for new tests, several of which may be tried on one mutant at once.
+	mu sync.Mutex
+	progress
+}
 
-	today, old standing
-	// untried counts the importing packages whose tests did not fit the budget.
+// progress is all that judging a mutant finds out.
+type progress struct {
+	today, old tally
+	// judged is set once nothing more is to be asked.
+	judged bool
+	// untried counts the other packages whose tests did not fit the budget.
 	untried int
 	// lost is set once it is confirmed that only the old tests catch the mutant.
 	lost bool
+	// excused says why a mutant that no test ran does not count.
+	excused string
+	// reused is set if a verdict came from an earlier run.
+	reused bool
 }
 
 // sourceFile is a file that has mutants.
 type sourceFile struct {
 	source []byte
 	loops  []mutant.Loop
+	marks  map[int]instrument.Mark
 }
 
-// standing sums up the verdicts of several packages' tests.
-type standing struct {
+// tally sums up the verdicts of several packages' tests.
+type tally struct {
 	suite.Verdict
-	// killer holds the tests that caught the mutant, and asked all that had a try.
-	killer *tests
-	asked  []*tests
-}
-
-// tier orders trials by how much they say about the change.
-func (t *trial) tier() int {
-	if t.Changed {
-		return 0
-	}
-	return t.pkg.distance
+	// killer holds the tests that caught the mutant, asked all that had a try, and metAll those that all ran in one process.
+	killer        *tests
+	asked, metAll []*tests
 }
 
 // open reports whether more tests could change the verdict.
-func (s *standing) open() bool { return s.Status == "" || s.Status.Survived() }
+func (s *tally) open() bool { return s.Status == "" || s.Status.Survived() }
 
-func (s *standing) add(by *tests, home *pkg, verdict suite.Verdict) {
-	if !slices.Contains(s.asked, by) {
-		s.asked = append(s.asked, by)
-	}
-	if !verdict.Status.Survived() {
+func (s *tally) add(by *tests, home *pkg, verdict suite.Verdict) {
+	s.asked = append(s.asked, by)
+	if verdict.Basis = (suite.Basis{}); !verdict.Status.Survived() {
 		s.Verdict, s.killer = verdict, by
 		return
 	}
 	if s.Status != report.Lived {
 		s.Status = verdict.Status
 	}
-	s.Differs = s.Differs || verdict.Differs
+	if s.Differs = s.Differs || verdict.Differs; verdict.MetAll {
+		s.metAll = append(s.metAll, by)
+	}
 	for _, test := range verdict.CoveredBy {
 		s.CoveredBy = append(s.CoveredBy, by.qualify(home, test))
 	}
@@ -79,8 +91,35 @@ func (t *tests) qualify(home *pkg, test string) string {
 	return cmp.Or(t.listed.Name, t.pkg.dir) + "." + test
 }
 
+// judge asks all that there is to ask. With an error, nothing is known.
+func (t *trial) judge(ctx context.Context) (err error) {
+	defer t.removeBinaries()
+	steps := []func(context.Context) error{t.askNearest, t.askOthers, t.askOld, t.confirmLoss}
+	if !t.Changed {
+		// All that matters is whether a kill is lost. Most are kept by the new version of the same test.
+		steps = []func(context.Context) error{t.askSuccessors, t.askOld, t.askNearest, t.askOthers, t.confirmLoss}
+	}
+	for _, step := range steps {
+		if err := step(ctx); err != nil {
+			t.progress = progress{}
+			return err
+		}
+	}
+	if t.judged = true; t.Changed && t.today.Status == report.Uncovered && !t.lost {
+		t.excused = t.excuse()
+	}
+	return nil
+}
+
+func (t *trial) removeBinaries() {
+	for _, binary := range t.binaries {
+		_ = os.Remove(binary.Path) // At the latest it goes with the scratch folder.
+	}
+	t.binaries = nil
+}
+
 // ask tries the mutant on more tests, if it is still open and they have not had their try.
-func (t *trial) ask(ctx context.Context, s *standing, by *tests) error {
+func (t *trial) ask(ctx context.Context, s *tally, by *tests) error {
 	if !s.open() || slices.Contains(s.asked, by) {
 		return nil
 	}
@@ -91,24 +130,66 @@ func (t *trial) ask(ctx context.Context, s *standing, by *tests) error {
 	return err
 }
 
-// askNearest tries the mutant on its own package's tests, and on the changed tests that reach it, new and old.
-func (t *trial) askNearest(ctx context.Context) error {
-	nearest := t.witnesses
-	if t.pkg.today.started {
-		nearest = slices.Concat([]*pkg{t.pkg}, nearest)
+// matters is true of a mutant that would be held against the change if it survived.
+func (t *trial) matters() bool { return t.today.open() && (t.Changed || t.old.Status.Caught()) }
+
+func (t *trial) askSuccessors(ctx context.Context) error {
+	for _, p := range t.witnesses {
+		if !t.today.open() || !p.today.canJudge() {
+			continue
+		}
+		verdict, err := p.today.findKill(ctx, t, p.comparison.successors)
+		if err != nil {
+			return err
+		}
+		if verdict.Status.Caught() || verdict.Status == report.Invalid {
+			t.today.add(p.today, t.pkg, verdict)
+		}
 	}
-	for _, p := range nearest {
+	return nil
+}
+
+// askNearest tries the mutant on the tests that are running anyway.
+func (t *trial) askNearest(ctx context.Context) error {
+	for _, p := range slices.Concat([]*pkg{t.pkg}, t.witnesses) {
+		if !t.matters() || !p.isChanged() {
+			continue
+		}
+		if err := p.start(ctx); err != nil {
+			return err
+		}
 		if err := t.ask(ctx, &t.today, p.today); err != nil {
 			return err
 		}
 	}
+	return nil
+}
+
+// askOthers tries a survivor on all other tests that can reach it, nearest first.
+func (t *trial) askOthers(ctx context.Context) error {
+	if !t.matters() {
+		return nil
+	}
+	testers, err := t.pkg.testersOf(ctx, t)
+	for _, p := range testers {
+		if err != nil || !t.today.open() {
+			break
+		}
+		if err = p.start(ctx); errors.Is(err, errTooSlow) {
+			t.untried, err = t.untried+1, nil
+		} else if err == nil {
+			err = t.ask(ctx, &t.today, p.today)
+		}
+	}
+	return err
+}
+
+// askOld spares the old tests a mutant that today's catch, unless their kills are to be counted.
+func (t *trial) askOld(ctx context.Context) error {
+	if !t.today.open() && (len(t.pkg.Edits) == 0 || t.today.Status == report.Invalid) {
+		return nil
+	}
 	for _, p := range t.witnesses {
-		if !p.old.canJudge() {
-			continue
-		}
-		if t.today.killer == p.today && p.old.hasUnchanged(t.today.KilledBy) {
-			t.old.add(p.old, t.pkg, t.today.Verdict) // The same test would do the same again.
-		}
 		if err := t.ask(ctx, &t.old, p.old); err != nil {
 			return err
 		}
@@ -116,21 +197,20 @@ func (t *trial) askNearest(ctx context.Context) error {
 	return nil
 }
 
-// needsOthers is true of a survivor that would be held against the change.
-func (t *trial) needsOthers() bool {
-	return t.today.Status.Survived() && (t.Changed || t.old.Status.Caught())
-}
-
-// saysNothing is true of a mutant in another package that changed tests miss both before and after. Its
-// own package's tests were not asked, so it cannot be called a survivor.
-func (t *trial) saysNothing() bool {
-	return t.today.Status.Survived() && !t.Changed && !slices.Contains(t.today.asked, t.pkg.today)
-}
+// A lost kill is confirmed on all of today's tests if they are this quick, and else only the first few are.
+const (
+	quickToConfirm = 250 * time.Millisecond
+	firstLosses    = 2
+)
 
 // confirmLoss repeats both halves of a lost kill with no short cut.
 func (t *trial) confirmLoss(ctx context.Context) error {
+	if !t.today.Status.Survived() || !t.old.Status.Caught() || t.untried > 0 {
+		return nil
+	}
 	for _, by := range t.today.asked {
-		if by.pkg != t.pkg && !slices.Contains(t.witnesses, by.pkg) {
+		isNear := by.pkg == t.pkg || slices.Contains(t.witnesses, by.pkg)
+		if !isNear || !by.canJudge() || slices.Contains(t.today.metAll, by) || by.suite.Elapsed() > quickToConfirm && by.confirmed.Add(1) > firstLosses {
 			continue
 		}
 		verdict, err := by.judgeWhole(ctx, t)
@@ -142,49 +222,43 @@ func (t *trial) confirmLoss(ctx context.Context) error {
 			return nil
 		}
 	}
-	if repeats, err := t.oldKillRepeats(ctx); err != nil {
-		return err
-	} else if !repeats {
-		verdict, err := t.old.killer.judgeWhole(ctx, t)
-		if err != nil {
-			return err
-		}
-		t.old.Verdict = verdict
-	}
-	t.lost = t.old.Status.Caught()
-	return nil
+	verdict, err := t.old.killer.confirmKill(ctx, t, t.old.KilledBy)
+	t.old.Status, t.old.KilledBy, t.lost = verdict.Status, verdict.KilledBy, verdict.Status.Caught()
+	return err
 }
 
-// oldKillRepeats reports whether the old test that failed on the mutant fails on it again, by itself.
-func (t *trial) oldKillRepeats(ctx context.Context) (bool, error) {
-	if t.old.Status == report.Timeout || t.old.KilledBy == "" {
-		return false, nil
-	}
-	verdict, err := t.old.killer.judgeBy(ctx, t, t.old.KilledBy)
-	return verdict.Status == report.Killed, err
+// isCompared is true once it is known whether the mutant is a lost kill.
+func (t *trial) isCompared() bool {
+	return t.judged && len(t.witnesses) > 0 && t.today.Status != report.Invalid && (t.untried == 0 || !t.today.open() || !t.old.Status.Caught())
 }
+
+// saysNothing is true of a mutant on an unchanged line that the old tests miss. Not all of today's were
+// asked, so it cannot be called a survivor.
+func (t *trial) saysNothing() bool { return t.judged && !t.Changed && t.today.Status == "" }
 
 // restsOnFlakyTest is true of a kill by a test that was found out later.
 func (t *trial) restsOnFlakyTest() bool {
-	return t.today.killer.isFlaky(t.today.KilledBy) || t.old.killer.isFlaky(t.old.KilledBy)
+	return slices.ContainsFunc([]tally{t.today, t.old}, func(s tally) bool {
+		return s.Status.Caught() && suite.Within(s.KilledBy, s.killer.suite.Flaky()...)
+	})
 }
-
-func (t *trial) forget() { t.today, t.old, t.untried, t.lost = standing{}, standing{}, 0, false }
 
 func (t *trial) report(stopped error) report.Mutant {
 	m := report.Mutant{
 		ID: t.ID, File: t.File, Line: t.Line, Column: t.Column, Function: t.Function, Operator: t.Operator,
-		Original: t.Original, Replacement: t.Replacement, Description: t.Description, Changed: t.Changed,
+		Original: t.Original, Replacement: t.Replacement, Description: t.Description, Changed: t.Changed, ForwardedError: t.ForwardedError,
 		Status: t.today.Status, KilledBy: t.today.killer.qualify(t.pkg, t.today.KilledBy), Reason: t.today.Reason,
 		BaseStatus: t.old.Status, BaseKilledBy: t.old.killer.qualify(t.pkg, t.old.KilledBy),
 	}
 	switch {
 	case t.Ignored != "":
 		m.Status, m.Reason = report.Ignored, t.Ignored
-	case m.Status == "" && stopped != nil:
-		m.Status, m.Reason, m.BaseStatus, m.BaseKilledBy = report.NotRun, "the run stopped early", "", ""
-	case m.Status == "":
-		m.Status, m.Reason = report.NotRun, "it did not fit the budget"
+	case !t.judged && stopped != nil:
+		m.Status, m.Reason = report.NotRun, "the run stopped early"
+	case !t.judged, t.untried > 0 && t.today.open() && (!t.pkg.today.canJudge() || !t.Changed):
+		m.Status, m.Reason = report.NotRun, report.OverBudget
+	case t.excused != "":
+		m.Status, m.Reason = report.NotRun, t.excused
 	case m.Status.Survived():
 		m.CoveredBy, m.Hint = t.today.CoveredBy, t.hint()
 	}

@@ -22,6 +22,12 @@ func (s Status) Caught() bool { return s == Killed || s == Timeout }
 // Survived reports whether the mutant got past the tests.
 func (s Status) Survived() bool { return s == Lived || s == Uncovered }
 
+// The reasons of a mutant that is not run, though the run ended normally. The second goes on to name a test.
+const (
+	OverBudget    = "it did not fit the budget"
+	OnlyReachedBy = "it is only reached by "
+)
+
 // Mutation is the outcome of mutation testing.
 type Mutation struct {
 	// Score is the percentage of judged mutants on changed lines that were caught; nil when there are none.
@@ -30,6 +36,11 @@ type Mutation struct {
 	Mutants []Mutant `json:"mutants"`
 	// MinScore is the gate that Score is held to.
 	MinScore float64 `json:"min_score"`
+	// Compared is the number of mutants for which it is known whether the change lost a kill.
+	Compared int `json:"compared"`
+	// Reused is the number of mutants whose verdict is from an earlier run. Replayed is set if no test ran at all.
+	Reused   int  `json:"reused"`
+	Replayed bool `json:"replayed"`
 }
 
 // Mutant is one small change to the code. Writing Replacement over Original at Line and Column
@@ -56,6 +67,8 @@ type Mutant struct {
 	CoveredBy []string `json:"covered_by,omitempty"`
 	// Hint says what a test needs in order to kill a survivor.
 	Hint string `json:"hint,omitempty"`
+	// ForwardedError is the line of the `if` that the mutant is part of, where that only passes an error on.
+	ForwardedError int `json:"forwarded_error,omitempty"`
 	// Reason explains an ignored, invalid or not-run status.
 	Reason string `json:"reason,omitempty"`
 }

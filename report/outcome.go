@@ -56,7 +56,10 @@ func (r Report) caveats() []string {
 		caveats = append(caveats, fmt.Sprintf("This is shard %d of %d. For the verdict and the score, merge all shards with `guardian report`.", r.Shard.Index, r.Shard.Count))
 	}
 	if r.Mutation.Sampled {
-		caveats = append(caveats, fmt.Sprintf("This is a sample: %s did not fit the budget.", words.Count(r.mutantsNotRun(), "mutant")))
+		caveats = append(caveats, fmt.Sprintf("This is a sample: %s did not fit the budget.", words.Count(r.countMutants(isOverBudget), "mutant")))
+	}
+	if unreachable := r.countMutants(isUnreachable); unreachable > 0 {
+		caveats = append(caveats, fmt.Sprintf("The score leaves out %s, which only tests that did not run can reach.", words.Count(unreachable, "mutant")))
 	}
 	return caveats
 }
@@ -97,23 +100,6 @@ func (r Report) explain(f Finding) string {
 	}
 	add("", Report{Findings: []Finding{f}, Evidence: r.Evidence}.howToApprove(), 900)
 	return strings.Join(lines, "\n")
-}
-
-// missedBug is a survivor in one sentence.
-func (m Mutant) missedBug() string {
-	text := "the tests would miss this bug"
-	if m.Function != "" {
-		text += " in " + m.Function
-	}
-	return text + ": " + m.change()
-}
-
-func (s survivorLine) explain() string {
-	text := s.missedBug()
-	if s.more > 0 {
-		text += fmt.Sprintf(" (and %d more on this line)", s.more)
-	}
-	return shorten(strings.TrimSpace(text+"\n"+s.need()), 2000)
 }
 
 func (r Report) mutantsByID() map[string]Mutant {

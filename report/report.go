@@ -39,7 +39,9 @@ type Report struct {
 // Scope says how much a run looked at.
 type Scope struct {
 	// All is set when every line was treated as changed.
-	All          bool `json:"all"`
+	All bool `json:"all"`
+	// Picked is set when only the mutants or lines that were named were judged.
+	Picked       bool `json:"picked,omitempty"`
 	ChangedFiles int  `json:"changed_files"`
 	TestFiles    int  `json:"test_files"`
 	Functions    int  `json:"functions"`
@@ -61,6 +63,8 @@ type Shard struct {
 	Run string `json:"run"`
 	// ScoreGate is the severity that the merge gives a low score; empty when the rule is off.
 	ScoreGate Severity `json:"score_gate,omitempty"`
+	// ScoreApprovals are those that would lift a low score in the files of its survivors.
+	ScoreApprovals []Approval `json:"score_approvals,omitempty"`
 }
 
 // Approval is a person's consent to the change of one file.

@@ -138,7 +138,7 @@ func (b *sarifBuilder) addResults(r Report) {
 		case f.File != "":
 			result.Locations = sarifLocations(f.File, sarifRegion{StartLine: max(f.Line, 1)})
 		case f.Rule == catalog.LowScore && len(survivors) > 0:
-			// GitHub rejects a file in which one result has no location.
+			// A saved report may give it no place, and GitHub rejects a file in which one result has none.
 			result.Locations = b.locate(survivors[0].Mutant)
 		}
 		b.add(result, identity, f.Fix)

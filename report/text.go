@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -17,7 +16,8 @@ import (
 
 const (
 	maxQuotedLines = 8
-	maxNamedTests  = 3
+	// maxSurvivors bounds the list of survivors, which has the most useful first.
+	maxSurvivors = 20
 	// maxLostKills bounds the list for one gutted test, which can lose hundreds.
 	maxLostKills = 25
 )
@@ -134,8 +134,8 @@ func (p *textPage) survivors(lines []survivorLine) error {
 		tablewriter.WithTrimSpace(tw.Off),
 		tablewriter.WithPadding(tw.Padding{Left: "  ", Overwrite: true}),
 	)
-	for _, line := range lines {
-		if err := table.Append([]string{words.Line(line.place()), words.Line(line.Function), line.details()}); err != nil {
+	for _, line := range lines[:min(len(lines), maxSurvivors)] {
+		if err := table.Append([]string{words.Line(line.place()), words.Line(line.Function), line.details() + line.retry()}); err != nil {
 			return err
 		}
 	}
@@ -145,35 +145,10 @@ func (p *textPage) survivors(lines []survivorLine) error {
 	for row := range strings.Lines(rows.String()) {
 		p.WriteString(strings.TrimRight(row, " \n") + "\n")
 	}
+	if len(lines) > maxSurvivors {
+		fmt.Fprintf(&p.Builder, "  ... and %d more; --json and the HTML report list them all.\n", len(lines)-maxSurvivors)
+	}
 	return nil
-}
-
-func (s survivorLine) details() string {
-	text := words.Line(s.change())
-	if s.more > 0 {
-		text += fmt.Sprintf(" (and %d more on this line)", s.more)
-	}
-	if need := s.need(); need != "" {
-		text += "\n  " + words.Line(need)
-	}
-	return text
-}
-
-// need says what a killing test needs, and which tests came closest.
-func (m Mutant) need() string {
-	if m.Status == Uncovered {
-		return cmp.Or(m.Hint, "no test runs this code")
-	}
-	var parts []string
-	if m.Hint != "" {
-		parts = append(parts, m.Hint)
-	}
-	if extra := len(m.CoveredBy) - maxNamedTests; extra > 0 {
-		parts = append(parts, fmt.Sprintf("run by %s and %d more", strings.Join(m.CoveredBy[:maxNamedTests], ", "), extra))
-	} else if len(m.CoveredBy) > 0 {
-		parts = append(parts, "run by "+strings.Join(m.CoveredBy, ", "))
-	}
-	return strings.Join(parts, "; ")
 }
 
 func (p *textPage) advice(r Report) {

@@ -86,6 +86,7 @@ func (r *Report) Settle() {
 	r.Totals = Totals{ByPackage: []PackageTotal{}, ByRule: []RuleTotal{}}
 	r.Totals.countFindings(r.Findings)
 	r.Totals.countMutants(r.Mutation.Mutants)
+	r.Mutation.Compared = max(r.Mutation.Compared, r.countMutants(func(m Mutant) bool { return m.BaseStatus.Caught() || m.BaseStatus.Survived() }))
 	r.Mutation.Score = r.Totals.Mutants.score()
 	r.OK = r.Totals.Errors == 0 && r.Incomplete == ""
 }

@@ -28,6 +28,10 @@ func (r Report) verdict() string {
 		parts = []string{words.Count(r.Totals.Errors, "problem")}
 	case r.checkedNothing():
 		parts = []string{"nothing was checked"}
+	case r.Mutation.Sampled:
+		parts = []string{"nothing found in a sample"}
+	case r.Totals.Mutants.NotRun > 0:
+		parts = []string{"nothing found in what was run"}
 	default:
 		parts = []string{"no problems"}
 	}
@@ -49,6 +53,8 @@ func (r Report) checkedNothing() bool {
 func (r Report) scope() string {
 	var text string
 	switch {
+	case r.Scope.Picked:
+		text = "the mutants that were named"
 	case r.Scope.All:
 		text = "all code, " + words.Count(r.Scope.Functions, "function")
 	case r.Evidence != "":
@@ -70,7 +76,7 @@ func (r Report) stages() []string {
 		switch {
 		case slices.Contains(r.Ran, check):
 			stages = append(stages, outcome)
-		case r.Command == "harden" && r.Evidence == "":
+		case r.Command == "harden" && r.Evidence == "" && !r.Scope.Picked:
 			stages = append(stages, name+" not run")
 		}
 	}
@@ -81,37 +87,49 @@ func (r Report) stages() []string {
 }
 
 func (r Report) mutationOutcome() string {
-	tally, beside := r.Totals.Mutants, 0
-	for _, m := range r.Mutation.Mutants {
-		if m.BaseStatus.Caught() || m.BaseStatus.Survived() {
-			beside++
-		}
-	}
+	tally := r.Totals.Mutants
 	var parts []string
 	switch {
 	case r.Incomplete != "":
 		parts = []string{fmt.Sprintf("%d of %s judged", tally.judged(), words.Count(tally.judged()+tally.NotRun, "mutant"))}
 	case r.Mutation.Score != nil:
 		parts = []string{fmt.Sprintf("%d of %s caught (%s)", tally.caught(), words.Count(tally.judged(), "mutant"), percent(*r.Mutation.Score))}
+	case tally.NotRun > 0:
+		parts = []string{"no mutant judged"}
 	default:
 		parts = []string{"no mutants on changed lines"}
 	}
 	if tally.Ignored > 0 {
 		parts = append(parts, fmt.Sprintf("%d ignored", tally.Ignored))
 	}
-	if beside > 0 {
-		parts = append(parts, "old tests compared on "+words.Count(beside, "mutant"))
+	if unreachable := r.countMutants(isUnreachable); unreachable > 0 && r.Incomplete == "" {
+		parts = append(parts, fmt.Sprintf("%d not run", unreachable))
+	}
+	if r.Mutation.Compared > 0 {
+		parts = append(parts, "old tests compared on "+words.Count(r.Mutation.Compared, "mutant"))
+	}
+	if r.Mutation.Replayed {
+		parts = append(parts, "replayed from the cache")
+	} else if r.Mutation.Reused > 0 {
+		parts = append(parts, words.Count(r.Mutation.Reused, "verdict")+" replayed from the cache")
 	}
 	if r.Mutation.Sampled {
-		parts = append(parts, fmt.Sprintf("a sample: %d did not fit the budget", r.mutantsNotRun()))
+		parts = append(parts, fmt.Sprintf("a sample: %d did not fit the budget", r.countMutants(isOverBudget)))
 	}
 	return strings.Join(parts, ", ")
 }
 
-func (r Report) mutantsNotRun() int {
+func isOverBudget(m Mutant) bool { return m.Status == NotRun && !isUnreachable(m) }
+
+// isUnreachable is true of a mutant that only a test which did not run could have reached.
+func isUnreachable(m Mutant) bool {
+	return m.Status == NotRun && strings.HasPrefix(m.Reason, OnlyReachedBy)
+}
+
+func (r Report) countMutants(counts func(Mutant) bool) int {
 	count := 0
 	for _, m := range r.Mutation.Mutants {
-		if m.Status == NotRun {
+		if counts(m) {
 			count++
 		}
 	}
@@ -150,33 +168,6 @@ func (m Mutant) place() string { return fmt.Sprintf("%s:%d", m.File, m.Line) }
 
 func (m Mutant) change() string {
 	return cmp.Or(m.Description, fmt.Sprintf("%q became %q", m.Original, m.Replacement))
-}
-
-// survivorLine is the survivor that stands for a source line, and how many more the line has.
-type survivorLine struct {
-	Mutant
-	more int
-}
-
-// survivorLines lists the survivors on changed lines, one for each line. One that a test ran says
-// more than one that none did.
-func (r Report) survivorLines() []survivorLine {
-	var lines []survivorLine
-	for _, m := range r.Mutation.Mutants {
-		if !m.Changed || !m.Status.Survived() {
-			continue
-		}
-		if len(lines) == 0 || lines[len(lines)-1].place() != m.place() {
-			lines = append(lines, survivorLine{Mutant: m})
-			continue
-		}
-		line := &lines[len(lines)-1]
-		line.more++
-		if line.Status == Uncovered && m.Status == Lived {
-			line.Mutant = m
-		}
-	}
-	return lines
 }
 
 // approvableFiles lists the files whose approval would lift the errors of the report.

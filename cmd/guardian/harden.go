@@ -7,13 +7,18 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/guardian/guardian/config"
 	"github.com/guardian/guardian/harden"
 	"github.com/guardian/guardian/internal/git"
 	"github.com/guardian/guardian/internal/git/change"
+	"github.com/guardian/guardian/internal/run/gotool"
 	"github.com/guardian/guardian/internal/state"
 	"github.com/guardian/guardian/mutate"
 	"github.com/guardian/guardian/report"
@@ -27,30 +32,32 @@ type hardenFlags struct {
 	minScore                              float64
 	engine                                string
 	workers                               int
-	tags                                  []string
+	tags, mutants                         []string
 	shard                                 shardFlag
 }
 
 func newHardenCommand() *cobra.Command {
 	var flags hardenFlags
 	cmd := &cobra.Command{
-		Use:   "harden [PACKAGES]",
+		Use:   "harden [PACKAGES | FILE:LINE] [-- GO TEST FLAGS]",
 		Short: "Test the tests of changed Go code, by mutation and fuzzing",
 		Long: `Harden makes small bugs in the changed Go lines and sees whether the tests notice.
 Where tests changed, it runs their old versions too, and names each bug that only the
 old tests catch. It includes what check finds, and fuzzes the changed code.
 
-Tests run with -short, in a scratch copy of the repository.`,
+Tests run with -short, in a copy of the repository.`,
 		Example: `  guardian harden                      # uncommitted work
   guardian harden --base main          # the whole branch
   guardian harden --all ./internal/... # every line of these packages
+  guardian harden fee.go:18            # do the tests catch the bugs of this line now?
+  guardian harden -- -short=false      # with flags for go test
   guardian harden --refused            # what would the refused edit cost?`,
 		RunE: flags.run,
 	}
 	flags.register(cmd)
 	set := cmd.Flags()
 	set.BoolVar(&flags.all, "all", false, "treat every line as changed")
-	set.Var(&flags.budget, "budget", "time for mutation, such as 90s; past it a sample is judged (default from guardian.yaml, or 120s)")
+	set.Var(&flags.budget, "budget", "time for mutation, such as 90s; what does not fit is not run (default from guardian.yaml, or 120s)")
 	set.Float64Var(&flags.minScore, "min-score", 0, "lowest passing mutation score, a `PERCENT` (default from guardian.yaml, or 70)")
 	set.Var(&flags.fuzzTime, "fuzztime", "time for each fuzz target (default from guardian.yaml, or 10s)")
 	set.BoolVar(&flags.noMutation, "no-mutation", false, "skip mutation testing")
@@ -59,17 +66,18 @@ Tests run with -short, in a scratch copy of the repository.`,
 	set.StringVar(&flags.engine, "engine", string(mutate.Switch), "`ENGINE`: switch compiles once; plain compiles each mutant, and is the reference")
 	set.IntVar(&flags.workers, "workers", 0, "run `N` tests at a time (default: one for each processor)")
 	set.StringSliceVar(&flags.tags, "tags", nil, "build `TAGS`, separated by commas")
+	set.StringArrayVar(&flags.mutants, "mutant", nil, "judge only the mutant with this `ID` (repeatable)")
 	set.BoolVar(&flags.noCache, "no-cache", false, "neither read nor store verdicts of earlier runs")
 	set.Var(&flags.shard, "shard", "judge only part K of N, from 1; merge the parts with guardian report")
 	set.BoolVar(&flags.refused, "refused", false, "try the latest refused Go test edit, without making it")
 	completeWith(cmd, "engine", string(mutate.Switch), string(mutate.Plain))
-	for _, other := range []string{"base", "all", "shard", "no-mutation", "allow"} {
+	for _, other := range []string{"base", "all", "shard", "no-mutation", "allow", "mutant"} {
 		cmd.MarkFlagsMutuallyExclusive("refused", other)
 	}
 	return cmd
 }
 
-func (f *hardenFlags) run(cmd *cobra.Command, packages []string) error {
+func (f *hardenFlags) run(cmd *cobra.Command, args []string) error {
 	if err := f.validate(); err != nil {
 		return err
 	}
@@ -80,15 +88,15 @@ func (f *hardenFlags) run(cmd *cobra.Command, packages []string) error {
 		return err
 	}
 	defer diff.Close()
-	if opts.Go, err = f.goOptions(packages); err != nil {
+	if opts.Go, err = f.goOptions(diff.Repo, opts.Config, args, cmd.ArgsLenAtDash()); err != nil {
 		return err
 	}
 	f.override(cmd, &opts)
 
-	bar := newProgressBar(os.Stderr)
-	opts.Go.Progress = bar.update
+	shown := showProgress(os.Stderr)
+	opts.Go.Progress = shown.update
 	result, err := f.judge(ctx, diff, opts)
-	bar.clear()
+	shown.stop()
 	if err != nil {
 		return err
 	}
@@ -120,17 +128,59 @@ func (f *hardenFlags) validate() error {
 	return nil
 }
 
-func (f *hardenFlags) goOptions(packages []string) (harden.GoOptions, error) {
+// goOptions reads the arguments, of which those from dash on are for `go test`. dash is -1 if there are none.
+func (f *hardenFlags) goOptions(repo git.Repo, cfg config.Config, args []string, dash int) (harden.GoOptions, error) {
 	dir, err := os.Getwd()
-	opts := harden.GoOptions{
-		Dir: git.RealPath(dir), Packages: packages, All: f.all,
-		Engine: mutate.Engine(f.engine), Workers: f.workers, Tags: f.tags, Shard: mutate.Shard(f.shard),
+	if err != nil {
+		return harden.GoOptions{}, err
 	}
+	opts := harden.GoOptions{
+		Dir: git.RealPath(dir), All: f.all, Only: mutate.Picks{IDs: f.mutants, Lines: map[string][]int{}},
+		Engine: mutate.Engine(f.engine), Workers: f.workers, Shard: mutate.Shard(f.shard),
+	}
+	// Packages may follow the dashes too, where they come before any flag.
+	firstFlag := slices.IndexFunc(args, func(arg string) bool { return dash >= 0 && strings.HasPrefix(arg, "-") })
+	if firstFlag < 0 {
+		firstFlag = len(args)
+	}
+	for _, arg := range args[:firstFlag] {
+		if file, line, isLine := lineArgument(repo, arg); isLine {
+			opts.Only.Lines[file] = append(opts.Only.Lines[file], line)
+		} else {
+			opts.Packages = append(opts.Packages, arg)
+		}
+	}
+	if !opts.Only.IsEmpty() && (f.noMutation || f.refused) {
+		return opts, errors.New("naming a mutant or a line leaves nothing to do for --no-mutation or --refused; drop one of them")
+	}
+	configured, err := gotool.ParseFlags(cfg.Go.TestFlags)
+	if err != nil {
+		return opts, fmt.Errorf("%s: go.test_flags: %w", config.FileName, err)
+	}
+	given, err := gotool.ParseFlags(args[firstFlag:])
+	opts.Flags = configured.Then(gotool.Flags{Tags: f.tags}).Then(given)
 	// A machine with no cache folder only loses speed.
-	if cache, cacheErr := os.UserCacheDir(); cacheErr == nil && !f.noCache {
-		opts.CacheDir = filepath.Join(cache, "guardian", "verdicts")
+	if cache, cacheErr := os.UserCacheDir(); cacheErr == nil {
+		opts.CopiesDir = filepath.Join(cache, "guardian", "copies")
+		if !f.noCache {
+			opts.CacheDir = filepath.Join(cache, "guardian", "verdicts")
+		}
 	}
 	return opts, err
+}
+
+// lineArgument reads FILE:LINE. The file is as the shell completes it from the working folder, or else as a report prints it.
+func lineArgument(repo git.Repo, arg string) (file string, line int, ok bool) {
+	file, number, _ := strings.Cut(arg, ".go:")
+	number, _, _ = strings.Cut(number, ":") // A column may follow.
+	line, err := strconv.Atoi(number)
+	file += ".go"
+	if absolute, absErr := filepath.Abs(file); absErr == nil {
+		if _, statErr := os.Stat(absolute); statErr == nil {
+			file, _ = repo.Rel(absolute)
+		}
+	}
+	return filepath.ToSlash(filepath.Clean(file)), line, err == nil
 }
 
 // override lets the flags that were given take the place of the config.
@@ -141,7 +191,8 @@ func (f *hardenFlags) override(cmd *cobra.Command, opts *harden.Options) {
 	if cmd.Flags().Changed("min-score") {
 		settings.Mutation.MinScore = f.minScore
 	}
-	for stage, skipped := range map[report.Check]bool{report.CheckStatic: f.noStatic, report.CheckMutation: f.noMutation, report.CheckFuzz: f.noFuzz} {
+	picked := !opts.Go.Only.IsEmpty()
+	for stage, skipped := range map[report.Check]bool{report.CheckStatic: f.noStatic || picked, report.CheckMutation: f.noMutation, report.CheckFuzz: f.noFuzz || picked} {
 		if !skipped {
 			opts.Stages = append(opts.Stages, stage)
 		}

@@ -19,6 +19,8 @@ const (
 	NotBuilt            = "not-built"
 	OldTestsNotCompared = "old-tests-not-compared"
 	FlakyTest           = "flaky-test"
+	AlreadyFailing      = "already-failing"
+	TestNotRun          = "test-not-run"
 	FuzzCrash           = "fuzz-crash"
 	FuzzNotRun          = "fuzz-not-run"
 	SuggestFuzz         = "suggest-fuzz"
@@ -41,6 +43,8 @@ var otherRules = []Rule{
 	{NotBuilt, "a changed Go file is not part of this build, so it was not mutated"},
 	{OldTestsNotCompared, "old tests could not be run against today's code"},
 	{FlakyTest, "a test both passed and failed on the same code, so it earns no kill"},
+	{AlreadyFailing, "an unchanged test fails at the base too, so it is left out"},
+	{TestNotRun, "a test that changed, or that alone can reach a mutant, was skipped"},
 	{FuzzCrash, "a fuzz target found a failing input"},
 	{FuzzNotRun, "a fuzz target did not fit the budget, or ended without a verdict"},
 	{SuggestFuzz, "a changed function reads untrusted input and no fuzz target reaches it"},
@@ -62,7 +66,7 @@ func RuleIDs() []string {
 // Advisory reports whether a rule fails no run unless the config says so.
 func Advisory(rule string) bool {
 	switch rule {
-	case DirectiveAdded, LanguageNotRead, KillsNothing, NotBuilt, OldTestsNotCompared, FlakyTest, FuzzNotRun, SuggestFuzz, SuggestBench:
+	case DirectiveAdded, LanguageNotRead, KillsNothing, NotBuilt, OldTestsNotCompared, FlakyTest, AlreadyFailing, TestNotRun, FuzzNotRun, SuggestFuzz, SuggestBench:
 		return true
 	}
 	return false

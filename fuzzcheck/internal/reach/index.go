@@ -11,7 +11,6 @@ import (
 	"path"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/guardian/guardian/internal/run/scope"
 )
@@ -20,7 +19,6 @@ import (
 type Index struct {
 	*scope.Layout
 	tree    fs.FS
-	modules []scope.Module
 	files   map[string]*file
 	units   map[unitKey]*unit
 	imports map[unitKey][]string
@@ -46,12 +44,6 @@ func NewIndex(tree fs.FS) (*Index, error) {
 		Layout: scope.Read(tree, files), tree: tree,
 		files: map[string]*file{}, units: map[unitKey]*unit{}, imports: map[unitKey][]string{}, mentions: map[string]EntryKind{},
 	}
-	for _, name := range files {
-		if path.Base(name) == "go.mod" {
-			module, _ := x.ModuleOf(path.Dir(name))
-			x.modules = append(x.modules, module)
-		}
-	}
 	return x, err
 }
 
@@ -59,15 +51,7 @@ func NewIndex(tree fs.FS) (*Index, error) {
 // module of the repository.
 func (x *Index) resolve(from, importPath string) (string, bool) {
 	own, _ := x.ModuleOf(from)
-	for _, module := range append([]scope.Module{own}, x.modules...) {
-		if !strings.HasPrefix(importPath, module.Path) {
-			continue
-		}
-		if dir, ok := x.Folder(module, importPath); ok {
-			return dir, true
-		}
-	}
-	return "", false
+	return x.Resolve(own, importPath)
 }
 
 // EntryKind is a kind of function that `go test` starts.

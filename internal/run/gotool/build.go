@@ -49,8 +49,8 @@ type Build struct {
 	// Package is a pattern that matches one package.
 	Package string
 	Overlay Overlay
-	// Generic lists import paths that are to compile with generics, although their go.mod is too old.
-	Generic []string
+	// Std holds files to lay over the standard library, by their slash paths in it.
+	Std map[string][]byte
 	// Fuzz adds the coverage counters that guide fuzzing.
 	Fuzz bool
 }
@@ -80,7 +80,7 @@ func (e *CompileError) Error() string {
 // BuildTests builds a package's test binary, with vet off, and returns its path. The path is empty
 // if the package has no test files.
 func (t *Tool) BuildTests(ctx context.Context, build Build) (string, error) {
-	written, err := build.Overlay.write(t.scratch)
+	written, err := t.withStd(build).write(t.workspace.Scratch)
 	if err != nil {
 		return "", err
 	}
@@ -89,15 +89,10 @@ func (t *Tool) BuildTests(ctx context.Context, build Build) (string, error) {
 	if t.settings.GOOS == "windows" {
 		binary += ".exe"
 	}
-	args := slices.Concat([]string{"test", "-c", "-o", binary, written.flag()}, t.flags)
-	if !t.linkFlags {
-		args = append(args, "-ldflags=-s -w") // As `go test` itself links, since it is faster.
-	}
+	// It links as `go test` itself does, since that is faster. A later -ldflags takes the place of this one.
+	args := slices.Concat([]string{"test", "-c", "-o", binary, written.flag(), "-ldflags=-s -w"}, t.buildFlags())
 	if build.Fuzz {
 		args = append(args, "-fuzz=.")
-	}
-	for _, path := range build.Generic {
-		args = append(args, "-gcflags="+path+"=-lang=go1.18")
 	}
 	_, err = t.run(ctx, append(args, build.Package)...)
 	if failure, ok := errors.AsType[*Failure](err); ok {

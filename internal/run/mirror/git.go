@@ -1,6 +1,7 @@
 package mirror
 
 import (
+	"context"
 	"io/fs"
 	"os"
 	"path"
@@ -16,24 +17,37 @@ func inGitFolder(name string) bool {
 	return name == gitFolder || strings.HasPrefix(name, gitFolder+"/")
 }
 
-// addGitFolder gives mirrors a repository of their own, for tests that ask git for the root or the
-// commit. It has no remotes, and only reads the checkout's objects.
-func (t *Tree) addGitFolder() {
-	repo, err := git.Open(t.root)
-	if err != nil || repo.Root != t.root {
-		return
+// ignoredPaths holds the files and outermost folders that git ignores. If git cannot tell, all is copied.
+func ignoredPaths(repo git.Repo) map[string]bool {
+	out, _ := repo.Run(context.Background(), "ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z")
+	ignored := map[string]bool{}
+	for _, name := range git.Fields(out) {
+		ignored[path.Clean(name)] = true
 	}
-	common := repo.GitDir
+	return ignored
+}
+
+// GitFolders lists the folders in which git keeps a work tree's own files, and those that it shares with others.
+func GitFolders(repo git.Repo) (own, common string) {
+	common = repo.GitDir
 	if pointer, err := os.ReadFile(filepath.Join(repo.GitDir, "commondir")); err == nil {
 		common = filepath.Join(repo.GitDir, strings.TrimSpace(string(pointer)))
 	}
-	put(t.folders, gitFolder+"/objects/info/alternates", fileOf([]byte(filepath.Join(common, "objects")+"\n"), 0))
-	put(t.folders, gitFolder+"/refs", entry{mode: fs.ModeDir})
-	_, _ = t.scan(path.Join(gitFolder, "refs"), filepath.Join(common, "refs")) // Without refs the folder still marks the root.
-	for name, dir := range map[string]string{"HEAD": repo.GitDir, "index": repo.GitDir, "packed-refs": common, "shallow": common} {
+	return repo.GitDir, common
+}
+
+// addGitFolder gives mirrors a repository of their own, for tests that ask git for the root or the
+// commit. It has no remotes, and only reads the checkout's objects.
+func (t *Tree) addGitFolder(repo git.Repo) {
+	own, common := GitFolders(repo)
+	folders := t.listing.folders
+	put(folders, gitFolder+"/objects/info/alternates", fileOf([]byte(filepath.Join(common, "objects")+"\n"), 0))
+	put(folders, gitFolder+"/refs", entry{mode: fs.ModeDir})
+	_ = t.scan(t.listing, path.Join(gitFolder, "refs"), filepath.Join(common, "refs"), nil) // Without refs the folder still marks the root.
+	for name, dir := range map[string]string{"HEAD": own, "index": own, "packed-refs": common, "shallow": common} {
 		source := filepath.Join(dir, name)
 		if info, err := os.Stat(source); err == nil {
-			put(t.folders, path.Join(gitFolder, name), entry{mode: info.Mode(), size: info.Size(), modified: info.ModTime(), source: source})
+			put(folders, path.Join(gitFolder, name), entryOf(source, info))
 		}
 	}
 }

@@ -1,4 +1,4 @@
-// Package mirror keeps scratch copies of a repository, in which tests can do no harm.
+// Package mirror keeps copies of a repository, in which tests can do no harm.
 package mirror
 
 import (
@@ -10,99 +10,129 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
+
+	"github.com/djherbis/times"
+
+	"github.com/guardian/guardian/internal/git"
 )
 
-// Past these sizes, a file or folder that holds no Go test and no testdata is linked, not copied.
+// Past these sizes, a file or folder that git ignores is neither listed nor copied until a test asks for it.
 const (
-	bulkyBytes = 32 << 20
-	bulkyFiles = 2000
+	bulkyBytes = 4 << 20
+	bulkyFiles = 500
 )
 
 // Tree is the listing of a checkout, from which any number of mirrors can be made.
 type Tree struct {
-	root    string
-	folders map[string]folder
+	root string
+	// omitted holds the absolute paths of folders that are no part of the project, such as caches.
+	omitted []string
+
+	mu sync.Mutex
+	// listing is replaced, and never changed, once Scan has returned.
+	listing *listing
 }
 
-// folder maps names to entries. A Tree maps slash paths to folders, the root being ".".
+type listing struct {
+	// folders is by slash path, the root being ".".
+	folders map[string]folder
+	// postponed holds the paths of the bulky entries.
+	postponed []string
+}
+
+// folder maps names to entries.
 type folder map[string]entry
 
 type entry struct {
-	mode     fs.FileMode
-	size     int64
-	modified time.Time
+	mode fs.FileMode
+	size int64
+	// changed is the time of the last write of any kind, which unlike modified cannot be set back.
+	modified, changed time.Time
 	// source is the file to copy, or the target of a link. A file without one holds data.
 	source string
 	data   []byte
-	// bulky marks a link that stands in for a part of the checkout.
-	bulky bool
 }
 
-// weight sums up a folder and all below it.
-type weight struct {
-	files    int
-	bytes    int64
-	newest   time.Time
-	hasTests bool
+func entryOf(source string, info fs.FileInfo) entry {
+	return entry{mode: info.Mode(), size: info.Size(), modified: info.ModTime(), changed: changeTime(info), source: source}
 }
 
-// Scan lists the checkout at root, which must be an absolute path without symbolic links.
-func Scan(root string) (*Tree, error) {
-	t := &Tree{root: root, folders: map[string]folder{}}
-	if _, err := t.scan(".", root); err != nil {
+func changeTime(info fs.FileInfo) time.Time {
+	if all := times.Get(info); all.HasChangeTime() {
+		return all.ChangeTime()
+	}
+	return time.Time{}
+}
+
+// Scan lists the checkout at root, but for the omitted folders. All are absolute paths without symbolic links.
+func Scan(root string, omitted ...string) (*Tree, error) {
+	t := &Tree{root: root, omitted: omitted, listing: &listing{folders: map[string]folder{}}}
+	repo, err := git.Open(root)
+	isRepository := err == nil && repo.Root == root
+	var ignored map[string]bool
+	if isRepository {
+		ignored = ignoredPaths(repo)
+	}
+	if err := t.scan(t.listing, ".", root, ignored); err != nil {
 		return nil, err
 	}
-	t.addGitFolder()
+	if isRepository {
+		t.addGitFolder(repo)
+	}
 	return t, nil
 }
 
-func (t *Tree) scan(dir, source string) (weight, error) {
+func (t *Tree) scan(into *listing, dir, source string, ignored map[string]bool) error {
 	listed, err := os.ReadDir(source)
 	if err != nil && (dir == "." || !errors.Is(err, fs.ErrPermission) && !errors.Is(err, fs.ErrNotExist)) {
-		return weight{}, err
+		return err
 	}
 	entries := folder{}
-	t.folders[dir] = entries
-	var total weight
+	into.folders[dir] = entries
 	for _, item := range listed {
+		name, from := path.Join(dir, item.Name()), filepath.Join(source, item.Name())
 		info, err := item.Info()
-		if err != nil || item.Name() == gitFolder {
+		if err != nil || item.Name() == gitFolder || slices.Contains(t.omitted, from) {
 			continue // A file that is gone by now needs no copy.
 		}
-		name, from := path.Join(dir, item.Name()), filepath.Join(source, item.Name())
-		found := entry{mode: info.Mode(), size: info.Size(), modified: info.ModTime(), source: from}
-		part := weight{1, info.Size(), info.ModTime(), strings.HasSuffix(name, "_test.go") || item.Name() == "testdata"}
+		found := entryOf(from, info)
 		switch {
+		case ignored[name] && !inTestdata(name) && isBulky(from):
+			found, into.postponed = tripwire, append(into.postponed, name)
 		case info.IsDir():
-			if part, err = t.scan(name, from); err != nil {
-				return weight{}, err
+			if err := t.scan(into, name, from, ignored); err != nil {
+				return err
 			}
 		case info.Mode()&fs.ModeSymlink != 0:
 			found.source = t.linkTarget(from)
 		case !info.Mode().IsRegular():
 			continue
 		}
-		if part.hasTests = part.hasTests || inTestdata(name); part.isBulky() {
-			found = entry{mode: fs.ModeSymlink, size: part.bytes + int64(part.files), modified: part.newest, source: from, bulky: true}
-		}
 		entries[item.Name()] = found
-		total.add(part)
 	}
-	return total, nil
+	return nil
 }
 
 func inTestdata(name string) bool { return slices.Contains(strings.Split(name, "/"), "testdata") }
 
-func (w weight) isBulky() bool { return !w.hasTests && (w.files > bulkyFiles || w.bytes > bulkyBytes) }
-
-func (w *weight) add(part weight) {
-	w.files += part.files
-	w.bytes += part.bytes
-	w.hasTests = w.hasTests || part.hasTests
-	if part.newest.After(w.newest) {
-		w.newest = part.newest
-	}
+// isBulky looks no further than it must.
+func isBulky(name string) bool {
+	var files, bytes int64
+	bulky := func() bool { return files > bulkyFiles || bytes > bulkyBytes }
+	_ = filepath.WalkDir(name, func(_ string, item fs.DirEntry, err error) error {
+		if files++; err == nil && item.Type().IsRegular() {
+			if info, err := item.Info(); err == nil {
+				bytes += info.Size()
+			}
+		}
+		if bulky() {
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return bulky()
 }
 
 // linkTarget makes a link into the checkout relative, so that it stays inside a mirror, and any other absolute.
@@ -111,18 +141,28 @@ func (t *Tree) linkTarget(link string) string {
 	if !filepath.IsAbs(target) {
 		target = filepath.Join(filepath.Dir(link), target)
 	}
-	if inside, err := filepath.Rel(t.root, target); err == nil && filepath.IsLocal(inside) {
-		target, _ = filepath.Rel(filepath.Dir(link), target)
+	// The way into the checkout may itself lead through links.
+	for _, way := range []string{target, git.RealPath(target)} {
+		if inside, err := filepath.Rel(t.root, way); err == nil && filepath.IsLocal(inside) {
+			target, _ = filepath.Rel(filepath.Dir(link), way)
+			break
+		}
 	}
 	return target
+}
+
+func (t *Tree) current() *listing {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.listing
 }
 
 // Files lists the regular files of the checkout as sorted slash paths.
 func (t *Tree) Files() []string {
 	var files []string
-	for dir, entries := range t.folders {
+	for dir, entries := range t.current().folders {
 		for name, e := range entries {
-			if !inGitFolder(dir) && (e.mode.IsRegular() || e.bulky && t.folders[path.Join(dir, name)] == nil) {
+			if !inGitFolder(dir) && e.mode.IsRegular() {
 				files = append(files, path.Join(dir, name))
 			}
 		}
@@ -131,12 +171,20 @@ func (t *Tree) Files() []string {
 	return files
 }
 
-// edited returns the folders with files replaced, added or (nil) deleted.
-func (t *Tree) edited(edits map[string][]byte) map[string]folder {
-	if len(edits) == 0 {
-		return t.folders
+// Source is the absolute path of what a mirror has at a slash path.
+func (t *Tree) Source(name string) string {
+	if e := t.current().folders[path.Dir(name)][path.Base(name)]; e.mode.IsRegular() && e.source != "" {
+		return e.source
 	}
-	folders := maps.Clone(t.folders)
+	return filepath.Join(t.root, filepath.FromSlash(name))
+}
+
+// edited returns the folders with files replaced, added or (nil) deleted.
+func (l *listing) edited(edits map[string][]byte) map[string]folder {
+	if len(edits) == 0 {
+		return l.folders
+	}
+	folders := maps.Clone(l.folders)
 	for name, data := range edits {
 		dir := path.Dir(name)
 		if data != nil {

@@ -9,6 +9,6 @@ func newWatcher() *watcher { return nil }
 
 func (*watcher) watch(_, _ string) {}
 
-func (*watcher) changed() (folders []string, known bool) { return nil, false }
+func (*watcher) read(into *activity) { into.partial = true }
 
 func (*watcher) close() {}

@@ -32,6 +32,10 @@ func Run(cmd *exec.Cmd, memoryCap int64) error {
 	if err := cmd.Start(); err != nil {
 		return err
 	}
+	return wait(cmd, memoryCap)
+}
+
+func wait(cmd *exec.Cmd, memoryCap int64) error {
 	done := make(chan struct{})
 	exceeded := make(chan bool, 1)
 	go func() { exceeded <- memoryCap > 0 && watchMemory(cmd, memoryCap, done) }()

@@ -27,16 +27,18 @@ type Layout struct {
 	modules map[string]Module
 	// goFiles holds the Go files of each folder that `./...` would visit.
 	goFiles map[string][]string
+	// ignores holds the paths of each module's ignore directives, by its folder.
+	ignores map[string][]string
 }
 
 // Read sorts the files of a tree into modules and folders.
 func Read(tree fs.FS, files []string) *Layout {
-	l := &Layout{tree: tree, modules: map[string]Module{}, goFiles: map[string][]string{}}
+	l := &Layout{tree: tree, modules: map[string]Module{}, goFiles: map[string][]string{}, ignores: map[string][]string{}}
 	for _, file := range files {
 		switch dir := path.Dir(file); {
 		case Hidden(file):
 		case path.Base(file) == "go.mod":
-			l.modules[dir] = readModule(tree, file)
+			l.readModule(file)
 		case path.Ext(file) == ".go":
 			l.goFiles[dir] = append(l.goFiles[dir], file)
 		}
@@ -45,13 +47,27 @@ func Read(tree fs.FS, files []string) *Layout {
 }
 
 // readModule leaves it to the go command to explain a go.mod that cannot be read.
-func readModule(tree fs.FS, file string) Module {
-	data, _ := fs.ReadFile(tree, file)
+func (l *Layout) readModule(file string) {
+	data, _ := fs.ReadFile(l.tree, file)
 	module := Module{Dir: path.Dir(file), Path: modfile.ModulePath(data), GoVersion: "go1.16"}
-	if parsed, err := modfile.ParseLax(file, data, nil); err == nil && parsed.Go != nil {
-		module.GoVersion = "go" + parsed.Go.Version
+	if parsed, err := modfile.ParseLax(file, data, nil); err == nil {
+		if parsed.Go != nil {
+			module.GoVersion = "go" + parsed.Go.Version
+		}
+		for _, ignore := range parsed.Ignore {
+			l.ignores[module.Dir] = append(l.ignores[module.Dir], ignore.Path)
+		}
 	}
-	return module
+	l.modules[module.Dir] = module
+}
+
+// isIgnored follows go.mod's ignore directive: a path that starts with ./ is from the module's root, and any other at any depth.
+func (l *Layout) isIgnored(dir string) bool {
+	module, ok := l.ModuleOf(dir)
+	return ok && slices.ContainsFunc(l.ignores[module.Dir], func(ignored string) bool {
+		inside, name := path.Join("/", module.Pattern(dir))+"/", path.Join("/", ignored)+"/"
+		return strings.HasPrefix(inside, name) || !strings.HasPrefix(ignored, "./") && strings.Contains(inside, name)
+	})
 }
 
 // Hidden is true of paths that are no part of a module's own packages.
@@ -64,8 +80,15 @@ func Hidden(file string) bool {
 // IsTest is true of Go test files.
 func IsTest(file string) bool { return strings.HasSuffix(file, "_test.go") }
 
-// Folders lists the folders that hold Go files.
-func (l *Layout) Folders() []string { return slices.Sorted(maps.Keys(l.goFiles)) }
+// Folders lists the folders that hold Go files, but for those that a go.mod ignores.
+func (l *Layout) Folders() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(l.goFiles)), l.isIgnored)
+}
+
+// Modules lists the modules, in the order of their folders.
+func (l *Layout) Modules() []Module {
+	return slices.SortedFunc(maps.Values(l.modules), func(a, b Module) int { return strings.Compare(a.Dir, b.Dir) })
+}
 
 // GoFiles lists the Go files of a folder, tests included.
 func (l *Layout) GoFiles(dir string) []string { return l.goFiles[dir] }
@@ -94,6 +117,24 @@ func (l *Layout) Folder(module Module, importPath string) (string, bool) {
 	dir := path.Join(module.Dir, rest)
 	holder, _ := l.ModuleOf(dir)
 	return dir, ok && holder == module && len(l.goFiles[dir]) > 0
+}
+
+// Resolve finds the folder of an import path, as seen from a module. It may lie in another module of the
+// repository, which only the go command can tell to be the one that a build uses.
+func (l *Layout) Resolve(from Module, importPath string) (string, bool) {
+	if dir, ok := l.Folder(from, importPath); ok {
+		return dir, true
+	}
+	found := ""
+	for _, module := range l.modules {
+		if !strings.HasPrefix(importPath, module.Path) {
+			continue
+		}
+		if dir, ok := l.Folder(module, importPath); ok && (found == "" || dir < found) {
+			found = dir
+		}
+	}
+	return found, found != ""
 }
 
 // Match returns a test for the folders that Go package patterns name. Folder patterns start from the
@@ -145,30 +186,54 @@ func (l *Layout) ChangedTests(changed []string) map[string][]string {
 			byFolder[dir] = append(byFolder[dir], file)
 		}
 	}
+	maps.DeleteFunc(byFolder, func(dir string, _ []string) bool { return l.isIgnored(dir) })
 	return byFolder
 }
 
-// testdataUsers finds the tests beside a testdata folder, and those that climb out of their own to reach one.
+// testdataUsers finds the tests beside a testdata folder, those that climb out of their own to reach it,
+// and those that import a helper which knows where it is.
 func (l *Layout) testdataUsers(parent string, changed []string) []string {
 	var users []string
 	beside := func(file string) bool { return IsTest(file) && !Hidden(file) && path.Dir(file) == parent }
 	if slices.ContainsFunc(l.goFiles[parent], beside) || slices.ContainsFunc(changed, beside) {
 		users = append(users, parent)
 	}
-	for _, dir := range l.Folders() {
-		way, _ := filepath.Rel(filepath.FromSlash(dir), filepath.FromSlash(path.Join(parent, "testdata")))
-		if dir != parent && slices.ContainsFunc(l.goFiles[dir], func(file string) bool { return IsTest(file) && l.spells(file, filepath.ToSlash(way)) }) {
+	data, folders := path.Join(parent, "testdata"), l.Folders()
+	var helpers []string
+	for _, dir := range folders {
+		if module, ok := l.ModuleOf(dir); ok && l.anyHolds(dir, false, spellings(dir, data)) {
+			helpers = append(helpers, `"`+module.ImportPath(dir)+`"`)
+		}
+	}
+	for _, dir := range folders {
+		if dir != parent && l.anyHolds(dir, true, append(spellings(dir, data), helpers...)) {
 			users = append(users, dir)
 		}
 	}
 	return users
 }
 
-// spells finds a path that is written whole, or as the arguments of a join.
-func (l *Layout) spells(file, way string) bool {
-	source, _ := fs.ReadFile(l.tree, file)
-	text := strings.ReplaceAll(string(source), `", "`, "/")
-	return strings.Contains(text, `"`+way) || strings.Contains(text, `"./`+way)
+// spellings are the starts of the strings by which code in a folder can name a testdata folder.
+func spellings(dir, data string) []string {
+	way, _ := filepath.Rel(filepath.FromSlash(dir), filepath.FromSlash(data))
+	way = filepath.ToSlash(way)
+	found := []string{`"` + way, `"./` + way, `"/` + way}
+	if data != "testdata" {
+		found = append(found, `"`+data, `"/`+data) // From the root, which the code has looked up.
+	}
+	return found
+}
+
+// anyHolds looks for texts in the tests, or else the code, of a folder. The arguments of a join count as one path.
+func (l *Layout) anyHolds(dir string, inTests bool, texts []string) bool {
+	return slices.ContainsFunc(l.goFiles[dir], func(file string) bool {
+		if IsTest(file) != inTests {
+			return false
+		}
+		source, _ := fs.ReadFile(l.tree, file)
+		joined := strings.ReplaceAll(string(source), `", "`, "/")
+		return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(joined, text) })
+	})
 }
 
 // IsTestdata is true of files under a testdata folder.

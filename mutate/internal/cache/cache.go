@@ -1,4 +1,5 @@
-// Package cache keeps values between runs, in bounded space. Whatever goes wrong with it is a miss.
+// Package cache keeps results between runs, in bounded space, along with the facts that they rest on.
+// Whatever goes wrong with it is a miss.
 package cache
 
 import (

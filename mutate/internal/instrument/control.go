@@ -1,21 +1,17 @@
 package instrument
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"time"
+)
 
 const wordSize = 4
 
+// ControlSize is the size of a control file. Only the part that a job fills takes up space.
+const ControlSize = 256 << 20
+
 // Slot is the number of a mutant within a test binary, from 1.
 type Slot uint32
-
-// Touch is what one run of unmutated code did at a mutant's site.
-type Touch struct {
-	Hits uint32
-	// Differs is unset if the mutant would have done just what the original did, every time.
-	Differs bool
-}
-
-// Reach holds the sites that a run touched.
-type Reach map[Slot]Touch
 
 // TestTurns holds a number for each open loop of the tests.
 type TestTurns [loopIDs]uint32
@@ -36,45 +32,85 @@ type Limits struct {
 	TestTurns TestTurns
 	// Stack is in bytes. The Go runtime itself reports its overflow.
 	Stack uint32
+	// Grace is the time before which no count ends the process. Patience takes its place while
+	// goroutines other than tests are running, since a loop may be waiting for one.
+	Grace, Patience time.Duration
 }
 
-// Activate returns the control file that turns one mutant on.
-func Activate(slot Slot, limits Limits) []byte {
-	return header(slot, 0, limits)
+// Check is a place at which a test can fail.
+type Check struct {
+	Test string
+	// Site tells the checks of one test apart. It means nothing else.
+	Site string
 }
 
-// Deactivate returns the control file that neither turns a mutant on nor records.
-func Deactivate() []byte { return Activate(^Slot(0), Limits{}) }
-
-// Record returns the control file that records the slots up to last.
-func Record(last Slot, limits Limits) []byte {
-	slots := uint32(last) + 1
-	return append(header(0, slots, limits), make([]byte, slots*recordWords*wordSize)...)
+// Orders say what one run of a test binary is to do.
+type Orders struct {
+	// Active is the mutant to turn on. Record, in its place, asks for the reach of each test.
+	Active Slot
+	Record bool
+	Limits Limits
+	// Only names the tests to run, with their subtests; nil runs all. Skip wins over it.
+	Only, Skip []string
+	// Tolerated gives the number of failures of a check that do not count.
+	Tolerated map[Check]uint32
+	// GoOn names the tests that carry on after a fatal failure.
+	GoOn []string
+	// Linger is the time that is left to a run once a test has failed. With 0, the other tests still run.
+	Linger time.Duration
 }
 
-func header(active Slot, slots uint32, limits Limits) []byte {
-	words := [headerWords]uint32{
-		magicWord: magic, activeWord: uint32(active), slotsWord: slots,
-		hitLimitWord: limits.Hits, turnLimitWord: limits.Turns, stackLimitWord: limits.Stack,
+// Extent is how many slots and marks a binary has.
+type Extent struct {
+	Slots Slot
+	Marks Mark
+}
+
+// Encode returns the start of the control file for a job. serial differs from that of earlier jobs in
+// the file, and relocation is the checkout and its copy, on a line each.
+func (o Orders) Encode(extent Extent, serial uint32, relocation string) []byte {
+	milliseconds := func(d time.Duration) uint32 { return uint32((d + time.Millisecond - 1).Milliseconds()) }
+	header := [headerWords]uint32{
+		magicWord: magic, serialWord: serial, activeWord: uint32(o.Active), sizeWord: ControlSize,
+		hitLimitWord: o.Limits.Hits, turnLimitWord: o.Limits.Turns, stackLimitWord: o.Limits.Stack,
+		graceWord: milliseconds(o.Limits.Grace), patienceWord: milliseconds(o.Limits.Patience), lingerWord: milliseconds(o.Linger),
 	}
-	copy(words[testTurnsWord:], limits.TestTurns[:])
-	data, _ := binary.Append(nil, binary.NativeEndian, words) // Fails only for types of no fixed size.
-	return data
+	copy(header[testTurnsWord:], o.Limits.TestTurns[:])
+	header[recordsAtWord] = headerWords*wordSize + padded(uint32(extent.Marks))
+	header[jobAtWord] = header[recordsAtWord]
+	if o.Record {
+		header[jobAtWord] += (uint32(extent.Slots) + 1) * recordWords * wordSize
+	} else if o.Active == 0 {
+		header[activeWord] = ^uint32(0)
+	}
+	control := o.appendJob(make([]byte, header[jobAtWord]), relocation)
+	header[logAtWord] = uint32(len(control))
+	for i, word := range header {
+		binary.NativeEndian.PutUint32(control[i*wordSize:], word)
+	}
+	return control
 }
 
-// ReadRecord decodes a control file made by Record, after the run.
-func ReadRecord(control []byte) (Reach, Turns) {
-	word := func(slot Slot, index int) uint32 {
-		return binary.NativeEndian.Uint32(control[(headerWords+int(slot)*recordWords+index)*wordSize:])
+func (o Orders) appendJob(control []byte, relocation string) []byte {
+	order := func(kind, number uint32, text string) {
+		for _, word := range []uint32{kind, number, uint32(len(text))} {
+			control = binary.NativeEndian.AppendUint32(control, word)
+		}
+		control = append(append(control, text...), make([]byte, int(padded(uint32(len(text))))-len(text))...)
 	}
-	reach := Reach{}
-	slots := Slot((len(control)/wordSize - headerWords) / recordWords)
-	for slot := Slot(1); slot < slots; slot++ {
-		if hits := word(slot, hitsWord); hits > 0 {
-			reach[slot] = Touch{Hits: hits, Differs: word(slot, doubtWord) != 0}
+	order(orderRelocate, 0, relocation)
+	if o.Only != nil {
+		order(orderChoose, 0, "")
+	}
+	for kind, tests := range map[uint32][]string{orderRun: o.Only, orderSkip: o.Skip, orderGoOn: o.GoOn} {
+		for _, test := range tests {
+			order(kind, 0, test)
 		}
 	}
-	var turns Turns
-	_, _ = binary.Decode(control[turnsWord*wordSize:], binary.NativeEndian, &turns) // Record made room for it.
-	return reach, turns
+	for check, failures := range o.Tolerated {
+		order(orderTolerate, failures, check.Test+"\x00"+check.Site)
+	}
+	return control
 }
+
+func padded(length uint32) uint32 { return (length + wordSize - 1) &^ (wordSize - 1) }

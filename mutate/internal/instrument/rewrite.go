@@ -2,12 +2,15 @@
 package instrument
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"go/parser"
 	"go/token"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/guardian/guardian/mutate/internal/mutant"
 )
@@ -18,19 +21,37 @@ type Site struct {
 	mutant.Switch
 }
 
+// Mark is the number of a function within a test binary, which notes in every run whether it was called.
+type Mark uint32
+
+// Plan says what to put into a file.
+type Plan struct {
+	Sites []Site
+	Loops []mutant.Loop
+	// Marks gives the mark of each function, by the offset just inside its opening brace.
+	Marks map[int]Mark
+	// Runtime is the import path of RuntimePackage.
+	Runtime string
+	// OldLanguage is set where go.mod asks for a Go without generics.
+	OldLanguage bool
+}
+
 // Rewrite returns source with every site behind the switch, and the turns of loops counted. It keeps types, the
-// order of evaluation and line numbers. runtimePath is the import path of RuntimePackage.
-func Rewrite(source []byte, sites []Site, loops []mutant.Loop, runtimePath string) ([]byte, error) {
+// order of evaluation and line numbers.
+func Rewrite(source []byte, plan Plan) ([]byte, error) {
 	clause, err := parser.ParseFile(token.NewFileSet(), "", source, parser.PackageClauseOnly)
 	if err != nil {
 		return nil, err
 	}
 	afterName := int(clause.Name.End() - clause.FileStart)
-	edits := []edit{{at: afterName, text: fmt.Sprintf("; import %s %q", alias, runtimePath)}}
-	for i, loop := range loops {
+	edits := []edit{{at: afterName, text: fmt.Sprintf("; import %s %q", alias, plan.Runtime)}}
+	for at, mark := range plan.Marks {
+		edits = append(edits, edit{at: at, text: fmt.Sprintf(" %s.Mark(%d); ", alias, mark)})
+	}
+	for i, loop := range plan.Loops {
 		edits = append(edits, edit{at: loop.Body, text: turn(uint8(i), loop)})
 	}
-	for depth, w := range wrappers(sites) {
+	for depth, w := range wrappers(plan.Sites) {
 		edits = append(edits,
 			edit{at: w.Node.Start, phase: opening, rank: depth, text: " " + w.open},
 			edit{at: w.Node.End, phase: closing, rank: -depth, text: w.close})
@@ -38,7 +59,23 @@ func Rewrite(source []byte, sites []Site, loops []mutant.Loop, runtimePath strin
 			edits = append(edits, edit{at: w.OpAt, phase: replacing, drop: len(w.Op.String()), text: w.operator})
 		}
 	}
+	if plan.OldLanguage {
+		return withGenerics(apply(source, edits)), nil
+	}
 	return apply(source, edits), nil
+}
+
+var buildLine = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)\A((?:[ \t\r]*(?://.*|/\*(?s:.*?)\*/[ \t\r]*)?\n)*?)//go:build ([^\r\n]*)`)
+})
+
+// withGenerics raises the language version of one file, which a build constraint can do.
+func withGenerics(source []byte) []byte {
+	source = bytes.TrimPrefix(source, []byte("\ufeff"))
+	if buildLine().Match(source) {
+		return buildLine().ReplaceAll(source, []byte("${1}//go:build (${2}) && go1.21"))
+	}
+	return append([]byte("//go:build go1.21\n\n//line :1:1\n"), source...)
 }
 
 // turn folds the measures of progress into one, with weights that keep a rise in one from hiding a fall in the next.
@@ -64,7 +101,7 @@ func RewriteTest(source []byte, runtimePath string) []byte {
 	if err != nil || len(loops) == 0 {
 		return nil
 	}
-	rewritten, _ := Rewrite(source, nil, loops, runtimePath) // It fails only where parsing does.
+	rewritten, _ := Rewrite(source, Plan{Loops: loops, Runtime: runtimePath}) // It fails only where parsing does.
 	return rewritten
 }
 

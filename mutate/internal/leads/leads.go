@@ -1,11 +1,12 @@
-// Package leads works out, by names alone, what can lead to a declaration. It may include too much,
-// but not too little, so it can rule out tests before they are built.
+// Package leads works out, by names alone, what can lead to a declaration, and where some names can
+// lead. It may include too much, but not too little, so it can rule out tests and code before they are built.
 package leads
 
 import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"slices"
 )
 
 // Set holds the top-level names of a package whose use can run some code.
@@ -21,11 +22,13 @@ func (s Set) Any() bool { return s.Always || len(s.Names) > 0 }
 // Package is the declarations of some files.
 type Package struct {
 	byName, byMention map[string][]*declaration
+	all               []*declaration
 }
 
 type declaration struct {
 	// names is what others must mention in order to use it. For a method, that is its type.
-	names []string
+	names    []string
+	mentions []string
 	// runsAtStart is set on init, and on a variable whose value takes a call.
 	runsAtStart bool
 }
@@ -99,10 +102,11 @@ func (p *Package) add(d *declaration, code ast.Node) {
 	for _, name := range d.names {
 		p.byName[name] = append(p.byName[name], d)
 	}
+	p.all = append(p.all, d)
 	seen := map[string]bool{}
 	for node := range ast.Preorder(code) {
 		if name, ok := node.(*ast.Ident); ok && !seen[name.Name] {
-			seen[name.Name] = true
+			seen[name.Name], d.mentions = true, append(d.mentions, name.Name)
 			p.byMention[name.Name] = append(p.byMention[name.Name], d)
 		}
 	}
@@ -148,4 +152,33 @@ func (s Set) Exported() Set {
 		}
 	}
 	return exported
+}
+
+// From returns the package's own names that code can run by using some, or just by linking the package.
+// It also returns all the names that those declarations use in turn, which may be other packages'.
+func (p *Package) From(names map[string]bool) (reached, used map[string]bool) {
+	reached, used = map[string]bool{}, map[string]bool{}
+	seen := map[*declaration]bool{}
+	var visit func(...*declaration)
+	visit = func(decls ...*declaration) {
+		for _, d := range decls {
+			if seen[d] {
+				continue
+			}
+			seen[d] = true
+			for _, name := range d.names {
+				reached[name] = true
+			}
+			for _, name := range d.mentions {
+				used[name] = true
+				visit(p.byName[name]...)
+			}
+		}
+	}
+	for _, d := range p.all {
+		if d.runsAtStart || slices.ContainsFunc(d.names, func(name string) bool { return names[name] }) {
+			visit(d)
+		}
+	}
+	return reached, used
 }

@@ -2,8 +2,6 @@ package mutant
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"fmt"
 	"go/ast"
 	"go/token"
 	"slices"
@@ -13,8 +11,8 @@ import (
 type Selection struct {
 	// Changed reports whether a line changed.
 	Changed func(line int) bool
-	// Unchanged asks for the mutants of the other lines too.
-	Unchanged     bool
+	// Unchanged reports whether the mutants of a declaration's other lines are wanted too. It may be nil.
+	Unchanged     func(declaration string) bool
 	SkipOperators []string
 }
 
@@ -23,16 +21,13 @@ func List(file File, selection Selection) (mutants []*Mutant, functions int) {
 	l := &lister{File: file, selection: selection, tokens: file.Fset.File(file.Syntax.Pos())}
 	l.optOuts = l.readOptOuts()
 	l.uses = l.indexUses()
-	namesakes := map[string]int{}
 	for _, decl := range declarations(file.Syntax) {
 		l.decl = decl
-		l.decl.namesake = namesakes[decl.name]
-		namesakes[decl.name]++
 		changed := l.anyLineChanged(decl.node)
 		if _, isFunction := decl.node.(*ast.FuncDecl); isFunction && changed {
 			functions++
 		}
-		if changed || selection.Unchanged {
+		if l.whole = selection.Unchanged != nil && selection.Unchanged(decl.name); changed || l.whole {
 			l.walk(decl.node)
 		}
 	}
@@ -50,9 +45,12 @@ type lister struct {
 	uses      useIndex
 
 	decl declaration
+	// whole is set if all of that declaration is wanted.
+	whole bool
 	// stack holds the ancestors of the node being visited, outermost first.
-	stack   []ast.Node
-	mutants []*Mutant
+	stack    []ast.Node
+	visiting ast.Node
+	mutants  []*Mutant
 }
 
 // declaration is a function, or one line of a top-level var or const group.
@@ -79,6 +77,11 @@ func declarations(file *ast.File) []declaration {
 				}
 			}
 		}
+	}
+	namesakes := map[string]int{}
+	for i, decl := range found {
+		found[i].namesake = namesakes[decl.name]
+		namesakes[decl.name]++
 	}
 	return found
 }
@@ -112,7 +115,7 @@ func (l *lister) anyLineChanged(node ast.Node) bool {
 
 func (l *lister) walk(root ast.Node) {
 	ast.PreorderStack(root, nil, func(node ast.Node, stack []ast.Node) bool {
-		l.stack = stack
+		l.stack, l.visiting = stack, node
 		if l.isType(node) || l.isArid(node) {
 			return false
 		}
@@ -159,7 +162,7 @@ func (l *lister) isType(node ast.Node) bool {
 // wanted reports whether the selection asks for a mutant of this operator at this place.
 func (l *lister) wanted(operator string, at token.Pos) bool {
 	return !slices.Contains(l.selection.SkipOperators, operator) &&
-		(l.selection.Unchanged || l.selection.Changed(l.line(at)))
+		(l.whole || l.selection.Changed(l.line(at)))
 }
 
 // add completes and keeps a mutant. The place at decides its identity and whether it counts as changed.
@@ -178,10 +181,8 @@ func (l *lister) add(at token.Pos, m Mutant) {
 			m.MissingInput, m.MissingCheck = reasonNeeded, reasonNeeded
 		}
 	}
-	// Lines are counted from the declaration, so that an edit elsewhere in the file keeps the id.
-	sum := sha256.Sum256(fmt.Appendln(nil, l.Path, l.decl.name, l.decl.namesake,
-		place.Line-l.line(l.decl.node.Pos()), place.Column, m.Operator))
-	m.ID = fmt.Sprintf("%x", sum[:6])
+	m.ID = l.decl.mutantID(l.Path, place.Line-l.line(l.decl.node.Pos()), place.Column, m.Operator)
+	m.ForwardedError = l.forwardedError(at, m.Operator)
 	l.mutants = append(l.mutants, &m)
 }
 

@@ -108,11 +108,19 @@ func (l *lister) readings(cond ast.Expr, holds, pure bool) []string {
 				read = append(read, oneLine(l.text(expr)))
 				return false
 			}
+			if name, ok := expr.(*ast.Ident); ok && l.value(name) == nil && l.Info.Types[name].IsValue() && all(l.Info.TypeOf(name), types.IsString) && l.isBuiltinAt("len", cond.Pos()) {
+				read = append(read, "len("+name.Name+")")
+			}
 		}
 		_, isSelector := expr.(*ast.SelectorExpr)
 		return !isSelector
 	})
 	return read
+}
+
+func (l *lister) isBuiltinAt(name string, at token.Pos) bool {
+	_, found := l.Package.Scope().Innermost(at).LookupParent(name, at)
+	return found == types.Universe.Lookup(name)
 }
 
 // isReading allows only a variable after a condition with calls, which may have changed what a path leads to.

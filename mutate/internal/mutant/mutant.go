@@ -39,6 +39,8 @@ type Mutant struct {
 	Changed bool
 	// Ignored is the reason of the guardian:nomutate comment that covers the mutant.
 	Ignored string
+	// ForwardedError is the line of the `if` that the mutant is part of, if that only passes an error on.
+	ForwardedError int
 	// SteersLoop is set where the site may decide when a loop of its own function ends.
 	SteersLoop bool
 

@@ -23,10 +23,10 @@ type Binary struct {
 	Dir string
 	// Edits holds the files that differ from the checkout; nil content deletes one.
 	Edits map[string][]byte
-	// GoRoot is the toolchain that tests find first on PATH, as under `go test`.
-	GoRoot string
-	// Slots is the last slot that the binary can record.
-	Slots instrument.Slot
+	// Env and Args are what `go test` would add for this binary.
+	Env, Args []string
+	instrument.Extent
+	Ginkgo instrument.Ginkgo
 	// Listeners names the tests that can fail because another process has their port, without saying so.
 	Listeners []string
 }
@@ -34,21 +34,14 @@ type Binary struct {
 // Job is one run of a test binary.
 type Job struct {
 	Binary
-	// Only names the tests to run; nil runs all but Skip.
-	Only, Skip []string
-	// Active is the mutant to turn on. Record, in its place, asks for the reach.
-	Active instrument.Slot
-	Record bool
-	// KeepGoing runs the remaining tests after one fails.
-	KeepGoing bool
-	// Eager ends the run when any subtest fails, where parallel ones would otherwise all finish.
-	Eager bool
+	instrument.Orders
+	// OnlySpecs and SkipSpecs choose among Ginkgo's specs, by their full text.
+	OnlySpecs, SkipSpecs []string
 	// Count, above 1, runs each test that many times.
 	Count int
 
 	Timeout   time.Duration
 	MemoryCap int64
-	Limits    instrument.Limits
 }
 
 // End is how a run ended.
@@ -63,101 +56,126 @@ const (
 	OutOfTime
 )
 
-// Outcome is the result of a job.
+// Outcome is the result of a job. The paths of its inputs are relative to the repository root, with
+// forward slashes, or absolute where they lie outside it.
 type Outcome struct {
 	End End
-	// Failed names the top-level tests that reported a failure. A crash may name none.
-	Failed  []string
-	Output  string
-	Elapsed time.Duration
+	instrument.Trace
+	// Children is set if the run started another program.
+	Children *Children
+	Output   string
+	Elapsed  time.Duration
 	// PeakMemory is in bytes, and 0 where the system does not tell.
 	PeakMemory int64
-	Reach      instrument.Reach
-	Turns      instrument.Turns
 
 	portTaken bool
 }
 
+// Children is what is known of the programs that tests started, which keep no log.
+type Children struct {
+	// Opened lists the paths of the repository that any process opened. It is complete only if Known.
+	Opened []string
+	Known  bool
+}
+
+// Inputs lists what all tests, and the code around them, asked for. It may hold an input more than once.
+func (o Outcome) Inputs() []instrument.Input {
+	inputs := slices.Clone(o.Outside.Inputs)
+	for _, test := range o.Tests {
+		inputs = append(inputs, test.Inputs...)
+	}
+	return inputs
+}
+
+func (o Outcome) paths() (paths []string) {
+	for _, input := range o.Inputs() {
+		if input.Kind != instrument.Getenv {
+			paths = append(paths, input.Name)
+		}
+	}
+	return paths
+}
+
 func (job Job) arguments() []string {
-	args := []string{"-test.short", "-test.paniconexit0"}
-	if !job.KeepGoing {
-		args = append(args, "-test.failfast")
-	}
-	if job.Eager {
-		args = append(args, "-test.v=test2json")
-	}
+	args := slices.Concat([]string{"-test.short", "-test.paniconexit0"}, job.Ginkgo.Flags(job.OnlySpecs, job.SkipSpecs, job.Linger > 0))
 	if job.Count > 1 {
 		args = append(args, "-test.count="+strconv.Itoa(job.Count))
 	}
-	if job.Only != nil {
-		args = append(args, "-test.run=^("+strings.Join(job.Only, "|")+")$")
-	} else if len(job.Skip) > 0 {
-		args = append(args, "-test.skip=^("+strings.Join(job.Skip, "|")+")$")
-	}
-	return args
-}
-
-func (job Job) control() []byte {
-	switch {
-	case job.Record:
-		return instrument.Record(job.Slots, job.Limits)
-	case job.Active != 0:
-		return instrument.Activate(job.Active, job.Limits)
-	}
-	return instrument.Deactivate()
+	// A mutant has limits of its own, and a timer would keep the runtime from seeing its deadlock.
+	return append(args, slices.DeleteFunc(slices.Clone(job.Args), func(arg string) bool { return !job.Record && strings.HasPrefix(arg, "-test.timeout=") })...)
 }
 
 func (w *worker) run(ctx context.Context, job Job) (Outcome, error) {
-	control := job.control()
-	if _, err := w.control.WriteAt(control, 0); err != nil {
+	w.jobs++
+	if _, err := w.control.WriteAt(job.Encode(job.Extent, w.jobs, w.copy.Relocation()), 0); err != nil {
 		return Outcome{}, err
 	}
 	limited, cancel := context.WithTimeout(ctx, job.Timeout)
 	defer cancel()
 	var output transcript
-	if job.Eager {
-		output.onFailure = cancel
-	}
 	cmd := w.command(limited, job)
 	cmd.Stdout, cmd.Stderr = &output, &output
 
 	start := time.Now()
-	err := proc.Run(cmd, job.MemoryCap)
-	outcome := Outcome{Elapsed: time.Since(start), Failed: output.failed, Output: output.text(), portTaken: output.portTaken}
-	exit, exited := errors.AsType[*exec.ExitError](err)
+	runErr := w.copy.Run(cmd, job.MemoryCap)
+	outcome := Outcome{Elapsed: time.Since(start), Output: output.text(w.copy.Dir), PeakMemory: peakMemory(cmd.ProcessState), portTaken: output.portTaken}
+	var err error
+	if outcome.Trace, err = instrument.ReadTrace(w.control, job.Extent, cmd.Dir); err != nil {
+		return Outcome{}, err
+	}
+	exit, exited := errors.AsType[*exec.ExitError](runErr)
 	switch {
 	case ctx.Err() != nil:
 		return Outcome{}, ctx.Err()
-	case err == nil:
-	case errors.Is(err, proc.ErrMemory), exited && (exit.ExitCode() == instrument.RunawayExit || output.stuck):
-		outcome.End = Runaway
-	case job.Eager && len(output.failed) > 0:
+	case runErr == nil:
+		outcome.Failed = nil // A TestMain may forgive them, and then `go test` passes.
+	case len(outcome.Failed) > 0:
 		outcome.End = Failed
+	case errors.Is(runErr, proc.ErrMemory), exited && (exit.ExitCode() == instrument.RunawayExit || output.stuck):
+		outcome.End = Runaway
 	case limited.Err() != nil:
 		outcome.End = OutOfTime
-	case exited:
+	case !exited:
+		return Outcome{}, runErr
+	case !outcome.Tolerated || !outcome.Finished:
 		outcome.End = Failed
-	default:
-		return Outcome{}, err
 	}
-	if job.Record {
-		outcome.PeakMemory = peakMemory(cmd.ProcessState)
-		if _, err := w.control.ReadAt(control, 0); err != nil {
-			return Outcome{}, err
-		}
-		outcome.Reach, outcome.Turns = instrument.ReadRecord(control)
-	}
+	w.placeInputs(&outcome)
 	return outcome, nil
 }
 
 func (w *worker) command(ctx context.Context, job Job) *exec.Cmd {
-	cmd := proc.Command(ctx, job.Path, job.arguments()...)
-	cmd.Dir = filepath.Join(w.mirror.Dir, filepath.FromSlash(job.Dir))
-	path := filepath.Join(job.GoRoot, "bin") + string(os.PathListSeparator) + os.Getenv("PATH")
-	cmd.Env = slices.Concat(w.env, []string{"PWD=" + cmd.Dir, "PATH=" + path})
+	cmd := w.copy.Command(ctx, job.Dir, job.Env, job.Path, job.arguments()...)
+	cmd.Env = append(cmd.Env, instrument.ControlEnv+"="+w.control.Name())
 	if runtime.GOOS != "windows" {
 		const firstExtra = 3
 		cmd.ExtraFiles = append(make([]*os.File, instrument.ControlFD-firstExtra), w.control)
 	}
 	return cmd
+}
+
+// placeInputs makes paths the same for every worker, and drops those of the run's own files.
+func (w *worker) placeInputs(o *Outcome) {
+	place := func(activity *instrument.Activity) {
+		kept := activity.Inputs[:0]
+		for _, input := range activity.Inputs {
+			if input.Kind == instrument.Exec && o.Children == nil {
+				o.Children = &Children{}
+				o.Children.Opened, o.Children.Known = w.copy.Opened()
+			}
+			if inside, err := filepath.Rel(w.copy.Dir, input.Name); err == nil && filepath.IsLocal(inside) {
+				input.Name = filepath.ToSlash(inside)
+			} else if w.workspace.Owns(input.Name) {
+				input.Name = ""
+			}
+			if input.Name != "" || input.Kind == instrument.Exec {
+				kept = append(kept, input)
+			}
+		}
+		activity.Inputs = kept
+	}
+	place(&o.Outside)
+	for _, test := range o.Tests {
+		place(&test.Activity)
+	}
 }

@@ -1,26 +1,23 @@
-// Package sandbox runs test binaries, each in a clean mirror of the repository.
+// Package sandbox runs test binaries, each in a clean copy of the repository.
 package sandbox
 
 import (
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
 	"slices"
-	"strconv"
+	"strings"
 	"sync"
 	"time"
 
-	"github.com/guardian/guardian/internal/run/mirror"
+	"github.com/guardian/guardian/internal/run/workspace"
 	"github.com/guardian/guardian/mutate/internal/instrument"
 )
 
 // Pool is a bounded number of workers, each of which runs one binary at a time.
 type Pool struct {
-	tree    *mirror.Tree
-	name    string
-	scratch string
-	workers int
+	workspace *workspace.Workspace
+	workers   int
 	// permits holds one token for each job that may start now.
 	permits chan struct{}
 	// machine is shared by ordinary runs, and held by one that must run alone.
@@ -29,20 +26,19 @@ type Pool struct {
 
 	mu   sync.Mutex
 	idle []*worker
-	made int
 }
 
-// NewPool prepares workers under scratch. A worker's mirror bears the given name.
-func NewPool(tree *mirror.Tree, name, scratch string, workers int) *Pool {
-	return &Pool{tree: tree, name: name, scratch: scratch, workers: workers, permits: make(chan struct{}, workers)}
+// NewPool makes no copy until one is needed.
+func NewPool(w *workspace.Workspace, workers int) *Pool {
+	return &Pool{workspace: w, workers: workers, permits: make(chan struct{}, workers)}
 }
 
-// Warm makes the first mirror, unless that has been done. Each further worker is let in once as much
+// Warm gets the first copy ready, unless that has been done. Each further worker is let in once as much
 // time has passed again as that took, so that a short run in a large repository makes few copies.
-func (p *Pool) Warm() {
+func (p *Pool) Warm(ctx context.Context) {
 	p.warming.Do(func() {
 		start := time.Now()
-		if w, err := p.take(); err == nil { // The first job will meet the error again.
+		if w, err := p.take(ctx); err == nil { // The first job will meet the error again.
 			p.giveBack(w)
 		}
 		took := time.Since(start)
@@ -56,14 +52,14 @@ func (p *Pool) Warm() {
 func (p *Pool) Close() {
 	p.warming.Do(func() {})
 	for _, w := range p.idle {
-		w.mirror.Close()
+		w.copy.Close()
 		_ = w.control.Close() // It holds nothing of value.
 	}
 }
 
 // Run runs a job on the next free worker. Failing tests are an Outcome, not an error.
 func (p *Pool) Run(ctx context.Context, job Job) (Outcome, error) {
-	p.Warm()
+	p.Warm(ctx)
 	select {
 	case <-p.permits:
 		defer func() { p.permits <- struct{}{} }()
@@ -71,7 +67,10 @@ func (p *Pool) Run(ctx context.Context, job Job) (Outcome, error) {
 		return Outcome{}, ctx.Err()
 	}
 	outcome, err := p.runHolding(ctx, p.machine.RLocker(), job)
-	listens := func(test string) bool { return slices.Contains(job.Listeners, test) }
+	listens := func(failed instrument.Check) bool {
+		test, _, _ := strings.Cut(failed.Test, "/")
+		return slices.Contains(job.Listeners, test)
+	}
 	if outcome.End != Passed && (outcome.portTaken || slices.ContainsFunc(outcome.Failed, listens)) {
 		// Another worker may be running the same test.
 		return p.runHolding(ctx, &p.machine, job)
@@ -82,25 +81,33 @@ func (p *Pool) Run(ctx context.Context, job Job) (Outcome, error) {
 func (p *Pool) runHolding(ctx context.Context, lock sync.Locker, job Job) (Outcome, error) {
 	lock.Lock()
 	defer lock.Unlock()
-	w, err := p.take()
+	w, err := p.take(ctx)
 	if err != nil {
 		return Outcome{}, err
 	}
 	defer p.giveBack(w)
-	if err := errors.Join(w.mirror.Reset(job.Edits), emptyFolder(w.temp)); err != nil {
-		return Outcome{}, err
+	for {
+		if err := w.copy.Reset(ctx, job.Edits); err != nil {
+			return Outcome{}, err
+		}
+		outcome, err := w.run(ctx, job)
+		if err != nil {
+			return Outcome{}, err
+		}
+		if again, err := w.copy.Supply(outcome.paths()); !again || err != nil {
+			return outcome, err
+		}
 	}
-	return w.run(ctx, job)
 }
 
 type worker struct {
-	mirror  *mirror.Mirror
-	temp    string
-	control *os.File
-	env     []string
+	workspace *workspace.Workspace
+	copy      *workspace.Copy
+	control   *os.File
+	jobs      uint32
 }
 
-func (p *Pool) take() (*worker, error) {
+func (p *Pool) take(ctx context.Context) (*worker, error) {
 	p.mu.Lock()
 	if last := len(p.idle) - 1; last >= 0 {
 		defer p.mu.Unlock()
@@ -108,40 +115,23 @@ func (p *Pool) take() (*worker, error) {
 		p.idle = p.idle[:last]
 		return w, nil
 	}
-	p.made++
-	home := filepath.Join(p.scratch, strconv.Itoa(p.made))
 	p.mu.Unlock()
-	return p.newWorker(home)
+	control, err := os.CreateTemp(p.workspace.Scratch, "control")
+	if err != nil {
+		return nil, err
+	}
+	w := &worker{workspace: p.workspace, control: control}
+	if err = control.Truncate(instrument.ControlSize); err == nil {
+		w.copy, err = p.workspace.NewCopy(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(err, control.Close())
+	}
+	return w, nil
 }
 
 func (p *Pool) giveBack(w *worker) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.idle = append(p.idle, w)
-}
-
-// newWorker nests its folders, so that a mutant that removes a parent of one harms no other worker.
-// The names are short because tests put sockets there, whose paths have a limit.
-func (p *Pool) newWorker(home string) (*worker, error) {
-	copied, err := p.tree.Copy(filepath.Join(home, "m", p.name))
-	if err != nil {
-		return nil, err
-	}
-	control, err := os.Create(home + ".control")
-	if err != nil {
-		copied.Close()
-		return nil, err
-	}
-	temp := filepath.Join(home, "t")
-	env := slices.Concat(os.Environ(), []string{
-		instrument.ControlEnv + "=" + control.Name(), "TMPDIR=" + temp, "TMP=" + temp, "TEMP=" + temp, "GOTMPDIR=" + temp,
-	})
-	return &worker{mirror: copied, temp: temp, control: control, env: env}, nil
-}
-
-func emptyFolder(dir string) error {
-	if left, err := os.ReadDir(dir); err == nil && len(left) == 0 {
-		return nil
-	}
-	return errors.Join(mirror.RemoveAll(dir), os.MkdirAll(dir, 0o700))
 }

@@ -2,15 +2,20 @@ package sandbox
 
 import (
 	"bytes"
+	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/guardian/guardian/internal/secret"
 )
 
 const (
 	keptOutput  = 4 << 10
 	longestLine = 1 << 10
-	failMark    = "--- FAIL: "
 )
+
+// failMarks start the account of a failure, by package testing and by Ginkgo.
+var failMarks = []string{"--- FAIL: ", "  [FAILED] ", "  [PANICKED] ", "• Failure "}
 
 // The runtime's words for a program that cannot go on.
 var stuckMarks = []string{
@@ -23,11 +28,9 @@ var stuckMarks = []string{
 // transcript reads a test binary's output as it comes, in bounded space.
 type transcript struct {
 	// head is the start of the output or, once a test has failed, of that failure.
-	head      []byte
-	line      []byte
-	failed    []string
-	stuck     bool
-	onFailure func()
+	head          []byte
+	line          []byte
+	failed, stuck bool
 	// portTaken is set if a test could not listen where it wanted to.
 	portTaken bool
 }
@@ -36,7 +39,7 @@ func (t *transcript) Write(data []byte) (int, error) {
 	for part := range bytes.Lines(data) {
 		// The end of a line matters most: the testing package's marks follow what a test left unfinished.
 		t.line = append(t.line, part...)
-		if excess := len(t.line) - longestLine; excess > 0 {
+		if excess := len(t.line) - longestLine - secret.Margin; excess > 0 {
 			t.line = t.line[:copy(t.line, t.line[excess:])]
 		}
 		if part[len(part)-1] == '\n' {
@@ -48,22 +51,22 @@ func (t *transcript) Write(data []byte) (int, error) {
 }
 
 func (t *transcript) read(line []byte) {
-	if _, rest, isFailure := bytes.Cut(line, []byte(failMark)); isFailure && line[0] != ' ' {
-		if len(t.failed) == 0 {
-			t.head = t.head[:0]
-		}
-		name, _, _ := strings.Cut(string(rest), " ")
-		name, _, _ = strings.Cut(name, "/")
-		t.failed = append(t.failed, name)
-		if t.onFailure != nil {
-			t.onFailure()
-		}
+	if !t.failed && slices.ContainsFunc(failMarks, func(mark string) bool { return bytes.Contains(line, []byte(mark)) }) {
+		t.head, t.failed = t.head[:0], true
 	}
 	t.stuck = t.stuck || line[0] == 'f' && slices.ContainsFunc(stuckMarks, func(mark string) bool { return bytes.HasPrefix(line, []byte(mark)) })
 	t.portTaken = t.portTaken || bytes.Contains(line, []byte("address already in use")) || bytes.Contains(line, []byte("one usage of each socket address"))
 	if len(t.head) < keptOutput {
-		t.head = append(t.head, line...)
+		t.head = append(t.head, masked(line)...)
 	}
 }
 
-func (t *transcript) text() string { return strings.TrimSpace(string(t.head) + string(t.line)) }
+func masked(line []byte) string {
+	text := secret.Mask(string(line))
+	return text[max(0, len(text)-longestLine):]
+}
+
+// text has the paths of the copy that the binary ran in made relative.
+func (t *transcript) text(root string) string {
+	return strings.TrimSpace(strings.ReplaceAll(string(t.head)+masked(t.line), filepath.ToSlash(root)+"/", ""))
+}

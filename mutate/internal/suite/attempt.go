@@ -2,9 +2,7 @@ package suite
 
 import (
 	"context"
-	"fmt"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/guardian/guardian/mutate/internal/instrument"
@@ -29,94 +27,97 @@ const (
 	spinFloor = 1 << 20
 	// testLoopFloor is lower, since a test's loop often gathers what it reads and so slows as it goes.
 	testLoopFloor = 1 << 15
-)
 
-// eagerAbove is the time of tests at which ending them early saves more than their verbose output costs.
-const eagerAbove = 100 * time.Millisecond
+	// graceFloor and patienceFloor hold back the counts, for a loop that may be waiting.
+	graceFloor    = 10 * time.Millisecond
+	patienceFloor = 500 * time.Millisecond
+	// lingerFloor is the time in which a test that has failed can clean up.
+	lingerFloor = 50 * time.Millisecond
+)
 
 func clockLimit(unmutated time.Duration) time.Duration { return clockFactor*unmutated + clockFloor }
 
-func (s *Suite) memoryCap() int64 { return memoryFactor*s.whole.PeakMemory + memoryFloor }
+func (s *Suite) memoryCap() int64 { return memoryFactor*s.peakMemory + memoryFloor }
 
-// attempt is one process that tries a mutant.
+// attempt is the trial of one mutant, over one or more processes.
 type attempt struct {
 	Mutant
-	// tests is nil for the whole suite.
-	tests []string
-	// counted lets a count of hits stop the run.
+	// counted lets a count of hits stop a run.
 	counted bool
+	// pool holds the tests that may be run, or nil for all.
+	pool []*unit
+	// setAside holds tests whose failure on this mutant did not repeat.
+	setAside []string
+	// metAll is set once the whole suite has passed in one process.
+	metAll bool
+	basis  Basis
 }
 
-// try runs an attempt and makes sure that a failure is the mutant's doing. The status is NotRun if
-// these tests fail together without it.
-func (s *Suite) try(ctx context.Context, a attempt) (Verdict, error) {
-	found, err := s.survey(ctx)
-	if err != nil {
-		return Verdict{}, err
-	}
-	for {
-		job := s.job(found, a)
-		if job.Only != nil && len(job.Only) == 0 {
-			return Verdict{Status: report.Lived}, nil
-		}
+// try runs a mutant on some tests, or with none named on all, and makes sure that a failure is its
+// doing. The status is NotRun if these tests cannot be run by themselves.
+func (s *Suite) try(ctx context.Context, a *attempt, batch []*unit) (Verdict, error) {
+	// Each round but the last leaves out one more test.
+	for range len(s.order) + 1 {
+		job := s.mutated(a, batch)
 		outcome, err := s.runFairly(ctx, job)
-		if err != nil || outcome.End == sandbox.Passed {
-			return Verdict{Status: report.Lived}, err
-		}
-		verdict := verdictOf(job, outcome)
-		sound, err := s.passesUnmutated(ctx, job, verdict.KilledBy)
 		if err != nil {
 			return Verdict{}, err
 		}
-		steady, err := s.isSteady(ctx, found, verdict, job)
-		switch {
-		case err != nil:
-			return Verdict{}, err
-		case steady && sound:
-			return verdict, nil
-		case steady || slices.Contains(job.Skip, verdict.KilledBy):
+		if outcome.End != sandbox.Passed {
+			if verdict, settled, err := s.confirm(ctx, a, batch, outcome); settled || err != nil {
+				return verdict, err
+			}
+			continue
+		}
+		a.basis.add(outcome)
+		s.countPasses(outcome)
+		if !ranAll(outcome, without(names(batch), job.Skip)) {
 			return Verdict{Status: report.NotRun}, nil
 		}
+		a.metAll = a.metAll || batch == nil || len(outcome.Tests) >= len(s.order)
+		return Verdict{Status: report.Lived}, nil
 	}
+	return Verdict{Status: report.NotRun}, nil
 }
 
-func verdictOf(job sandbox.Job, outcome sandbox.Outcome) Verdict {
-	verdict := Verdict{Status: report.Timeout}
-	if outcome.End == sandbox.Failed || len(outcome.Failed) > 0 {
-		verdict.Status = report.Killed
-	}
-	if len(outcome.Failed) > 0 {
-		verdict.KilledBy = outcome.Failed[0]
-	} else if len(job.Only) == 1 {
-		verdict.KilledBy = job.Only[0]
-	}
-	return verdict
+// unmutated is the run of some tests that a mutant's is compared with.
+func (s *Suite) unmutated(batch []*unit) sandbox.Job {
+	job, expected := s.job(names(batch), s.leftOut(true)), s.expected(batch)
+	job.Timeout, job.MemoryCap, job.Linger = clockLimit(expected), s.memoryCap(), lingerFloor+s.startup
+	return job
 }
 
-func (s *Suite) job(found *survey, a attempt) sandbox.Job {
-	job := sandbox.Job{Binary: s.Binary, Skip: s.distrusted(a.Binary == ""), Timeout: clockLimit(s.whole.Elapsed), MemoryCap: s.memoryCap()}
-	if a.tests != nil {
-		job.Only = without(a.tests, job.Skip)
-		job.Timeout, job.Eager = clockLimit(found.cost(job.Only)), found.cost(job.Only)-found.startup > eagerAbove
+func (s *Suite) expected(batch []*unit) time.Duration {
+	if batch == nil || len(s.specTexts(names(batch))) > mostSpecs {
+		return s.elapsed
 	}
-	if a.Binary != "" {
-		job.Path = a.Binary
+	return s.cost(batch...)
+}
+
+func (s *Suite) mutated(a *attempt, batch []*unit) sandbox.Job {
+	job := s.unmutated(batch)
+	job.Skip = append(s.leftOut(a.Binary == nil), a.setAside...)
+	job.SkipSpecs = s.specTexts(job.Skip)
+	if a.Binary != nil {
+		job.Binary = *a.Binary
 		return job
 	}
-	job.Active = a.Slot
-	if a.counted {
-		job.Limits = s.limits(found, a.Mutant)
+	if job.Active = a.Slot; a.counted {
+		job.Limits = s.limits(a.Mutant, s.expected(batch))
 	}
 	return job
 }
 
-func (s *Suite) limits(found *survey, m Mutant) instrument.Limits {
-	hits := s.whole.Reach[m.Slot].Hits
-	for _, v := range found.visits[m.Slot] {
-		hits = max(hits, v.Hits)
+func (s *Suite) limits(m Mutant, expected time.Duration) instrument.Limits {
+	var hits uint32
+	for _, v := range s.visits[m.Slot] {
+		hits = saturated(hits, v.hits)
 	}
-	limits := instrument.Limits{Hits: countLimit(hits, hitFloor), Turns: countLimit(s.whole.Turns.Code, spinFloor), Stack: s.stackLimit}
-	for loop, turns := range s.whole.Turns.Tests {
+	limits := instrument.Limits{
+		Hits: countLimit(hits, hitFloor), Turns: countLimit(s.turns.Code, spinFloor), Stack: s.stackLimit,
+		Grace: 2*expected + graceFloor, Patience: clockFactor*expected + patienceFloor,
+	}
+	for loop, turns := range s.turns.Tests {
 		limits.TestTurns[loop] = countLimit(turns, testLoopFloor)
 	}
 	if m.SteersLoop {
@@ -133,39 +134,18 @@ func countLimit(unmutated, floor uint32) uint32 {
 	return max(unmutated*hitFactor, floor)
 }
 
-func (s *Suite) unmutated(job sandbox.Job) sandbox.Job {
-	job.Path, job.Active, job.Limits = s.Binary.Path, 0, instrument.Limits{}
-	job.Skip = s.distrusted(true)
-	if job.Only != nil {
-		job.Only = without(job.Only, job.Skip)
-	}
-	return job
-}
-
-// runFairly gives a mutant that ran out of time another go if the machine has slowed down since the baseline.
+// runFairly gives a run that ran out of time another go if the machine has slowed down since the baseline.
 func (s *Suite) runFairly(ctx context.Context, job sandbox.Job) (sandbox.Outcome, error) {
 	outcome, err := s.Runner.Run(ctx, job)
 	if err != nil || outcome.End != sandbox.OutOfTime {
 		return outcome, err
 	}
-	control := s.unmutated(job)
-	control.Timeout = baselineLimit
+	control := s.job(job.Only, s.leftOut(true))
+	control.Timeout = 4 * job.Timeout
 	now, err := s.Runner.Run(ctx, control)
-	if err != nil || now.Elapsed < job.Timeout/3 {
+	if err != nil || now.End != sandbox.Passed || now.Elapsed < job.Timeout/3 {
 		return outcome, err
 	}
 	job.Timeout = clockLimit(now.Elapsed)
 	return s.Runner.Run(ctx, job)
-}
-
-// passesUnmutated checks the tests of a job, as far as the killer. The whole suite and each test
-// alone are known to pass.
-func (s *Suite) passesUnmutated(ctx context.Context, job sandbox.Job, killer string) (bool, error) {
-	if at := slices.Index(job.Only, killer); at >= 0 {
-		job.Only = job.Only[:at+1]
-	}
-	if len(job.Only) <= 1 && !job.Eager {
-		return true, nil
-	}
-	return s.subsets.get(fmt.Sprint(job.Only, job.Eager), func() (bool, error) { return s.passes(ctx, s.unmutated(job), 1) })
 }

@@ -1,13 +1,12 @@
 package suite
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/guardian/guardian/mutate/internal/instrument"
+	"github.com/guardian/guardian/mutate/internal/sandbox"
 	"github.com/guardian/guardian/report"
 )
 
@@ -15,10 +14,12 @@ import (
 type Mutant struct {
 	// Slot is 0 where the suite's binary knows nothing of the mutant.
 	Slot instrument.Slot
-	// Binary is the path of a build that holds this mutant alone. Without it, Slot is switched on.
-	Binary     string
+	// Binary is a build that holds this mutant alone. Without it, Slot is switched on.
+	Binary     *sandbox.Binary
 	Function   string
 	SteersLoop bool
+	// Likely names tests to try first.
+	Likely []string
 }
 
 // Verdict is what one suite makes of a mutant.
@@ -31,136 +32,157 @@ type Verdict struct {
 	CoveredBy []string
 	// Differs is set if a survivor may have done something that the original does not.
 	Differs bool
+	// MetAll is set if the whole suite passed on a survivor in one process.
+	MetAll bool
+	// Basis is what the runs behind the verdict depended on.
+	Basis Basis
 }
 
-const (
-	// quickSuite is the time under which a survivor meets the whole suite, where it could yet upset a
-	// test that does not reach it.
-	quickSuite = 250 * time.Millisecond
-	// firstBatch is the time of the tests that share a mutant's first process.
-	firstBatch = 40 * time.Millisecond
-)
+// Reach says what the tests that can earn a kill do at a site. A flaky one has reached it, but makes no difference.
+func (s *Suite) Reach(slot instrument.Slot) Reach {
+	excluded, flaky := s.excluded(), s.Flaky()
+	reach := s.reach(slot, func(u *unit) bool { return !Within(u.name, excluded...) })
+	if len(flaky) > 0 {
+		reach.Differs = s.reach(slot, func(u *unit) bool { return !Within(u.name, excluded...) && !Within(u.name, flaky...) }).Differs
+	}
+	return reach
+}
+
+// NeedsBuild reports whether a mutant is reached by tests that cannot run with the switch in the code.
+func (s *Suite) NeedsBuild(slot instrument.Slot) bool { return s.visitorAmong(slot, s.sensitive) != "" }
+
+// FailingVisitor names a failing test that reaches a site, if one does.
+func (s *Suite) FailingVisitor(slot instrument.Slot) string {
+	return s.visitorAmong(slot, s.excluded())
+}
+
+func (s *Suite) visitorAmong(slot instrument.Slot, tests []string) string {
+	for _, v := range s.visits[slot] {
+		if len(tests) > 0 && v.unit != nil && Within(v.name, tests...) {
+			return v.name
+		}
+	}
+	return ""
+}
 
 // Judge runs the tests that can catch a mutant, until one does.
 func (s *Suite) Judge(ctx context.Context, m Mutant) (Verdict, error) {
-	if m.Binary != "" {
-		return s.JudgeWhole(ctx, m)
+	a := &attempt{Mutant: m, counted: true}
+	if m.Binary != nil {
+		return s.concludeWithAll(ctx, a)
 	}
-	if !s.Reaches(m.Slot) {
-		return Verdict{Status: report.Uncovered}, nil
+	// Where mutant and original agreed throughout, they would again.
+	if !s.Reach(m.Slot).Differs {
+		return s.Survivor(m), nil
 	}
-	found, err := s.survey(ctx)
+	candidates := s.candidates(m, nil)
+	verdict, err := s.tryEach(ctx, a, s.batches(m, candidates, nil))
+	if err != nil || verdict.Status.Caught() {
+		return verdict, err
+	}
+	if a.metAll || s.Remote && verdict.Status == report.Lived && s.isRepeated(m.Slot) {
+		return s.survivorOf(a), nil
+	}
+	// It may yet fail a test that only uses what another one computed.
+	found, err := s.surveyIfDue(ctx)
 	if err != nil {
 		return Verdict{}, err
 	}
-	// Where mutant and original agreed throughout a test, they would again.
-	candidates := without(s.visitors(found, m.Slot, true), found.dependent)
-	needsWhole := s.whole.Reach[m.Slot].Differs && (len(candidates) == 0 || len(found.dependent) > 0 || s.whole.Elapsed < quickSuite)
-	if needsWhole && found.cost(candidates) > s.whole.Elapsed*2/3 && s.whole.Elapsed < firstBatch {
-		candidates = nil // They are most of a quick suite, so one process will do for both.
-	}
-	batches := [][]string{candidates}
-	// On a busy machine the times of quick tests are mostly noise.
-	if s.whole.Elapsed-found.startup > firstBatch || len(candidates) == 0 {
-		batches = found.batches(candidates, m.Function)
-	}
-	for _, batch := range batches {
-		verdict, err := s.try(ctx, attempt{Mutant: m, tests: batch, counted: true})
-		if err != nil || verdict.Status.Caught() {
+	if found != nil && !found.dependent && verdict.Status == report.Lived {
+		if verdict, err = s.tryEach(ctx, a, s.inBatches(found.widen(m.Slot, candidates))); err != nil || verdict.Status.Caught() {
 			return verdict, err
-		}
-		if verdict.Status != report.Lived {
-			needsWhole = true
-			break
+		} else if verdict.Status == report.Lived {
+			return s.survivorOf(a), nil
 		}
 	}
-	if needsWhole {
-		if verdict, err := s.try(ctx, attempt{Mutant: m, counted: true}); err != nil || verdict.Status.Caught() {
-			return verdict, err
-		}
-	}
-	return s.survivor(ctx, m)
+	return s.concludeWithAll(ctx, a)
+}
+
+// isRepeated is true of a site in a slow suite that more than one test runs, so that its result is not kept from the first.
+func (s *Suite) isRepeated(slot instrument.Slot) bool {
+	visits := s.visits[slot]
+	return s.elapsed-s.startup >= quickSuite && slices.ContainsFunc(visits, func(v visit) bool { return v.unit != visits[0].unit })
 }
 
 // JudgeWhole takes no short cut: all tests run, and no count of hits stops them.
 func (s *Suite) JudgeWhole(ctx context.Context, m Mutant) (Verdict, error) {
-	if verdict, err := s.try(ctx, attempt{Mutant: m}); err != nil || verdict.Status.Caught() {
+	return s.concludeWithAll(ctx, &attempt{Mutant: m})
+}
+
+// JudgeBy tries a mutant on some tests alone. The status is NotRun if they cannot be trusted alone.
+func (s *Suite) JudgeBy(ctx context.Context, m Mutant, tests []string) (Verdict, error) {
+	a := &attempt{Mutant: m, counted: true, pool: s.candidates(Mutant{Binary: m.Binary}, tests)}
+	return s.tryEach(ctx, a, s.batches(m, s.candidates(m, tests), a.pool))
+}
+
+// Confirm tries a mutant once more on the test that killed it, with no count to stop it.
+func (s *Suite) Confirm(ctx context.Context, m Mutant, killer string) (Verdict, error) {
+	if u := s.known(killer); u != nil {
+		if verdict, err := s.try(ctx, &attempt{Mutant: m}, []*unit{u.group}); err != nil || verdict.Status.Caught() {
+			return verdict, err
+		}
+	}
+	return s.JudgeWhole(ctx, m)
+}
+
+func (s *Suite) concludeWithAll(ctx context.Context, a *attempt) (Verdict, error) {
+	if verdict, err := s.try(ctx, a, nil); err != nil || verdict.Status.Caught() {
 		return verdict, err
 	}
-	return s.survivor(ctx, m)
+	return s.survivorOf(a), nil
 }
 
-func (s *Suite) survivor(ctx context.Context, m Mutant) (Verdict, error) {
+// tryEach stops at the first batch that catches the mutant. The status is NotRun if any gave no verdict.
+func (s *Suite) tryEach(ctx context.Context, a *attempt, batches [][]*unit) (Verdict, error) {
+	status := report.Lived
+	for _, batch := range batches {
+		verdict, err := s.try(ctx, a, batch)
+		if err != nil || verdict.Status.Caught() {
+			return verdict, err
+		}
+		if verdict.Status != report.Lived {
+			status = verdict.Status
+		}
+	}
+	return Verdict{Status: status}, nil
+}
+
+func (s *Suite) survivorOf(a *attempt) Verdict {
+	verdict := s.Survivor(a.Mutant)
+	verdict.Basis, verdict.MetAll = a.basis, a.metAll
+	return verdict
+}
+
+// mostNamed is how many subtests a survivor lists, before it lists their tests instead.
+const mostNamed = 50
+
+// Survivor is the verdict on a mutant that no test catches.
+func (s *Suite) Survivor(m Mutant) Verdict {
 	if m.Slot == 0 {
-		return Verdict{Status: report.Lived, Differs: true}, nil
+		return Verdict{Status: report.Lived, Differs: true}
 	}
-	if !s.Reaches(m.Slot) {
-		return Verdict{Status: report.Uncovered}, nil
+	excluded := s.excluded()
+	reach := s.reach(m.Slot, func(u *unit) bool { return !Within(u.name, excluded...) })
+	if !reach.Reached {
+		return Verdict{Status: report.Uncovered}
 	}
-	found, err := s.survey(ctx)
-	if err != nil {
-		return Verdict{}, err
+	var visitors []string
+	for _, v := range s.visits[m.Slot] {
+		if v.unit == nil {
+			visitors = names(s.tops())
+			break
+		}
+		visitors = append(visitors, v.name)
 	}
-	return Verdict{
-		Status:    report.Lived,
-		CoveredBy: without(s.visitors(found, m.Slot, false), s.Flaky()),
-		Differs:   s.whole.Reach[m.Slot].Differs || s.sensitiveReach[m.Slot].Differs,
-	}, nil
-}
-
-// JudgeBy tries a mutant on one test alone. The status is NotRun for a test that cannot be trusted alone.
-func (s *Suite) JudgeBy(ctx context.Context, test string, m Mutant) (Verdict, error) {
-	found, err := s.survey(ctx)
-	switch {
-	case err != nil:
-		return Verdict{}, err
-	case slices.Contains(found.dependent, test) || slices.Contains(s.distrusted(true), test):
-		return Verdict{Status: report.NotRun}, nil
-	case m.Slot != 0 && !slices.Contains(s.visitors(found, m.Slot, true), test):
-		return Verdict{Status: report.Lived}, nil
-	}
-	return s.try(ctx, attempt{Mutant: m, tests: []string{test}, counted: true})
-}
-
-// Blame finds the test behind a verdict that names none, as a crash or a hang does not.
-func (s *Suite) Blame(ctx context.Context, m Mutant) (string, error) {
-	found, err := s.survey(ctx)
-	if err != nil {
-		return "", err
-	}
-	suspects := s.Tests
-	if m.Slot != 0 {
-		suspects = s.visitors(found, m.Slot, true)
-	}
-	for _, test := range without(suspects, found.dependent) {
-		if verdict, err := s.try(ctx, attempt{Mutant: m, tests: []string{test}, counted: true}); err != nil || verdict.Status.Caught() {
-			return test, err
+	if visitors = without(visitors, append(excluded, s.Flaky()...)); len(visitors) > mostNamed {
+		for i := range visitors {
+			visitors[i], _, _ = strings.Cut(visitors[i], "/")
 		}
 	}
-	return "", nil
+	slices.Sort(visitors)
+	return Verdict{Status: report.Lived, CoveredBy: slices.Compact(visitors), Differs: reach.Differs}
 }
 
-// batches splits tests into processes. Quick tests share one. Otherwise the likeliest killers come
-// first, those named after the function and then the quickest, and each batch may take twice the
-// time of the one before.
-func (f *survey) batches(tests []string, function string) [][]string {
-	name := strings.ToLower(function[strings.LastIndex(function, ".")+1:])
-	rank := func(test string) time.Duration {
-		const namesakeOdds = 8
-		if strings.Contains(strings.ToLower(test), name) {
-			return f.took[test] / namesakeOdds
-		}
-		return f.took[test]
-	}
-	ranked := slices.SortedStableFunc(slices.Values(tests), func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })
-	var batches [][]string
-	for room := max(firstBatch, f.startup); len(ranked) > 0; room *= 2 {
-		size := 1
-		for spent := f.took[ranked[0]]; size < len(ranked) && spent+f.took[ranked[size]] <= room; size++ {
-			spent += f.took[ranked[size]]
-		}
-		batches = append(batches, without(tests, without(tests, ranked[:size])))
-		ranked = ranked[size:]
-	}
-	return batches
+func (b *baseline) tops() []*unit {
+	return slices.DeleteFunc(slices.Clone(b.order), func(u *unit) bool { return u.parent != nil })
 }

@@ -1,11 +1,14 @@
-// Package suite learns how one package's tests behave on unmutated code, and tries mutants on them.
+// Package suite learns how one package's tests behave on unmutated code, and tries mutants on them. Its
+// unit is the smallest thing that has a name: a test, a subtest or a Ginkgo spec.
 package suite
 
 import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/guardian/guardian/mutate/internal/instrument"
@@ -23,10 +26,16 @@ type Setup struct {
 	Workers int
 	// Binary holds every switchable mutant.
 	Binary sandbox.Binary
-	// Tests names the top-level tests, in the order in which they run.
-	Tests []string
-	// BuildOriginal builds the same tests with no switch in the code, and returns the binary's path.
-	BuildOriginal func() (string, error)
+	// Only names the tests that make up the suite; nil stands for all of the binary's.
+	Only []string
+	// Tolerant keeps a failing test at work: a mutant that makes it fail on other checks is caught.
+	Tolerant bool
+	// Remote is set on the tests of another package than the mutants'. What one of them leaves to the next
+	// is seldom a result of that code, so a survivor meets them all only if it may be computed just once.
+	Remote bool
+	// Original builds the same tests with no switch in the code, to see whether that is why one fails. It
+	// returns nil where the caller knows better.
+	Original func(ctx context.Context, test string) (*sandbox.Binary, error)
 }
 
 // Failure is a test that fails on unmutated code. Test is empty where the binary fails outside any test.
@@ -38,67 +47,36 @@ type Failure struct {
 // Suite is a test binary whose baseline is known. It is safe for concurrent use.
 type Suite struct {
 	Setup
-	// Failing holds the tests that always fail. They take no part in any verdict.
+	// Failing holds the tests that always fail.
 	Failing []Failure
 
-	whole sandbox.Outcome
+	*baseline
+	// passedWithout is how many tests were left out when the suite passed as a whole, or -1 if it has not.
+	passedWithout int
 	// stackLimit is 0 for tests that need more than stackCap.
 	stackLimit uint32
+	// tolerated counts the failures of the failing tests that take part all the same.
+	tolerated map[instrument.Check]uint32
 	// sensitive holds the tests that fail only with the switch compiled in, as a count of allocations may.
 	sensitive []string
-	// sensitiveReach is what those tests reached.
-	sensitiveReach instrument.Reach
+	// specs holds the names that are those of Ginkgo specs.
+	specs map[string]bool
 
-	surveyed memo[struct{}, *survey]
-	subsets  memo[string, bool]
-	vetted   memo[string, bool]
+	surveyed  memo[struct{}, *survey]
+	wholeRuns atomic.Int64
+	subsets   memo[string, bool]
+	alone     memo[*unit, bool]
+	vetted    memo[*unit, bool]
 
 	mu    sync.Mutex
 	flaky map[string]bool
-	// kills counts the mutants that each test has failed on.
-	kills map[string]int
+	// stranded holds the tests that cannot pass without one that is left out.
+	stranded []string
+	history  *history
 }
 
 // baselineLimit is the limit of `go test` itself.
 const baselineLimit = 10 * time.Minute
-
-// retries is how often a failure must repeat before it counts as more than chance.
-const retries = 3
-
-// Start runs the tests on unmutated code, leaving out those that fail until the rest pass.
-func Start(ctx context.Context, setup Setup) (*Suite, error) {
-	s := &Suite{Setup: setup, stackLimit: stackCap, flaky: map[string]bool{}, kills: map[string]int{}, sensitiveReach: instrument.Reach{}}
-	for unexplained := 0; ; {
-		outcome, err := s.Runner.Run(ctx, s.recording(nil))
-		if err != nil {
-			return nil, err
-		}
-		if outcome.End == sandbox.Passed {
-			s.whole = outcome
-			return s, nil
-		}
-		if outcome.End == sandbox.Runaway && s.stackLimit > 0 {
-			s.stackLimit = 0
-			continue
-		}
-		failed, err := s.culprits(ctx, outcome)
-		if err != nil {
-			return nil, err
-		}
-		for _, test := range failed {
-			if err := s.diagnose(ctx, test); err != nil {
-				return nil, err
-			}
-		}
-		if len(failed) > 0 {
-			continue
-		}
-		if unexplained++; unexplained == retries || outcome.End == sandbox.OutOfTime {
-			s.Failing = append(s.Failing, Failure{Output: outcome.Output})
-			return s, nil
-		}
-	}
-}
 
 // Broken reports whether the binary fails whichever tests run, so that it can judge nothing.
 func (s *Suite) Broken() bool {
@@ -112,120 +90,175 @@ func (s *Suite) Flaky() []string {
 	return slices.Sorted(maps.Keys(s.flaky))
 }
 
-func (s *Suite) markFlaky(test string) {
+func (s *Suite) markFlaky(failed []instrument.Check, otherwise string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.flaky[test] = true
+	for _, check := range failed {
+		s.flaky[check.Test] = true
+	}
+	if len(failed) == 0 {
+		s.flaky[otherwise] = true
+	}
 }
 
-// distrusted names the tests whose failure says nothing about a mutant.
-func (s *Suite) distrusted(switched bool) []string {
-	tests := s.Flaky()
-	for _, f := range s.Failing {
-		tests = append(tests, f.Test)
-	}
+// leftOut names the tests whose failure says nothing about a mutant.
+func (s *Suite) leftOut(switched bool) []string {
+	tests := append(s.Flaky(), s.excluded()...)
 	if switched {
 		tests = append(tests, s.sensitive...)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return append(tests, s.stranded...)
+}
+
+// isVerified reports whether the suite is known to pass as a whole, without the tests that are left out now.
+func (s *Suite) isVerified() bool { return s.passedWithout == len(s.leftOut(true)) }
+
+// excluded names the failing tests that take no part.
+func (s *Suite) excluded() (tests []string) {
+	goOn := s.goOn()
+	for _, f := range s.Failing {
+		if !slices.Contains(goOn, f.Test) {
+			tests = append(tests, f.Test)
+		}
 	}
 	return tests
 }
 
-func without(tests, unwanted []string) []string {
-	return slices.DeleteFunc(slices.Clone(tests), func(test string) bool { return slices.Contains(unwanted, test) })
+// goOn names the failing tests that do.
+func (s *Suite) goOn() (tests []string) {
+	for check := range s.tolerated {
+		tests = append(tests, check.Test)
+	}
+	return tests
 }
 
-// recording is a run of unmutated code. With no tests named, it runs all that are trusted.
-func (s *Suite) recording(only []string) sandbox.Job {
-	return sandbox.Job{
-		Binary: s.Binary, Only: only, Skip: s.distrusted(true), Record: true, KeepGoing: true,
-		Timeout: baselineLimit, Limits: instrument.Limits{Stack: s.stackLimit / 2}, // A mutant gets twice the room.
+// Trusts reports whether a test ran in the baseline, and can earn a kill.
+func (s *Suite) Trusts(test string) bool {
+	return s.units[test] != nil && !Within(test, s.leftOut(false)...)
+}
+
+// Within reports whether a test is one of some others, or a subtest of one.
+func Within(test string, others ...string) bool {
+	return slices.ContainsFunc(others, func(other string) bool {
+		return strings.HasPrefix(test, other) && (len(test) == len(other) || test[len(other)] == '/')
+	})
+}
+
+// mostSpecs is how many specs are chosen by name. Ginkgo takes longer over a larger pattern than over the other specs.
+const mostSpecs = 16
+
+// job is a run of unmutated code. With no tests named, it runs the whole suite.
+func (s *Suite) job(only, skip []string) sandbox.Job {
+	if only == nil {
+		only = s.Only
 	}
+	job := sandbox.Job{Binary: s.Binary, Timeout: baselineLimit}
+	job.Only, job.Skip, job.Tolerated, job.GoOn = only, skip, s.tolerated, s.goOn()
+	job.OnlySpecs, job.SkipSpecs = s.specTexts(only), s.specTexts(skip)
+	for _, name := range only {
+		if holder, _, _ := strings.Cut(name, "/"); s.specs[name] && (len(job.OnlySpecs) > mostSpecs || slices.Contains(only, holder)) {
+			job.OnlySpecs = nil
+		}
+	}
+	return job
+}
+
+func (s *Suite) specTexts(names []string) (texts []string) {
+	for _, name := range names {
+		if _, text, _ := strings.Cut(name, "/"); s.specs[name] {
+			texts = append(texts, text)
+		}
+	}
+	return texts
+}
+
+// recording is a job that notes what each test reaches.
+func (s *Suite) recording(only []string) sandbox.Job {
+	job := s.job(only, s.leftOut(true))
+	job.Record, job.Limits.Stack = true, s.stackLimit/2 // A mutant gets twice the room.
+	return job
+}
+
+// Narrow returns a suite of some of the tests or, if those do not pass by themselves, this one.
+func (s *Suite) Narrow(ctx context.Context, tests []string) (*Suite, error) {
+	if !slices.ContainsFunc(s.order, func(u *unit) bool { return len(u.children) == 0 && !Within(u.name, tests...) }) {
+		return s, nil
+	}
+	outcome, err := s.Runner.Run(ctx, s.recording(tests))
+	if err != nil || outcome.End != sandbox.Passed || !ranAll(outcome, without(tests, s.leftOut(true))) {
+		return s, err
+	}
+	narrow := newSuite(s.Setup)
+	narrow.Only, narrow.baseline, narrow.passedWithout = tests, readBaseline(outcome), len(s.leftOut(true))
+	narrow.Failing, narrow.tolerated, narrow.sensitive, narrow.specs, narrow.stackLimit = s.Failing, s.tolerated, s.sensitive, s.specs, s.stackLimit
+	maps.Copy(narrow.flaky, s.flaky)
+	return narrow, nil
+}
+
+// Result is what became of one test.
+type Result int
+
+// The results.
+const (
+	Absent Result = iota
+	Passes
+	Fails
+)
+
+// Results is one run of a binary that has no baseline.
+type Results struct{ outcome sandbox.Outcome }
+
+// RunOnce runs one test of such a binary or, with no name, all.
+func RunOnce(ctx context.Context, runner Runner, binary sandbox.Binary, test string) (Results, error) {
+	job := sandbox.Job{Binary: binary, Timeout: baselineLimit}
+	if _, text, isBelow := strings.Cut(test, "/"); test != "" {
+		if job.Only = []string{test}; isBelow {
+			job.OnlySpecs = []string{text}
+		}
+	}
+	outcome, err := runner.Run(ctx, job)
+	return Results{outcome}, err
+}
+
+// Of tells what became of a test.
+func (r Results) Of(test string) Result {
+	switch {
+	case blames(r.outcome, test):
+		return Fails
+	case ranAll(r.outcome, []string{test}):
+		return Passes
+	}
+	return Absent
+}
+
+// ranAll is false where a test's name varies from run to run, so that it cannot be chosen.
+func ranAll(outcome sandbox.Outcome, tests []string) bool {
+	ran := map[string]bool{}
+	for _, test := range outcome.Tests {
+		ran[test.Name] = true
+	}
+	return !slices.ContainsFunc(tests, func(test string) bool { return !ran[test] })
 }
 
 // culprits names the tests behind a failed run, also where one ended the process without a word.
-func (s *Suite) culprits(ctx context.Context, outcome sandbox.Outcome) ([]string, error) {
-	trusted := without(s.Tests, s.distrusted(true))
-	named := slices.DeleteFunc(slices.Clone(trusted), func(test string) bool { return !slices.Contains(outcome.Failed, test) })
-	if len(named) > 0 || outcome.End == sandbox.OutOfTime {
-		return named, nil
-	}
-	if starts, err := s.passes(ctx, s.recording([]string{}), 1); !starts {
-		return nil, err
-	}
-	for _, test := range trusted {
-		if passed, err := s.passes(ctx, s.recording([]string{test}), 1); !passed {
-			return []string{test}, err
+func culprits(outcome sandbox.Outcome) (tests []string) {
+	for _, check := range outcome.Failed {
+		if !slices.Contains(tests, check.Test) {
+			tests = append(tests, check.Test)
 		}
 	}
-	return nil, nil
+	if outcome.End != sandbox.Passed {
+		tests = append(tests, without(outcome.Interrupted, tests)...)
+	}
+	return tests
 }
 
-// passes reports whether a job passes in any of some tries.
-func (s *Suite) passes(ctx context.Context, job sandbox.Job, tries int) (bool, error) {
-	for range tries {
-		if outcome, err := s.Runner.Run(ctx, job); err != nil || outcome.End == sandbox.Passed {
-			return err == nil, err
-		}
-	}
-	return false, nil
+func blames(outcome sandbox.Outcome, test string) bool {
+	return slices.ContainsFunc(culprits(outcome), func(culprit string) bool { return Within(culprit, test) })
 }
 
-// diagnose files a test that has just failed as flaky, sensitive or failing.
-func (s *Suite) diagnose(ctx context.Context, test string) error {
-	job := s.recording([]string{test})
-	passed, err := s.passes(ctx, job, retries)
-	if err != nil {
-		return err
-	}
-	if passed {
-		// It may yet fail every time that the tests before it have run.
-		job.Only = without(s.Tests[:slices.Index(s.Tests, test)+1], job.Skip)
-		if passed, err = s.passes(ctx, job, retries); err != nil {
-			return err
-		}
-	}
-	if passed {
-		s.markFlaky(test)
-		return nil
-	}
-	return s.diagnoseSteady(ctx, test, job)
-}
-
-func (s *Suite) diagnoseSteady(ctx context.Context, test string, job sandbox.Job) error {
-	switched, err := s.Runner.Run(ctx, job)
-	if err != nil {
-		return err
-	}
-	if job.Path, err = s.BuildOriginal(); err != nil {
-		return err
-	}
-	original, err := s.Runner.Run(ctx, job)
-	switch {
-	case err != nil:
-		return err
-	case original.End != sandbox.Passed:
-		s.Failing = append(s.Failing, Failure{Test: test, Output: original.Output})
-	default:
-		s.sensitive = append(s.sensitive, test)
-		maps.Copy(s.sensitiveReach, switched.Reach)
-	}
-	return nil
-}
-
-// Reaches reports whether any test runs a mutant's site.
-func (s *Suite) Reaches(slot instrument.Slot) bool {
-	return s.whole.Reach[slot].Hits > 0 || s.NeedsBuild(slot)
-}
-
-// NeedsBuild reports whether a mutant is reached by tests that cannot run with the switch in the code.
-func (s *Suite) NeedsBuild(slot instrument.Slot) bool { return s.sensitiveReach[slot].Hits > 0 }
-
-// PassesIn reports whether a test passes in another build of the suite, alone or among the others.
-func (s *Suite) PassesIn(ctx context.Context, binary sandbox.Binary, test string) (bool, error) {
-	job := sandbox.Job{Binary: binary, Only: []string{test}, KeepGoing: true, Timeout: baselineLimit}
-	if passed, err := s.passes(ctx, job, 1); passed || err != nil {
-		return passed, err
-	}
-	job.Only, job.Skip = nil, without(s.distrusted(false), []string{test})
-	return s.passes(ctx, job, 1)
+func without(tests, unwanted []string) []string {
+	return slices.DeleteFunc(slices.Clone(tests), func(test string) bool { return Within(test, unwanted...) })
 }

@@ -6,154 +6,121 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/guardian/guardian/internal/run/parallel"
 	"github.com/guardian/guardian/mutate/internal/instrument"
 	"github.com/guardian/guardian/mutate/internal/sandbox"
 )
 
-// survey is what each test does in a process of its own, where no sync.Once has fired yet.
+// survey is what each test does in a process of its own, where no sync.Once has fired yet and no other
+// test has left anything behind. With one, a survivor need not meet the whole suite.
 type survey struct {
-	// startup is the time of a process that runs no test.
-	startup time.Duration
-	// took is each test's time beyond that.
-	took map[string]time.Duration
-	// visits lists the tests that reach each site, in the order in which they run.
-	visits map[instrument.Slot][]visit
-	// dependent holds the tests that are never run alone: those that pass only after others or, where
-	// starting a process is too dear, all.
-	dependent []string
+	// differing lists, for each site, the tests in which its mutant may differ.
+	differing map[instrument.Slot][]*unit
+	// entangled holds the top-level tests whose subtests pass only together.
+	entangled map[*unit]bool
+	// dependent is set if some top-level test passes only after others.
+	dependent bool
 }
 
-// A survey is given up where process starts alone would take longer than both of these, as with a
-// TestMain that starts a database. Each mutant then meets the whole suite.
-const (
-	surveyAllowance = 15 * time.Second
-	surveyInSuites  = 20
-)
+// quickSuite is the time under which a survivor always meets the whole suite, where it could yet upset a
+// test that does not reach it.
+const quickSuite = 100 * time.Millisecond
 
-type visit struct {
-	test int32
-	instrument.Touch
-}
-
-// Survey runs each test alone, unless that has been done.
-func (s *Suite) Survey(ctx context.Context) error {
-	_, err := s.survey(ctx)
-	return err
-}
-
-func (s *Suite) survey(ctx context.Context) (*survey, error) {
-	return s.surveyed.get(struct{}{}, func() (*survey, error) {
-		found := &survey{took: map[string]time.Duration{}, visits: map[instrument.Slot][]visit{}}
-		failed, err := s.runEachAlone(ctx, found)
-		if err != nil {
-			return nil, err
-		}
-		for _, test := range failed {
-			passed, err := s.passes(ctx, s.alone(test), retries)
-			switch {
-			case err != nil:
-				return nil, err
-			case passed:
-				s.markFlaky(test)
-			default:
-				found.dependent = append(found.dependent, test)
-			}
-		}
-		return found, nil
-	})
-}
-
-func (s *Suite) alone(test string) sandbox.Job {
-	job := s.recording([]string{test})
-	job.Timeout, job.MemoryCap = clockLimit(s.whole.Elapsed), s.memoryCap()
-	return job
-}
-
-func (s *Suite) runEachAlone(ctx context.Context, into *survey) (failed []string, err error) {
-	empty, err := s.Runner.Run(ctx, s.recording([]string{}))
-	if err != nil {
-		return nil, err
-	}
-	into.startup = empty.Elapsed
-	if starts := into.startup * time.Duration(len(s.Tests)); starts > surveyAllowance*time.Duration(s.Workers) && starts > surveyInSuites*s.whole.Elapsed {
-		into.dependent = s.Tests
+// surveyIfDue is called in place of a run of the whole suite. It returns nil until such runs would have
+// cost nearly as much as a survey does.
+func (s *Suite) surveyIfDue(ctx context.Context) (*survey, error) {
+	if s.elapsed-s.startup < quickSuite {
 		return nil, nil
 	}
+	var groups []*unit
+	var cost time.Duration
+	for _, u := range s.order {
+		if len(u.children) == 0 && !slices.Contains(groups[max(0, len(groups)-1):], u.group) {
+			groups, cost = append(groups, u.group), cost+s.startup+u.group.took+u.group.setUp()
+		}
+	}
+	if time.Duration(s.wholeRuns.Add(1))*s.elapsed < cost*2/3 {
+		return nil, nil
+	}
+	return s.surveyed.get(struct{}{}, func() (*survey, error) { return s.survey(ctx, outermost(groups)) })
+}
+
+func (s *Suite) survey(ctx context.Context, groups []*unit) (*survey, error) {
+	found := &survey{differing: map[instrument.Slot][]*unit{}, entangled: map[*unit]bool{}}
 	var mu sync.Mutex
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(s.Workers)
-	distrusted := s.distrusted(true)
-	for i, test := range s.Tests {
-		if slices.Contains(distrusted, test) {
-			continue
+	var runAlone func(ctx context.Context, u *unit) error
+	runAlone = func(ctx context.Context, u *unit) error {
+		job := s.recording([]string{u.name})
+		job.Timeout, job.MemoryCap = clockLimit(s.elapsed), s.memoryCap()
+		outcome, err := s.Runner.Run(ctx, job)
+		passed := outcome.End == sandbox.Passed
+		if err == nil && !passed {
+			if passed, err = s.passesAlone(ctx, u); passed {
+				s.markFlaky(outcome.Failed, u.name)
+			}
+		} else if err == nil {
+			_, _ = s.alone.get(u, func() (bool, error) { return true, nil })
 		}
-		group.Go(func() error {
-			outcome, err := s.Runner.Run(ctx, s.alone(test))
-			mu.Lock()
-			defer mu.Unlock()
-			into.took[test], into.startup = outcome.Elapsed, min(into.startup, outcome.Elapsed)
-			for slot, touch := range outcome.Reach {
-				into.visits[slot] = append(into.visits[slot], visit{int32(i), touch})
+		passed = passed && ranAll(outcome, job.Only)
+		mu.Lock()
+		for slot, visits := range readBaseline(outcome).visits {
+			if slices.ContainsFunc(visits, func(v visit) bool { return v.differs }) {
+				found.differing[slot] = append(found.differing[slot], u)
 			}
-			if outcome.End != sandbox.Passed {
-				failed = append(failed, test)
-			}
+		}
+		top := u.top()
+		asksForTop := !passed && u != top && !found.entangled[top]
+		found.entangled[top] = found.entangled[top] || asksForTop
+		found.dependent = found.dependent || !passed && u == top
+		mu.Unlock()
+		if err != nil || !asksForTop {
 			return err
-		})
+		}
+		return runAlone(ctx, top)
 	}
-	err = group.Wait()
-	for test := range into.took {
-		into.took[test] = min(into.took[test]-into.startup, s.whole.Elapsed)
-	}
-	for _, visits := range into.visits {
-		slices.SortFunc(visits, func(a, b visit) int { return int(a.test - b.test) })
-	}
-	return failed, err
+	leftOut := s.leftOut(true)
+	groups = slices.DeleteFunc(groups, func(u *unit) bool { return Within(u.name, leftOut...) })
+	return found, parallel.Each(ctx, s.Workers, len(groups), func(ctx context.Context, i int) error { return runAlone(ctx, groups[i]) })
 }
 
-// ReachOf returns the sites that some tests reach. A test that needs others is given all that the suite reaches.
-func (s *Suite) ReachOf(ctx context.Context, tests []string) (map[instrument.Slot]bool, error) {
-	found, err := s.survey(ctx)
-	if err != nil {
-		return nil, err
-	}
-	wanted := make([]bool, len(s.Tests))
-	for i, test := range s.Tests {
-		wanted[i] = slices.Contains(tests, test)
-	}
-	reached := map[instrument.Slot]bool{}
-	for slot, visits := range found.visits {
-		if slices.ContainsFunc(visits, func(v visit) bool { return wanted[v.test] }) {
-			reached[slot] = true
+// widen returns the tests that a survivor has yet to meet, given those that it has.
+func (f *survey) widen(slot instrument.Slot, met []*unit) (more []*unit) {
+	for _, u := range slices.Concat(met, f.differing[slot]) {
+		if f.entangled[u.top()] {
+			u = u.top()
+		}
+		if !slices.ContainsFunc(met, u.isWithin) {
+			more = append(more, u)
 		}
 	}
-	if len(without(tests, slices.Concat(found.dependent, s.sensitive))) < len(tests) {
-		for _, reach := range []instrument.Reach{s.whole.Reach, s.sensitiveReach} {
-			for slot := range reach {
-				reached[slot] = true
-			}
-		}
-	}
-	return reached, nil
+	return outermost(more)
 }
 
-func (s *Suite) visitors(found *survey, slot instrument.Slot, onlyDiffering bool) []string {
-	var tests []string
-	for _, v := range found.visits[slot] {
-		if v.Differs || !onlyDiffering {
-			tests = append(tests, s.Tests[v.test])
-		}
+func (u *unit) top() *unit {
+	for u.parent != nil {
+		u = u.parent
 	}
-	return tests
+	return u
 }
 
-// cost is the time of a process that runs these tests.
-func (f *survey) cost(tests []string) time.Duration {
-	total := f.startup
-	for _, test := range tests {
-		total += f.took[test]
+func (u *unit) isWithin(other *unit) bool {
+	return u == other || u.parent != nil && u.parent.isWithin(other)
+}
+
+// outermost drops the units that are repeated, or lie within others.
+func outermost(units []*unit) (kept []*unit) {
+	listed, taken := map[*unit]bool{}, map[*unit]bool{}
+	for _, u := range units {
+		listed[u] = true
 	}
-	return total
+	for _, u := range units {
+		above := u.parent
+		for above != nil && !listed[above] {
+			above = above.parent
+		}
+		if above == nil && !taken[u] {
+			taken[u], kept = true, append(kept, u)
+		}
+	}
+	return kept
 }

@@ -1,14 +1,13 @@
-// Package testindex reads a package's test files, and tells which tests differ between two versions of them.
+// Package testindex reads a package's test files, and tells which tests, rows and specs differ between two versions of them.
 package testindex
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"go/ast"
 	"go/doc"
 	"go/parser"
-	"go/scanner"
 	"go/token"
+	"go/types"
 	"path"
 	"slices"
 	"strings"
@@ -27,95 +26,138 @@ type Test struct {
 	Name string
 	File string
 	Line int
-	decl *declaration
+	code *piece
 }
 
 // Index holds the tests and the other declarations of a package's test files.
 type Index struct {
 	// Tests is in the order in which they run.
-	Tests []Test
-	// byName files a method under its own name and under its receiver's.
-	byName map[string][]*declaration
-	// global holds what acts on every test: TestMain, init, and variables that exist for their effect.
-	global []*declaration
+	Tests        []Test
+	declarations []*piece
+	// byName files a method under its receiver's name and, where a test need not name that, under its own.
+	byName map[string][]*piece
+	// types holds the names of the types that the test files declare.
+	types map[string]bool
 }
 
-type declaration struct {
-	file string
-	// sum covers the tokens, so that layout and comments do not count, nor does a test's own name.
-	sum      [sha256.Size]byte
-	mentions []string
-	strings  []string
-}
+// The names under which declarations are filed that no test has to mention.
+const (
+	// everyTest is for TestMain, init, and variables that exist for their effect.
+	everyTest = "_"
+	// specRunner is for Ginkgo's containers.
+	specRunner = "RunSpecs"
+)
 
 // Read indexes files, given in the order in which their tests run. Of a file with syntax errors it reads what it can.
 func Read(files []File) *Index {
-	index := &Index{byName: map[string][]*declaration{}}
+	index := &Index{byName: map[string][]*piece{}, types: map[string]bool{}}
+	var sources []*source
+	shared := tableUses{}
 	for _, file := range files {
-		index.read(file)
+		fset := token.NewFileSet()
+		syntax, _ := parser.ParseFile(fset, "", file.Source, parser.ParseComments|parser.SkipObjectResolution)
+		sources = append(sources, newSource(file, fset, syntax, shared))
+		for node := range ast.Preorder(syntax) {
+			if spec, ok := node.(*ast.TypeSpec); ok {
+				index.types[spec.Name.Name] = true
+			}
+		}
+	}
+	for _, s := range sources {
+		index.read(s)
 	}
 	kind := func(t Test) int { return strings.IndexByte("TFE", t.Name[0]) }
 	slices.SortStableFunc(index.Tests, func(a, b Test) int { return kind(a) - kind(b) })
 	return index
 }
 
-func (x *Index) read(file File) {
-	fset := token.NewFileSet()
-	syntax, _ := parser.ParseFile(fset, "", file.Source, parser.ParseComments|parser.SkipObjectResolution)
+func (x *Index) read(s *source) {
 	outputs := map[string]string{}
-	for _, example := range doc.Examples(syntax) {
+	for _, example := range doc.Examples(s.syntax) {
 		if example.Output != "" || example.EmptyOutput {
 			outputs["Example"+example.Name] = fmt.Sprint(example.Unordered, example.Output)
 		}
 	}
-	declare := func(from, to token.Pos, extra string) *declaration {
-		tokens := fset.File(syntax.FileStart)
-		return scan(file.Path, file.Source[tokens.Offset(from):tokens.Offset(to)], extra)
-	}
-	for _, decl := range syntax.Decls {
+	for _, decl := range s.syntax.Decls {
 		switch decl := decl.(type) {
 		case *ast.FuncDecl:
-			name := decl.Name.Name
-			output, isExample := outputs[name]
-			if decl.Recv != nil || !isExample && !isTestName(name) {
-				x.add(declare(decl.Pos(), decl.End(), ""), functionNames(decl))
-				continue
-			}
-			d := declare(decl.Name.End(), decl.End(), output)
-			x.add(d, []string{name})
-			x.Tests = append(x.Tests, Test{Name: name, File: file.Path, Line: fset.PositionFor(decl.Pos(), false).Line, decl: d})
+			x.readFunction(s, decl, outputs)
 		case *ast.GenDecl:
 			for _, spec := range decl.Specs {
-				// A constant's value can come from its place in the group.
-				var extent ast.Node = spec
-				if decl.Tok == token.CONST {
-					extent = decl
-				}
-				x.add(declare(extent.Pos(), extent.End(), ""), specNames(spec))
+				x.readSpec(s, decl, spec)
 			}
 		}
 	}
 }
 
-func (x *Index) add(d *declaration, names []string) {
-	for _, name := range names {
-		if name == "init" || name == "TestMain" || name == "_" {
-			x.global = append(x.global, d)
-		} else {
-			x.byName[name] = append(x.byName[name], d)
+func (x *Index) readFunction(s *source, decl *ast.FuncDecl, outputs map[string]string) {
+	name, receiver := decl.Name.Name, receiverName(decl)
+	output, isExample := outputs[name]
+	switch {
+	case receiver != "" && isTestName(name):
+		method := s.piece(decl, decl, decl.Pos(), decl.Body, "")
+		method.role, method.labels = suiteMethod, []string{name}
+		x.add(method, receiver+"."+name, name, receiver)
+	case receiver != "":
+		method, names := s.piece(decl, decl, decl.Pos(), nil, ""), []string{receiver}
+		if method.rebinds = true; !x.types[receiver] {
+			names = append(names, name)
 		}
+		x.add(method, receiver+"."+name, names...)
+	case isExample || isTestName(name):
+		// A test's own name is no part of it, so that renaming it changes nothing.
+		body := map[bool]*ast.BlockStmt{false: decl.Body}[isExample]
+		test := s.piece(decl, decl, decl.Name.End(), body, output)
+		x.add(test, name, name)
+		x.Tests = append(x.Tests, Test{Name: name, File: test.file, Line: test.line, code: test})
+	case name == "init" || name == "TestMain":
+		x.add(s.piece(decl, decl, decl.Pos(), nil, ""), name, everyTest)
+	default:
+		x.add(s.piece(decl, decl, decl.Pos(), nil, ""), name, name)
 	}
 }
 
-func functionNames(decl *ast.FuncDecl) []string {
+func (x *Index) readSpec(s *source, group *ast.GenDecl, spec ast.Spec) {
+	names := specNames(spec)
+	if values, ok := spec.(*ast.ValueSpec); ok && len(values.Values) == 1 && names[0] == "_" {
+		if container := s.callCase(values, values.Values[0]); container != nil && container.role == specContainer {
+			x.add(container, "_"+container.labels[0], specRunner)
+			return
+		}
+		if call, isCall := values.Values[0].(*ast.CallExpr); values.Type != nil && (!isCall || calledName(call) == "") {
+			return // It only asserts a type.
+		}
+	}
+	// A constant's value can come from its place in the group.
+	var extent ast.Node = spec
+	if group.Tok == token.CONST {
+		extent = group
+	}
+	found := s.piece(extent, extent, extent.Pos(), nil, "")
+	if imported, ok := spec.(*ast.ImportSpec); ok {
+		found.rebinds, found.isDotImport = true, imported.Name != nil && imported.Name.Name == "."
+	}
+	x.add(found, names[0], names...)
+}
+
+func (x *Index) add(declaration *piece, key string, names ...string) {
+	declaration.key, declaration.names = key, names
+	declaration.rebinds = declaration.rebinds || slices.ContainsFunc(names, func(name string) bool { return name == everyTest || types.Universe.Lookup(name) != nil })
+	x.declarations = append(x.declarations, declaration)
+	for _, name := range names {
+		x.byName[name] = append(x.byName[name], declaration)
+	}
+}
+
+func receiverName(decl *ast.FuncDecl) string {
 	if decl.Recv != nil && len(decl.Recv.List) > 0 {
 		for node := range ast.Preorder(decl.Recv.List[0].Type) {
 			if receiver, ok := node.(*ast.Ident); ok {
-				return []string{decl.Name.Name, receiver.Name}
+				return receiver.Name
 			}
 		}
 	}
-	return []string{decl.Name.Name}
+	return ""
 }
 
 func specNames(spec ast.Spec) []string {
@@ -128,12 +170,22 @@ func specNames(spec ast.Spec) []string {
 			names = append(names, name.Name)
 		}
 	case *ast.ImportSpec:
-		names = append(names, path.Base(strings.Trim(spec.Path.Value, "\"`")))
+		names = append(names, importName(strings.Trim(spec.Path.Value, "\"`")))
 		if spec.Name != nil {
-			names[0] = strings.Replace(spec.Name.Name, ".", "_", 1) // Any name may come from a dot import.
+			names[0] = strings.Replace(spec.Name.Name, ".", everyTest, 1) // Any name may come from a dot import.
 		}
 	}
 	return names
+}
+
+// importName guesses a package's name from its path, which may end in a major version.
+func importName(importPath string) string {
+	name := path.Base(importPath)
+	if len(name) > 1 && name[0] == 'v' && strings.Trim(name[1:], "0123456789") == "" {
+		name = path.Base(path.Dir(importPath))
+	}
+	name, _, _ = strings.Cut(strings.TrimPrefix(name, "go-"), ".")
+	return name
 }
 
 func isTestName(name string) bool {
@@ -144,44 +196,9 @@ func isTestName(name string) bool {
 	})
 }
 
-func scan(file string, source []byte, extra string) *declaration {
-	d := &declaration{file: file}
-	var tokens scanner.Scanner
-	tokens.Init(token.NewFileSet().AddFile("", -1, len(source)), source, nil, 0)
-	text := []byte(extra)
-	for {
-		_, tok, literal := tokens.Scan()
-		switch tok {
-		case token.EOF:
-			d.sum = sha256.Sum256(text)
-			slices.Sort(d.mentions)
-			d.mentions = slices.Compact(d.mentions)
-			return d
-		case token.SEMICOLON, token.COMMA:
-			continue
-		case token.IDENT:
-			d.mentions = append(d.mentions, literal)
-		case token.STRING:
-			d.strings = append(d.strings, strings.Trim(literal, "\"`"))
-		}
-		text = append(append(text, byte(tok), 0), literal...)
-	}
-}
-
-// Names lists the tests in the order in which they run. A name that two packages share comes once.
-func (x *Index) Names() []string {
-	var names []string
-	seen := map[string]bool{}
-	for _, test := range x.Tests {
-		if !seen[test.Name] {
-			seen[test.Name], names = true, append(names, test.Name)
-		}
-	}
-	return names
-}
-
-// Find returns the test of a name, or one that has nothing but that name.
+// Find returns the top-level test of a test or subtest, or one that has nothing but that name.
 func (x *Index) Find(name string) Test {
+	name, _, _ = strings.Cut(name, "/")
 	if at := slices.IndexFunc(x.Tests, func(t Test) bool { return t.Name == name }); at >= 0 {
 		return x.Tests[at]
 	}

@@ -1,11 +1,12 @@
-// Package guardianswitch is compiled into test binaries, where it turns one mutant on or records
-// which are reached. It is written for Go 1.18.
+// Package guardianswitch is compiled into the code under test, where it turns one mutant on or records
+// which are reached. It is written for Go 1.21.
 package guardianswitch
 
 import (
-	"os"
+	"runtime"
 	"runtime/debug"
 	"sync/atomic"
+	"syscall"
 	"unsafe"
 )
 
@@ -17,31 +18,36 @@ type (
 
 const True = true
 
-const (
-	// differs is a doubt that no later hit can lift.
-	differs = 1 << 30
-)
+// countCap keeps a count from wrapping around.
+const countCap = 1 << 30
 
 // A slot is watched when slot&mask == active: none at first, then one, or all while recording.
 var (
 	mask     = ^uint32(0)
 	active   = ^uint32(0)
 	hitsLeft = int64(1 << 62)
-	records  []uint32
+
+	// These lie in shared memory, which keeps the counts of a process that crashes, and of its children.
+	header  *[headerWords]uint32
+	records []uint32
+	marks   []byte
 
 	turnsLeft    = int64(1 << 62)
 	turns        *uint32
 	lastProgress [loopIDs]float64
 	// testTurns counts up while recording, and else down.
 	testTurns = make([]uint32, loopIDs)
+
+	started int64
 )
 
 func init() {
-	var header [headerWords]uint32
-	control, ok := openControl(unsafe.Slice((*byte)(unsafe.Pointer(&header)), unsafe.Sizeof(header)))
-	if !ok || header[magicWord] != magic {
+	control := mapControl(jobAtWord)
+	if control == nil {
 		return
 	}
+	header, started = (*[headerWords]uint32)(unsafe.Pointer(&control[0])), nanotime()
+	marks = control[headerWords*4 : header[recordsAtWord]]
 	if header[stackLimitWord] > 0 {
 		debug.SetMaxStack(int(header[stackLimitWord]))
 	}
@@ -52,15 +58,39 @@ func init() {
 		turnsLeft = blindTurnCost * int64(header[turnLimitWord])
 	}
 	if header[activeWord] == 0 {
-		// Shared memory keeps the counts of a process that crashes, and of its children.
-		words := headerWords + int(header[slotsWord])*recordWords
-		shared := unsafe.Slice((*uint32)(share(control, words*4)), words)
-		records, turns, mask = shared[headerWords:], &shared[turnsWord], 0
-		testTurns = shared[testTurnsWord:headerWords]
+		records, turns, mask = recordsOf(control), &header[turnsWord], 0
+		testTurns = header[testTurnsWord:]
 	} else {
 		copy(testTurns, header[testTurnsWord:])
 	}
 	active = header[activeWord]
+}
+
+// reprieve is how far a count that has passed its limit goes on before the clock is read again.
+const reprieve = 1 << 10
+
+// overrun ends a process whose count has passed its limit, unless it may only be waiting: a loop that
+// spins until a timer fires or another goroutine is ready takes its turns by luck.
+//
+//go:norace
+//go:noinline
+func overrun() {
+	allowed := header[graceWord]
+	if runtime.NumGoroutine() > 1+int(header[testsAliveWord]) {
+		allowed = header[patienceWord]
+	}
+	if nanotime()-started > int64(allowed)*1e6 {
+		syscall.Exit(RunawayExit)
+	}
+}
+
+// Mark notes that a function was called.
+//
+//go:norace
+func Mark(function int) {
+	if uint(function) < uint(len(marks)) && marks[function] == 0 {
+		marks[function] = 1
+	}
 }
 
 // hit notes that a watched slot was reached, and reports whether its mutant is on.
@@ -69,33 +99,26 @@ func init() {
 func hit(slot uint32, same bool) bool {
 	if active != 0 {
 		if hitsLeft--; hitsLeft < 0 {
-			os.Exit(RunawayExit)
+			overrun()
+			hitsLeft = reprieve
 		}
 		return true
 	}
 	record := records[slot*recordWords:]
-	if record[hitsWord] < differs {
+	if record[hitsWord] < countCap {
 		record[hitsWord]++
 	}
-	if !same && record[doubtWord] < differs/2 {
-		atomic.StoreUint32(&record[doubtWord], differs)
+	if !same && record[differsWord] == 0 {
+		atomic.StoreUint32(&record[differsWord], 1)
 	}
 	return false
 }
 
-// doubt counts a hit whose value is yet to come, and may never come if working it out panics.
-//
 //go:norace
-func doubt(slot uint32, change int32) {
-	if word := &records[slot*recordWords+doubtWord]; *word < differs/2 {
-		atomic.AddUint32(word, uint32(change))
-	}
-}
-
 //go:noinline
 func try(slot uint32) bool {
 	if active == 0 {
-		doubt(slot, 1)
+		atomic.AddUint32(&records[slot*recordWords+pendingWord], 1)
 	}
 	return hit(slot, true)
 }
@@ -103,11 +126,10 @@ func try(slot uint32) bool {
 //go:norace
 //go:noinline
 func settle(slot uint32, same bool) {
-	if same {
-		doubt(slot, -1)
-	} else if word := &records[slot*recordWords+doubtWord]; *word < differs/2 {
-		atomic.StoreUint32(word, differs)
+	if !same {
+		atomic.StoreUint32(&records[slot*recordWords+differsWord], 1)
 	}
+	atomic.AddUint32(&records[slot*recordWords+pendingWord], ^uint32(0))
 }
 
 // On reports whether a mutant is on, and counts the hit as one where it differs from the original.
@@ -153,11 +175,12 @@ func Turn(loop uint8, progress float64, idleCost int64) {
 	lastProgress[loop] = progress
 	before := turnsLeft
 	turnsLeft = before - cost
-	if turns != nil && *turns < differs {
+	if turns != nil && *turns < countCap {
 		*turns += uint32(before/blindTurnCost - (before-cost)/blindTurnCost)
 	}
 	if before < cost {
-		os.Exit(RunawayExit)
+		overrun()
+		turnsLeft = reprieve * blindTurnCost
 	}
 }
 
@@ -166,11 +189,12 @@ func Turn(loop uint8, progress float64, idleCost int64) {
 //go:norace
 func TestTurn(loop uint8) {
 	switch count := testTurns[loop]; {
-	case active == 0 && count < differs:
+	case active == 0 && count < countCap:
 		testTurns[loop] = count + 1
 	case active == 0 || count == 0:
 	case count == 1:
-		os.Exit(RunawayExit)
+		overrun()
+		testTurns[loop] = reprieve
 	default:
 		testTurns[loop] = count - 1
 	}

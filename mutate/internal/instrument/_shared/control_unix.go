@@ -1,18 +1,15 @@
 //go:build !windows
 
-package guardianswitch
+package shared
 
-import (
-	"os"
-	"syscall"
-	"unsafe"
-)
+import "syscall"
 
 func openControl(header []byte) (control int, ok bool) {
-	if n, _ := syscall.Pread(ControlFD, header, 0); n == len(header) && *(*uint32)(unsafe.Pointer(&header[0])) == magic {
+	if n, _ := syscall.Pread(ControlFD, header, 0); n == len(header) && wordsOf(header)[magicWord] == magic {
 		return ControlFD, true
 	}
-	control, err := syscall.Open(os.Getenv(ControlEnv), syscall.O_RDWR|syscall.O_CLOEXEC, 0)
+	name, _ := syscall.Getenv(ControlEnv)
+	control, err := syscall.Open(name, syscall.O_RDWR|syscall.O_CLOEXEC, 0)
 	if err != nil {
 		return 0, false
 	}
@@ -20,10 +17,10 @@ func openControl(header []byte) (control int, ok bool) {
 	return control, n == len(header)
 }
 
-func share(control, size int) unsafe.Pointer {
+func share(control, size int) []byte {
 	memory, err := syscall.Mmap(control, 0, size, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_SHARED)
 	if err != nil {
 		panic("guardian: cannot map the control file: " + err.Error())
 	}
-	return unsafe.Pointer(&memory[0])
+	return memory
 }

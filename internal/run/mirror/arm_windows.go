@@ -1,0 +1,5 @@
+package mirror
+
+import "errors"
+
+func arm(string) error { return errors.ErrUnsupported }

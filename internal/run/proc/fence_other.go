@@ -1,0 +1,9 @@
+//go:build !linux
+
+package proc
+
+import "os/exec"
+
+func (Fence) enter() {}
+
+func endWithThread(*exec.Cmd) {}

@@ -1,0 +1,95 @@
+package mutate
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/guardian/guardian/internal/run/gotool"
+	"github.com/guardian/guardian/mutate/internal/sandbox"
+	"github.com/guardian/guardian/mutate/internal/suite"
+	"github.com/guardian/guardian/report"
+)
+
+// question is one way of trying a mutant on a suite.
+type question func(context.Context, suite.Mutant) (suite.Verdict, error)
+
+// ask puts a question about a trial's mutant, which is first built where the switch will not do.
+func (t *tests) ask(ctx context.Context, tr *trial, q question) (suite.Verdict, error) {
+	if !t.canJudge() {
+		return suite.Verdict{Status: report.Uncovered}, nil
+	}
+	m := t.describe(tr)
+	if m.Slot != 0 && t.pkg.Engine != Plain {
+		if verdict, err := q(ctx, m); err != nil || verdict.Status.Caught() || !t.suite.NeedsBuild(m.Slot) {
+			return verdict, err
+		}
+	}
+	if tr.binaries[t] == nil {
+		code := map[string][]byte{tr.File: tr.Apply(tr.file.source)}
+		path, err := t.compile(ctx, code)
+		if failure, ok := errors.AsType[*gotool.CompileError](err); ok {
+			return suite.Verdict{Status: report.Invalid, Reason: failure.Places[0].Message}, nil
+		}
+		if err != nil {
+			return suite.Verdict{}, err
+		}
+		if tr.binaries == nil {
+			tr.binaries = map[*tests]*sandbox.Binary{}
+		}
+		tr.binaries[t] = new(t.binary(path, code))
+	}
+	m.Binary = tr.binaries[t]
+	return q(ctx, m)
+}
+
+func (t *tests) describe(tr *trial) suite.Mutant {
+	m := suite.Mutant{Function: tr.Function, SteersLoop: tr.SteersLoop, Likely: t.verdicts.lastKiller(tr)}
+	if t.wiring.has[tr] {
+		m.Slot = tr.slot
+	}
+	// Tests that changed along with the code are likely to be about it.
+	m.Likely = slices.Concat(m.Likely, t.likely)
+	return m
+}
+
+// judge tries a mutant on these tests, unless an earlier run did on all the same grounds.
+func (t *tests) judge(ctx context.Context, tr *trial) (suite.Verdict, error) {
+	if verdict, found := t.verdicts.recall(tr); found {
+		return verdict, nil
+	}
+	verdict, err := t.ask(ctx, tr, func(ctx context.Context, m suite.Mutant) (suite.Verdict, error) { return t.suite.Judge(ctx, m) })
+	if err == nil {
+		t.verdicts.remember(tr, verdict)
+	}
+	return verdict, err
+}
+
+// judgeBy tries a mutant on some of these tests. A survivor has not met the others.
+func (t *tests) judgeBy(ctx context.Context, tr *trial, some []string) (suite.Verdict, error) {
+	return t.ask(ctx, tr, func(ctx context.Context, m suite.Mutant) (suite.Verdict, error) { return t.suite.JudgeBy(ctx, m, some) })
+}
+
+// findKill is judgeBy for when any test's kill will do, and so one from an earlier run.
+func (t *tests) findKill(ctx context.Context, tr *trial, likely []string) (suite.Verdict, error) {
+	if verdict, found := t.verdicts.recall(tr); found || len(likely) == 0 {
+		return verdict, nil
+	}
+	verdict, err := t.judgeBy(ctx, tr, likely)
+	if err == nil && verdict.Status.Caught() {
+		t.verdicts.remember(tr, verdict)
+	}
+	return verdict, err
+}
+
+// judgeWhole tries a mutant on all these tests, with only the clock and the memory cap to stop them.
+func (t *tests) judgeWhole(ctx context.Context, tr *trial) (suite.Verdict, error) {
+	return t.ask(ctx, tr, func(ctx context.Context, m suite.Mutant) (suite.Verdict, error) { return t.suite.JudgeWhole(ctx, m) })
+}
+
+// confirmKill tries a mutant once more on the test that caught it.
+func (t *tests) confirmKill(ctx context.Context, tr *trial, killer string) (suite.Verdict, error) {
+	return t.ask(ctx, tr, func(ctx context.Context, m suite.Mutant) (suite.Verdict, error) {
+		return t.suite.Confirm(ctx, m, killer)
+	})
+}

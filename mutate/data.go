@@ -1,0 +1,120 @@
+package mutate
+
+import (
+	"bytes"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/guardian/guardian/internal/run/scope"
+	"github.com/guardian/guardian/mutate/internal/instrument"
+	"github.com/guardian/guardian/mutate/internal/suite"
+)
+
+func (p *pkg) changedData() []string {
+	return slices.DeleteFunc(slices.Clone(p.changedTests), func(file string) bool { return !scope.IsTestdata(file) })
+}
+
+// replacedData lists the testdata that was edited or deleted, and not just added.
+func (p *pkg) replacedData() []string {
+	return slices.DeleteFunc(p.changedData(), func(file string) bool { return p.old.edits[file] == nil })
+}
+
+// isDataCompiledIn reports whether changed testdata may be embedded or imported, where no log shows who uses it.
+func (p *pkg) isDataCompiledIn() bool {
+	isData := func(importPath string) bool { return strings.Contains(importPath, "/testdata") }
+	embeds := func(file string) bool {
+		source, _ := read(p.checkout, p.Edits, file) // Then it would not build either.
+		return bytes.Contains(source, []byte("//go:embed")) && bytes.Contains(source, []byte("testdata"))
+	}
+	return slices.ContainsFunc(p.changedData(), func(file string) bool {
+		holder, _, _ := strings.Cut("/"+file, "/testdata/")
+		return slices.ContainsFunc(slices.Concat(p.layout.GoFiles(p.dir), p.layout.GoFiles(path.Join(".", holder))), embeds) ||
+			path.Ext(file) == ".go" && slices.ContainsFunc(slices.Concat(p.listed.TestImports, p.listed.XTestImports), isData)
+	})
+}
+
+// reads reports whether a test's own code asked for a file, or started a program while one opened it.
+func (t *tests) reads(behaviour suite.Behaviour, file string) bool {
+	all := t.suite.Basis()
+	return slices.ContainsFunc(behaviour.Inputs, func(input instrument.Input) bool {
+		return input.Kind != instrument.Getenv && input.Name == file ||
+			input.Kind == instrument.Exec && (all.Unseen || all.Inputs[instrument.Input{Kind: instrument.Open, Name: file}])
+	})
+}
+
+// readers names the tests and subtests that read any of some files. All do what is read before them.
+func (t *tests) readers(files []string) []string {
+	readsAny := func(test string) bool {
+		return slices.ContainsFunc(files, func(file string) bool { return t.reads(t.suite.Behaviour(test), file) })
+	}
+	if readsAny("") {
+		return t.suite.Tests()
+	}
+	return slices.DeleteFunc(t.suite.Tests(), func(test string) bool { return !readsAny(test) })
+}
+
+// dataReadBy lists the changed testdata that a test, its subtests or those above it read.
+func (t *tests) dataReadBy(name string) []string {
+	related := slices.DeleteFunc(t.suite.Tests(), func(test string) bool { return !suite.Within(test, name) && !suite.Within(name, test) })
+	return slices.DeleteFunc(t.pkg.changedData(), func(file string) bool {
+		return !slices.ContainsFunc(related, func(test string) bool { return t.reads(t.suite.Behaviour(test), file) })
+	})
+}
+
+// testsOfChangedData names the top-level tests to run on the base's data, going by what today's read.
+// Where that cannot be told, it is all of them.
+func (p *pkg) testsOfChangedData() (tests []string) {
+	today, replaced := p.today, p.replacedData()
+	var readers []string
+	isUnseen := func(file string) bool {
+		// A file that is gone was found by its name, or by listing a folder that is still there.
+		for gone, _ := read(p.checkout, p.Edits, file); ; file = path.Dir(file) {
+			found := today.readers([]string{file})
+			if readers = append(readers, found...); len(found) > 0 || gone != nil || path.Base(file) == "testdata" {
+				return len(found) == 0
+			}
+		}
+	}
+	if len(replaced) > 0 && (!today.canJudge() || p.isDataCompiledIn() || slices.ContainsFunc(replaced, isUnseen)) {
+		for _, test := range p.old.index.Tests {
+			readers = append(readers, test.Name)
+		}
+	}
+	for _, name := range slices.Concat(readers, p.oldReadersOfNewData()) {
+		if test := p.old.index.Find(name); test.File != "" && !slices.Contains(tests, test.Name) {
+			tests = append(tests, test.Name)
+		}
+	}
+	return tests
+}
+
+// oldReadersOfNewData names the tests that are as they were, and now read a file that is new.
+func (p *pkg) oldReadersOfNewData() []string {
+	if !p.today.canJudge() {
+		return nil
+	}
+	added := slices.DeleteFunc(p.changedData(), func(file string) bool { return p.old.edits[file] != nil })
+	changed := p.today.changedUnits()
+	return slices.DeleteFunc(p.today.readers(added), func(test string) bool { return suite.Within(test, changed...) })
+}
+
+// dataSuspects names the old tests and subtests that changed data may have weakened.
+func (p *pkg) dataSuspects(tested []string) (suspects []string) {
+	for _, file := range p.replacedData() {
+		readers := p.old.readers([]string{file})
+		if len(readers) == 0 && (p.isDataCompiledIn() || !p.today.canJudge() || len(p.today.readers([]string{file})) == 0) {
+			readers = tested
+		}
+		suspects = append(suspects, readers...)
+	}
+	// A new file that comes with a new subtest is one more case, and takes nothing from the others.
+	oldNames := p.old.suite.Tests()
+	for _, test := range p.oldReadersOfNewData() {
+		isNew := func(name string) bool { return suite.Within(name, test) && !slices.Contains(oldNames, name) }
+		if !slices.ContainsFunc(p.today.suite.Tests(), isNew) {
+			suspects = append(suspects, test)
+		}
+	}
+	return suspects
+}

@@ -1,0 +1,33 @@
+package mutant
+
+import (
+	"go/ast"
+	"go/token"
+	"slices"
+
+	"github.com/guardian/guardian/internal/catalog"
+)
+
+// forwardedError finds the `if err != nil { return ..., err }` that a mutant is in, and returns its line or 0.
+// One test that causes the error kills all its mutants, so they are shown as one.
+func (l *lister) forwardedError(at token.Pos, operator string) int {
+	// The conditions of an if are forced as it is visited, before it is on the stack.
+	candidates := append(slices.Clone(l.stack), l.visiting)
+	for _, node := range slices.Backward(candidates) {
+		guard, ok := node.(*ast.IfStmt)
+		if !ok {
+			continue
+		}
+		check, _ := ast.Unparen(guard.Cond).(*ast.BinaryExpr)
+		if check == nil || check.Op != token.NEQ || !l.Info.Types[check.Y].IsNil() || l.Info.TypeOf(check.X) == nil || !isError(l.Info.TypeOf(check.X)) {
+			return 0
+		}
+		// Taking the branch always is a bug on the path without an error.
+		onErrorPath := at >= guard.Body.Pos() && at < guard.Body.End() || operator == catalog.OpForceFalse && at == guard.Cond.Pos()
+		if len(guard.Body.List) == 1 && isReturn(guard.Body.List[0]) && onErrorPath {
+			return l.line(guard.Pos())
+		}
+		return 0
+	}
+	return 0
+}

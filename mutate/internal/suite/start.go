@@ -1,0 +1,166 @@
+package suite
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/guardian/guardian/mutate/internal/instrument"
+	"github.com/guardian/guardian/mutate/internal/sandbox"
+)
+
+const (
+	// retries is how often a failure must repeat before it counts as more than chance.
+	retries = 3
+	// slowSuite is the time above which a suite is not run again just to see it pass without its failing tests.
+	slowSuite = 500 * time.Millisecond
+)
+
+func newSuite(setup Setup) *Suite {
+	return &Suite{
+		Setup: setup, baseline: readBaseline(sandbox.Outcome{}), passedWithout: -1, stackLimit: stackCap, history: newHistory(),
+		tolerated: map[instrument.Check]uint32{}, specs: map[string]bool{}, flaky: map[string]bool{},
+	}
+}
+
+// Start runs the tests on unmutated code, leaving out those that fail until the rest pass.
+func Start(ctx context.Context, setup Setup) (*Suite, error) {
+	s := newSuite(setup)
+	var dropped []*instrument.Test
+	for unexplained := 0; ; {
+		outcome, err := s.Runner.Run(ctx, s.recording(nil))
+		if err != nil {
+			return nil, err
+		}
+		for _, test := range outcome.Tests {
+			if test.IsSpec {
+				s.specs[test.Name] = true
+			}
+		}
+		if outcome.End == sandbox.Runaway && s.stackLimit > 0 {
+			s.stackLimit = 0
+			continue
+		}
+		failed := culprits(outcome)
+		explained, err := s.diagnoseAll(ctx, failed, outcome)
+		if err != nil {
+			return nil, err
+		}
+		if outcome.End == sandbox.Passed {
+			s.passedWithout = len(s.leftOut(true))
+		}
+		if outcome.End == sandbox.Passed || explained && s.canKeep(outcome) {
+			s.baseline = readBaseline(outcome, dropped...)
+			return s, nil
+		}
+		for _, test := range outcome.Tests {
+			if Within(test.Name, s.leftOut(true)...) {
+				dropped = append(dropped, test)
+			}
+		}
+		if explained {
+			continue
+		}
+		if unexplained++; unexplained == retries || outcome.End == sandbox.OutOfTime {
+			s.Failing = append(s.Failing, Failure{Output: outcome.Output})
+			return s, nil
+		}
+	}
+}
+
+// canKeep reports whether a run with failures will do as the baseline. An example's panic looks like a normal end.
+func (s *Suite) canKeep(outcome sandbox.Outcome) bool {
+	return outcome.Finished && outcome.Elapsed > slowSuite && len(s.tolerated) == 0 &&
+		!slices.ContainsFunc(outcome.Failed, func(check instrument.Check) bool { return strings.HasPrefix(check.Test, "Example") })
+}
+
+// diagnoseAll reports whether it found a test to leave out or to tolerate.
+func (s *Suite) diagnoseAll(ctx context.Context, failed []string, seen sandbox.Outcome) (explained bool, err error) {
+	for _, test := range failed {
+		switch {
+		case Within(test, s.leftOut(true)...):
+			continue
+		case slices.Contains(s.goOn(), test):
+			// It does not fail in the same way each time.
+			maps.DeleteFunc(s.tolerated, func(check instrument.Check, _ uint32) bool { return check.Test == test })
+		case seen.End == sandbox.OutOfTime:
+			s.Failing = append(s.Failing, Failure{Test: test, Output: "it did not end within " + baselineLimit.String()})
+		default:
+			// Of parallel tests that were running at a crash, only one is to blame.
+			suspect := len(seen.Interrupted) > 1 && !slices.ContainsFunc(seen.Failed, func(check instrument.Check) bool { return check.Test == test })
+			if err := s.diagnose(ctx, test, suspect); err != nil {
+				return false, err
+			}
+			if !Within(test, append(s.leftOut(true), s.goOn()...)...) {
+				continue
+			}
+		}
+		explained = true
+	}
+	return explained, nil
+}
+
+// diagnose files a test that has just failed as flaky, sensitive or failing.
+func (s *Suite) diagnose(ctx context.Context, test string, onlySuspect bool) error {
+	job := s.recording([]string{test})
+	outcome, err := s.retry(ctx, job, test)
+	if top, _, isSubtest := strings.Cut(test, "/"); err == nil && isSubtest && !ranAll(outcome, []string{test}) {
+		return s.diagnose(ctx, top, onlySuspect)
+	}
+	if err == nil && !blames(outcome, test) && !onlySuspect {
+		// It may yet fail every time that other tests run before it.
+		job = s.recording(nil)
+		outcome, err = s.retry(ctx, job, test)
+	}
+	if err != nil || !blames(outcome, test) {
+		if !onlySuspect {
+			s.markFlaky(nil, test)
+		}
+		return err
+	}
+	original, err := s.Original(ctx, test)
+	if err == nil && original != nil {
+		job.Binary = *original
+		outcome, err = s.Runner.Run(ctx, job)
+	}
+	switch {
+	case err != nil:
+		return err
+	case !blames(outcome, test):
+		s.sensitive = append(s.sensitive, test)
+		return nil
+	}
+	s.Failing = append(s.Failing, Failure{Test: test, Output: outcome.Output})
+	return s.tolerate(ctx, test)
+}
+
+// retry runs a job until a test passes in it, a few times at most.
+func (s *Suite) retry(ctx context.Context, job sandbox.Job, test string) (outcome sandbox.Outcome, err error) {
+	for range retries {
+		if outcome, err = s.Runner.Run(ctx, job); err != nil || !blames(outcome, test) {
+			break
+		}
+	}
+	return outcome, err
+}
+
+// tolerate counts the checks that a failing test fails on, if it can go on past them. A spec cannot.
+func (s *Suite) tolerate(ctx context.Context, test string) error {
+	if !s.Tolerant || s.specs[test] || strings.HasPrefix(test, "Example") {
+		return nil
+	}
+	job := s.job([]string{test}, slices.DeleteFunc(s.leftOut(true), func(other string) bool { return other == test }))
+	job.GoOn, job.Timeout = append(job.GoOn, test), toleranceLimit
+	outcome, err := s.Runner.Run(ctx, job)
+	for _, check := range outcome.Failed {
+		if outcome.Finished && check.Test == test {
+			s.tolerated[check]++
+		}
+	}
+	return err
+}
+
+// toleranceLimit ends a test that, having gone on past a failure, waits for something that will not come.
+const toleranceLimit = 10 * time.Second

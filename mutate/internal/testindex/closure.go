@@ -1,0 +1,89 @@
+package testindex
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+)
+
+// closure lists a test and all that it uses. It goes by names alone, so it may hold too much but never too little.
+func (x *Index) closure(test Test) []*piece {
+	return x.reachedFrom(append([]*piece{test.code}, x.byName[everyTest]...), true)
+}
+
+func (x *Index) reachedFrom(roots []*piece, withOtherTests bool) (found []*piece) {
+	seen := map[*piece]bool{}
+	var visit func(...*piece)
+	visit = func(pieces ...*piece) {
+		for _, p := range pieces {
+			if p == nil || seen[p] {
+				continue
+			}
+			seen[p], found = true, append(found, p)
+			visit(p.cases...)
+			for _, name := range p.mentions {
+				for _, used := range x.byName[name] {
+					if withOtherTests || used.role == declaration {
+						visit(used)
+					}
+				}
+			}
+		}
+	}
+	visit(roots...)
+	return found
+}
+
+// Digest sums up a test and all that it uses.
+func (x *Index) Digest(test Test) [sha256.Size]byte {
+	var sums [][]byte
+	for _, p := range x.closure(test) {
+		if p.key != "" {
+			sums = append(sums, p.sum[:])
+		}
+	}
+	slices.SortFunc(sums, bytes.Compare)
+	return sha256.Sum256(bytes.Join(sums, nil))
+}
+
+// Mentions lists the identifiers in a test and in what it uses.
+func (x *Index) Mentions(test Test) []string { return mentionsOf(x.closure(test)) }
+
+// MentionsOf is Mentions for the part of a test that changed, and the code around that.
+func (x *Index) MentionsOf(change Change) []string {
+	if change.Cases == nil {
+		return x.Mentions(change.Test)
+	}
+	var own, around []*piece
+	for _, c := range change.Cases {
+		own, around = append(own, c.path[len(c.path)-1]), append(around, c.path...)
+	}
+	return mentionsOf(append(x.reachedFrom(append(own, change.code), false), around...))
+}
+
+func mentionsOf(pieces []*piece) []string {
+	names := map[string]bool{}
+	for _, p := range pieces {
+		for _, name := range p.mentions {
+			names[name] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(names))
+}
+
+// Named picks the data files that a test names, by a string that ends in the file's name.
+func (x *Index) Named(test Test, files []string) []string {
+	names := map[string]bool{}
+	for _, p := range x.closure(test) {
+		for _, text := range p.strings {
+			names[path.Base(text)] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(files), func(file string) bool {
+		name := path.Base(file)
+		return !names[name] && !names[strings.TrimSuffix(name, path.Ext(name))]
+	})
+}

@@ -1,0 +1,177 @@
+package testindex
+
+import (
+	"crypto/sha256"
+	"go/ast"
+	"go/scanner"
+	"go/token"
+	"slices"
+	"sort"
+	"strings"
+)
+
+// piece is a declaration, or a case within one: a row of a table, a subtest or a spec. It goes by
+// tokens, so that layout and comments do not count.
+type piece struct {
+	file string
+	line int
+	role role
+	// key pairs a declaration with its other version, and names are those that it is filed under.
+	key   string
+	names []string
+	// rebinds is set on a declaration whose mere addition can change what other code does, as a method's can.
+	rebinds, isDotImport bool
+	// labels are the strings that a case may be named after.
+	labels []string
+	// sum covers all of it.
+	sum [sha256.Size]byte
+
+	// shell is the text without the cases. Where statements can be added to its end and leave the earlier ones
+	// as they were, each is an element.
+	shell      []string
+	extensible bool
+	// mentions and strings are those of the shell.
+	mentions, strings []string
+	cases             []*piece
+
+	// place is where a case stands in its parent's shell.
+	place int
+	// chained is set on a case that may see what its siblings did.
+	chained bool
+}
+
+// role is what a piece is to a test runner.
+type role int
+
+const (
+	declaration role = iota
+	row
+	subtest
+	suiteMethod
+	specContainer
+	spec
+)
+
+// source is a parsed test file.
+type source struct {
+	path   string
+	fset   *token.FileSet
+	syntax *ast.File
+	tokens []lexeme
+	// shared says how all files of the package use each name.
+	shared tableUses
+}
+
+type lexeme struct {
+	at   token.Pos
+	kind token.Token
+	text string
+}
+
+func newSource(file File, fset *token.FileSet, syntax *ast.File, shared tableUses) *source {
+	s := &source{path: file.Path, fset: fset, syntax: syntax, shared: shared}
+	var tokens scanner.Scanner
+	scanned := token.NewFileSet().AddFile("", int(syntax.FileStart), len(file.Source))
+	tokens.Init(scanned, file.Source, nil, 0)
+	for at, kind, text := tokens.Scan(); kind != token.EOF; at, kind, text = tokens.Scan() {
+		if last := len(s.tokens) - 1; last >= 0 && s.tokens[last].kind == token.COMMA && (kind == token.RPAREN || kind == token.RBRACE || kind == token.RBRACK) {
+			s.tokens = s.tokens[:last]
+		}
+		if kind != token.SEMICOLON {
+			s.tokens = append(s.tokens, lexeme{at, kind, text})
+		}
+	}
+	for _, decl := range syntax.Decls {
+		shared.add(decl)
+	}
+	return s
+}
+
+// index is that of the first token at or after a position.
+func (s *source) index(at token.Pos) int {
+	return sort.Search(len(s.tokens), func(i int) bool { return s.tokens[i].at >= at })
+}
+
+// piece reads a node of a declaration, from a position on. body is the block whose end is the end of a
+// test, if there is one, and extra is any text that belongs to it.
+func (s *source) piece(decl, node ast.Node, from token.Pos, body *ast.BlockStmt, extra string) *piece {
+	p := &piece{file: s.path, line: s.fset.PositionFor(node.Pos(), false).Line, extensible: body != nil && !runsCodeLater(body)}
+	var breaks []token.Pos
+	if p.extensible {
+		for _, stmt := range body.List {
+			breaks = append(breaks, stmt.Pos())
+		}
+		breaks = append(breaks, body.Rbrace)
+	}
+	cuts := s.casesIn(decl, node)
+	first, end := s.index(from), s.index(node.End())
+	whole, part, size := []byte(extra), []byte(extra), 0
+	for _, t := range s.tokens[first:end] {
+		whole = append(append(whole, byte(t.kind), 0), t.text...)
+	}
+	for i := first; i < end; i++ {
+		t := s.tokens[i]
+		if len(breaks) > 0 && t.at >= breaks[0] {
+			if breaks = breaks[1:]; len(part) > 0 {
+				p.shell, part = append(p.shell, string(part)), nil
+			}
+			if len(breaks) == 0 {
+				break
+			}
+		}
+		if len(cuts) > 0 && t.at >= cuts[0].node.Pos() {
+			cuts[0].place, p.cases = size, append(p.cases, cuts[0].piece)
+			if i, cuts = s.index(cuts[0].node.End()), cuts[1:]; i == end || s.tokens[i].kind != token.COMMA {
+				i--
+			}
+			continue
+		}
+		size++
+		part = append(append(part, byte(t.kind), 0), t.text...)
+		switch t.kind {
+		case token.IDENT:
+			p.mentions = append(p.mentions, mention(t.text))
+		case token.STRING:
+			p.strings = append(p.strings, strings.Trim(t.text, "\"`"))
+		}
+	}
+	if !p.extensible {
+		p.shell = []string{string(part)}
+	}
+	slices.Sort(p.mentions)
+	p.sum, p.mentions = sha256.Sum256(whole), slices.DeleteFunc(slices.Compact(p.mentions), func(name string) bool { return name == everyTest })
+	return p
+}
+
+func mention(name string) string {
+	if strings.HasPrefix(name, specRunner) {
+		return specRunner
+	}
+	return name
+}
+
+// runsCodeLater reports whether a body leaves checks to run after its end, where an added statement could upset them.
+func runsCodeLater(body *ast.BlockStmt) bool {
+	later := false
+	ast.PreorderStack(body, nil, func(node ast.Node, stack []ast.Node) bool {
+		switch node := node.(type) {
+		case *ast.DeferStmt, *ast.GoStmt:
+			later = true
+		case *ast.CallExpr:
+			name := calledName(node)
+			later = later || strings.HasSuffix(name, "Cleanup") || name == "Parallel" && len(stack) > 2
+		}
+		return !later
+	})
+	return later
+}
+
+func calledName(call *ast.CallExpr) string {
+	switch function := call.Fun.(type) {
+	case *ast.Ident:
+		return function.Name
+	case *ast.SelectorExpr:
+		return function.Sel.Name
+	}
+	return ""
+}

@@ -1,0 +1,198 @@
+package mutate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/guardian/guardian/internal/catalog"
+	"github.com/guardian/guardian/internal/words"
+	"github.com/guardian/guardian/mutate/internal/sandbox"
+	"github.com/guardian/guardian/mutate/internal/suite"
+	"github.com/guardian/guardian/report"
+)
+
+// isChanged is true of a package that is itself under judgement, and whose tests must therefore pass.
+func (p *pkg) isChanged() bool {
+	return len(p.changedCode) > 0 || p.today != nil && len(p.today.changes) > 0 || p.old != nil && (len(p.old.changes) > 0 || len(p.changedData()) > 0)
+}
+
+// errTooSlow is returned for tests that nobody asked for, and that would take up the budget.
+var errTooSlow = errors.New("the tests did not fit the budget")
+
+// start builds today's tests and runs them with no mutant on, unless that has been done.
+func (p *pkg) start(ctx context.Context) error {
+	_, err := p.today.starting.get(func() (_ struct{}, err error) {
+		if p.isChanged() {
+			err = p.startGreen(ctx)
+		} else {
+			err = p.startIfAble(ctx)
+		}
+		p.today.started.Store(err == nil)
+		return struct{}{}, err
+	})
+	return err
+}
+
+func (p *pkg) startSuite(ctx context.Context, original func(context.Context, string) (*sandbox.Binary, error)) (err error) {
+	t := p.today
+	if t.index == nil {
+		err = t.readIndex()
+	}
+	if err != nil || len(t.files) == 0 {
+		return err
+	}
+	if err = t.build(ctx); err == nil {
+		t.suite, err = t.runBaseline(ctx, nil, original)
+	}
+	return err
+}
+
+// startIfAble starts the tests of a package that only might kill a mutant. Those that fail are left out.
+func (p *pkg) startIfAble(ctx context.Context) error {
+	limited := ctx
+	if deadline, ok := ctx.Deadline(); ok {
+		var cancel context.CancelFunc
+		limited, cancel = context.WithTimeout(ctx, time.Until(deadline)/2)
+		defer cancel()
+	}
+	err := p.startSuite(limited, p.today.originalIfItMatters)
+	switch {
+	case isBuildFailure(err):
+		return nil
+	case err != nil && ctx.Err() == nil && limited.Err() != nil:
+		return errTooSlow
+	}
+	return err
+}
+
+// originalIfItMatters spares the build for a test that has no way to notice the switch.
+func (t *tests) originalIfItMatters(ctx context.Context, test string) (*sandbox.Binary, error) {
+	notices := []string{"AllocsPerRun", "ReadMemStats", "Benchmark", "Since", "After", "WithTimeout", "Caller", "Callers", "Stack", "Command"}
+	if !t.startsPrograms() && !slices.ContainsFunc(t.index.Mentions(t.index.Find(test)), func(name string) bool { return slices.Contains(notices, name) }) {
+		return nil, nil
+	}
+	return t.buildOriginal(ctx)
+}
+
+// startGreen fails on tests that the change broke. Those that were red before it are left out and named.
+func (p *pkg) startGreen(ctx context.Context) error {
+	t, wasRed := p.today, map[string]bool{}
+	err := p.startSuite(ctx, func(ctx context.Context, test string) (*sandbox.Binary, error) {
+		if wasRed[test] = len(p.Changed) == 0; !wasRed[test] {
+			atBase, err := p.runAtBase(ctx, test, false)
+			if wasRed[test] = atBase == suite.Fails; wasRed[test] || err != nil {
+				return nil, err
+			}
+		}
+		return t.buildOriginal(ctx)
+	})
+	if isBuildFailure(err) {
+		return fmt.Errorf("the tests of %s do not build, so no mutant can be judged; fix this first:\n%s", t.listed.ImportPath, p.shorten(err))
+	}
+	if err != nil || t.suite == nil {
+		return err
+	}
+	t.likely = t.changedUnits()
+	edited := slices.Concat(t.likely, t.readers(p.changedData()))
+	broken := slices.DeleteFunc(slices.Clone(t.suite.Failing), func(f suite.Failure) bool { return wasRed[f.Test] && !suite.Within(f.Test, edited...) })
+	if len(broken) > 0 {
+		return p.failure(brokenTests, broken)
+	}
+	p.noteSkipped(t, t.likely)
+	return nil
+}
+
+// confirmRed makes sure that the tests which are left out did not just lack the others at the base, and names them.
+func (p *pkg) confirmRed(ctx context.Context) error {
+	t := p.today
+	if err := p.start(ctx); err != nil || t.suite == nil {
+		return err
+	}
+	for _, f := range t.suite.Failing {
+		if len(p.Changed) > 0 {
+			if atBase, err := p.runAtBase(ctx, f.Test, true); err != nil {
+				return err
+			} else if atBase == suite.Passes {
+				return p.failure(brokenTests, []suite.Failure{f})
+			}
+		}
+		t.noteAt(f.Test, report.Finding{
+			Rule: catalog.AlreadyFailing, Message: f.Test + " fails, as it did before the change, so it is left out" + complaint(f.Output),
+			Fix: "Fix or skip the tests that already fail here; until then they catch nothing.",
+		})
+	}
+	return nil
+}
+
+const brokenTests = "tests fail before any mutation, so no mutant can be judged"
+
+func (p *pkg) failure(why string, failures []suite.Failure) error {
+	const mostLines = 12
+	var names []string
+	for _, f := range failures {
+		names = append(names, map[bool]string{true: "the test binary itself", false: f.Test}[f.Test == ""])
+	}
+	lines := strings.SplitN(failures[0].Output, "\n", mostLines+1)
+	return fmt.Errorf("%s; make `go test -short %s` pass. Failing: %s\n%s",
+		why, p.listed.ImportPath, strings.Join(names, ", "), strings.Join(lines[:min(mostLines, len(lines))], "\n"))
+}
+
+// requirePassingTest fails a run in which tests were left out, and no other passes.
+func (r *run) requirePassingTest() error {
+	var red *pkg
+	for _, p := range r.sorted(func(p *pkg) bool { return p.today.canJudge() }) {
+		s := p.today.suite
+		passes := func(test string) bool {
+			return s.Trusts(test) && !s.Behaviour(test).Skipped && !slices.ContainsFunc(s.Failing, func(f suite.Failure) bool { return suite.Within(f.Test, test) })
+		}
+		if slices.ContainsFunc(s.Tests(), passes) {
+			return nil
+		}
+		if p.isChanged() && len(s.Failing) > 0 {
+			red = p
+		}
+	}
+	if red == nil {
+		return nil
+	}
+	return red.failure("tests fail before any mutation, and none that passes is left to judge with", red.today.suite.Failing)
+}
+
+// noteAt makes a finding at a test, subtest or spec, where today's files have it if they do.
+func (t *tests) noteAt(test string, finding report.Finding) {
+	if finding.File, finding.Line = t.pkg.today.index.Locate(test); finding.File == "" {
+		finding.File, finding.Line = t.index.Locate(test)
+	}
+	t.pkg.note(finding)
+}
+
+func (p *pkg) noteFlakyTests() {
+	if p.today == nil || p.today.suite == nil {
+		return
+	}
+	for _, name := range p.today.suite.Flaky() {
+		p.today.noteAt(name, report.Finding{
+			Rule:    catalog.FlakyTest,
+			Message: name + " is flaky: it both passed and failed on the same code, so it earns no kill",
+			Fix:     "Make flaky tests give one result. If they need a port or a file to themselves, pass --workers 1.",
+		})
+	}
+}
+
+// complaint is the first thing that a failing test said, without the times that would vary from run to run.
+func complaint(output string) string {
+	// Ginkgo gives a matcher's message over several lines, and then the place.
+	if message, _, isSpec := strings.Cut(output, "\n  In ["); isSpec && strings.HasPrefix(message, "[") {
+		return "\n" + words.Clip(strings.Join(strings.Fields(message)[1:], " "), 300)
+	}
+	for line := range strings.Lines(output) {
+		if line = strings.TrimSpace(line); line != "" && line != "FAIL" && !strings.HasPrefix(line, "---") {
+			return "\n" + line
+		}
+	}
+	return ""
+}
