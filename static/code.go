@@ -57,7 +57,7 @@ func (c *code) outlineOf(tree *source.Tree, name string) *outline {
 		return o
 	}
 	syntax.Walk(file.Syntax.Root, func(n *syntax.Node) bool {
-		if file.Syntax.Language == syntax.Rust && slices.ContainsFunc(n.Notes, func(note *syntax.Node) bool { return hasWord(file.Syntax.Text(note), "test") }) {
+		if file.Syntax.Language == language.Rust && slices.ContainsFunc(n.Notes, func(note *syntax.Node) bool { return hasWord(file.Syntax.Text(note), "test") }) {
 			return false
 		}
 		o.hash, o.words[n.Text] = term.Mix(o.hash, term.Mix(uint64(n.Kind), term.HashText(n.Text))), true
@@ -112,9 +112,9 @@ func (c *code) reachOf(test *fact.File) []string {
 	}
 	var paths []string
 	switch test.Syntax.Language {
-	case syntax.Go:
+	case language.Go:
 		paths = append(paths, path.Dir(test.Path))
-	case syntax.Rust:
+	case language.Rust:
 		paths = append(paths, test.Path)
 	}
 	for _, module := range test.Imports {
@@ -220,7 +220,7 @@ func sameFamily(a, b string) bool {
 // leadsTo reports whether a test file imports a production file, directly or through others.
 func (c *code) leadsTo(test *fact.File, name string) bool {
 	switch test.Syntax.Language {
-	case syntax.Go, syntax.Python, syntax.JavaScript:
+	case language.Go, language.Python, language.JavaScript:
 	default:
 		// These languages see a whole project without naming its files.
 		return sameFamily(name, test.Path)
@@ -230,7 +230,7 @@ func (c *code) leadsTo(test *fact.File, name string) bool {
 		// The test reaches the code by a road that cannot be followed, such as an alias or a server.
 		return sameFamily(name, test.Path)
 	}
-	return slices.Contains(closure, name) || test.Syntax.Language == syntax.Go && slices.Contains(closure, path.Dir(name))
+	return slices.Contains(closure, name) || test.Syntax.Language == language.Go && slices.Contains(closure, path.Dir(name))
 }
 
 // closureOf lists the production code that a test file imports, and what that imports in turn.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/source"
 	"github.com/guardian/guardian/static/internal/syntax"
@@ -100,7 +101,7 @@ func declarations(tree *source.Tree, name string) map[string]string {
 		if n.Kind == syntax.Call || n.Kind == syntax.Assign && n.X.Kind != syntax.Name {
 			texts[onLoading] += file.Syntax.Text(n)
 		}
-		if file.Syntax.Language == syntax.JavaScript && (n.Kind == syntax.Name || n.Kind == syntax.Func && word == "") {
+		if file.Syntax.Language == language.JavaScript && (n.Kind == syntax.Name || n.Kind == syntax.Func && word == "") {
 			// A default export goes by whatever name its importers give it.
 			texts[moduleName(name)] += file.Syntax.Text(n)
 		}

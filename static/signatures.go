@@ -3,6 +3,7 @@ package static
 import (
 	"slices"
 
+	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/match"
 	"github.com/guardian/guardian/static/internal/source"
@@ -80,7 +81,7 @@ func defaultOf(param *syntax.Node) *term.Term {
 
 // Promotes reports whether the Go structs that have a part embed it, and so have its field as their own.
 func (c *code) Promotes(test *fact.File, part, field string) bool {
-	if test.Syntax.Language != syntax.Go {
+	if test.Syntax.Language != language.Go {
 		return false
 	}
 	found, hidden := false, false

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/match"
 	"github.com/guardian/guardian/static/internal/source"
@@ -123,10 +124,10 @@ func declaresAnywhere(file *syntax.File, name string) (found bool) {
 		case n.Kind == syntax.Pair:
 			found = n.X != nil && n.X.Text == name && n.Y != nil && n.Y.Kind == syntax.Func
 		default:
-			found = declares(n, name) && (n.Kind != syntax.String || file.Language == syntax.Ruby)
+			found = declares(n, name) && (n.Kind != syntax.String || file.Language == language.Ruby)
 		}
 		// Only a constructor, or a script's closure, declares anything for others.
-		return !found && (n.Kind != syntax.Func || n.Text == syntax.Constructor || file.Language == syntax.JavaScript)
+		return !found && (n.Kind != syntax.Func || n.Text == syntax.Constructor || file.Language == language.JavaScript)
 	})
 	return found
 }

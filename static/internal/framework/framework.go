@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/guardian/guardian/static/internal/syntax"
+	"github.com/guardian/guardian/internal/language"
 )
 
 //go:embed tables/*.table
@@ -24,13 +24,13 @@ type Table struct {
 }
 
 // For returns the table of a language. It is read on first use, and is empty if there is none.
-func For(language syntax.Language) *Table {
-	load, ok := loaded.Load(language)
+func For(lang language.Language) *Table {
+	load, ok := loaded.Load(lang)
 	if !ok {
-		load, _ = loaded.LoadOrStore(language, sync.OnceValue(func() *Table {
+		load, _ = loaded.LoadOrStore(lang, sync.OnceValue(func() *Table {
 			const usualSize = 512
 			table := &Table{entries: make(map[string][]*Entry, usualSize), sets: map[string][]string{}}
-			table.read(string(language))
+			table.read(string(lang))
 			return table
 		}))
 	}

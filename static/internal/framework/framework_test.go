@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/guardian/guardian/static/internal/syntax"
+	"github.com/guardian/guardian/internal/language"
 )
 
 func TestEveryLineOfEveryTableParses(t *testing.T) {
@@ -13,7 +13,7 @@ func TestEveryLineOfEveryTableParses(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, file := range files {
-		table := For(syntax.Language(strings.TrimSuffix(file.Name(), ".table")))
+		table := For(language.Language(strings.TrimSuffix(file.Name(), ".table")))
 		if err := table.Validate(); err != nil || len(table.entries) == 0 {
 			t.Errorf("%s has %d names: %v", file.Name(), len(table.entries), err)
 		}

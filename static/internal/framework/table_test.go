@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/guardian/guardian/static/internal/syntax"
+	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/syntax/syntaxtest"
 )
 
@@ -83,8 +83,8 @@ func TestValidateNamesALineThatDoesNotParse(t *testing.T) {
 }
 
 func TestATableIsReadOnceWithThoseThatItIncludes(t *testing.T) {
-	java := For(syntax.Java)
-	if again := For(syntax.Java); again != java || len(java.entries) < len(For("jvm").entries) {
+	java := For(language.Java)
+	if again := For(language.Java); again != java || len(java.entries) < len(For("jvm").entries) {
 		t.Errorf("Java has %d names, and was read once: %v", len(java.entries), again == java)
 	}
 	if unknown := For("cobol"); len(unknown.entries) > 0 {

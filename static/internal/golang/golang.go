@@ -11,6 +11,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/syntax"
 )
 
@@ -32,7 +33,7 @@ func Parse(name string, source []byte) (*syntax.File, error) {
 	if t.tooDeep {
 		return nil, syntax.ErrTooDeep
 	}
-	return &syntax.File{Language: syntax.Go, Source: string(source), Root: root, Broken: err != nil}, nil
+	return &syntax.File{Language: language.Go, Source: string(source), Root: root, Broken: err != nil}, nil
 }
 
 // Expression translates one expression, as the framework tables hold them.

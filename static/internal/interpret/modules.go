@@ -4,6 +4,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/golang"
 	"github.com/guardian/guardian/static/internal/source"
@@ -197,9 +198,9 @@ func (in *interpreter) importModule(from *module, written string) *term.Term {
 	}
 	name := written
 	switch from.Syntax.Language {
-	case syntax.Go:
+	case language.Go:
 		name = golang.PackageName(written)
-	case syntax.JavaScript:
+	case language.JavaScript:
 		// The file that a module is in may move. Its name says which it is.
 		if strings.HasPrefix(written, ".") {
 			name = "./" + strings.TrimSuffix(path.Base(written), path.Ext(written))

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/fact"
-	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -228,7 +228,7 @@ func unprinted(piece *term.Term) *term.Term {
 // isFallibleTwin reports whether a Rust function gives way to the one that returns its failure in
 // place of panicking, and is unwrapped.
 func (r *reasoner) isFallibleTwin(now, then string) bool {
-	return r.old.Syntax.Language == syntax.Rust && (now == "try_"+then || now == then+"_opt") && r.m.vocabularyOf(r.next).unwrapped[now]
+	return r.old.Syntax.Language == language.Rust && (now == "try_"+then || now == then+"_opt") && r.m.vocabularyOf(r.next).unwrapped[now]
 }
 
 // watched returns the function behind a mock that only records the calls of it, or else the term.

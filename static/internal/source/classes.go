@@ -9,13 +9,13 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/guardian/guardian/static/internal/syntax"
+	"github.com/guardian/guardian/internal/language"
 )
 
 // In Java, Kotlin, C#, Swift and PHP, a class has a file of its own name, and a package a folder.
 
-func hasClassFiles(language syntax.Language) bool {
-	return slices.Contains([]syntax.Language{syntax.Java, syntax.Kotlin, syntax.CSharp, syntax.Swift, syntax.PHP}, language)
+func hasClassFiles(lang language.Language) bool {
+	return slices.Contains([]language.Language{language.Java, language.Kotlin, language.CSharp, language.Swift, language.PHP}, lang)
 }
 
 // Class returns the file of the tests that declares a class or function with a full, dotted name.
@@ -30,7 +30,7 @@ func (t *Tree) Class(from *File, dotted string) *File {
 // visibleClass returns the file of a class that is in the same package, or in one that is imported whole.
 func (t *Tree) visibleClass(from *File, name string, imports []string) *File {
 	dirs := []string{path.Dir(from.Path)}
-	if from.Syntax.Language == syntax.CSharp || from.Syntax.Language == syntax.Swift {
+	if from.Syntax.Language == language.CSharp || from.Syntax.Language == language.Swift {
 		// The enclosing namespaces are in sight too.
 		dirs = ancestors(from.Path)
 	}
@@ -44,7 +44,7 @@ func (t *Tree) visibleClass(from *File, name string, imports []string) *File {
 			return file
 		}
 	}
-	if from.Syntax.Language == syntax.Swift {
+	if from.Syntax.Language == language.Swift {
 		dirs = dirs[:1]
 	}
 	for _, dir := range dirs {
@@ -70,7 +70,7 @@ var topLevelDeclaration = sync.OnceValue(func() *regexp.Regexp {
 // looseDeclarations indexes by name the types in a folder of tests, and the functions that belong to none. It goes by
 // the usual layout, for parsing every file would cost more than the rest of a comparison.
 func (t *Tree) looseDeclarations(dir string, from *File) map[string]string {
-	if from.Syntax.Language != syntax.Swift && from.Syntax.Language != syntax.Kotlin {
+	if from.Syntax.Language != language.Swift && from.Syntax.Language != language.Kotlin {
 		return nil
 	}
 	extension := path.Ext(from.Path)

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/syntax"
 )
 
@@ -85,7 +86,7 @@ func hasHelperPath(name string) bool {
 
 // Import returns the file that an import names, if it is part of the tests.
 func (t *Tree) Import(from *File, module string) *File {
-	if from.Syntax.Language == syntax.Go {
+	if from.Syntax.Language == language.Go {
 		return nil
 	}
 	for _, name := range candidates(from, module) {
@@ -101,7 +102,7 @@ func (t *Tree) Import(from *File, module string) *File {
 // Resolve returns the file that an import names, or for Go its folder. It is empty if that is not in the tree.
 func (t *Tree) Resolve(from *File, module string) string {
 	names := candidates(from, module)
-	if from.Syntax.Language == syntax.Go {
+	if from.Syntax.Language == language.Go {
 		names = t.goPackage(from.Path, module)
 	}
 	for _, name := range names {
@@ -141,7 +142,7 @@ func candidates(from *File, module string) []string {
 	dir := path.Dir(from.Path)
 	var names []string
 	switch from.Syntax.Language {
-	case syntax.Python:
+	case language.Python:
 		dotted := strings.TrimLeft(module, ".")
 		roots := append(ancestors(from.Path), "src")
 		if up := len(module) - len(dotted); up > 0 {
@@ -151,7 +152,7 @@ func candidates(from *File, module string) []string {
 			stem := join(root, strings.ReplaceAll(dotted, ".", "/"))
 			names = append(names, stem+".py", join(stem, "__init__.py"))
 		}
-	case syntax.JavaScript:
+	case language.JavaScript:
 		if !strings.HasPrefix(module, ".") {
 			return nil
 		}
@@ -162,7 +163,7 @@ func candidates(from *File, module string) []string {
 		for _, suffix := range []string{".js", ".ts", ".tsx", ".jsx", ".mjs", ".cjs", "/index.js", "/index.ts"} {
 			names = append(names, path.Clean(stem+suffix))
 		}
-	case syntax.Ruby:
+	case language.Ruby:
 		for _, root := range []string{dir, "spec", "test", "lib"} {
 			names = append(names, join(root, strings.TrimSuffix(module, ".rb")+".rb"))
 		}
@@ -188,7 +189,7 @@ func (t *Tree) Conftests(from *File) []*File {
 // A name that starts with a dot is a Go method.
 func (t *Tree) Neighbour(from *File, name string, imports []string) *File {
 	switch {
-	case from.Syntax.Language == syntax.Go:
+	case from.Syntax.Language == language.Go:
 		if other := t.goDeclarations(path.Dir(from.Path))[packageOf(from.Syntax.Source)+" "+name]; other != "" && other != from.Path {
 			return t.helper(other)
 		}
@@ -264,7 +265,7 @@ func (t *Tree) ImportsOf(place string) []string {
 		syntax.Walk(file.Syntax.Root, func(n *syntax.Node) bool {
 			var modules []string
 			switch {
-			case n.Kind == syntax.Import && n.Y != nil && file.Syntax.Language == syntax.Python:
+			case n.Kind == syntax.Import && n.Y != nil && file.Syntax.Language == language.Python:
 				modules = []string{n.Text, strings.TrimSuffix(n.Text, ".") + "." + n.Y.Text}
 			case n.Kind == syntax.Import:
 				modules = []string{n.Text}
@@ -276,7 +277,7 @@ func (t *Tree) ImportsOf(place string) []string {
 					found = append(found, resolved)
 				}
 			}
-			return file.Syntax.Language != syntax.Go || n.Kind == syntax.Block
+			return file.Syntax.Language != language.Go || n.Kind == syntax.Block
 		})
 	}
 	return found

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/syntax"
 )
 
@@ -14,7 +15,7 @@ import (
 // a Rust source file: there the code under test must not be followed as if it were a helper.
 func (t *Tree) Tests(file *File) *File {
 	stem := strings.TrimSuffix(path.Base(file.Path), ".rs")
-	if file.Syntax.Language != syntax.Rust || t.IsSupport(file.Path) || strings.HasSuffix(stem, "_tests") || slices.ContainsFunc(file.Syntax.Root.Notes, namesTest) {
+	if file.Syntax.Language != language.Rust || t.IsSupport(file.Path) || strings.HasSuffix(stem, "_tests") || slices.ContainsFunc(file.Syntax.Root.Notes, namesTest) {
 		return file
 	}
 	tests := *file.Syntax

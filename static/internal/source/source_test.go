@@ -8,7 +8,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/guardian/guardian/static/internal/syntax"
+	"github.com/guardian/guardian/internal/language"
 )
 
 type files = map[string]string
@@ -57,11 +57,11 @@ func pathOf(file *File) string {
 
 func TestRead(t *testing.T) {
 	tree := treeOf(files{"a.py": "\ufeffa\r\n", "a.go": "package a", "empty.py": "", "notes.txt": "a", "dir.py/a": "a", "half.ipynb": "{"})
-	if file := read(t, tree, "a.py"); file.Syntax.Source != "a\n" || file.Syntax.Language != syntax.Python || file.Path != "a.py" {
+	if file := read(t, tree, "a.py"); file.Syntax.Source != "a\n" || file.Syntax.Language != language.Python || file.Path != "a.py" {
 		t.Errorf("got %+v", file.Syntax)
 	}
-	if language := read(t, tree, "a.go").Syntax.Language; language != syntax.Go {
-		t.Errorf("a.go is in %s", language)
+	if got := read(t, tree, "a.go").Syntax.Language; got != language.Go {
+		t.Errorf("a.go is in %s", got)
 	}
 	for _, name := range []string{"empty.py", "notes.txt", "dir.py", "missing.py"} {
 		if file, err := tree.Read(name); file != nil || err != nil {

@@ -6,23 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-)
 
-// Language names a front end and the framework table that goes with it.
-type Language string
-
-// The languages. TypeScript and JSX are JavaScript.
-const (
-	Go         Language = "go"
-	JavaScript Language = "javascript"
-	Python     Language = "python"
-	Java       Language = "java"
-	Kotlin     Language = "kotlin"
-	CSharp     Language = "csharp"
-	Ruby       Language = "ruby"
-	Rust       Language = "rust"
-	Swift      Language = "swift"
-	PHP        Language = "php"
+	"github.com/guardian/guardian/internal/language"
 )
 
 // Conversions names the function that each of Python's conversions, as in {!r}, stands for.
@@ -36,7 +21,8 @@ var ErrTooDeep = fmt.Errorf("it is nested deeper than the limit of %d levels", M
 
 // File is one translated source file. It is never changed once built.
 type File struct {
-	Language Language
+	// Language is JavaScript for TypeScript too, and Python for a notebook.
+	Language language.Language
 	// Source is the text that offsets refer to: UTF-8 with \n line ends. For a
 	// notebook it is the code cells, joined.
 	Source string

@@ -5,6 +5,7 @@ import (
 
 	"github.com/smacker/go-tree-sitter/csharp"
 
+	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/syntax"
 )
 
@@ -12,7 +13,7 @@ func csharpGrammar() grammar {
 	const arrow = "arrow_expression_clause/0"
 	method := function{name: "name:", params: "parameters:", statements: "block", value: arrow}
 	return grammar{
-		language: syntax.CSharp,
+		language: language.CSharp,
 		parser:   always(csharp.GetLanguage),
 		prepare:  csharpWithoutAttributeChoices,
 		modifiers: map[string]syntax.Flags{

@@ -3,13 +3,14 @@ package treesitter
 import (
 	"github.com/smacker/go-tree-sitter/java"
 
+	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/syntax"
 )
 
 func javaGrammar() grammar {
 	method := function{name: "name:", params: "parameters:/*", statements: "body:"}
 	return grammar{
-		language:  syntax.Java,
+		language:  language.Java,
 		parser:    always(java.GetLanguage),
 		modifiers: map[string]syntax.Flags{"static": syntax.Static, "private": syntax.Private, "abstract": syntax.Abstract},
 		notes:     []string{"annotation", "marker_annotation"},

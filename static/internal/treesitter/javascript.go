@@ -10,6 +10,7 @@ import (
 	"github.com/smacker/go-tree-sitter/typescript/tsx"
 	"github.com/smacker/go-tree-sitter/typescript/typescript"
 
+	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/syntax"
 )
 
@@ -24,7 +25,7 @@ func javascriptParser(file string) *sitter.Language {
 func javascriptGrammar() grammar {
 	closure := function{name: "name:", params: "parameters:/*|parameter:", statements: "statement_block", value: "body:"}
 	return grammar{
-		language:  syntax.JavaScript,
+		language:  language.JavaScript,
 		parser:    javascriptParser,
 		operators: map[string]string{"==": "~=", "!=": "!~="},
 		modifiers: map[string]syntax.Flags{

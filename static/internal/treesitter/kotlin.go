@@ -7,6 +7,7 @@ import (
 
 	"github.com/smacker/go-tree-sitter/kotlin"
 
+	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/syntax"
 )
 
@@ -14,7 +15,7 @@ const kotlinMembers = "class_body/*|enum_class_body/*"
 
 func kotlinGrammar() grammar {
 	return grammar{
-		language:  syntax.Kotlin,
+		language:  language.Kotlin,
 		parser:    always(kotlin.GetLanguage),
 		prepare:   kotlinAnnotationsApart,
 		operators: map[string]string{"is": "instanceof", "!is": "not instanceof", "!in": "not in", "..": "..=", "?:": "??"},

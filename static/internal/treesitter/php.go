@@ -5,6 +5,7 @@ import (
 
 	"github.com/smacker/go-tree-sitter/php"
 
+	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/syntax"
 )
 
@@ -12,7 +13,7 @@ func phpGrammar() grammar {
 	const members = "declaration_list/*|enum_declaration_list/*"
 	method := function{name: "name:", params: "parameters:/*", statements: "body:"}
 	return grammar{
-		language:  syntax.PHP,
+		language:  language.PHP,
 		parser:    always(php.GetLanguage),
 		operators: map[string]string{"==": "~=", "!=": "!~=", "<>": "!~=", "and": "&&", "or": "||", ".": "+"},
 		modifiers: map[string]syntax.Flags{

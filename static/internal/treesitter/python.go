@@ -6,12 +6,13 @@ import (
 
 	"github.com/smacker/go-tree-sitter/python"
 
+	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/syntax"
 )
 
 func pythonGrammar() grammar {
 	return grammar{
-		language: syntax.Python,
+		language: language.Python,
 		parser:   always(python.GetLanguage),
 		operators: map[string]string{
 			"and": "&&", "or": "||", "not": "!", "is": "===", "is not": "!==", "<>": "!=", ":": "",

@@ -5,13 +5,14 @@ import (
 
 	"github.com/smacker/go-tree-sitter/ruby"
 
+	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/syntax"
 )
 
 func rubyGrammar() grammar {
 	method := function{name: "name:", params: "parameters:/*", statements: "body:"}
 	return grammar{
-		language: syntax.Ruby,
+		language: language.Ruby,
 		parser:   always(ruby.GetLanguage),
 		operators: map[string]string{
 			"and": "&&", "or": "||", "not": "!", "!~": "not =~", "..": "..=", "...": "..", "===": "matches",

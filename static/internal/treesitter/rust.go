@@ -5,12 +5,13 @@ import (
 
 	"github.com/smacker/go-tree-sitter/rust"
 
+	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/syntax"
 )
 
 func rustGrammar() grammar {
 	return grammar{
-		language:  syntax.Rust,
+		language:  language.Rust,
 		parser:    always(rust.GetLanguage),
 		modifiers: map[string]syntax.Flags{"async": syntax.Async, "trait": syntax.Abstract},
 		merged:    []string{"impl_item"},

@@ -7,12 +7,13 @@ import (
 
 	"github.com/smacker/go-tree-sitter/swift"
 
+	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/syntax"
 )
 
 func swiftGrammar() grammar {
 	return grammar{
-		language:  syntax.Swift,
+		language:  language.Swift,
 		parser:    always(swift.GetLanguage),
 		prepare:   swiftMacrosAsCalls,
 		operators: map[string]string{"is": "instanceof", "..<": "..", "...": "..="},

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/syntax"
 )
 
@@ -44,10 +45,10 @@ func (t *translator) parse(source string, offset int) []*syntax.Node {
 		return nil
 	}
 	t.source, t.offset, t.broken = source, offset, t.broken || broken
-	if t.language == syntax.Ruby && strings.Contains(source, "<<") {
+	if t.language == language.Ruby && strings.Contains(source, "<<") {
 		t.heredocs = rubyHeredocs(root)
 	}
-	if t.language == syntax.CSharp {
+	if t.language == language.CSharp {
 		t.choices = attributeChoices(source)
 	}
 	if root.is("ERROR") {
@@ -216,7 +217,7 @@ func (t *translator) text(n *node) string {
 // word returns an identifier without its sigil or quotes.
 func (t *translator) word(n *node) string {
 	word := strings.Trim(t.text(n), "`")
-	if t.language == syntax.PHP {
+	if t.language == language.PHP {
 		return strings.TrimPrefix(word, "$")
 	}
 	return word

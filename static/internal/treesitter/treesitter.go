@@ -18,7 +18,7 @@ import (
 
 // grammar describes one language to the walker.
 type grammar struct {
-	language syntax.Language
+	language language.Language
 	parser   func(file string) *sitter.Language
 	// prepare rewrites what the parser is too old to read. It keeps every offset.
 	prepare func(source string) string
@@ -72,7 +72,7 @@ var grammars = map[language.Language]func() *grammar{
 }
 
 // Language returns the language that Parse reads a file as, if it reads it. A notebook is Python.
-func Language(file string) (syntax.Language, bool) {
+func Language(file string) (language.Language, bool) {
 	load, ok := grammars[language.Of(file)]
 	if !ok {
 		return "", false

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/syntax/syntaxtest"
 )
@@ -48,8 +49,8 @@ func TestTrees(t *testing.T) {
 }
 
 func TestLanguage(t *testing.T) {
-	for file, want := range map[string]syntax.Language{
-		"a.test.tsx": syntax.JavaScript, "a.mjs": syntax.JavaScript, "a.ipynb": syntax.Python, "A.CS": syntax.CSharp, "a.go": "", "a": "",
+	for file, want := range map[string]language.Language{
+		"a.test.tsx": language.JavaScript, "a.mjs": language.JavaScript, "a.ipynb": language.Python, "A.CS": language.CSharp, "a.go": "", "a": "",
 	} {
 		if got, ok := Language(file); got != want || ok != (want != "") {
 			t.Errorf("Language(%q) = %q, %t; want %q", file, got, ok, want)
