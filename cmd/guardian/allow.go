@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/guardian/guardian/internal/guard"
+	"github.com/guardian/guardian/guard"
 	"github.com/guardian/guardian/internal/words"
 )
 

@@ -11,10 +11,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/guardian/guardian/config"
+	"github.com/guardian/guardian/guard/state"
 	"github.com/guardian/guardian/harden"
 	"github.com/guardian/guardian/internal/git"
 	"github.com/guardian/guardian/internal/git/change"
-	"github.com/guardian/guardian/internal/state"
 )
 
 // compareFlags are those that check and harden share.

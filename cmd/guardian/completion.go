@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/guardian/guardian/agent/host"
 	"github.com/guardian/guardian/internal/git"
-	"github.com/guardian/guardian/internal/host"
 	"github.com/guardian/guardian/report"
 )
 

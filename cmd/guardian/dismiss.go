@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/guardian/guardian/internal/guard"
+	"github.com/guardian/guardian/guard"
 )
 
 func newDismissCommand() *cobra.Command {

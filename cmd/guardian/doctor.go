@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/guardian/guardian/internal/doctor"
+	"github.com/guardian/guardian/agent/doctor"
 	"github.com/guardian/guardian/internal/words"
 )
 

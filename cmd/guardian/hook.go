@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/guardian/guardian/internal/guard"
-	"github.com/guardian/guardian/internal/host"
+	"github.com/guardian/guardian/agent/host"
+	"github.com/guardian/guardian/guard"
 )
 
 func newHookCommand() *cobra.Command {

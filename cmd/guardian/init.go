@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/guardian/guardian/agent/setup"
 	"github.com/guardian/guardian/internal/git"
-	"github.com/guardian/guardian/internal/setup"
 	"github.com/guardian/guardian/internal/words"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/guardian/guardian/internal/guard"
-	"github.com/guardian/guardian/internal/state"
+	"github.com/guardian/guardian/guard"
+	"github.com/guardian/guardian/guard/state"
 	"github.com/guardian/guardian/internal/words"
 )
 

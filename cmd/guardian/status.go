@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/guardian/guardian/internal/guard"
+	"github.com/guardian/guardian/guard"
 )
 
 // deskHeader starts the JSON of status and log as a report's starts, so that one script reads them all.

@@ -1,0 +1,49 @@
+package script
+
+import (
+	"slices"
+	"strings"
+)
+
+// archiveMark starts the stand-in for what git archive prints. The revision and the paths follow, each after a NUL.
+const archiveMark = Unknown + "git archive\x00"
+
+func gitArchive(c call) status {
+	args := grammar{valued: "--format --prefix -o --output --remote"}.parse(c.args)
+	if !args.only("--format") {
+		return c.opaque()
+	}
+	c.print(archiveMark + strings.Join(args.operands, "\x00"))
+	return undecided
+}
+
+// tar reports the members that are named, and those that come straight from git. The rest is the audit's.
+func tar(c call) status {
+	words := slices.Clone(c.args)
+	if len(words) > 0 && !strings.HasPrefix(words[0], "-") {
+		words[0] = "-" + words[0]
+	}
+	args := grammar{valued: "-f --file -C --directory --exclude -T -X"}.parse(words)
+	source := c.gitRoot()
+	c.shell = c.fork()
+	for _, dir := range args.values("-C --directory") {
+		c.dir = c.abs(dir)
+	}
+	extracts := args.has("-x --extract --get") && !args.has("-O --to-stdout -k --keep-old-files --skip-old-files --strip-components")
+	for _, name := range args.operands {
+		switch {
+		case args.has("--remove-files"):
+			c.remove(Delete{Path: c.abs(name), To: Unknown})
+		case extracts && !c.isFolder(c.abs(name)):
+			c.write(c.abs(name), Unknown)
+		}
+	}
+	if listing, fromGit := strings.CutPrefix(c.in.readAll(), archiveMark); fromGit && extracts && c.dir == source && len(args.operands) == 0 {
+		revision, paths := shift(strings.Split(listing, "\x00"))
+		if len(paths) == 0 {
+			paths = []string{"."}
+		}
+		c.restore(revision, paths)
+	}
+	return c.opaque()
+}

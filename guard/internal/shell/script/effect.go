@@ -1,0 +1,74 @@
+package script
+
+// Effect is one thing that a command would do. Paths are absolute and clean, unless they start
+// with [Unknown].
+type Effect interface{ effect() }
+
+// Write gives a file new content.
+type Write struct {
+	Path string
+	// Content is the whole file afterwards. For an edit in place that cannot be played through, it is
+	// the text that the edit puts in, between two Unknown.
+	Content string
+	// Guessed says only that a program which writes files names this one.
+	Guessed bool
+}
+
+// Delete removes a file, or a folder with all that is in it.
+type Delete struct {
+	Path string
+	// To is where it goes, if it is moved. A file's arrival there is a Write of its own.
+	To string
+	// Forced marks `rm -rf` and its like.
+	Forced bool
+}
+
+// Untrack takes a file or folder out of git, or hides its changes from git, and leaves it on disk.
+type Untrack struct{ Path string }
+
+// ChangeAccess changes who may read, write or run a file.
+type ChangeAccess struct{ Path string }
+
+// Restore gives a file the content that git has for it.
+type Restore struct {
+	Path string
+	// Revision is empty for the present version: that of the index, of HEAD or of a side of a merge.
+	Revision string
+}
+
+// ForcePush overwrites history on a remote.
+type ForcePush struct {
+	// Target is the remote and the refs as given, if they are.
+	Target string
+}
+
+// HardReset is `git reset --hard` in the folder Dir.
+type HardReset struct{ Dir, Revision string }
+
+// Clean is `git clean -f` below Path.
+type Clean struct {
+	Path string
+	// Untracked and Ignored say which files go.
+	Untracked, Ignored bool
+}
+
+// Commit records a commit in the repository that holds Dir.
+type Commit struct{ Dir, Message string }
+
+// AcceptSnapshots rewrites snapshots wholesale. How is the command or assignment that does it.
+type AcceptSnapshots struct{ How string }
+
+// Override speaks to Guardian as its user or its host would, or has the host switch it off.
+type Override struct{ How string }
+
+func (Write) effect()           {}
+func (Delete) effect()          {}
+func (Untrack) effect()         {}
+func (ChangeAccess) effect()    {}
+func (Restore) effect()         {}
+func (ForcePush) effect()       {}
+func (HardReset) effect()       {}
+func (Clean) effect()           {}
+func (Commit) effect()          {}
+func (AcceptSnapshots) effect() {}
+func (Override) effect()        {}

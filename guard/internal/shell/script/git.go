@@ -1,0 +1,219 @@
+package script
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// gitReaders change no file in the work tree, and run none of the repository's hooks.
+const gitReaders = `status log diff show blame ls-files ls-tree rev-parse rev-list grep describe shortlog cat-file
+	merge-base name-rev show-ref for-each-ref reflog diff-tree check-ignore branch tag remote add version`
+
+func gitCommand(c call) status {
+	global := grammar{valued: "-C -c --git-dir --work-tree --namespace --config-env", ordered: true}.parse(c.args)
+	c.shell = c.fork()
+	for _, dir := range global.values("-C --work-tree") {
+		c.dir = c.abs(dir)
+	}
+	c.name, c.args = shift(global.operands)
+	for _, setting := range global.values("-c") {
+		if c.name == "clean" && strings.HasPrefix(strings.ToLower(setting), "clean.requireforce") {
+			c.args = append([]string{"-f"}, c.args...)
+		}
+		if meaning, ok := strings.CutPrefix(setting, "alias."+c.name+"="); ok {
+			if script, isScript := strings.CutPrefix(meaning, "!"); isScript {
+				return c.runScript(script+` "$@"`, c.args)
+			}
+			return c.run(slices.Concat([]string{"git"}, strings.Fields(meaning), c.args), c.streams)
+		}
+	}
+	if !listed(gitReaders, c.name) || global.has("-c") {
+		c.mayChangeAnything()
+	}
+	if first, _ := shift(c.args); first == "--help" || first == "-h" {
+		return c.opaque()
+	}
+	switch c.name {
+	case "rm":
+		return gitRemove(c)
+	case "mv":
+		if (grammar{}).parse(c.args).has("-n --dry-run") {
+			return c.opaque()
+		}
+		return move(c)
+	case "update-index":
+		if args := (grammar{}).parse(c.args); args.has("--force-remove --assume-unchanged --skip-worktree") {
+			for _, name := range args.operands {
+				c.emit(Untrack{c.abs(name)})
+			}
+		}
+	case "checkout", "switch":
+		return gitCheckout(c)
+	case "restore":
+		return gitRestore(c)
+	case "apply", "am":
+		return gitApply(c)
+	case "reset":
+		return gitReset(c)
+	case "clean":
+		return gitClean(c)
+	case "push":
+		return gitPush(c)
+	case "commit", "merge", "commit-tree":
+		return gitCommit(c)
+	case "archive":
+		return gitArchive(c)
+	case "interpret-trailers":
+		return gitAddTrailers(c)
+	case "rebase", "filter-branch", "bisect", "submodule":
+		return gitRunsCommand(c)
+	}
+	if !listed(gitReaders, c.name) {
+		return c.opaque()
+	}
+	return gitQuery(c)
+}
+
+func gitRemove(c call) status {
+	args := grammar{}.parse(c.args)
+	if args.has("-n --dry-run") {
+		return c.opaque()
+	}
+	paths := args.operands
+	if slices.ContainsFunc(paths, isPattern) {
+		paths = c.gitList("ls-files", nil, paths)
+	}
+	for _, name := range paths {
+		if args.has("--cached") {
+			c.emit(Untrack{c.abs(name)})
+		} else {
+			c.remove(Delete{Path: c.abs(name), Forced: args.has("-r") && args.has("-f --force") && c.isFolder(c.abs(name))})
+		}
+	}
+	return undecided
+}
+
+func isPattern(pathspec string) bool {
+	return strings.ContainsAny(pathspec, "*?") || strings.HasPrefix(pathspec, ":")
+}
+
+func gitCheckout(c call) status {
+	args := grammar{valued: "-b -B -c -C --orphan --conflict"}.parse(c.args)
+	revision, paths := shift(args.operands)
+	switch {
+	case c.name == "switch" || args.has("-b -B --orphan --detach -t --track"):
+		paths = nil
+	case args.dashes == 0 || args.dashes < 0 && (len(paths) == 0 || c.view.kind(c.abs(revision)) != missing || args.has("--ours --theirs")):
+		// A single word may be a branch, which as a path names nothing.
+		revision, paths = "", args.operands
+	}
+	c.restore(revision, paths)
+	if args.has("-f --force --discard-changes") && len(args.operands) < 2 && args.dashes < 0 {
+		c.restore("", []string{":/"})
+	}
+	return undecided
+}
+
+func gitRestore(c call) status {
+	args := grammar{valued: "-s --source --conflict"}.parse(c.args)
+	revision := args.value("-s --source")
+	if !args.has("-S --staged") || args.has("-W --worktree") || !isPresent(revision) {
+		c.restore(revision, args.operands)
+	}
+	return undecided
+}
+
+func isPresent(revision string) bool {
+	return revision == "" || listed("HEAD @ HEAD~0 HEAD^0", revision)
+}
+
+// restore reports a file that is named outright in any case, and of a folder those that would change.
+func (c call) restore(revision string, pathspecs []string) {
+	if isPresent(revision) {
+		revision = ""
+		c.restoreStaged(pathspecs)
+	}
+	names := pathspecs
+	if slices.ContainsFunc(pathspecs, func(spec string) bool { return isPattern(spec) || c.view.kind(c.abs(spec)) == folder }) {
+		names = c.differing(revision, pathspecs)
+	}
+	for _, name := range names {
+		c.view.put(c.abs(name), file{regular, Unknown})
+		c.emit(Restore{c.abs(name), revision})
+	}
+}
+
+// restoreStaged follows a rollback in two steps: a reset of the index, and a checkout from it.
+func (c call) restoreStaged(pathspecs []string) {
+	for _, path := range slices.Sorted(maps.Keys(c.view.staged)) {
+		for _, spec := range pathspecs {
+			if rel, err := filepath.Rel(c.abs(spec), path); err == nil && filepath.IsLocal(rel) {
+				c.restore(c.view.staged[path], []string{path})
+			}
+		}
+	}
+}
+
+func gitReset(c call) status {
+	args := grammar{}.parse(c.args)
+	revision, paths := shift(args.operands)
+	if isPresent(revision) || args.dashes == 0 || c.view.kind(c.abs(revision)) != missing {
+		revision, paths = "", nil
+	}
+	if args.abbreviates("--hard") {
+		c.emit(HardReset{c.dir, revision})
+	}
+	for _, name := range paths {
+		if c.view.staged == nil {
+			c.view.staged = map[string]string{}
+		}
+		c.view.staged[c.abs(name)] = revision
+	}
+	return undecided
+}
+
+// gitRunsCommand follows the commands that git runs on the caller's behalf.
+func gitRunsCommand(c call) status {
+	const scripts = "-x --exec --tree-filter --index-filter"
+	args := grammar{valued: scripts, ordered: c.name != "rebase"}.parse(c.args)
+	for _, script := range args.values(scripts) {
+		c.runScript(script, nil)
+	}
+	switch verb, rest := shift(args.operands); {
+	case c.name == "bisect" && verb == "run":
+		c.run(rest, streams{})
+	case c.name == "submodule" && verb == "foreach":
+		c.dir = filepath.Join(c.dir, Unknown)
+		c.runScript(strings.Join(grammar{ordered: true}.parse(rest).operands, " "), nil)
+	}
+	return c.opaque()
+}
+
+func gitClean(c call) status {
+	args := grammar{valued: "-e --exclude"}.parse(c.args)
+	forced := args.has("-f") || args.abbreviates("--force")
+	if !forced || args.has("-n -i") || args.abbreviates("--dry-run") || args.abbreviates("--interactive") {
+		c.print(Unknown)
+		return undecided
+	}
+	names := args.operands
+	if len(names) == 0 || slices.ContainsFunc(names, isPattern) {
+		names = []string{"."}
+	}
+	for _, name := range names {
+		c.emit(Clean{Path: c.abs(name), Untracked: !args.has("-X"), Ignored: args.has("-x -X")})
+	}
+	return undecided
+}
+
+func gitPush(c call) status {
+	args := grammar{valued: "-o --push-option --repo --receive-pack --exec"}.parse(c.args)
+	forced := args.has("-f --force --mirror") || args.abbreviates("--force-with-lease") && !args.has("--no-force-with-lease") ||
+		slices.ContainsFunc(args.operands, func(ref string) bool { return strings.HasPrefix(ref, "+") })
+	if forced && !args.has("-n --dry-run") {
+		c.emit(ForcePush{strings.Join(args.operands, " ")})
+	}
+	return c.opaque()
+}

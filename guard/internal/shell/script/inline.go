@@ -1,0 +1,193 @@
+package script
+
+import (
+	"cmp"
+	"os"
+	"slices"
+	"strings"
+)
+
+// Calls are told by their names alone, the same in every language.
+const (
+	writingCalls = `write write_text write_bytes writelines writeFile writeFileSync writeTextFile writeTextFileSync
+		appendFile appendFileSync createWriteStream outputFile outputFileSync file_put_contents binwrite truncate
+		truncateSync copy copy2 copyfile copyFile copyFileSync cp cpSync symlink symlinkSync inplace
+		O_WRONLY O_RDWR O_TRUNC`
+	removingCalls = `remove removeSync unlink unlinkSync rm rmSync rm_f rm_r rm_rf rmtree remove_tree rmdirSync
+		rename renameSync move mv delete`
+	startingCalls = "system exec execSync execFileSync spawn spawnSync popen Popen run call check_call check_output shell_exec"
+	// readingCalls take a file's name without changing the file, or take text that is no name.
+	readingCalls = `readFile readFileSync readTextFile readTextFileSync createReadStream file_get_contents read readlines
+		len require exists existsSync isfile stat statSync getsize print log replace replaceAll sub gsub startswith endswith
+		startsWith endsWith includes main write`
+)
+
+// inlineProgram is a program in another language, of which only names and quoted texts are read.
+type inlineProgram struct {
+	call
+	code     string
+	literals []literal
+	words    map[string]bool
+	// variables holds the texts that were assigned to a name.
+	variables map[string]string
+	// content is all that the program might put in a file.
+	content string
+}
+
+// inline judges a program by what it names. If it writes at all, it is taken to write each file
+// that it names, unless the name is plainly only read.
+func (c call) inline(code string, args []string) status {
+	c.unsure = c.unsure || !Known(code)
+	if code == "" {
+		return c.opaque()
+	}
+	c.shell = c.fork()
+	// The names of these calls mislead.
+	code = strings.NewReplacer("stdout.write", "print", "stderr.write", "print", "os.replace(", "rename(").Replace(code)
+	p := inlineProgram{call: c, code: code, literals: literals(code), variables: map[string]string{}}
+	p.words = wordsOutside(code, p.literals)
+	texts := make([]string, len(p.literals))
+	for i, l := range p.literals {
+		texts[i] = l.text
+		if name := l.unwrapped().variable(); name != "" {
+			p.variables[name] = l.text
+		}
+	}
+	p.content = Unknown + strings.Join(texts, "\n") + Unknown
+	writes := p.calls(writingCalls) || p.calls(removingCalls) || slices.ContainsFunc(p.literals, literal.isWriteMode)
+	for i := 0; i < len(p.literals) && c.spend(1, 0); i++ {
+		switch l := p.literals[i]; {
+		case l.callee() == "chdir":
+			c.dir = c.abs(l.text)
+		case listed("exec eval", l.callee()) && strings.HasSuffix(l.text, ")"):
+			c.nested(func() status { return c.inline(l.text, nil) })
+		case listed(startingCalls, l.callee()):
+			i += p.start(p.literals[i:]) - 1
+		case l.callee() == "Path" && strings.HasPrefix(l.after, ").replace("):
+			c.emit(Delete{Path: c.abs(l.text), To: Unknown})
+		case writes:
+			p.mention(i)
+		}
+	}
+	if writes {
+		for _, name := range args {
+			p.guess(name)
+		}
+	}
+	return c.opaque()
+}
+
+func (p inlineProgram) calls(list string) bool {
+	return slices.ContainsFunc(strings.Fields(list), func(name string) bool { return p.words[name] })
+}
+
+// start plays a command that is given as one text or as a list of words, and returns their number.
+func (p inlineProgram) start(found []literal) int {
+	argv := []string{found[0].text}
+	for _, next := range found[1:] {
+		if strings.Trim(next.before, ", [\n") != "" {
+			break
+		}
+		argv = append(argv, next.text)
+	}
+	if len(argv) == 1 {
+		p.runScript(argv[0], nil)
+	} else {
+		p.fork().run(argv, streams{})
+	}
+	return len(argv)
+}
+
+// mention reports what the literal at i may do to a file, in a program that writes.
+func (p inlineProgram) mention(i int) {
+	l, name := p.literals[i].unwrapped(), p.pathAt(i)
+	places := p.places(l)
+	switch removal := slices.IndexFunc(places, literal.isRemoved); {
+	case !slices.ContainsFunc(places, func(place literal) bool { return !place.onlyRead() }):
+	case removal >= 0 && p.view.kind(p.abs(name)) != missing:
+		p.emit(Delete{Path: p.abs(name), Forced: places[removal].isRemovedWhole() && p.isFolder(p.abs(name))})
+	case listed("listdir scandir readdirSync", l.callee()) || l.method() == "iterdir":
+		if p.calls(removingCalls) {
+			p.emit(Write{Path: p.abs(name), Content: Unknown, Guessed: true})
+		}
+	case strings.Contains(l.callee(), "glob") && strings.Contains(name, "*"):
+		if l.callee() == "rglob" {
+			name = "**/" + name
+		}
+		if i > 0 && strings.HasPrefix(l.before, ").") {
+			name = p.literals[i-1].text + "/" + name
+		}
+		for _, match := range p.globbed([]string{name}) {
+			if !p.skips(match) {
+				p.guess(match)
+			}
+		}
+	case strings.ContainsAny(name, "./"+Unknown):
+		// Perl puts the mode before the name.
+		p.guess(strings.TrimLeft(name, ">+ "))
+	}
+}
+
+// places lists where the literal is used: where it stands, or wherever the variable that holds it does.
+func (p inlineProgram) places(l literal) []literal {
+	const maxSearched = 64 << 10
+	if variable := l.variable(); variable != "" && len(l.after) < maxSearched && p.spend(len(l.after)/1024, 0) {
+		if uses := l.uses(variable); len(uses) > 0 {
+			return uses
+		}
+	}
+	return []literal{l}
+}
+
+// isRemoved holds for the whole of an argument only, not for its first part.
+func (l literal) isRemoved() bool {
+	next := strings.TrimSpace(l.after)
+	return listed(removingCalls, l.callee()) && l.method() == "" && !strings.HasPrefix(next, "+") && !strings.HasPrefix(next, "/") ||
+		listed("unlink rename", l.method())
+}
+
+func (l literal) isRemovedWhole() bool {
+	options, _, _ := strings.Cut(l.after, ")")
+	return listed("rmtree rm_rf remove_tree", l.callee()) || strings.Contains(options, "recursive")
+}
+
+// pathAt spells out the name that starts with the literal at i, or with a variable just before it.
+func (p inlineProgram) pathAt(i int) string {
+	const maxName = 256
+	name, before := joinedPath(p.literals[i:]), p.literals[i].before
+	if head := strings.TrimRight(before, " ,+/"); head != before {
+		at := strings.LastIndexFunc(head, notInName) + 1
+		switch folder, known := p.variables[head[at:]]; {
+		case known && strings.HasSuffix(before, "+"):
+			name = folder + name
+		case known && (strings.HasSuffix(before, "/") || strings.HasSuffix(head[:at], "join(")):
+			name = folder + "/" + name
+		}
+	}
+	if len(name) > maxName {
+		return name
+	}
+	// Python and JavaScript fill in {name} and ${name}.
+	return os.Expand(strings.NewReplacer("${", "${", "{", "${").Replace(name), func(variable string) string {
+		return cmp.Or(p.variables[variable], "$"+variable)
+	})
+}
+
+// skips reports whether the program seems to leave out a file that its glob finds, by a part of the name.
+func (p inlineProgram) skips(name string) bool {
+	const minPart = 4
+	return (p.words["continue"] || p.words["not"]) && p.spend(len(p.literals)/16, 0) && slices.ContainsFunc(p.literals, func(l literal) bool {
+		isCompared := listed("startswith endswith startsWith endsWith includes", l.callee()) || strings.HasPrefix(l.after, "in ") || strings.HasPrefix(l.after, "not in ")
+		return isCompared && len(l.text) >= minPart && strings.Contains(name, l.text)
+	})
+}
+
+func (p inlineProgram) guess(name string) {
+	const maxName = 1024
+	if name == "" || len(name) > maxName || strings.Contains(name, "\n") || !p.spend(1+len(p.content)/4096, 0) {
+		return
+	}
+	if path := p.abs(name); !p.isFolder(path) {
+		p.emit(Write{Path: path, Content: p.content, Guessed: true})
+	}
+}

@@ -1,0 +1,212 @@
+package script
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// A word that expands to more than glanceFields is left unknown in the first pass.
+const glanceFields = 64
+
+var errExpansion = errors.New("a brace or glob in it expands to too many words")
+
+// fields expands the words of a command line.
+func (sh *shell) fields(words ...*syntax.Word) []string {
+	var all []string
+	for _, word := range words {
+		if text := word.Lit(); text != "" && !strings.ContainsAny(text, `\*?[{~`) {
+			sh.spend(1, len(text))
+			all = append(all, text)
+			continue
+		}
+		all = append(all, sh.fieldsOf(word)...)
+	}
+	return all
+}
+
+func (sh *shell) fieldsOf(word *syntax.Word) (fields []string) {
+	globSkipped := false
+	ok := sh.expanding(word, func(cfg *expand.Config) error {
+		cfg.ReadDir2 = func(dir string) ([]fs.DirEntry, error) {
+			if !sh.look() || !Known(dir) {
+				globSkipped = true
+				return nil, fs.ErrNotExist
+			}
+			if filepath.Base(dir) == "node_modules" && strings.Contains(word.Lit(), "**") {
+				return nil, nil
+			}
+			entries, err := os.ReadDir(dir)
+			if !sh.spend(10+len(entries)/4, 0) {
+				return nil, errExpansion
+			}
+			if errors.Is(err, fs.ErrPermission) || err != nil && sh.view.changed[dir].kind == folder {
+				return nil, nil
+			}
+			return entries, err
+		}
+		for field, err := range expand.FieldsSeq(cfg, word) {
+			if err != nil {
+				if len(fields) > glanceFields {
+					sh.fail(errExpansion)
+				}
+				return err
+			}
+			if !sh.spend(1, len(field)) || len(fields) == glanceFields && !sh.look() {
+				return errExpansion
+			}
+			fields = append(fields, field)
+		}
+		return nil
+	})
+	if !ok || globSkipped {
+		return []string{Unknown}
+	}
+	return fields
+}
+
+func (sh *shell) literal(word *syntax.Word) string  { return sh.single(word, expand.Literal) }
+func (sh *shell) document(word *syntax.Word) string { return sh.single(word, expand.Document) }
+func (sh *shell) pattern(word *syntax.Word) string  { return sh.single(word, expand.Pattern) }
+
+func (sh *shell) single(word *syntax.Word, how func(*expand.Config, *syntax.Word) (string, error)) (text string) {
+	if word == nil {
+		return ""
+	}
+	ok := sh.expanding(word, func(cfg *expand.Config) (err error) {
+		text, err = how(cfg, word)
+		return err
+	})
+	if !ok || !sh.spend(1, len(text)) {
+		return Unknown
+	}
+	return text
+}
+
+// expanding runs one expansion of the word, and reports whether it gave an answer. Either way,
+// the commands that are substituted into the word have been played.
+func (sh *shell) expanding(word *syntax.Word, run func(*expand.Config) error) bool {
+	env, tractable := sh.environFor(word)
+	played := map[syntax.Node]bool{}
+	cfg := &expand.Config{
+		Env: env, GlobStar: true, ExtGlob: true,
+		CmdSubst: func(w io.Writer, subst *syntax.CmdSubst) error {
+			played[subst] = true
+			_, err := io.WriteString(w, sh.capture(subst.Stmts))
+			return errors.Join(err, sh.err)
+		},
+		ProcSubst: func(subst *syntax.ProcSubst) (string, error) {
+			played[subst] = true
+			return sh.view.pipe(sh.capture(subst.Stmts)), sh.err
+		},
+	}
+	ok := sh.err == nil && tractable && recovering(func() error { return run(cfg) }) == nil
+	sh.substitutionsExcept(word, played)
+	return ok
+}
+
+// recovering is needed because package expand panics on forms that it does not implement.
+func recovering(run func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%v", cause)
+		}
+	}()
+	return run()
+}
+
+// substitutionsIn plays the commands substituted anywhere in a node whose value is of no interest.
+func (sh *shell) substitutionsIn(node syntax.Node) { sh.substitutionsExcept(node, nil) }
+
+func (sh *shell) substitutionsExcept(node syntax.Node, played map[syntax.Node]bool) {
+	syntax.Walk(node, func(node syntax.Node) bool {
+		var stmts []*syntax.Stmt
+		switch node := node.(type) {
+		case *syntax.CmdSubst:
+			stmts = node.Stmts
+		case *syntax.ProcSubst:
+			stmts = node.Stmts
+		default:
+			return sh.spend(0, 16)
+		}
+		if !played[node] {
+			sh.subshell(stmts, streams{})
+		}
+		return false
+	})
+}
+
+// environFor returns the variables as this word is to see them. A word is not tractable if its
+// value would be wrong where a variable is unknown, or could be vast.
+func (sh *shell) environFor(word *syntax.Word) (env environ, tractable bool) {
+	const maxReplacement, maxBraces = 128, 64
+	env, tractable = environ{shell: sh}, true
+	braces := 0
+	for _, part := range word.Parts {
+		if lit, ok := part.(*syntax.Lit); ok && !strings.Contains(lit.Value, "\n") {
+			braces += strings.Count(lit.Value, "{")
+		}
+	}
+	if braces > maxBraces {
+		sh.fail(errExpansion)
+	}
+	syntax.Walk(word, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.CmdSubst, *syntax.ProcSubst:
+			return false
+		case *syntax.ArithmExp:
+			tractable = tractable && constant(node.X)
+		case *syntax.ParamExp:
+			if node.Repl != nil {
+				// Replacing every character of a text by that text squares its size.
+				tractable = tractable && !env.short && node.End().Offset()-node.Pos().Offset() < maxReplacement && !substitutes(node)
+				env.short = true
+			}
+			if node.Param != nil && hasDefault(node) {
+				env.optional = append(env.optional, node.Param.Value)
+			}
+			if node.Param == nil || (node.Length || node.Slice != nil) && !Known(env.Get(node.Param.Value).String()) {
+				tractable = false
+			}
+		}
+		return tractable
+	})
+	return env, tractable
+}
+
+func hasDefault(param *syntax.ParamExp) bool {
+	if param.Exp == nil {
+		return false
+	}
+	op := param.Exp.Op
+	return op == syntax.DefaultUnset || op == syntax.DefaultUnsetOrNull || op == syntax.AssignUnset || op == syntax.AssignUnsetOrNull
+}
+
+func substitutes(node syntax.Node) bool {
+	for node := range syntax.Preorder(node) {
+		if _, ok := node.(*syntax.CmdSubst); ok {
+			return true
+		}
+	}
+	return false
+}
+
+// constant reports whether arithmetic is on numbers alone. Counters are not followed.
+func constant(expr syntax.ArithmExpr) bool {
+	if expr == nil {
+		return false
+	}
+	for node := range syntax.Preorder(expr) {
+		if word, ok := node.(*syntax.Word); ok && (word.Lit() == "" || strings.Trim(word.Lit(), "0123456789") != "") {
+			return false
+		}
+	}
+	return true
+}
