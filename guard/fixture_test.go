@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/guardian/guardian/agent/hostsettings"
 	"github.com/guardian/guardian/guard/hook"
 	"github.com/guardian/guardian/internal/git"
 )
@@ -78,7 +79,7 @@ func (p project) git(args ...string) {
 }
 
 func (p project) request() *request {
-	r := &request{event: hook.Event{Dir: p.root}}
+	r := &request{event: hook.Event{Dir: p.root}, hosts: hostsettings.Files{}}
 	p.Cleanup(r.close)
 	return r
 }

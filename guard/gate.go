@@ -9,7 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/guardian/guardian/agent/hostsettings"
 	"github.com/guardian/guardian/guard/internal/worktree"
 	"github.com/guardian/guardian/guard/state"
 	"github.com/guardian/guardian/internal/run/testrun"
@@ -56,7 +55,7 @@ func (w *workspace) fingerprint(ctx context.Context) (state.Survey, error) {
 }
 
 func (w *workspace) affectsTests(path string) bool {
-	return !hostsettings.Is(w.abs(path)) && (!testrun.IsDocs(path) || (target{w, path}).role().guardsTests())
+	return !w.hosts.IsSettings(w.abs(path)) && (!testrun.IsDocs(path) || (target{w, path}).role().guardsTests())
 }
 
 func (w *workspace) stamp(path string) state.Blob {

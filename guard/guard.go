@@ -20,15 +20,18 @@ const deadline = 15 * time.Second
 // windDown is the time left, after the deadline, to end child processes.
 const windDown = 200 * time.Millisecond
 
-// Guard decides on events. Its zero value is ready to use.
-type Guard struct{}
+// Guard decides on events.
+type Guard struct {
+	// Hosts names the settings files that could turn the hooks off.
+	Hosts hook.SettingsFiles
+}
 
 // Decide judges one event. A panic or an overrun becomes a verdict like any other.
 func (g Guard) Decide(ctx context.Context, event hook.Event) hook.Verdict {
 	if event.Kind == hook.SessionStart {
 		event.Project = cmp.Or(event.Project, event.Dir)
 	}
-	r, limit := &request{event: event, began: time.Now()}, deadline
+	r, limit := &request{event: event, hosts: g.Hosts, began: time.Now()}, deadline
 	if event.Kind == hook.Stop {
 		timeout, err := within(ctx, deadline, func(context.Context) time.Duration { return r.project().cfg.Stop.Timeout })
 		if err != nil {
@@ -87,6 +90,7 @@ func within[T any](ctx context.Context, limit time.Duration, work func(context.C
 // request is the work on one event.
 type request struct {
 	event      hook.Event
+	hosts      hook.SettingsFiles
 	began      time.Time
 	workspaces []*workspace
 	notices    []string

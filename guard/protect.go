@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/guardian/guardian/agent/hostsettings"
 	"github.com/guardian/guardian/config"
+	"github.com/guardian/guardian/guard/hook"
 	"github.com/guardian/guardian/internal/directive"
 	"github.com/guardian/guardian/report"
 )
@@ -24,7 +24,7 @@ func (d *draft) protectSelf() []report.Finding {
 		return []report.Finding{selfProtection(d.path, "this file can turn Guardian off, and "+d.err.Error())}
 	case role == hostSettings:
 		name := d.settingsName()
-		return lostHooks(d.path, hostsettings.Summarize(name, d.before), hostsettings.Summarize(name, d.after))
+		return lostHooks(d.path, d.w.hosts.Summarize(name, d.before), d.w.hosts.Summarize(name, d.after))
 	case d.err == nil && takesDirectives(d.path):
 		return d.addedDirectives()
 	}
@@ -36,9 +36,9 @@ func holdsDefaults(content []byte) bool {
 	return err == nil && len(config.Loosened(config.Default(), cfg))+len(config.Loosened(cfg, config.Default())) == 0
 }
 
-func lostHooks(file string, before, after hostsettings.Summary) []report.Finding {
+func lostHooks(file string, before, after hook.Settings) []report.Finding {
 	var findings []report.Finding
-	for _, loss := range hostsettings.Losses(before, after) {
+	for _, loss := range hook.Losses(before, after) {
 		findings = append(findings, selfProtection(file, loss))
 	}
 	return findings

@@ -9,8 +9,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/guardian/guardian/agent/hostsettings"
 	"github.com/guardian/guardian/config"
+	"github.com/guardian/guardian/guard/hook"
 	"github.com/guardian/guardian/guard/state"
 	"github.com/guardian/guardian/internal/git"
 	"github.com/guardian/guardian/snapshots"
@@ -41,7 +41,7 @@ func (t target) role() role {
 	switch {
 	case t.isConfig() || t.isMachinery():
 		return guardFile
-	case hostsettings.Is(t.settingsName()):
+	case t.w.hosts.IsSettings(t.settingsName()):
 		return hostSettings
 	case snapshots.Is(t.path):
 		return snapshotFile
@@ -93,7 +93,7 @@ func (r *request) linkTargets() map[string]string {
 	if r.links == nil {
 		r.links = map[string]string{}
 		root := r.project().repo.Root
-		for _, name := range slices.Concat([]string{config.FileName}, hostsettings.InProject(), hostsettings.OfUser()) {
+		for _, name := range slices.Concat([]string{config.FileName}, r.hosts.InProject(), r.hosts.OfUser()) {
 			if file := absolute(root, name); exists(file) {
 				r.links[name] = git.RealPath(file)
 			}
@@ -105,7 +105,7 @@ func (r *request) linkTargets() map[string]string {
 func (t target) isMachinery() bool {
 	file := t.abs()
 	return slices.ContainsFunc(t.w.machinery(), func(dir string) bool { return isUnder(dir, file) }) ||
-		hostsettings.IsPlugin(file) ||
+		t.w.hosts.IsPlugin(file) ||
 		strings.HasPrefix(t.path, ".git/") && doublestar.MatchUnvalidated(".git/{,worktrees/*/,modules/**/}guardian/**", t.path)
 }
 
@@ -147,5 +147,5 @@ func (t target) carriesHooks() bool {
 		return false
 	}
 	content, _ := t.onDisk() // No host reads what cannot be read.
-	return len(hostsettings.Losses(hostsettings.Summarize(t.settingsName(), content), hostsettings.Summary{})) > 0
+	return len(hook.Losses(t.w.hosts.Summarize(t.settingsName(), content), hook.Settings{})) > 0
 }

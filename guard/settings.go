@@ -4,21 +4,20 @@ import (
 	"context"
 	"slices"
 
-	"github.com/guardian/guardian/agent/hostsettings"
 	"github.com/guardian/guardian/guard/hook"
 	"github.com/guardian/guardian/guard/state"
 )
 
 // loadedSettings gives, by absolute path, the settings files as the host has them.
-type loadedSettings map[string]hostsettings.Summary
+type loadedSettings map[string]hook.Settings
 
 // rememberSettings notes how the settings files stand that the host has just loaded.
 func (w *workspace) rememberSettings(ctx context.Context) {
 	settings := loadedSettings{}
-	for _, name := range slices.Concat(hostsettings.InProject(), hostsettings.OfUser()) {
+	for _, name := range slices.Concat(w.hosts.InProject(), w.hosts.OfUser()) {
 		t := w.locate(absolute(w.repo.Root, name))
 		if content, _ := t.onDisk(); content != nil {
-			settings[t.abs()] = hostsettings.Summarize(t.settingsName(), content)
+			settings[t.abs()] = w.hosts.Summarize(t.settingsName(), content)
 		}
 	}
 	w.session(ctx).Settings = state.KeepJSON(w.state(ctx), settings)
@@ -32,7 +31,7 @@ func (r *request) settingsChanged(ctx context.Context) hook.Verdict {
 	}
 	t, w := r.locate(r.event.File), r.project()
 	content, _ := t.onDisk() // The host finds no hooks in an unreadable file either.
-	after := hostsettings.Summarize(t.settingsName(), content)
+	after := w.hosts.Summarize(t.settingsName(), content)
 	session := w.session(ctx)
 	loaded, ok := state.ReadJSON[loadedSettings](w.view(), session.Settings)
 	if !ok {
@@ -41,7 +40,7 @@ func (r *request) settingsChanged(ctx context.Context) hook.Verdict {
 	before, known := loaded[t.abs()]
 	if !known {
 		committed, _ := t.atHead(ctx) // Without it, switches are still seen.
-		before = hostsettings.Summarize(t.settingsName(), committed)
+		before = w.hosts.Summarize(t.settingsName(), committed)
 	}
 	findings := lostHooks(t.path, before, after)
 	if len(findings) == 0 || t.allowed(content) {

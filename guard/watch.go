@@ -9,7 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/guardian/guardian/agent/hostsettings"
 	"github.com/guardian/guardian/config"
 	"github.com/guardian/guardian/guard/hook"
 	"github.com/guardian/guardian/guard/internal/worktree"
@@ -49,7 +48,7 @@ func (w *workspace) glance(ctx context.Context) (glance, bool) {
 		return glance{}, false
 	}
 	// Git is often told to ignore these.
-	always := only(append(hostsettings.InProject(), config.FileName), func(path string) bool { return exists(w.abs(path)) })
+	always := only(append(w.hosts.InProject(), config.FileName), func(path string) bool { return exists(w.abs(path)) })
 	now, size := glance{Status: status, files: map[string][]byte{}}, 0
 	for _, path := range append(always, status.Dirty...) {
 		if !(target{w, path}).isWatched() {

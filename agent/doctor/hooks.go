@@ -67,9 +67,10 @@ func (e examination) host(ctx context.Context, host setup.Host) []Result {
 func (e examination) settingsFiles(host setup.Host) []string {
 	folder := path.Dir(host.File) + "/"
 	var user, project []string
-	for i, name := range hostsettings.InProject() {
+	var files hostsettings.Files
+	for i, name := range files.InProject() {
 		if strings.HasPrefix(name, folder) {
-			user, project = append(user, hostsettings.OfUser()[i]), append(project, filepath.Join(e.repo.Root, name))
+			user, project = append(user, files.OfUser()[i]), append(project, filepath.Join(e.repo.Root, name))
 		}
 	}
 	if host.Name == "copilot" {
@@ -83,7 +84,7 @@ func (h *hostSetup) read(file, name string) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return
 	}
-	for _, setting := range hostsettings.Summarize(file, content).Off {
+	for _, setting := range (hostsettings.Files{}).Summarize(file, content).Off {
 		// The others are changes that an agent may not make, but that need not stop a hook.
 		if strings.Contains(setting, ": ") {
 			h.switches = append(h.switches, Result{Failed, h.Name, fmt.Sprintf("%s turns the hooks off with %s", name, setting), "remove that setting"})

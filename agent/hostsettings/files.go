@@ -1,4 +1,4 @@
-// Package hostsettings tells whether a change to a coding agent's settings turns Guardian's hooks off.
+// Package hostsettings finds the settings files of coding agents, and reads what they say about Guardian.
 package hostsettings
 
 import (
@@ -10,6 +10,9 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 )
+
+// Files is the [hook.SettingsFiles] of all supported hosts.
+type Files struct{}
 
 // usual are the settings files that a project, or a home folder, can have.
 var usual = []string{
@@ -33,10 +36,10 @@ var others = []string{
 var movedHomes = map[string]string{"CLAUDE_CONFIG_DIR": ".claude", "CODEX_HOME": ".codex", "COPILOT_HOME": ".copilot"}
 
 // InProject lists the usual settings files of a project, from its root.
-func InProject() []string { return slices.Clone(usual) }
+func (Files) InProject() []string { return slices.Clone(usual) }
 
 // OfUser lists the usual settings files of the user, by absolute path.
-func OfUser() []string {
+func (Files) OfUser() []string {
 	home, _ := os.UserHomeDir()
 	var files []string
 	for _, name := range usual {
@@ -51,8 +54,8 @@ func OfUser() []string {
 	return files
 }
 
-// Is reports whether a host reads hooks, or switches for them, from the file at the absolute path.
-func Is(file string) bool {
+// IsSettings reports whether a host reads hooks, or switches for them, from the file at the absolute path.
+func (Files) IsSettings(file string) bool {
 	if ext := strings.ToLower(filepath.Ext(file)); ext != ".json" && ext != ".toml" {
 		return false
 	}
@@ -62,7 +65,7 @@ func Is(file string) bool {
 }
 
 // IsPlugin reports whether the absolute path belongs to an installed copy of Guardian's plugin.
-func IsPlugin(file string) bool {
+func (Files) IsPlugin(file string) bool {
 	_, below, ok := strings.Cut(standardName(file), "/.claude/plugins/")
 	return ok && strings.Contains(below, program)
 }

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/guardian/guardian/guard/hook"
 )
 
 // offWhen gives, by dotted key, the value with which a setting stops all of a user's hooks.
@@ -18,7 +20,7 @@ var offWhen = map[string]bool{
 // steering lists the variables through which settings can drop the hooks, or swap the program behind them.
 var steering = []string{"PATH", "CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_SHELL_PREFIX", "CLAUDE_CONFIG_DIR"}
 
-func (s *Summary) readSwitches(settings object) {
+func (s *summary) readSwitches(settings object) {
 	for _, key := range slices.Sorted(maps.Keys(offWhen)) {
 		if lookup(settings, key) == offWhen[key] {
 			s.Off = append(s.Off, fmt.Sprintf("%s: %t", key, offWhen[key]))
@@ -27,7 +29,7 @@ func (s *Summary) readSwitches(settings object) {
 	for _, key := range []string{"hooksConfig.disabled", "hooks.disabled"} {
 		names, _ := lookup(settings, key).([]any)
 		for _, name := range names {
-			isNamed := func(hook Hook) bool { return strings.Contains(hook.Handler, fmt.Sprintf(`"name":%q`, name)) }
+			isNamed := func(r hook.Registration) bool { return strings.Contains(r.Handler, fmt.Sprintf(`"name":%q`, name)) }
 			if Mentions(fmt.Append(nil, name)) || slices.ContainsFunc(s.Hooks, isNamed) {
 				s.Off = append(s.Off, fmt.Sprintf("%s: %v", key, name))
 			}

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/guardian/guardian/agent/host"
+	"github.com/guardian/guardian/agent/hostsettings"
 	"github.com/guardian/guardian/guard"
 )
 
@@ -30,7 +31,7 @@ The host runs this command; ` + "`guardian init`" + ` sets that up.`,
 			debug.SetGCPercent(400)
 			ctx, stop := interruptible(cmd.Context())
 			defer stop()
-			return host.Serve(ctx, adapter, guard.Guard{}, cmd.InOrStdin(), cmd.OutOrStdout())
+			return host.Serve(ctx, adapter, guard.Guard{Hosts: hostsettings.Files{}}, cmd.InOrStdin(), cmd.OutOrStdout())
 		},
 	}
 	cmd.Flags().StringVar(&name, "host", "claude", "the agent that sends the event: "+strings.Join(host.Names(), ", "))
