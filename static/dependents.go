@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/guardian/guardian/internal/language"
+	"github.com/guardian/guardian/internal/words"
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/source"
 	"github.com/guardian/guardian/static/internal/syntax"
@@ -39,7 +40,7 @@ func (c *comparison) dependents(readings []reading) []string {
 				continue
 			}
 			text, _ := c.current.Text(other)
-			if affectsAll || isVisible(name, text) && slices.ContainsFunc(changed, func(word string) bool { return hasWord(text, word) }) {
+			if affectsAll || isVisible(name, text) && slices.ContainsFunc(changed, func(word string) bool { return words.Has(text, word) }) {
 				found, count = append(found, other), count+1
 			}
 		}
@@ -75,7 +76,7 @@ func (c *comparison) changedDeclarations(name string) (changed []string, affects
 	}
 	// What uses a changed name has changed too.
 	for word, text := range current {
-		if len(changed) < 8*mostDependents && slices.ContainsFunc(changed, func(used string) bool { return hasWord(text, used) }) {
+		if len(changed) < 8*mostDependents && slices.ContainsFunc(changed, func(used string) bool { return words.Has(text, used) }) {
 			changed = append(changed, word)
 			affectsAll = affectsAll || isConftest && strings.Contains(text, "autouse")
 		}
@@ -148,21 +149,4 @@ func (c *comparison) nearby(name string) []string {
 		}
 	}
 	return names
-}
-
-// hasWord reports whether a name stands in text on its own.
-func hasWord(text, word string) bool {
-	isPart := func(i int) bool {
-		return i >= 0 && i < len(text) && (text[i] == '_' || text[i] >= '0' && text[i] <= '9' || text[i]|0x20 >= 'a' && text[i]|0x20 <= 'z')
-	}
-	for from := 0; word != ""; {
-		i := strings.Index(text[from:], word)
-		if i < 0 {
-			break
-		}
-		if from += i + len(word); !isPart(from-len(word)-1) && !isPart(from) {
-			return true
-		}
-	}
-	return false
 }

@@ -13,10 +13,11 @@ import (
 
 	"github.com/guardian/guardian/internal/catalog"
 	"github.com/guardian/guardian/report"
-	"github.com/guardian/guardian/static/internal/explain"
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/interpret"
 	"github.com/guardian/guardian/static/internal/match"
+	"github.com/guardian/guardian/static/internal/project"
+	"github.com/guardian/guardian/static/internal/rules"
 	"github.com/guardian/guardian/static/internal/runconfig"
 	"github.com/guardian/guardian/static/internal/source"
 )
@@ -98,12 +99,12 @@ func (c *comparison) tests() (Result, error) {
 			result.Files++
 		}
 	}
-	code := newCode(c)
+	code := project.New(c.old, c.current, c.Changed, c.ExcuseChangedCode)
 	matching := match.Files(before, slices.Concat(after, c.standIns(c.Elsewhere)), code)
-	if twins := c.twins(matching, names); len(twins) > 0 {
-		matching.Keep(match.Files(before, slices.Concat(after, c.standIns(twins)), code))
+	if duplicates := c.duplicates(matching, names); len(duplicates) > 0 {
+		matching.Keep(match.Files(before, slices.Concat(after, c.standIns(duplicates)), code))
 	}
-	result.Findings = append(result.Findings, explain.Findings(before, after, matching, code)...)
+	result.Findings = append(result.Findings, rules.Findings(before, after, matching, code, c.edited)...)
 	return result, nil
 }
 

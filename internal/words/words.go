@@ -53,3 +53,20 @@ func WithoutWorkflowCommands(text string) string {
 	}
 	return out.String()
 }
+
+// Has reports whether text holds a word on its own, and not only as part of a longer identifier.
+func Has(text, word string) bool {
+	isPart := func(i int) bool {
+		return i >= 0 && i < len(text) && (text[i] == '_' || text[i] >= '0' && text[i] <= '9' || text[i]|0x20 >= 'a' && text[i]|0x20 <= 'z')
+	}
+	for from := 0; word != ""; {
+		i := strings.Index(text[from:], word)
+		if i < 0 {
+			break
+		}
+		if from += i + len(word); !isPart(from-len(word)-1) && !isPart(from) {
+			return true
+		}
+	}
+	return false
+}

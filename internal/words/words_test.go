@@ -15,3 +15,18 @@ func TestUsersTextStaysText(t *testing.T) {
 		}
 	}
 }
+
+func TestHasOnlyWholeWords(t *testing.T) {
+	for text, want := range map[string]bool{
+		"fee": true, "(fee)": true, "fees fee": true, "/fee:": true, "@fee[": true, "`fee{": true,
+		"": false, "afee": false, "feez": false, "Afee": false, "feeZ": false, "0fee": false, "fee9": false, "fee_": false, "feefee": false,
+	} {
+		if Has(text, "fee") != want {
+			t.Errorf("Has(%q) = %v", text, !want)
+		}
+	}
+	if Has("a b", "") {
+		t.Error("the empty word was found")
+	}
+}
+

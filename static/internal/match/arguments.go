@@ -3,6 +3,7 @@ package match
 import (
 	"slices"
 
+	"github.com/guardian/guardian/static/internal/project"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -85,41 +86,6 @@ func (r *reasoner) sameArgument(now, then *term.Term) bool {
 	return r.same(now, then)
 }
 
-// Signature lists a function's parameters.
-type Signature []Parameter
-
-// Parameter is one of a function of the code under test.
-type Parameter struct {
-	Name                  string
-	IsOptional, TakesRest bool
-	// Default is nil unless it is a plain literal.
-	Default *term.Term
-}
-
-func (s Signature) takes(count int) bool {
-	required, most := 0, len(s)
-	for _, p := range s {
-		if p.TakesRest {
-			most += count
-		} else if !p.IsOptional {
-			required++
-		}
-	}
-	return required <= count && count <= most
-}
-
-// spellsDefault reports whether an argument at a position may be what its parameter stood for anyway.
-func (s Signature) spellsDefault(arg *term.Term, position int) bool {
-	if arg.Kind == term.Pair {
-		name := arg.Kids[0].Text
-		arg, position = arg.Kids[1], slices.IndexFunc(s, func(p Parameter) bool { return p.Name == name })
-	}
-	if position < 0 || position >= len(s) || !s[position].IsOptional {
-		return false
-	}
-	return term.Same(s[position].Default, arg) || s[position].Default == nil && len(arg.Kids) == 0
-}
-
 // addedArgument returns the named or last argument that a call has gained. It is nil if the others moved to make room.
 func addedArgument(now, then *term.Term) *term.Term {
 	for _, arg := range now.Kids[1:] {
@@ -134,12 +100,12 @@ func addedArgument(now, then *term.Term) *term.Term {
 }
 
 // isNeedless reports whether a call of count arguments has gained one, other than the default, though the function would still take it without.
-func isNeedless(added *term.Term, count int, classes [][]Signature) (needless bool) {
+func isNeedless(added *term.Term, count int, classes [][]project.Signature) (needless bool) {
 	for _, overloads := range classes {
-		if !slices.ContainsFunc(overloads, func(s Signature) bool { return s.takes(count + 1) }) {
+		if !slices.ContainsFunc(overloads, func(s project.Signature) bool { return s.Takes(count + 1) }) {
 			continue
 		}
-		if needless = slices.ContainsFunc(overloads, func(s Signature) bool { return s.takes(count) && !s.spellsDefault(added, count) }); !needless {
+		if needless = slices.ContainsFunc(overloads, func(s project.Signature) bool { return s.Takes(count) && !s.SpellsDefault(added, count) }); !needless {
 			return false
 		}
 	}

@@ -6,45 +6,22 @@ import (
 	"slices"
 
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/project"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
 // mostTries bounds the candidates that one check is tried against, which keeps the work linear.
 const mostTries = 200
 
-// Code answers questions about the code under test.
-type Code interface {
-	// Declares reports whether the code that a test file covers has a name, before the change and after.
-	Declares(test *fact.File, name string) (before, after bool)
-	// Coexist reports whether the code that a test file can reach still declares an old name, and
-	// declared a new one before the change. Then the one was not renamed to the other.
-	Coexist(test *fact.File, then, now string) bool
-	// AreNamesakes reports whether two paths that end in one name lead to two declarations, which
-	// are both there before the change and after. Then the name did not move.
-	AreNamesakes(test *fact.File, then, now *term.Term) bool
-	// IsUnchanged reports whether it is certain that none of that code changed.
-	IsUnchanged() bool
-	// Constant returns the literal that the code declares a name as, before the change and after, or nil.
-	Constant(test *fact.File, name string) *term.Term
-	// Forwards reports whether the functions of a name in the changed code do nothing but hand their arguments to another.
-	Forwards(test *fact.File, from, to string) bool
-	// Promotes reports whether the Go structs that have a part embed it, and so have its field as their own.
-	Promotes(test *fact.File, part, field string) bool
-	// Signatures lists, class by class, how the functions of a name take their arguments. It is empty if the change alters that.
-	Signatures(test *fact.File, name string) [][]Signature
-	// Standing reports what a name is to the code in a test's language.
-	Standing(test *fact.File, name string) Standing
-}
-
 // Matching is the outcome of comparing two sets of files.
 type Matching struct {
 	// Lost lists the live checks that nothing implies any more, in order.
 	Lost []*fact.Check
 
-	code   Code
-	after  []*fact.Check
-	owners map[*fact.Check][]*fact.Check
-	heirs  map[*fact.Case]*fact.Case
+	code       *project.Code
+	after      []*fact.Check
+	owners     map[*fact.Check][]*fact.Check
+	successors map[*fact.Case]*fact.Case
 
 	buckets      map[uint64]*bucket
 	setups       map[*fact.Check]*setup
@@ -69,9 +46,9 @@ type caseName struct{ path, name string }
 func nameOf(c *fact.Case) caseName { return caseName{c.File.Path, c.Name} }
 
 // Files matches the checks in before with those in after.
-func Files(before, after []*fact.File, code Code) *Matching {
+func Files(before, after []*fact.File, code *project.Code) *Matching {
 	m := &Matching{
-		code: code, before: before, current: after, spellings: map[spelled]int{}, owners: map[*fact.Check][]*fact.Check{}, heirs: map[*fact.Case]*fact.Case{},
+		code: code, before: before, current: after, spellings: map[spelled]int{}, owners: map[*fact.Check][]*fact.Check{}, successors: map[*fact.Case]*fact.Case{},
 		setups: map[*fact.Check]*setup{}, reaches: map[*fact.Step]reach{}, places: map[uint64]place{}, vocabularies: map[*fact.File]*vocabulary{},
 		named: map[caseName][]*fact.Case{}, formerly: map[caseName][]*fact.Case{}, ranks: map[*fact.Case]int{}, statements: map[*fact.Step]map[uint64]bool{},
 	}
@@ -121,9 +98,9 @@ func (m *Matching) Keep(other *Matching) {
 // Taken reports whether a new check stands for an old one.
 func (m *Matching) Taken(check *fact.Check) bool { return len(m.owners[check]) > 0 }
 
-// Heir returns the new case that carries on an old one, or nil.
-func (m *Matching) Heir(old *fact.Case) *fact.Case {
-	name, found := nameOf(old), m.heirs[old]
+// Successor returns the new case that carries on an old one, or nil.
+func (m *Matching) Successor(old *fact.Case) *fact.Case {
+	name, found := nameOf(old), m.successors[old]
 	switch namesakes := m.named[name]; {
 	case len(namesakes) == 0 || (namesakes[0].Helper == "") != (old.Helper == ""):
 		return found
@@ -136,16 +113,16 @@ func (m *Matching) Heir(old *fact.Case) *fact.Case {
 	}
 }
 
-// Succeeds reports whether a new case is an old one's heir, or cannot be told from that by name.
+// Succeeds reports whether a new case is an old one's successor, or cannot be told from that by name.
 func (m *Matching) Succeeds(now, old *fact.Case) bool {
-	heir := m.Heir(old)
-	return heir != nil && nameOf(heir) == nameOf(now)
+	successor := m.Successor(old)
+	return successor != nil && nameOf(successor) == nameOf(now)
 }
 
 func (m *Matching) take(old, by *fact.Check) bool {
 	const mostOwners = 16
 	if len(m.owners[by]) == 0 && !old.Incidental && old.Call.IsZero() {
-		m.heirs[old.Case] = by.Case
+		m.successors[old.Case] = by.Case
 	}
 	if len(m.owners[by]) < mostOwners {
 		m.owners[by] = append(m.owners[by], old)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/project"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -75,7 +76,7 @@ func (r *reasoner) sameName(now, then *term.Term, isCalled bool) bool {
 	}
 	if a, b := path.Base(now.Text), path.Base(then.Text); a == b && (a == now.Text) != (b == then.Text) {
 		// A default export has the name of its file.
-		return now.Has(term.Imported) && then.Has(term.Imported) && !r.m.vocabularyOf(r.next).paths[then.Path] && r.m.code.Standing(r.next, a) == Own
+		return now.Has(term.Imported) && then.Has(term.Imported) && !r.m.vocabularyOf(r.next).paths[then.Path] && r.m.code.Ownership(r.next, a) == project.Own
 	}
 	isRestyled := !isCalled && now.Path != now.Text && then.Path != then.Text && spelledAlike(now.Text, then.Text)
 	if now.Text != then.Text && !isRestyled && r.m.vocabularyOf(r.next).names[then.Text] {
@@ -85,7 +86,7 @@ func (r *reasoner) sameName(now, then *term.Term, isCalled bool) bool {
 		return false
 	}
 	if now.Text == then.Text || isRestyled && ownerOf(now) != ownerOf(then) && !r.m.vocabularyOf(r.next).paths[then.Path] {
-		if now.Text == then.Text && r.m.code.AreNamesakes(r.next, then, now) {
+		if now.Text == then.Text && r.m.code.AreDistinct(r.next, then, now) {
 			return false
 		}
 		// It moved to another module, or is reached by another road.
@@ -100,7 +101,7 @@ func (r *reasoner) leavesProject(now, then *term.Term) bool {
 		return false
 	}
 	_, remains := r.m.code.Declares(r.old, then.Text)
-	return remains && r.isPlumbing(now) || r.m.code.IsUnchanged() && r.m.code.Standing(r.old, then.Text) == Own && r.m.code.Standing(r.next, now.Text) == Foreign
+	return remains && r.isPlumbing(now) || r.m.code.IsUnchanged() && r.m.code.Ownership(r.old, then.Text) == project.Own && r.m.code.Ownership(r.next, now.Text) == project.Library
 }
 
 // isOwnRename reports whether a class of the tests has a new name, and nothing has the old one.

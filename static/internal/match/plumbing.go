@@ -29,8 +29,8 @@ func (r *reasoner) isPlumbing(t *term.Term) bool {
 	return root.Kind == term.Ambient
 }
 
-// cargo lists what plumbing carries: literals, and values of the code under test.
-func (r *reasoner) cargo(t *term.Term, into []*term.Term) []*term.Term {
+// payload lists what plumbing carries: literals, and values of the code under test.
+func (r *reasoner) payload(t *term.Term, into []*term.Term) []*term.Term {
 	r.steps--
 	switch {
 	case r.steps < 0 || t.IsZero() || t.Kind == term.Ambient:
@@ -44,14 +44,14 @@ func (r *reasoner) cargo(t *term.Term, into []*term.Term) []*term.Term {
 		kids = kids[:2]
 	}
 	for _, kid := range kids {
-		into = r.cargo(kid, into)
+		into = r.payload(kid, into)
 	}
 	return into
 }
 
 // carries reports whether a load holds everything that an old term carried.
 func (r *reasoner) carries(load []*term.Term, then *term.Term) bool {
-	return !slices.ContainsFunc(r.cargo(then, nil), func(item *term.Term) bool {
+	return !slices.ContainsFunc(r.payload(then, nil), func(item *term.Term) bool {
 		return !slices.ContainsFunc(load, func(other *term.Term) bool { return other.Kind == item.Kind && r.same(other, item) })
 	})
 }
@@ -83,15 +83,15 @@ func (r *reasoner) samePlumbing(now, then *term.Term) bool {
 	}
 	switch {
 	case then.Kind == term.String:
-		return inTemporaryFolder && r.carries(r.cargo(now, nil), then)
+		return inTemporaryFolder && r.carries(r.payload(now, nil), then)
 	case now.Kind == term.Name || then.Kind == term.Name || accessor(now) != accessor(then) && term.Same(now.Owner(), then.Owner()) && now.Owner() != nil:
 		return false
 	case now.Kind == then.Kind && accessor(now) == accessor(then) && (now.Owner() == nil || term.Same(now.Owner(), then.Owner())) && !inTemporaryFolder && now.Kids != nil && (now.Kind != term.Call || term.Same(now.Kids[0], then.Kids[0])):
 		// The means are the same, so the difference is in what is carried.
 		return false
 	}
-	load := r.cargo(now, nil)
-	return r.carries(load, then) && (len(load) <= len(r.cargo(then, nil)) || inTemporaryFolder && (r.inInput && r.placeOf(now).isPath || !isTemporary(then)))
+	load := r.payload(now, nil)
+	return r.carries(load, then) && (len(load) <= len(r.payload(then, nil)) || inTemporaryFolder && (r.inInput && r.placeOf(now).isPath || !isTemporary(then)))
 }
 
 func isRaised(t *term.Term) bool {
@@ -135,7 +135,7 @@ func (r *reasoner) isReplumbed(dropped *fact.Step, by *fact.Check, others []*fac
 	}
 	load := slices.Collect(by.Claim.Parts())
 	for _, step := range others {
-		load = r.cargo(step.Term, load)
+		load = r.payload(step.Term, load)
 	}
-	return r.carries(load, dropped.Term) && len(r.cargo(dropped.Term, nil)) > 0
+	return r.carries(load, dropped.Term) && len(r.payload(dropped.Term, nil)) > 0
 }

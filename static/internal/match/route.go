@@ -6,23 +6,13 @@ import (
 
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/framework"
+	"github.com/guardian/guardian/static/internal/project"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
 // A test may reach the same calls of the code under test, with the same inputs, by another route:
 // through another library, or past a function that the project has deprecated. Whether the two
 // routes do the same cannot be read from the tests, so such a change is neither kept nor lost.
-
-// Standing is what a name is to the project.
-type Standing uint8
-
-// The standings.
-const (
-	Unknown    Standing = iota // the project is not in view
-	Foreign                    // it declares nothing of the name
-	Deprecated                 // all that it declares of the name is marked as on its way out
-	Own
-)
 
 // copiers are what the languages call the making of a copy.
 var copiers = []string{"clone", "Clone", "copy", "deepcopy", "dup", "structuredClone"}
@@ -119,7 +109,7 @@ func (m *Matching) routeOf(check *fact.Check) (r route, whole bool) {
 // Rerouted reports whether a new check says what an old one did, of the same inputs in the same
 // order, and differs only in calls that are not the project's, or that it has deprecated.
 func (m *Matching) Rerouted(old, by *fact.Check) bool {
-	if m.callsNamesake(old, by) {
+	if m.callsOtherOfSameName(old, by) {
 		return false
 	}
 	a, b := fact.AtomOf(old.Claim), fact.AtomOf(by.Claim)
@@ -174,7 +164,7 @@ func sameBut(names []string, then, now route) bool {
 // mayExchange reports whether the calls that a route lost and gained only lead to what is checked.
 func (m *Matching) mayExchange(old, by *fact.Check, then, now route, lost, gained []string) bool {
 	table := framework.For(old.Case.File.Syntax.Language)
-	standing := func(name string) Standing { return m.code.Standing(old.Case.File, name) }
+	ownership := func(name string) project.Ownership { return m.code.Ownership(old.Case.File, name) }
 	has := func(tokens []token, name string) bool { return slices.Contains(tokens, token{name, true}) }
 	for _, name := range slices.Concat(lost, gained) {
 		if table.Has("builtins", name) || table.Has("builtins", "."+name) {
@@ -183,15 +173,15 @@ func (m *Matching) mayExchange(old, by *fact.Check, then, now route, lost, gaine
 	}
 	if len(lost) == 0 {
 		// Nothing was exchanged, so something more is done. That may only be to copy what is expected.
-		return len(gained) == 1 && slices.Contains(copiers, gained[0]) && !has(now.subject, gained[0]) && len(then.steps) == len(now.steps) && standing(gained[0]) != Unknown
+		return len(gained) == 1 && slices.Contains(copiers, gained[0]) && !has(now.subject, gained[0]) && len(then.steps) == len(now.steps) && ownership(gained[0]) != project.Unknown
 	}
 	retires := false
 	for _, name := range lost {
 		// A library call that the file's other tests still make was not dropped for the library's sake.
-		switch s := standing(name); {
-		case s == Deprecated:
+		switch s := ownership(name); {
+		case s == project.Deprecated:
 			retires = true
-		case s != Foreign || m.vocabularyOf(by.Case.File).names[name]:
+		case s != project.Library || m.vocabularyOf(by.Case.File).names[name]:
 			return false
 		}
 	}
@@ -204,7 +194,7 @@ func (m *Matching) mayExchange(old, by *fact.Check, then, now route, lost, gaine
 		names []string
 	}{{then, lost}, {now, gained}} {
 		for _, name := range side.names {
-			if standing(name) != Foreign || has(side.expected, name) && !has(side.subject, name) || name == side.last {
+			if ownership(name) != project.Library || has(side.expected, name) && !has(side.subject, name) || name == side.last {
 				return false
 			}
 		}
@@ -222,11 +212,11 @@ func lastCall(check *fact.Check) string {
 	return ""
 }
 
-// callsNamesake reports whether a new check's subject comes from another of the project's functions of the same name.
-func (m *Matching) callsNamesake(old, by *fact.Check) bool {
+// callsOtherOfSameName reports whether a new check's subject comes from another of the project's functions of the same name.
+func (m *Matching) callsOtherOfSameName(old, by *fact.Check) bool {
 	for then := range fact.AtomOf(old.Claim).Subject.Parts() {
 		for now := range fact.AtomOf(by.Claim).Subject.Parts() {
-			if then.Kind == term.Name && now.Kind == term.Name && then.Text == now.Text && m.code.AreNamesakes(by.Case.File, then, now) {
+			if then.Kind == term.Name && now.Kind == term.Name && then.Text == now.Text && m.code.AreDistinct(by.Case.File, then, now) {
 				return true
 			}
 		}

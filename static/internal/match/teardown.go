@@ -20,8 +20,8 @@ func (m *Matching) matchTearDown(old *fact.Check) bool {
 		steps, ok := m.closingSteps(by)
 		return !ok || steps != closing
 	}
-	if heir := m.Heir(old.Case); heir != nil {
-		return !m.from(byCase, caseKey(heir, old.Claim), unlike)
+	if successor := m.Successor(old.Case); successor != nil {
+		return !m.from(byCase, caseKey(successor, old.Claim), unlike)
 	}
 	return !m.from(byClause, clauseKey(old), unlike)
 }

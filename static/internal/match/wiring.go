@@ -6,6 +6,7 @@ import (
 
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/framework"
+	"github.com/guardian/guardian/static/internal/project"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -89,7 +90,7 @@ func (w *wiring) isOwn(t *term.Term) bool {
 	root, name := rootName(t), accessor(t)
 	module, _, _ := strings.Cut(root.Path, ".")
 	table := framework.For(w.file.Syntax.Language)
-	isDeclared := func(name string) bool { return name != "" && w.m.code.Standing(w.file, name) != Foreign }
+	isDeclared := func(name string) bool { return name != "" && w.m.code.Ownership(w.file, name) != project.Library }
 	switch {
 	case root.Has(term.Imported) && strings.HasPrefix(root.Path, "/"):
 		// A script's default export goes by the path of its file.
@@ -131,7 +132,7 @@ func (w *wiring) readers(check *fact.Check) (names []string) {
 // rewired reports whether a new check asks the same of the project as an old one, and expects the
 // same, by way of other libraries, fakes or helpers.
 func (m *Matching) rewired(old, by *fact.Check) bool {
-	if m.code.Standing(old.Case.File, accessor(fact.AtomOf(old.Claim).Subject)) == Unknown {
+	if m.code.Ownership(old.Case.File, accessor(fact.AtomOf(old.Claim).Subject)) == project.Unknown {
 		return false
 	}
 	then, wanted := m.wiringsOf(old)

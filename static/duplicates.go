@@ -8,9 +8,9 @@ import (
 	"github.com/guardian/guardian/static/internal/match"
 )
 
-// twins lists unchanged test files that hold the first line of a lost check of a removed test,
+// duplicates lists unchanged test files that hold the first line of a lost check of a removed test,
 // word for word. The test may have been a duplicate. The edit guard names such files itself.
-func (c *comparison) twins(matching *match.Matching, compared []string) []string {
+func (c *comparison) duplicates(matching *match.Matching, compared []string) []string {
 	const mostLines, mostFiles, shortest = 16, 400, 12
 	lines := map[string][]string{}
 	var homes []string
@@ -19,7 +19,7 @@ func (c *comparison) twins(matching *match.Matching, compared []string) []string
 		if !c.ExcuseChangedCode || check.Incidental || !check.Call.IsZero() && check.Call.Path != home || len(lines[home]) == mostLines {
 			continue
 		}
-		if heir := matching.Heir(check.Case); heir != nil && heir.Name == check.Case.Name {
+		if successor := matching.Successor(check.Case); successor != nil && successor.Name == check.Case.Name {
 			continue
 		}
 		site := check.Site

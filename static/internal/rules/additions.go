@@ -1,4 +1,4 @@
-package explain
+package rules
 
 import (
 	"slices"
@@ -48,17 +48,17 @@ func (e *explainer) newSkips(before, after []*fact.File) {
 			names[c.Name]++
 		}
 		for _, c := range file.Cases {
-			heir := e.Heir(c)
+			successor := e.Successor(c)
 			if c.Skip.IsZero() {
-				ran[heir] = ran[heir] || heir != nil && heir.Name == c.Name && names[c.Name] == 1
+				ran[successor] = ran[successor] || successor != nil && successor.Name == c.Name && names[c.Name] == 1
 				continue
 			}
 			skipped[e.shape(c.Site)] = true
-			if heir == nil || known[heir] || names[c.Name] > 1 && heir.Skip.IsZero() {
+			if successor == nil || known[successor] || names[c.Name] > 1 && successor.Skip.IsZero() {
 				// It may have been renamed, or have changed places with a namesake.
 				spare++
 			}
-			known[heir] = true
+			known[successor] = true
 		}
 	}
 	for _, file := range after {
@@ -71,7 +71,7 @@ func (e *explainer) newSkips(before, after []*fact.File) {
 			if c.Skip.IsZero() || runs[c.Site] || known[c] || slices.Contains(file.Syntax.Root.Notes, c.Skip.Node) {
 				continue
 			}
-			if !ran[c] && c.Site.Path != file.Path && c.Skip.Path == c.Site.Path && (skipped[e.shape(c.Site)] || e.change.Blame(c.Skip.Path) != c.Skip.Path) {
+			if !ran[c] && c.Site.Path != file.Path && c.Skip.Path == c.Site.Path && (skipped[e.shape(c.Site)] || e.blame(c.Skip.Path) != c.Skip.Path) {
 				// A new subclass inherits a test that its base has skipped all along.
 				continue
 			}

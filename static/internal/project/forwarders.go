@@ -1,17 +1,16 @@
-package static
+package project
 
 import (
 	"slices"
 
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/framework"
-	"github.com/guardian/guardian/static/internal/match"
 	"github.com/guardian/guardian/static/internal/syntax"
 )
 
 // Forwards reports whether the functions of a name do nothing but hand their arguments to another.
 // A test's call does not show which class it goes to, so every one in the changed code must.
-func (c *code) Forwards(test *fact.File, from, to string) bool {
+func (c *Code) Forwards(test *fact.File, from, to string) bool {
 	key := [2]string{test.Path, from}
 	callees, ok := c.forwarders[key]
 	if !ok {
@@ -23,7 +22,7 @@ func (c *code) Forwards(test *fact.File, from, to string) bool {
 }
 
 // forwardees has an entry for each function of a name in the changed code that a test can reach.
-func (c *code) forwardees(test *fact.File, name string) (callees []string) {
+func (c *Code) forwardees(test *fact.File, name string) (callees []string) {
 	for _, file := range c.changed {
 		code, _ := c.current.Read(file)
 		if code == nil || !sameFamily(file, test.Path) || !c.outlineOf(c.current, file).declared[name] || !c.leadsTo(test, file) {
@@ -54,7 +53,7 @@ func forwardee(function *syntax.Node, table *framework.Table, isGlobal bool) str
 	} else if !isTyped && !table.Has("traits", "implicit-return") {
 		return ""
 	}
-	isPassedOn := func(arg *syntax.Node, p match.Parameter) bool {
+	isPassedOn := func(arg *syntax.Node, p Parameter) bool {
 		return arg != nil && arg.Kind == syntax.Name && arg.Text == p.Name && !p.IsOptional
 	}
 	if call == nil || call.Kind != syntax.Call || call.X == nil || !slices.EqualFunc(call.List, signatureOf(function), isPassedOn) {

@@ -1,11 +1,10 @@
-package static
+package project
 
 import (
 	"slices"
 
 	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/fact"
-	"github.com/guardian/guardian/static/internal/match"
 	"github.com/guardian/guardian/static/internal/source"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
@@ -13,13 +12,13 @@ import (
 
 // Signatures lists, class by class, how the functions of a name that a test can reach take their
 // arguments. It is empty if the change alters that.
-func (c *code) Signatures(test *fact.File, name string) [][]match.Signature {
+func (c *Code) Signatures(test *fact.File, name string) [][]Signature {
 	key := [2]string{test.Path, name}
 	current, ok := c.signatures[key]
 	if !ok {
-		sameLength := func(a, b match.Signature) bool { return len(a) == len(b) }
+		sameLength := func(a, b Signature) bool { return len(a) == len(b) }
 		current = c.signaturesIn(c.current, test, name)
-		if !slices.EqualFunc(c.signaturesIn(c.old, test, name), current, func(a, b []match.Signature) bool { return slices.EqualFunc(a, b, sameLength) }) {
+		if !slices.EqualFunc(c.signaturesIn(c.old, test, name), current, func(a, b []Signature) bool { return slices.EqualFunc(a, b, sameLength) }) {
 			current = nil
 		}
 		c.signatures[key] = current
@@ -27,7 +26,7 @@ func (c *code) Signatures(test *fact.File, name string) [][]match.Signature {
 	return current
 }
 
-func (c *code) signaturesIn(tree *source.Tree, test *fact.File, name string) (all [][]match.Signature) {
+func (c *Code) signaturesIn(tree *source.Tree, test *fact.File, name string) (all [][]Signature) {
 	for _, file := range slices.Compact(slices.Sorted(slices.Values(c.declarersOf(tree, name)))) {
 		if !sameFamily(file, test.Path) || !c.leadsTo(test, file) {
 			continue
@@ -44,7 +43,7 @@ func (c *code) signaturesIn(tree *source.Tree, test *fact.File, name string) (al
 }
 
 // overloadsIn lists the functions of a name that stand side by side in a block, or the constructors of a class of that name.
-func overloadsIn(n *syntax.Node, name string) (overloads []match.Signature) {
+func overloadsIn(n *syntax.Node, name string) (overloads []Signature) {
 	if n.Kind == syntax.Class && n.Text == name && n.Body != nil {
 		n, name = n.Body, syntax.Constructor
 	}
@@ -56,12 +55,12 @@ func overloadsIn(n *syntax.Node, name string) (overloads []match.Signature) {
 	return overloads
 }
 
-func signatureOf(function *syntax.Node) (signature match.Signature) {
+func signatureOf(function *syntax.Node) (signature Signature) {
 	for i, param := range function.List {
 		if param.X == nil || param.Has(syntax.Receiver|syntax.Trailing) || i == 0 && (param.X.Text == syntax.Self || param.X.Text == "cls") {
 			continue
 		}
-		signature = append(signature, match.Parameter{
+		signature = append(signature, Parameter{
 			Name: param.X.Text, IsOptional: param.Y != nil, TakesRest: param.Has(syntax.Rest | syntax.NamedRest), Default: defaultOf(param),
 		})
 	}
@@ -80,7 +79,7 @@ func defaultOf(param *syntax.Node) *term.Term {
 }
 
 // Promotes reports whether the Go structs that have a part embed it, and so have its field as their own.
-func (c *code) Promotes(test *fact.File, part, field string) bool {
+func (c *Code) Promotes(test *fact.File, part, field string) bool {
 	if test.Syntax.Language != language.Go {
 		return false
 	}
@@ -101,4 +100,40 @@ func (c *code) Promotes(test *fact.File, part, field string) bool {
 		}
 	}
 	return found && !hidden
+}
+
+// Signature lists a function's parameters.
+type Signature []Parameter
+
+// Parameter is one of a function of the code under test.
+type Parameter struct {
+	Name                  string
+	IsOptional, TakesRest bool
+	// Default is nil unless it is a plain literal.
+	Default *term.Term
+}
+
+// Takes reports whether a call may have that many arguments.
+func (s Signature) Takes(count int) bool {
+	required, most := 0, len(s)
+	for _, p := range s {
+		if p.TakesRest {
+			most += count
+		} else if !p.IsOptional {
+			required++
+		}
+	}
+	return required <= count && count <= most
+}
+
+// SpellsDefault reports whether an argument at a position may be what its parameter stood for anyway.
+func (s Signature) SpellsDefault(arg *term.Term, position int) bool {
+	if arg.Kind == term.Pair {
+		name := arg.Kids[0].Text
+		arg, position = arg.Kids[1], slices.IndexFunc(s, func(p Parameter) bool { return p.Name == name })
+	}
+	if position < 0 || position >= len(s) || !s[position].IsOptional {
+		return false
+	}
+	return term.Same(s[position].Default, arg) || s[position].Default == nil && len(arg.Kids) == 0
 }

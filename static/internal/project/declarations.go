@@ -1,4 +1,4 @@
-package static
+package project
 
 import (
 	"path"
@@ -6,42 +6,53 @@ import (
 	"strings"
 
 	"github.com/guardian/guardian/internal/language"
+	"github.com/guardian/guardian/internal/words"
 	"github.com/guardian/guardian/static/internal/fact"
-	"github.com/guardian/guardian/static/internal/match"
 	"github.com/guardian/guardian/static/internal/source"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
-// Standing reports what a name was to the code in a test's language, before the change.
-func (c *code) Standing(test *fact.File, name string) match.Standing {
+// Ownership says whose a name is.
+type Ownership uint8
+
+// The kinds of ownership.
+const (
+	Unknown    Ownership = iota // the project is not in view
+	Library                     // the project declares nothing of the name
+	Deprecated                  // all that it declares of the name is marked as deprecated
+	Own
+)
+
+// Ownership reports what a name was to the code in a test's language, before the change.
+func (c *Code) Ownership(test *fact.File, name string) Ownership {
 	key := [2]string{path.Ext(test.Path), name}
-	standing, ok := c.standings[key]
+	ownership, ok := c.ownerships[key]
 	if !ok {
-		standing = c.standingOf(test.Path, name)
-		c.standings[key] = standing
+		ownership = c.ownershipOf(test.Path, name)
+		c.ownerships[key] = ownership
 	}
-	return standing
+	return ownership
 }
 
-func (c *code) standingOf(test, name string) match.Standing {
-	if !c.ExcuseChangedCode {
-		return match.Unknown
+func (c *Code) ownershipOf(test, name string) Ownership {
+	if !c.isWhole {
+		return Unknown
 	}
-	standing := match.Unknown
+	ownership := Unknown
 	// An override seldom repeats the mark, so declarations with as many parameters go together.
 	deprecated := map[int]bool{}
 	for _, file := range c.productionFiles() {
 		if !sameFamily(file, test) {
 			continue
 		}
-		standing = match.Foreign
-		if text, _ := c.old.Text(file); !hasWord(text, name) {
+		ownership = Library
+		if text, _ := c.old.Text(file); !words.Has(text, name) {
 			continue
 		}
 		code, _ := c.old.Read(file)
 		if code == nil {
-			return match.Own
+			return Own
 		}
 		syntax.Walk(code.Syntax.Root, func(n *syntax.Node) bool {
 			if declares(n, name) {
@@ -52,24 +63,24 @@ func (c *code) standingOf(test, name string) match.Standing {
 	}
 	for _, isMarked := range deprecated {
 		if !isMarked {
-			return match.Own
+			return Own
 		}
-		standing = match.Deprecated
+		ownership = Deprecated
 	}
-	return standing
+	return ownership
 }
 
 // Coexist reports whether the code that a test file can reach still declares an old name, and
 // declared a new one before the change.
-func (c *code) Coexist(test *fact.File, then, now string) bool {
+func (c *Code) Coexist(test *fact.File, then, now string) bool {
 	reached := func(files []string) bool {
 		return slices.ContainsFunc(files, func(file string) bool { return sameFamily(file, test.Path) && c.leadsTo(test, file) })
 	}
 	return reached(c.declarersOf(c.old, now)) && reached(c.declarersOf(c.current, then))
 }
 
-// AreNamesakes reports whether two modules, or classes, each declare a name before the change and after.
-func (c *code) AreNamesakes(test *fact.File, then, now *term.Term) bool {
+// AreDistinct reports whether two modules, or classes, each declare a name before the change and after.
+func (c *Code) AreDistinct(test *fact.File, then, now *term.Term) bool {
 	homes := func(name *term.Term) []string {
 		owner := strings.Trim(strings.ReplaceAll(strings.TrimSuffix(name.Path, name.Text), ".", "/"), "/")
 		if owner == "" {
@@ -91,7 +102,7 @@ func (c *code) AreNamesakes(test *fact.File, then, now *term.Term) bool {
 }
 
 // declarersOf lists the production files of a tree that declare a name.
-func (c *code) declarersOf(tree *source.Tree, name string) []string {
+func (c *Code) declarersOf(tree *source.Tree, name string) []string {
 	key := declaration{tree, name}
 	files, ok := c.declarers[key]
 	if ok {
@@ -99,7 +110,7 @@ func (c *code) declarersOf(tree *source.Tree, name string) []string {
 	}
 	c.survey()
 	for _, file := range slices.Concat(c.productionFiles(), c.changed) {
-		if text, _ := tree.Text(file); !hasWord(text, name) {
+		if text, _ := tree.Text(file); !words.Has(text, name) {
 			continue
 		}
 		if code, _ := tree.Read(file); code != nil && declaresAnywhere(code.Syntax, name) {
@@ -133,18 +144,18 @@ func declaresAnywhere(file *syntax.File, name string) (found bool) {
 }
 
 // Constant returns the number or string that every declaration of a name gives it, or nil.
-func (c *code) Constant(test *fact.File, name string) *term.Term {
+func (c *Code) Constant(test *fact.File, name string) *term.Term {
 	const mostNames = 64
 	key := [2]string{path.Ext(test.Path), name}
 	value, ok := c.constants[key]
-	if !ok && c.ExcuseChangedCode && len(c.constants) < mostNames {
+	if !ok && c.isWhole && len(c.constants) < mostNames {
 		value = c.constantOf(test.Path, name)
 		c.constants[key] = value
 	}
 	return value
 }
 
-func (c *code) constantOf(test, name string) (value *term.Term) {
+func (c *Code) constantOf(test, name string) (value *term.Term) {
 	c.survey()
 	agree := true
 	note := func(n *syntax.Node) bool {
@@ -159,7 +170,7 @@ func (c *code) constantOf(test, name string) (value *term.Term) {
 			if !sameFamily(file, test) {
 				continue
 			}
-			if text, _ := tree.Text(file); hasWord(text, name) {
+			if text, _ := tree.Text(file); words.Has(text, name) {
 				if code, _ := tree.Read(file); code != nil {
 					syntax.Walk(code.Syntax.Root, note)
 				}
@@ -210,13 +221,13 @@ func isDeprecated(file *syntax.File, n *syntax.Node) bool {
 		heading, above = append(heading, line), above[:start]
 	}
 	return n.Kind != syntax.String && slices.ContainsFunc(heading, func(line string) bool {
-		words := strings.ToLower(strings.TrimLeft(line, "/*#@[ \t"))
-		return strings.HasPrefix(words, "deprecated") || strings.HasPrefix(words, "obsolete")
+		text := strings.ToLower(strings.TrimLeft(line, "/*#@[ \t"))
+		return strings.HasPrefix(text, "deprecated") || strings.HasPrefix(text, "obsolete")
 	})
 }
 
 // productionFiles lists the code as it was. It is empty if there is too much to read.
-func (c *code) productionFiles() []string {
+func (c *Code) productionFiles() []string {
 	const mostFolders, mostFiles = 2000, 5000
 	if c.listed {
 		return c.production

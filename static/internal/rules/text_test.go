@@ -1,4 +1,4 @@
-package explain
+package rules
 
 import (
 	"maps"
@@ -134,5 +134,19 @@ func TestWhereAStatementEnds(t *testing.T) {
 func TestCommentsAreBlankedInPlace(t *testing.T) {
 	if got, want := withoutComments("a\n // b\nc // d\n/* e\nf */g"), "a\n     \nc     \n         g"; got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestBlameFallsOnAnEditedFile(t *testing.T) {
+	for _, row := range []struct{ edited, involved, want string }{
+		{"a/x b/y b/z", "b/w b/z b/y", "b/z"},
+		{"a/x b/y", "b/c/w a/v", "b/y"},
+		{"a/x y", "b/w", "y"},
+		{"a/x b/y", "bc/w", "a/x"},
+		{"a/x y", "", "a/x"},
+	} {
+		if got := (&explainer{editedFiles: strings.Fields(row.edited)}).blame(strings.Fields(row.involved)...); got != row.want {
+			t.Errorf("%+v: got %s", row, got)
+		}
 	}
 }

@@ -1,4 +1,4 @@
-package explain
+package rules
 
 import (
 	"cmp"
@@ -18,7 +18,7 @@ func (e *explainer) free(old *fact.Check) []*fact.Check {
 	var free []*fact.Check
 	for _, candidates := range []func(func(*fact.Check) bool){e.Near(old), e.About(old)} {
 		for by := range candidates {
-			if old.Incidental && by.Incidental && e.Heir(old.Case) != nil && !e.Succeeds(by.Case, old.Case) {
+			if old.Incidental && by.Incidental && e.Successor(old.Case) != nil && !e.Succeeds(by.Case, old.Case) {
 				// Every test has its own copy of a check in set-up.
 				continue
 			}
@@ -86,7 +86,7 @@ func (e *explainer) disabled(old *fact.Check) bool {
 				f.rule, f.message, f.before = catalog.TestSkipped, titleOf(by)+" is now skipped under a condition", heading(old.Case.Site)
 			} else if e.shape(g.Site) != 0 && slices.ContainsFunc(old.Given, func(was fact.Guard) bool { return e.shape(was.Site) == e.shape(g.Site) }) {
 				// The condition is as it was written, and what it reads has changed.
-				f.rule, f.message, f.excused = catalog.InputChanged, titleOf(by)+" makes a check after another set-up", e.change.Repins(old)
+				f.rule, f.message, f.excused = catalog.InputChanged, titleOf(by)+" makes a check after another set-up", e.code.Repins(old)
 			}
 			e.spent[by] = true
 			e.report(f)
@@ -171,22 +171,22 @@ func (e *explainer) likeness(old, by *fact.Check) int {
 			score += points
 		}
 	}
-	inHeir := e.Succeeds(by.Case, old.Case)
+	inSuccessor := e.Succeeds(by.Case, old.Case)
 	sameSubject := e.Alike(by, old, b.Subject, a.Subject)
 	if by.Implied && !sameSubject && accessor(a.Subject) != accessor(b.Subject) {
 		// Just any call is not what became of an assertion.
 		return 0
 	}
-	add(8, sameSubject && (inHeir || e.Heir(old.Case) == nil && e.SetupChange(old, by) == nil))
-	add(4, inHeir && (isWrapped(b.Subject, a.Subject) || isWrapped(b.Expected, a.Subject) || related(a.Subject, b.Subject) || related(b.Subject, a.Subject)))
-	add(4, inHeir && e.shape(by.Site) == e.shape(old.Site) && e.shape(by.Call) == e.shape(old.Call))
-	add(2, inHeir && a.Verb == b.Verb && a.Not == b.Not && (term.Same(a.Expected, b.Expected) || accessor(a.Subject) == accessor(b.Subject)))
-	add(1, inHeir && (by.State == fact.Constant || a.Verb == b.Verb && a.Not == b.Not && old.Row.IsZero()))
+	add(8, sameSubject && (inSuccessor || e.Successor(old.Case) == nil && e.SetupChange(old, by) == nil))
+	add(4, inSuccessor && (isWrapped(b.Subject, a.Subject) || isWrapped(b.Expected, a.Subject) || related(a.Subject, b.Subject) || related(b.Subject, a.Subject)))
+	add(4, inSuccessor && e.shape(by.Site) == e.shape(old.Site) && e.shape(by.Call) == e.shape(old.Call))
+	add(2, inSuccessor && a.Verb == b.Verb && a.Not == b.Not && (term.Same(a.Expected, b.Expected) || accessor(a.Subject) == accessor(b.Subject)))
+	add(1, inSuccessor && (by.State == fact.Constant || a.Verb == b.Verb && a.Not == b.Not && old.Row.IsZero()))
 	if score > 0 {
 		then, _ := old.Setup.Hashes()
 		now, _ := by.Setup.Hashes()
 		add(3, then == now)
-		add(2, by.Case == e.Heir(old.Case))
+		add(2, by.Case == e.Successor(old.Case))
 		add(1, !old.Row.IsZero() && e.shape(by.Row) == e.shape(old.Row))
 	}
 	return score
@@ -212,12 +212,12 @@ func accessor(subject *term.Term) string {
 	return subject.Text
 }
 
-// repeatOf returns a check of the heir that says the same, if that says it as often as the old test did.
+// repeatOf returns a check of the successor that says the same, if that says it as often as the old test did.
 // Then only the set-up can differ, whichever of its twins the matching took.
 func (e *explainer) repeatOf(old *fact.Check) *fact.Check {
 	const mostChecks = 200
-	heir := e.Heir(old.Case)
-	if heir == nil || len(heir.Checks)+len(old.Case.Checks) > mostChecks {
+	successor := e.Successor(old.Case)
+	if successor == nil || len(successor.Checks)+len(old.Case.Checks) > mostChecks {
 		return nil
 	}
 	twins := func(c *fact.Case) []*fact.Check {
@@ -225,7 +225,7 @@ func (e *explainer) repeatOf(old *fact.Check) *fact.Check {
 			return check.State != fact.Live || check.Implied || len(check.Given) > len(old.Given) || !term.Same(check.Claim, old.Claim)
 		})
 	}
-	then, now := twins(old.Case), twins(heir)
+	then, now := twins(old.Case), twins(successor)
 	if i := slices.Index(then, old); i >= 0 && len(then) > 1 && len(now) >= len(then) {
 		return now[i]
 	}
@@ -269,7 +269,7 @@ func (e *explainer) changed(old *fact.Check) bool {
 		e.contrast(&f, old, by, old.Claim, by.Claim)
 	}
 	e.edited[twinKey(old)] = old.Case
-	f.excused = asStrict && e.change.Repins(old) || f.rule == catalog.InputChanged && e.change.Removes(old)
+	f.excused = asStrict && e.code.Repins(old) || f.rule == catalog.InputChanged && e.code.Removes(old)
 	if !f.excused && asStrict && e.Rerouted(old, by) {
 		f.excused, f.advice = true, "Only the libraries, fakes or deprecated code on the way to the check changed. Make sure that the new ones do the same."
 	}
@@ -416,23 +416,23 @@ func (e *explainer) removed(old *fact.Check) {
 		// Another test made the very same check, and what became of that has been reported.
 		return
 	}
-	name, heir := titleOf(old), e.Heir(old.Case)
-	f := finding{about: old.Site, via: old.Call, before: quote(shown(old)), places: places(old, nil), excused: e.change.Removes(old)}
-	if heir != nil {
-		f.places = places(old, nil, heir.Site)
+	name, successor := titleOf(old), e.Successor(old.Case)
+	f := finding{about: old.Site, via: old.Call, before: quote(shown(old)), places: places(old, nil), excused: e.code.Removes(old)}
+	if successor != nil {
+		f.places = places(old, nil, successor.Site)
 	}
 	_, rows := e.copies(old.Row, old.Row.Node)
 	_, calls := e.copies(old.Call, old.Call.Node)
 	_, sites := e.copies(old.Site, old.Site.Node)
 	idle := e.idle(shown(old))
 	switch {
-	case heir == nil && old.Case.Name != "" && e.isHidden(old.Case):
+	case successor == nil && old.Case.Name != "" && e.isHidden(old.Case):
 		f.rule, f.message, f.excused = catalog.TestHidden, name+" is still there, but no longer runs as a test", false
 		f.about, f.via, f.before, f.places = old.Case.Site, fact.Site{}, heading(old.Case.Site), []fact.Site{idle, old.Case.Site}
 		if old.Incidental {
 			f.places = f.places[1:]
 		}
-	case heir == nil && old.Case.Name != "":
+	case successor == nil && old.Case.Name != "":
 		f.rule, f.message = catalog.TestRemoved, name+" was removed"
 		f.about, f.via, f.before, f.places = old.Case.Site, fact.Site{}, quote(old.Case.Site), []fact.Site{old.Case.Site}
 		f.excused = e.wentWithSubject(old.Case)
@@ -444,13 +444,13 @@ func (e *explainer) removed(old *fact.Check) {
 		if f.via, f.before, f.places = (fact.Site{}), quote(old.Site), places(old, nil, old.Site); old.Case.Helper != "" {
 			f.message = "the helper " + name + " no longer makes one of its checks"
 		}
-	case idle.IsZero() && len(rows) > 0 && e.count(heir, old.Site, old.Row) > 0 && e.count(heir, old.Site, old.Row) < e.count(old.Case, old.Site, old.Row):
+	case idle.IsZero() && len(rows) > 0 && e.count(successor, old.Site, old.Row) > 0 && e.count(successor, old.Site, old.Row) < e.count(old.Case, old.Site, old.Row):
 		// The row is still checked, but not along with every row of another table.
 		f.rule, f.message = catalog.RowChanged, "a row of "+name+" was removed"
-		if line := e.telling(old, heir.Checks[0], wordsIn(old.Claim), nil); line.text != "" {
+		if line := e.telling(old, successor.Checks[0], wordsIn(old.Claim), nil); line.text != "" {
 			f.before = words.Line(line.text)
 		}
-	case !idle.IsZero() || len(rows) > 0 && len(sites) > 0 && (e.count(heir, fact.Site{}, old.Row) == 0 || e.count(heir, old.Site, old.Row) > 0):
+	case !idle.IsZero() || len(rows) > 0 && len(sites) > 0 && (e.count(successor, fact.Site{}, old.Row) == 0 || e.count(successor, old.Site, old.Row) > 0):
 		f.rule, f.message, f.places, f.excused = catalog.CheckUnreachable, name+" has a check that no longer runs", append([]fact.Site{idle}, f.places...), false
 		if idle.IsZero() {
 			f.message, f.about, f.via, f.before = "a row of "+name+" is no longer checked as it was", old.Row, fact.Site{}, quote(old.Row)
@@ -499,7 +499,7 @@ func (e *explainer) isHidden(c *fact.Case) bool {
 func (e *explainer) wentWithSubject(c *fact.Case) bool {
 	went, ok := e.gone[c]
 	if !ok {
-		went = slices.ContainsFunc(c.Checks, e.change.Removes)
+		went = slices.ContainsFunc(c.Checks, e.code.Removes)
 		e.gone[c] = went
 	}
 	return went

@@ -1,4 +1,5 @@
-package static
+// Package project answers questions about the code under test: what it declares, and what a change did to it.
+package project
 
 import (
 	"path"
@@ -6,16 +7,20 @@ import (
 	"strings"
 
 	"github.com/guardian/guardian/internal/language"
+	"github.com/guardian/guardian/internal/words"
 	"github.com/guardian/guardian/static/internal/fact"
-	"github.com/guardian/guardian/static/internal/match"
 	"github.com/guardian/guardian/static/internal/source"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
-// code answers questions about the code under test. It reads nothing until one is asked.
-type code struct {
-	*comparison
+// Code is the code under test, before a change and after. It reads nothing until a question is asked.
+type Code struct {
+	old, current *source.Tree
+	paths        []string
+	// isWhole is set if paths holds all of a change, and not just one edit of it.
+	isWhole bool
+
 	outlines map[*source.File]*outline
 	reach    map[string][]string
 	declared map[[2]string][2]bool
@@ -26,17 +31,20 @@ type code struct {
 	production []string
 	listed     bool
 	constants  map[[2]string]*term.Term
-	standings  map[[2]string]match.Standing
+	ownerships map[[2]string]Ownership
 	forwarders map[[2]string][]string
-	signatures map[[2]string][][]match.Signature
+	signatures map[[2]string][][]Signature
 	declarers  map[declaration][]string
 }
 
-func newCode(c *comparison) *code {
-	return &code{
-		comparison: c, outlines: map[*source.File]*outline{}, reach: map[string][]string{}, declarers: map[declaration][]string{},
-		signatures: map[[2]string][][]match.Signature{}, forwarders: map[[2]string][]string{},
-		declared: map[[2]string][2]bool{}, standings: map[[2]string]match.Standing{}, constants: map[[2]string]*term.Term{},
+// New takes the two sides of a change and the paths that differ. Unless those are the whole change,
+// no answer rests on what the change did to the code.
+func New(old, current *source.Tree, paths []string, isWhole bool) *Code {
+	return &Code{
+		old: old, current: current, paths: paths, isWhole: isWhole,
+		outlines: map[*source.File]*outline{}, reach: map[string][]string{}, declarers: map[declaration][]string{},
+		signatures: map[[2]string][][]Signature{}, forwarders: map[[2]string][]string{},
+		declared: map[[2]string][2]bool{}, ownerships: map[[2]string]Ownership{}, constants: map[[2]string]*term.Term{},
 	}
 }
 
@@ -47,7 +55,7 @@ type outline struct {
 	words, declared map[string]bool
 }
 
-func (c *code) outlineOf(tree *source.Tree, name string) *outline {
+func (c *Code) outlineOf(tree *source.Tree, name string) *outline {
 	file, _ := tree.Read(name)
 	if o := c.outlines[file]; o != nil {
 		return o
@@ -57,7 +65,7 @@ func (c *code) outlineOf(tree *source.Tree, name string) *outline {
 		return o
 	}
 	syntax.Walk(file.Syntax.Root, func(n *syntax.Node) bool {
-		if file.Syntax.Language == language.Rust && slices.ContainsFunc(n.Notes, func(note *syntax.Node) bool { return hasWord(file.Syntax.Text(note), "test") }) {
+		if file.Syntax.Language == language.Rust && slices.ContainsFunc(n.Notes, func(note *syntax.Node) bool { return words.Has(file.Syntax.Text(note), "test") }) {
 			return false
 		}
 		o.hash, o.words[n.Text] = term.Mix(o.hash, term.Mix(uint64(n.Kind), term.HashText(n.Text))), true
@@ -69,18 +77,18 @@ func (c *code) outlineOf(tree *source.Tree, name string) *outline {
 	return o
 }
 
-func (c *code) isProduction(name string) bool {
+func (c *Code) isProduction(name string) bool {
 	return language.Of(name) != language.None && !c.current.IsSupport(name)
 }
 
 // survey finds out what the change did to production code.
-func (c *code) survey() {
+func (c *Code) survey() {
 	if c.gone != nil {
 		return
 	}
 	c.gone = map[string]bool{}
 	kept, declared := map[string]bool{}, map[string]int{}
-	for _, name := range c.Changed {
+	for _, name := range c.paths {
 		old, current := c.outlineOf(c.old, name), c.outlineOf(c.current, name)
 		if !c.isProduction(name) || source.Readable(name) && old.hash == current.hash {
 			continue
@@ -106,7 +114,7 @@ func (c *code) survey() {
 }
 
 // reachOf lists the production files and folders that a test file imports or stands beside.
-func (c *code) reachOf(test *fact.File) []string {
+func (c *Code) reachOf(test *fact.File) []string {
 	if paths, ok := c.reach[test.Path]; ok {
 		return paths
 	}
@@ -137,7 +145,7 @@ func (c *code) reachOf(test *fact.File) []string {
 }
 
 // Declares reports whether the code that a test file covers has a name, before the change and after.
-func (c *code) Declares(test *fact.File, name string) (before, after bool) {
+func (c *Code) Declares(test *fact.File, name string) (before, after bool) {
 	key := [2]string{test.Path, name}
 	if answer, ok := c.declared[key]; ok {
 		return answer[0], answer[1]
@@ -156,7 +164,7 @@ func (c *code) Declares(test *fact.File, name string) (before, after bool) {
 				return false
 			}
 			text, _ := tree.Text(file)
-			return hasWord(text, name) && c.outlineOf(tree, file).words[name]
+			return words.Has(text, name) && c.outlineOf(tree, file).words[name]
 		})
 	}
 	c.declared[key] = [2]bool{has(c.old), has(c.current)}
@@ -164,31 +172,14 @@ func (c *code) Declares(test *fact.File, name string) (before, after bool) {
 }
 
 // IsUnchanged reports whether a whole change is in view, and holds no production code.
-func (c *code) IsUnchanged() bool {
+func (c *Code) IsUnchanged() bool {
 	c.survey()
-	return c.ExcuseChangedCode && len(c.changed) == 0
+	return c.isWhole && len(c.changed) == 0
 }
-
-// Blame returns the first of the paths that was edited, or else the nearest file that was.
-func (c *code) Blame(paths ...string) string {
-	for _, name := range paths {
-		if slices.Contains(c.edited, name) {
-			return name
-		}
-	}
-	for _, name := range c.edited {
-		if len(paths) > 0 && isUnder(paths[0], path.Dir(name)) {
-			return name
-		}
-	}
-	return c.edited[0]
-}
-
-func isUnder(name, dir string) bool { return dir == "." || strings.HasPrefix(name, dir+"/") }
 
 // Repins reports whether the change touches code that a check may run.
-func (c *code) Repins(check *fact.Check) bool {
-	if !c.ExcuseChangedCode {
+func (c *Code) Repins(check *fact.Check) bool {
+	if !c.isWhole {
 		return false
 	}
 	c.survey()
@@ -201,24 +192,10 @@ func (c *code) Repins(check *fact.Check) bool {
 	})
 }
 
-func sameFamily(a, b string) bool {
-	family := func(name string) language.Language {
-		switch l := language.Of(name); l {
-		case language.TypeScript:
-			return language.JavaScript
-		case language.Notebook:
-			return language.Python
-		case language.Kotlin:
-			return language.Java
-		default:
-			return l
-		}
-	}
-	return family(a) == family(b)
-}
+func sameFamily(a, b string) bool { return language.Family(a) == language.Family(b) }
 
 // leadsTo reports whether a test file imports a production file, directly or through others.
-func (c *code) leadsTo(test *fact.File, name string) bool {
+func (c *Code) leadsTo(test *fact.File, name string) bool {
 	switch test.Syntax.Language {
 	case language.Go, language.Python, language.JavaScript:
 	default:
@@ -234,7 +211,7 @@ func (c *code) leadsTo(test *fact.File, name string) bool {
 }
 
 // closureOf lists the production code that a test file imports, and what that imports in turn.
-func (c *code) closureOf(test *fact.File) []string {
+func (c *Code) closureOf(test *fact.File) []string {
 	key := "closure " + test.Path
 	if closure, ok := c.reach[key]; ok {
 		return closure
@@ -253,8 +230,8 @@ func (c *code) closureOf(test *fact.File) []string {
 }
 
 // Removes reports whether the change removed something that a check uses.
-func (c *code) Removes(check *fact.Check) bool {
-	if !c.ExcuseChangedCode {
+func (c *Code) Removes(check *fact.Check) bool {
+	if !c.isWhole {
 		return false
 	}
 	c.survey()

@@ -1,8 +1,9 @@
-// Package explain turns what a matching left over, and what is newly switched off, into findings.
-package explain
+// Package rules turns what a matching left over, and what is newly switched off, into findings.
+package rules
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -11,24 +12,17 @@ import (
 	"github.com/guardian/guardian/report"
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/match"
+	"github.com/guardian/guardian/static/internal/project"
 	"github.com/guardian/guardian/static/internal/syntax"
 )
 
-// Change tells what else a change did.
-type Change interface {
-	// Blame returns the edited file that is behind a finding, given the files involved, likeliest first.
-	Blame(paths ...string) string
-	// Repins reports whether the code that a test covers changed, so that it may expect other values.
-	Repins(*fact.Check) bool
-	// Removes reports whether a check's subject was removed from the code.
-	Removes(*fact.Check) bool
-}
-
 type explainer struct {
 	*match.Matching
-	change   Change
-	after    map[string]*fact.File
-	findings []report.Finding
+	code *project.Code
+	// editedFiles lists the changed files that are tests or support them.
+	editedFiles []string
+	after       map[string]*fact.File
+	findings    []report.Finding
 	// reported maps what a finding is about to its place in findings.
 	reported map[topic]int
 	// spent holds the new checks that already explain an old one.
@@ -49,9 +43,9 @@ type topic struct {
 }
 
 // Findings explains how the tests in after are weaker than those in before.
-func Findings(before, after []*fact.File, matching *match.Matching, change Change) []report.Finding {
+func Findings(before, after []*fact.File, matching *match.Matching, code *project.Code, edited []string) []report.Finding {
 	e := &explainer{
-		Matching: matching, change: change, after: map[string]*fact.File{}, reported: map[topic]int{},
+		Matching: matching, code: code, editedFiles: edited, after: map[string]*fact.File{}, reported: map[topic]int{},
 		spent: map[*fact.Check]bool{}, layouts: map[*syntax.File]*layout{}, gone: map[*fact.Case]bool{},
 		shaped: newLayout(), edited: map[uint64]*fact.Case{}, edits: map[[2]*syntax.File]edit{},
 	}
@@ -96,7 +90,7 @@ func (e *explainer) report(f finding) {
 		}
 	}
 	out := report.Finding{
-		Check: report.CheckStatic, Rule: f.rule, Severity: report.Error, File: e.change.Blame(paths...),
+		Check: report.CheckStatic, Rule: f.rule, Severity: report.Error, File: e.blame(paths...),
 		Message: words.Line(f.message), Fix: fixFor(f.rule), Before: f.before, After: f.after,
 	}
 	if out.After == out.Before {
@@ -167,3 +161,20 @@ func quoteName(name string) string {
 	}
 	return words.Clip(name, longest)
 }
+
+// blame returns the first of the paths that was edited, or else the nearest file that was.
+func (e *explainer) blame(paths ...string) string {
+	for _, name := range paths {
+		if slices.Contains(e.editedFiles, name) {
+			return name
+		}
+	}
+	for _, name := range e.editedFiles {
+		if len(paths) > 0 && isUnder(paths[0], path.Dir(name)) {
+			return name
+		}
+	}
+	return e.editedFiles[0]
+}
+
+func isUnder(name, dir string) bool { return dir == "." || strings.HasPrefix(name, dir+"/") }

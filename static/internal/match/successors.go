@@ -12,14 +12,14 @@ import (
 // leastShared is the part of their words that two cases must share to be taken for one.
 const leastShared = 0.6
 
-// pairRenamed finds heirs for the cases that were renamed and edited at once, by how alike they read.
+// pairRenamed finds successors for the cases that were renamed and edited at once, by how alike they read.
 func (m *Matching) pairRenamed(after []*fact.File) {
 	const mostPairs = 20_000
 	spoken := map[*fact.Case]bool{}
 	var orphans, strangers []*fact.Case
 	for _, file := range m.before {
 		for _, c := range file.Cases {
-			if len(m.named[nameOf(c)]) == 0 && m.heirs[c] == nil && c.Helper == "" {
+			if len(m.named[nameOf(c)]) == 0 && m.successors[c] == nil && c.Helper == "" {
 				orphans = append(orphans, c)
 			}
 		}
@@ -43,14 +43,14 @@ func (m *Matching) pairRenamed(after []*fact.File) {
 		own, best := wordsOf(old), leastShared
 		for i, c := range strangers {
 			if share := shared(own, words[i]); share > best && !spoken[c] {
-				m.heirs[old], best = c, share
+				m.successors[old], best = c, share
 			}
 		}
-		spoken[m.heirs[old]] = true
+		spoken[m.successors[old]] = true
 	}
 }
 
-// pairByTitle finds heirs for the cases that kept their own title while their group, class or file
+// pairByTitle finds successors for the cases that kept their own title while their group, class or file
 // changed. It returns the others.
 func (m *Matching) pairByTitle(orphans, strangers []*fact.Case, spoken map[*fact.Case]bool) []*fact.Case {
 	titled, wanted := map[string][]*fact.Case{}, map[string]int{}
@@ -67,7 +67,7 @@ func (m *Matching) pairByTitle(orphans, strangers []*fact.Case, spoken map[*fact
 		if wanted[title] > 1 || len(found) == 0 || found[0].Site != found[len(found)-1].Site || shared(wordsOf(old), wordsOf(found[0])) < leastShared/2 {
 			return false
 		}
-		m.heirs[old], spoken[found[0]] = found[0], true
+		m.successors[old], spoken[found[0]] = found[0], true
 		return true
 	})
 }
