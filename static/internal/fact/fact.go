@@ -28,6 +28,9 @@ type File struct {
 	Helpers []Site
 	// Used holds the functions that its tests call, in this file or another, as in [Case.Helper].
 	Used map[string]bool
+	// Home returns the file or folder of the tree that a Name of the code under test comes from, as far as
+	// the test shows. It is empty for a library, and where the language has one namespace for all.
+	Home func(name *term.Term) string
 }
 
 // Bypass is a way in which a file keeps failures from ending a run.
@@ -140,6 +143,9 @@ type Check struct {
 	Expecting bool
 	// Blatant marks a check that is hollow as it is written, whatever values reach it.
 	Blatant bool
+	// Folded marks a Constant check that is not hollow as it is written: its claim was computed from the
+	// tests' own values. Code that was not followed may have a say in those, so it must still be kept.
+	Folded bool
 }
 
 // Guard is a condition that must hold for a check to be made.

@@ -31,7 +31,7 @@ func (in *interpreter) checkGiven(claim *term.Term, given []fact.Guard, site fac
 	holds, known := claim.Truth()
 	if known && !holds {
 		// No passing test claims this, so some value was not followed. The words must stand in.
-		claim = term.New(term.Relation, string(term.Unknown), term.Text(wordsAt(site)), term.Nil)
+		claim = unknownClaim(site, true)
 	}
 	check := in.emit(normal(claim), given, site)
 	in.run.explicit++
@@ -249,16 +249,39 @@ func dropAsserted(checks []*fact.Check) {
 	}
 }
 
-// wordsAt spells out the code at a place, without what a formatter may change.
-func wordsAt(site fact.Site) string {
+// markFolded marks the assertions of which nothing is left but a claim that was computed to hold.
+// In a helper, a row or a branch, a claim may hold for some values only because it is meant for others.
+func markFolded(checks []*fact.Check) {
+	// The links of a chain, such as rejects.toThrow(), start at one offset.
+	open := map[int]bool{}
+	for _, check := range checks {
+		if check.State != fact.Constant && !check.Implied && !check.Site.IsZero() {
+			open[check.Site.Node.Start] = true
+		}
+	}
+	for _, check := range checks {
+		isDirect := !check.Site.IsZero() && check.Call.IsZero() && check.Row.IsZero() && len(check.Given) == 0
+		if check.State == fact.Constant && check.Claim.Has(term.Literal) && isDirect && !open[check.Site.Node.Start] && !isTrivial(check.Site) {
+			check.Folded, check.Claim = true, unknownClaim(check.Site, false)
+		}
+	}
+}
+
+// unknownClaim stands for an assertion by its words, without what a formatter may change. Without
+// variables, it also leaves out the names that are not called.
+func unknownClaim(site fact.Site, withVariables bool) *term.Term {
 	var words []string
+	var callee *syntax.Node
 	syntax.Walk(site.Node, func(n *syntax.Node) bool {
-		if n.Kind == syntax.String {
+		switch {
+		case n.Kind == syntax.Call:
+			callee = n.X
+		case n.Kind == syntax.String:
 			words = append(words, strconv.Quote(n.Text))
-		} else if n.Text != "" {
+		case n.Text != "" && (withVariables || n.Kind != syntax.Name || n == callee):
 			words = append(words, n.Text)
 		}
 		return true
 	})
-	return strings.Join(words, " ")
+	return term.New(term.Relation, string(term.Unknown), term.Text(strings.Join(words, " ")), term.Nil)
 }

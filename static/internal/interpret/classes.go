@@ -360,3 +360,41 @@ func (in *interpreter) ownEquality(n *syntax.Node, x, y *term.Term, sc *scope) *
 	}
 	return nil
 }
+
+// managedField returns a field as a subject where other code has a say in its value, as a base class
+// or a decorator of the code under test has. It returns nil for any other, and inside the class itself.
+func (in *interpreter) managedField(owner *term.Term, name string, value *term.Term, sc *scope) *term.Term {
+	if in.typed || !value.IsScalar() || !value.Has(term.Fixed) || isTestInstance(owner) {
+		return nil
+	}
+	c, isClass := owner.Ref.(*class)
+	if i, ok := owner.Ref.(*instance); ok {
+		c = i.class
+	}
+	if c == nil || slices.Contains(in.lineageOf(c), sc.class) || !in.isManaged(c) {
+		return nil
+	}
+	if isClass {
+		owner = term.New(term.Record, c.name, term.New(term.Pair, "", term.Text(name), value)).With(term.Local)
+	}
+	return term.New(term.Member, name, owner)
+}
+
+func (in *interpreter) isManaged(c *class) bool {
+	others := slices.Clone(c.foreign)
+	for _, ancestor := range c.lineage {
+		for _, note := range ancestor.node.Notes {
+			others = append(others, calleeOf(note).Text)
+		}
+	}
+	isSuite := in.table.Has("test-classes", c.name) || slices.ContainsFunc(c.foreign, func(base string) bool { return in.table.Has("test-bases", base) })
+	return !isSuite && slices.ContainsFunc(others, func(name string) bool { return !in.table.Has("plain-classes", name) })
+}
+
+// calleeOf returns the name in an annotation, which may have arguments.
+func calleeOf(note *syntax.Node) *syntax.Node {
+	if note.Kind == syntax.Call && note.X != nil {
+		return note.X
+	}
+	return note
+}

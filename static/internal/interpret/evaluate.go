@@ -57,7 +57,8 @@ func (in *interpreter) evalKind(n *syntax.Node, sc *scope) *term.Term {
 		if n.Has(syntax.Optional) {
 			in.optional = owner
 		}
-		return in.read(in.member(owner, n.Text, at(n, sc), sc), at(n, sc), sc)
+		value := in.read(in.member(owner, n.Text, at(n, sc), sc), at(n, sc), sc)
+		return cmp.Or(in.managedField(owner, n.Text, value, sc), value)
 	case syntax.Index:
 		owner, key := in.eval(n.X, sc), in.eval(n.Y, sc)
 		if owner.Kind == term.Ambient && key.Kind == term.String && owner.Ref != nil {

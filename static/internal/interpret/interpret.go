@@ -41,6 +41,7 @@ type interpreter struct {
 	out     *fact.File
 	main    *module
 	modules map[string]*module
+	homes   homes
 	// absent is the value of an argument or entry that is left out.
 	absent *term.Term
 
@@ -113,6 +114,8 @@ func newInterpreter(tree *source.Tree, file *source.File) *interpreter {
 		fuel:  baseFuel + fuelPerByte*len(file.Syntax.Source),
 		frame: &frame{}, group: &group{},
 	}
+	in.homes = homes{tree, file, map[string]importedFrom{}}
+	in.out.Home = in.homes.of
 	if has("undefined") {
 		in.absent = term.New(term.Null, "undefined")
 	}

@@ -98,6 +98,7 @@ func (l *listing) listCheck(check *fact.Check) {
 	for _, word := range []string{
 		[...]string{fact.Skipped: "skipped", fact.Unreachable: "unreachable", fact.Swallowed: "swallowed", fact.Unawaited: "unawaited", fact.Constant: "constant"}[check.State],
 		map[bool]string{true: "blatant"}[check.Blatant],
+		map[bool]string{true: "folded"}[check.Folded],
 		map[bool]string{true: "incidental"}[check.Incidental],
 		map[bool]string{true: "callback"}[check.InCallback],
 		[...]string{fact.Signalled: "signalled", fact.Unwatched: "unwatched", fact.Detached: "detached"}[check.Timing],

@@ -174,10 +174,7 @@ func (in *interpreter) annotations(notes []*syntax.Node, sc *scope) *marks {
 }
 
 func (in *interpreter) annotation(note *syntax.Node, sc *scope) *term.Term {
-	name := note
-	if note.Kind == syntax.Call && note.X != nil {
-		name = note.X
-	}
+	name := calleeOf(note)
 	if name.Text == syntax.CompiledIf && len(note.List) == 2 {
 		return onlyIf(in.eval(note.List[0], sc), in.annotation(note.List[1], sc), at(note, sc))
 	}

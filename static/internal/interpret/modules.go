@@ -208,6 +208,7 @@ func (in *interpreter) importModule(from *module, written string) *term.Term {
 		name = strings.ReplaceAll(name, ".", "")
 	}
 	value := term.Named(name, term.Imported)
+	in.homes.note(name, from.File, written)
 	if m := in.load(in.tree.Import(from.File, written)); m != nil {
 		value.Ref = m
 	}
@@ -218,6 +219,10 @@ func (in *interpreter) importName(n *syntax.Node, sc *scope) {
 	value := in.importModule(sc.module, n.Text)
 	if in.classBased && in.importFromClass(n, sc) {
 		return
+	}
+	if in.classBased && n.X != nil && n.Y != nil && n.Text != "super" {
+		// Such a name goes without its module.
+		in.homes.note(n.Y.Text, sc.module.File, n.Text)
 	}
 	m, isOurs := value.Ref.(*module)
 	if in.functionScope {

@@ -154,6 +154,7 @@ func (in *interpreter) runOnce(c *fact.Case, body func()) {
 	in.out.Checks = append(in.out.Checks, applyCount(in.out.Checks[first:])...)
 	in.out.Checks = append(in.out.Checks, joined(in.out.Checks[first:])...)
 	checks := in.out.Checks[first:]
+	markFolded(checks)
 	in.run.hollowSelfServed(checks)
 	if dropAsserted(checks); in.run.explicit == 0 && c.Helper == "" && !slices.ContainsFunc(checks, isUncollected) {
 		promoteLastCall(checks)

@@ -282,3 +282,19 @@ func (t *Tree) ImportsOf(place string) []string {
 	}
 	return found
 }
+
+// Home returns the file or folder that an import brings names from or, without an import, the one
+// whose names a file sees anyway. It is empty if that is not in the tree, or if there is none.
+func (t *Tree) Home(from *File, module string) string {
+	switch lang := from.Syntax.Language; {
+	case module != "" && hasClassFiles(lang):
+		return placeOf(from, module)
+	case module != "":
+		return t.Resolve(from, module)
+	case lang == language.Go || hasClassFiles(lang):
+		return path.Dir(from.Path)
+	case lang == language.Rust && !t.IsSupport(from.Path):
+		return from.Path
+	}
+	return ""
+}
