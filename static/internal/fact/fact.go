@@ -155,6 +155,9 @@ type Guard struct {
 	Reach     Reach
 }
 
+// IsRetry reports whether the guard stands for retries: a failure counts only if it comes often enough.
+func (g Guard) IsRetry() bool { return AtomOf(g.Condition).Subject.Is(term.OpFailures) }
+
 // Reach says what is left out if a guard does not hold.
 type Reach uint8
 

@@ -1,6 +1,7 @@
 package framework
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -15,6 +16,8 @@ type Entry struct {
 	isCall       bool
 	params, body string
 	imports      []string
+	// messages names the further arguments that only word a failure. "..." is those without a name.
+	messages []string
 
 	once       sync.Once
 	definition Definition
@@ -42,6 +45,9 @@ func (e *Entry) Applies(isCall bool, imports []string) bool {
 		return slices.ContainsFunc(e.imports, func(prefix string) bool { return strings.HasPrefix(module, prefix) })
 	}))
 }
+
+// IsMessage reports whether an argument that no parameter takes only words a failure. name is empty for a positional one.
+func (e *Entry) IsMessage(name string) bool { return slices.Contains(e.messages, cmp.Or(name, "...")) }
 
 // Definition parses the entry on first use.
 func (e *Entry) Definition() *Definition {

@@ -43,7 +43,7 @@ func (t *Table) read(name string) {
 }
 
 func (t *Table) parse(text string) {
-	var imports []string
+	var imports, messages []string
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
 		word, rest, _ := strings.Cut(line, " ")
@@ -51,6 +51,8 @@ func (t *Table) parse(text string) {
 		case line == "" || line[0] == '#':
 		case word == "when":
 			imports = strings.Fields(rest)
+		case word == "messages":
+			messages = strings.Fields(rest)
 		case word == "include":
 			t.read(rest)
 		case word == "set":
@@ -59,7 +61,7 @@ func (t *Table) parse(text string) {
 		default:
 			head, body, _ := strings.Cut(line, " = ")
 			names, params, isCall := strings.Cut(head, "(")
-			entry := &Entry{isCall: isCall, params: strings.TrimSuffix(params, ")"), body: body, imports: imports}
+			entry := &Entry{isCall: isCall, params: strings.TrimSuffix(params, ")"), body: body, imports: imports, messages: messages}
 			expand(names, func(name string) { t.entries[name] = append(t.entries[name], entry) })
 		}
 	}

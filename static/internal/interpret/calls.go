@@ -181,7 +181,7 @@ func (in *interpreter) plainCall(callee *term.Term, c *invocation) *term.Term {
 		args = withoutBraces(args)
 	}
 	for _, arg := range args {
-		if arg.Kind == term.Name && in.table.Has("ambient", arg.Path) || isTestInstance(arg) {
+		if in.isAmbient(arg) {
 			hasRunner = hasRunner || in.table.Has("runners", arg.Path)
 			continue
 		}
@@ -199,6 +199,7 @@ func (in *interpreter) plainCall(callee *term.Term, c *invocation) *term.Term {
 		return in.runTests(c.site)
 	}
 	name := call.Callee()
+	in.run.saved = in.run.saved.after(call, in.guards, in.table)
 	switch {
 	case in.table.Has("ignored", name):
 		role = fact.Query
@@ -221,6 +222,11 @@ func (in *interpreter) plainCall(callee *term.Term, c *invocation) *term.Term {
 		in.noteMockUse(call, c.site)
 	}
 	return call
+}
+
+// isAmbient reports whether an argument says nothing about the test, as its own handle does.
+func (in *interpreter) isAmbient(arg *term.Term) bool {
+	return arg.Kind == term.Name && in.table.Has("ambient", arg.Path) || isTestInstance(arg)
 }
 
 // isUnknownAssertion reports whether a call looks like an assertion that no table knows.
@@ -257,6 +263,14 @@ func (in *interpreter) isAssertion(name string) bool {
 
 func (in *interpreter) step(role fact.Role, t *term.Term, site fact.Site) {
 	in.trace = in.trace.Then(fact.Step{Term: t, Role: role, Site: site})
+}
+
+// takeAsAction counts the latest step as made for its effect, if it is the given call.
+func (in *interpreter) takeAsAction(call *term.Term) {
+	if step := in.trace; step != nil && step.Role == fact.Query && call.Kind == term.Call && step.Term.Object == call.Object {
+		in.trace = step.Before
+		in.step(fact.Action, step.Term, step.Site)
+	}
 }
 
 // escape hands a value to code that may change it, call it or wait for it.

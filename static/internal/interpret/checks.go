@@ -43,6 +43,8 @@ func (in *interpreter) checkGiven(claim *term.Term, given []fact.Guard, site fac
 		check.State, check.Blatant = fact.Constant, in.via.IsZero() && in.row.IsZero() && len(given) == 0 && isTrivial(site)
 	case !atom.Not && atom.Verb.Strictness() > 0 && (atom.Subject == atom.Expected || isTautology(site)):
 		check.State, check.Blatant = fact.Constant, isTautology(site)
+	case in.run.saved.isEchoedBy(atom, in.guards):
+		check.State = fact.Constant
 	case !mocked.IsZero() && atom.Verb != term.Runs:
 		check.State, check.Cause = fact.Constant, mocked
 	}

@@ -255,10 +255,9 @@ func (in *interpreter) with(n *syntax.Node, sc *scope) {
 			return
 		}
 	}
-	if step := in.trace; step != nil && step.Role == fact.Query && value.Kind == term.Call && value.Owner() != nil && step.Term.Object == value.Object {
+	if value.Owner() != nil {
 		// Entering an object's context acts on it, even where the block uses what it gives.
-		in.trace = step.Before
-		in.step(fact.Action, step.Term, step.Site)
+		in.takeAsAction(value)
 	}
 	mocks := len(in.run.mocks)
 	if value.Is(opMock) {

@@ -89,6 +89,11 @@ func (m *marks) set(kind string, args operands, site fact.Site) {
 			condition = args[0]
 		}
 		m.skips = append(m.skips, fact.Guard{Condition: term.Not(condition), Site: site, Reach: fact.Test})
+	case "retry":
+		if n, isNumber := args.at(0).Float(); !args.at(0).IsZero() && (!isNumber || n > 0) {
+			often := term.New(term.Relation, string(term.Greater), term.New(term.Op, term.OpFailures), args.at(0))
+			m.skips = append(m.skips, fact.Guard{Condition: often, Site: site, Reach: fact.Test})
+		}
 	case "focus":
 		if holds, known := args.at(0).Truth(); len(args) == 0 || holds || !known {
 			m.focus = append(m.focus, site)

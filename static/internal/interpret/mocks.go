@@ -45,6 +45,10 @@ func (in *interpreter) mockWord(name string, args operands, l *line) *term.Term 
 			in.run.mocks[len(in.run.mocks)-1].by = f.node
 		}
 		return double
+	case "expectCall":
+		return in.expectCall(x, args.at(1), l)
+	case "recount":
+		return in.recount(x, l)
 	case "teach":
 		in.override(x.Text, args.at(1))
 		return term.Nil

@@ -59,10 +59,11 @@ func (in *interpreter) checkWord(name string, args operands, l *line) *term.Term
 	case "check":
 		return in.tableCheck(args.at(0), l)
 	case "fail":
+		l.tookAll = true
 		in.fail(l.site)
 		return term.False
 	case "unknown":
-		if h != nil {
+		if l.tookAll = true; h != nil {
 			in.unknown(h.value, l.name, l.args, h.negated, l.site)
 			return l.receiver
 		}
@@ -221,7 +222,7 @@ func (in *interpreter) valueWord(name string, args operands, l *line) *term.Term
 // asWritten makes the call that a table's line stands for, as an ordinary one.
 func (in *interpreter) asWritten(l *line) *term.Term {
 	callee := term.Named(l.name, term.Bare)
-	if l.receiver != nil {
+	if l.tookAll = true; l.receiver != nil {
 		callee = term.MemberOf(l.receiver, l.name)
 		if l.receiver.IsContainer() {
 			callee = term.New(term.Member, l.name, in.escape(l.receiver, 0))
@@ -289,6 +290,7 @@ func (in *interpreter) errorWord(name string, args operands, l *line) *term.Term
 		in.run.recoveries++
 		return thrownBy(in.last)
 	case "abort":
+		l.tookAll = true
 		in.throw(operands(l.args).at(0), l.site)
 		return term.Nil
 	case "expectError":

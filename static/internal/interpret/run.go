@@ -41,7 +41,10 @@ type run struct {
 	// inBody is set while the test's own function runs, and acted once that has called something.
 	inBody, acted bool
 	// mockUses are the methods of mocks that the test calls itself.
-	mockUses []replacement
+	mockUses      []replacement
+	expectedCalls expectedCalls
+	// saved is the latest write of a file, while only the standard library has been called since.
+	saved *savedFile
 	// generated are the tables that a hook gives a test.
 	generated []table
 }

@@ -16,6 +16,8 @@ type line struct {
 	*invocation
 	// first is the number of checks that were made before it.
 	first int
+	// tookAll is set once it has used the call as it is written, with every argument.
+	tookAll bool
 }
 
 // word gives a name in a table that is not a parameter.
@@ -29,6 +31,8 @@ func (l *line) word(name string, in *interpreter) *term.Term {
 		return term.Boolean(l.isStatement)
 	case name == "testInstance" && in.run.self != nil:
 		return in.current(in.run.self)
+	case name == "inTest":
+		return term.Boolean(in.run.isTest)
 	case name == "acted":
 		return term.Boolean(in.run.acted)
 	case name == "annotated":
@@ -68,6 +72,8 @@ type handle struct {
 	first int
 	// words are the members read from it that no table knows.
 	words []string
+	// options are the arguments that it was made with and no line took. They bear on its checks.
+	options []*term.Term
 }
 
 func (h handle) term() *term.Term {
@@ -212,23 +218,23 @@ func (in *interpreter) consult(c *invocation, keys ...string) *term.Term {
 			}
 			definition := entry.Definition()
 			own := *c
-			sc := &scope{module: c.scope.module, function: true, self: c.scope.self, class: c.scope.class, line: &line{&own, len(in.out.Checks)}}
-			if in.fits(definition.Params, c.args, sc) {
+			sc := &scope{module: c.scope.module, function: true, self: c.scope.self, class: c.scope.class, line: &line{invocation: &own, first: len(in.out.Checks)}}
+			if extra, ok := in.fits(definition.Params, c.args, sc); ok {
 				in.active = append(in.active, nil)
 				if c.isStatement {
 					in.statement = definition.Body
 				}
 				result := in.eval(definition.Body, sc)
 				in.active = in.active[:len(in.active)-1]
-				return result
+				return in.withOptions(result, in.options(entry, extra, sc.line), sc.line)
 			}
 		}
 	}
 	return nil
 }
 
-// fits binds arguments to a line's parameters, if they are of the kinds that it is for.
-func (in *interpreter) fits(params []framework.Param, args []*term.Term, sc *scope) bool {
+// fits binds arguments to a line's parameters, if they are of the kinds that it is for, and returns those that are left.
+func (in *interpreter) fits(params []framework.Param, args []*term.Term, sc *scope) (extra []*term.Term, ok bool) {
 	positional, named := splitArguments(args)
 	for _, param := range params {
 		var value *term.Term
@@ -239,23 +245,24 @@ func (in *interpreter) fits(params []framework.Param, args []*term.Term, sc *sco
 				return slices.ContainsFunc(params, func(p framework.Param) bool { return p.Name == arg.Kids[0].Text && !p.Rest })
 			})
 			value, positional = term.New(term.List, "", slices.Concat(positional, others)...), nil
+			named = slices.DeleteFunc(named, func(arg *term.Term) bool { return slices.Contains(others, arg) })
 		case given >= 0:
 			value = named[given].Kids[1]
 			named = slices.Delete(named, given, given+1)
 		case len(positional) > 0:
 			value, positional = positional[0], positional[1:]
 		case param.Default == nil:
-			return false
+			return nil, false
 		default:
 			sc.own(param.Name).value = in.eval(param.Default, sc)
 			continue
 		}
 		if kind, not := strings.CutPrefix(param.Kind, "!"); kind != "" && hasKind(value, kind) == not {
-			return false
+			return nil, false
 		}
 		sc.own(param.Name).value = value
 	}
-	return true
+	return slices.Concat(positional, named), true
 }
 
 func hasKind(t *term.Term, kind string) bool {

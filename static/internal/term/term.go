@@ -59,6 +59,7 @@ const (
 	OpCollected = "collected" // that the runner is told to read a file whose name it would pass over
 	OpSentinel  = "sentinel"  // an object that is made only to be told from all others
 	OpFallback  = "fallback"  // a value, and what stands in if it is missing
+	OpFailures  = "failures"  // how many attempts of a test fail in a row
 	OpRegexp    = "regexp"
 	OpConcat    = "concat"
 	OpSlice     = "slice"

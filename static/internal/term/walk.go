@@ -19,6 +19,16 @@ func (t *Term) Parts() iter.Seq[*Term] {
 	}
 }
 
+// HasPart reports whether one of a term's [Term.Parts] is the same as another term.
+func (t *Term) HasPart(wanted *Term) bool {
+	for part := range t.Parts() {
+		if Same(part, wanted) {
+			return true
+		}
+	}
+	return false
+}
+
 // Owner returns the value that a term is read from or a method is called on, if there is one.
 func (t *Term) Owner() *Term {
 	switch t.Kind {
