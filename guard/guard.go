@@ -1,16 +1,18 @@
-// Package guard is the policy for a coding agent's actions. It decides on the
-// neutral events of package hook, and knows no host's protocol.
+// Package guard is the policy for a coding agent's actions. It decides on the events of package
+// hook, and knows no host. This package only hands each event to the jobs that it concerns: each
+// job is a package in internal.
 package guard
 
 import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/guardian/guardian/guard/hook"
+	"github.com/guardian/guardian/guard/internal/selfprotect"
+	"github.com/guardian/guardian/guard/internal/stopgate"
+	"github.com/guardian/guardian/guard/internal/workspace"
 )
 
 // deadline bounds the work on one event. It is below the timeout that the hooks
@@ -31,17 +33,17 @@ func (g Guard) Decide(ctx context.Context, event hook.Event) hook.Verdict {
 	if event.Kind == hook.SessionStart {
 		event.Project = cmp.Or(event.Project, event.Dir)
 	}
-	r, limit := &request{event: event, hosts: g.Hosts, began: time.Now()}, deadline
+	r, limit := &workspace.Request{Event: event, Hosts: g.Hosts, Began: time.Now()}, deadline
 	if event.Kind == hook.Stop {
-		timeout, err := within(ctx, deadline, func(context.Context) time.Duration { return r.project().cfg.Stop.Timeout })
+		timeout, err := within(ctx, deadline, func(context.Context) time.Duration { return r.Project().Config.Stop.Timeout })
 		if err != nil {
 			return g.Failed(event, err)
 		}
 		limit = timeout + 3*deadline
 	}
 	verdict, err := within(ctx, limit, func(ctx context.Context) hook.Verdict {
-		defer r.close()
-		return r.conclude(ctx, r.decide(ctx))
+		defer r.Close()
+		return r.Finish(ctx, dispatch(ctx, r))
 	})
 	if err != nil {
 		return g.Failed(event, err)
@@ -87,65 +89,26 @@ func within[T any](ctx context.Context, limit time.Duration, work func(context.C
 	return none, context.Cause(ctx)
 }
 
-// request is the work on one event.
-type request struct {
-	event      hook.Event
-	hosts      hook.SettingsFiles
-	began      time.Time
-	workspaces []*workspace
-	notices    []string
-	// caught says that the audit found damage.
-	caught bool
-	// links and ownPlaces are found at first use.
-	links     map[string]string
-	ownPlaces []string
-}
-
-func (r *request) decide(ctx context.Context) hook.Verdict {
-	switch r.event.Kind {
+func dispatch(ctx context.Context, r *workspace.Request) hook.Verdict {
+	switch r.Event.Kind {
 	case hook.SessionStart:
-		r.startSession(ctx)
+		selfprotect.RememberSettings(ctx, r.Project())
+		stopgate.StartFromDisk(ctx, r.Project())
 	case hook.Prompt:
-		r.startTurn(ctx)
+		startTurn(ctx, r)
 	case hook.BeforeTool:
-		if r.event.Call.Command != nil {
-			return r.beforeCommand(ctx)
+		if r.Event.Call.Command != nil {
+			return beforeCommand(ctx, r)
 		}
-		return r.beforeEdits(ctx)
+		return beforeEdits(ctx, r)
 	case hook.AfterTool:
-		return r.afterTool(ctx)
+		return afterTool(ctx, r)
 	case hook.Stop:
-		return r.stop(ctx)
+		return stop(ctx, r)
 	case hook.ConfigChange:
-		return r.settingsChanged(ctx)
+		return selfprotect.SettingsChanged(ctx, r)
 	case hook.Allow:
-		return r.allowFromHost(ctx)
+		return allowFromHost(ctx, r)
 	}
 	return hook.Verdict{}
-}
-
-// notify tells the person something, whatever the verdict is.
-func (r *request) notify(format string, args ...any) {
-	if notice := fmt.Sprintf(format, args...); !slices.Contains(r.notices, notice) {
-		r.notices = append(r.notices, notice)
-	}
-}
-
-// conclude stores what the request changed, and adds its notices to the verdict.
-func (r *request) conclude(ctx context.Context, verdict hook.Verdict) hook.Verdict {
-	for _, w := range r.workspaces {
-		w.commit()
-	}
-	r.recordVisits(ctx)
-	if verdict.Notice != "" {
-		r.notify("%s", verdict.Notice)
-	}
-	verdict.Notice = strings.Join(r.notices, "\n")
-	return verdict
-}
-
-func (r *request) close() {
-	for _, w := range r.workspaces {
-		w.release()
-	}
 }

@@ -7,23 +7,23 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/guardian/guardian/guard"
+	"github.com/guardian/guardian/guard/approval"
 	"github.com/guardian/guardian/internal/words"
 )
 
-// deskCommand completes a command that works on the person's side of the guard.
-func deskCommand(cmd *cobra.Command, run func(desk guard.Desk, args []string) error) *cobra.Command {
+// queueCommand completes a command that shows or answers the guard's refusals.
+func queueCommand(cmd *cobra.Command, run func(queue approval.Queue, args []string) error) *cobra.Command {
 	session := cmd.Flags().String("session", "", "only the agent session with this `ID`")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		dir, err := os.Getwd()
 		if err != nil {
 			return err
 		}
-		desk, err := guard.OpenDesk(dir, *session)
+		queue, err := approval.Open(dir, *session)
 		if err != nil {
 			return err
 		}
-		return run(desk, args)
+		return run(queue, args)
 	}
 	return cmd
 }
@@ -43,8 +43,8 @@ afresh. With FILE, allow it only if the refusal is about that file.`,
 		Example: "  guardian status               # look first\n  guardian allow calc_test.go",
 		Args:    cobra.MaximumNArgs(1),
 	}
-	return deskCommand(cmd, func(desk guard.Desk, args []string) error {
-		text, err := desk.Allow(cmd.Context(), strings.Join(args, ""))
+	return queueCommand(cmd, func(queue approval.Queue, args []string) error {
+		text, err := queue.Allow(cmd.Context(), strings.Join(args, ""))
 		if err != nil {
 			return err
 		}

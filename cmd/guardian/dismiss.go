@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/guardian/guardian/guard"
+	"github.com/guardian/guardian/guard/approval"
 )
 
 func newDismissCommand() *cobra.Command {
@@ -14,8 +14,8 @@ func newDismissCommand() *cobra.Command {
 		Example: "  guardian dismiss",
 		Args:    cobra.NoArgs,
 	}
-	return deskCommand(cmd, func(desk guard.Desk, _ []string) error {
-		text, err := desk.Dismiss(cmd.Context())
+	return queueCommand(cmd, func(queue approval.Queue, _ []string) error {
+		text, err := queue.Dismiss(cmd.Context())
 		if err != nil {
 			return err
 		}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/guardian/guardian/guard"
+	"github.com/guardian/guardian/guard/approval"
 	"github.com/guardian/guardian/guard/state"
 	"github.com/guardian/guardian/internal/words"
 )
@@ -23,8 +23,8 @@ func newLogCommand() *cobra.Command {
 	}
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
 	limit := cmd.Flags().UintP("last", "n", 0, "only the last `N` decisions")
-	return deskCommand(cmd, func(desk guard.Desk, _ []string) error {
-		entries, err := desk.Log()
+	return queueCommand(cmd, func(queue approval.Queue, _ []string) error {
+		entries, err := queue.Log()
 		if err != nil {
 			return err
 		}
@@ -33,7 +33,7 @@ func newLogCommand() *cobra.Command {
 		}
 		if *asJSON {
 			return printJSON(cmd, struct {
-				deskHeader
+				jsonHeader
 				Entries []state.Entry `json:"entries"`
 			}{headerOf(cmd), entries})
 		}

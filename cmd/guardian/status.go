@@ -8,16 +8,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/guardian/guardian/guard"
+	"github.com/guardian/guardian/guard/approval"
 )
 
-// deskHeader starts the JSON of status and log as a report's starts, so that one script reads them all.
-type deskHeader struct {
+// jsonHeader starts the JSON of status and log as a report's starts, so that one script reads them all.
+type jsonHeader struct {
 	Schema  int    `json:"schema"`
 	Command string `json:"command"`
 }
 
-func headerOf(cmd *cobra.Command) deskHeader { return deskHeader{Schema: 1, Command: cmd.Name()} }
+func headerOf(cmd *cobra.Command) jsonHeader { return jsonHeader{Schema: 1, Command: cmd.Name()} }
 
 func printJSON[T any](cmd *cobra.Command, value T) error {
 	encoder := json.NewEncoder(cmd.OutOrStdout())
@@ -34,22 +34,22 @@ func newStatusCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 	}
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
-	return deskCommand(cmd, func(desk guard.Desk, _ []string) error {
-		status, err := desk.Status()
+	return queueCommand(cmd, func(queue approval.Queue, _ []string) error {
+		status, err := queue.Status()
 		switch {
 		case err != nil:
 			return err
 		case *asJSON:
 			return printJSON(cmd, struct {
-				deskHeader
-				guard.Status
+				jsonHeader
+				approval.Status
 			}{headerOf(cmd), status})
 		}
 		return say(cmd, statusText(status))
 	})
 }
 
-func statusText(status guard.Status) string {
+func statusText(status approval.Status) string {
 	parts := []string{"No refusal is pending."}
 	if status.Refusal != nil {
 		parts = refusalParts(*status.Refusal, status.Root)
@@ -70,7 +70,7 @@ func statusText(status guard.Status) string {
 	return strings.Join(parts, "\n\n")
 }
 
-func refusalParts(refusal guard.Pending, project string) []string {
+func refusalParts(refusal approval.Pending, project string) []string {
 	heading, allow := "Refused "+refusal.Tool, "let it through once"
 	if refusal.Made {
 		heading, allow = "Caught after a command", "keep the change"
@@ -82,7 +82,7 @@ func refusalParts(refusal guard.Pending, project string) []string {
 	if refusal.Command != "" {
 		heading += "\n  " + refusal.Command
 	}
-	parts := []string{heading, refusal.Signals()}
+	parts := []string{heading, refusal.FindingsText()}
 	if refusal.Diff != "" {
 		parts = append(parts, strings.TrimSuffix(refusal.Diff, "\n"))
 	}

@@ -2,7 +2,11 @@
 // agent is about to do, and what the guard says to that. It names no host.
 package hook
 
-import "time"
+import (
+	"cmp"
+	"strings"
+	"time"
+)
 
 // Kind says at which point of the agent's work an event was sent.
 type Kind int
@@ -123,4 +127,10 @@ type Verdict struct {
 	Reason string
 	// Notice is for the person.
 	Notice string
+}
+
+// Join gives the reasons of both verdicts, and the first objection. It keeps only v's notice.
+func (v Verdict) Join(next Verdict) Verdict {
+	v.Decision, v.Reason = cmp.Or(v.Decision, next.Decision), strings.TrimSpace(v.Reason+"\n\n"+next.Reason)
+	return v
 }

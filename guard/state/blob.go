@@ -65,7 +65,7 @@ func (tx *Tx) writeBlobs(used map[Blob]bool) error {
 		if _, err := os.Stat(tx.store.BlobPath(blob)); err == nil {
 			continue
 		}
-		if err := WriteFile(tx.store.BlobPath(blob), content); err != nil {
+		if err := writeFile(tx.store.BlobPath(blob), content); err != nil {
 			return err
 		}
 	}

@@ -91,7 +91,7 @@ func (s Store) trimLog() error {
 		return err
 	}
 	_, newer, _ := bytes.Cut(data[max(0, len(data)-maxLog/2):], []byte("\n"))
-	return WriteFile(s.logPath(), newer)
+	return writeFile(s.logPath(), newer)
 }
 
 func (s Store) logPath() string { return filepath.Join(s.dir, logFile) }

@@ -113,8 +113,8 @@ func (s *State) Approve(path string, content []byte) {
 	}
 }
 
-// Disapprove undoes Approve.
-func (s *State) Disapprove(path string, content []byte) {
+// Revoke undoes Approve.
+func (s *State) Revoke(path string, content []byte) {
 	withdrawn := approvalOf(path, content)
 	s.Approvals = slices.DeleteFunc(s.Approvals, func(a Approval) bool { return a == withdrawn })
 }

@@ -44,8 +44,8 @@ type Written struct {
 	Latest Blob   `json:"latest,omitempty"`
 }
 
-// Survey is how some of a work tree's files stood at one moment.
-type Survey struct {
+// Checkpoint records a work tree's files at one moment.
+type Checkpoint struct {
 	// Commit is HEAD, and holds every file that Files does not name. It is empty where there is none.
 	Commit string          `json:"commit,omitempty"`
 	Files  map[string]Blob `json:"files,omitempty"`
@@ -56,9 +56,9 @@ type Survey struct {
 // Watch is a command whose effects have yet to be audited.
 type Watch struct {
 	// Call is the call's id, or its digest where the host has none.
-	Call    string `json:"call"`
-	Command string `json:"command"`
-	Before  Survey `json:"before"`
+	Call    string     `json:"call"`
+	Command string     `json:"command"`
+	Before  Checkpoint `json:"before"`
 	// Background says that the command may outlast its call, and Allowed that the person agreed to it.
 	Background bool `json:"background,omitempty"`
 	Allowed    bool `json:"allowed,omitempty"`
@@ -77,9 +77,9 @@ type Damage struct {
 
 // Gate is the stop gate's memory.
 type Gate struct {
-	// Green holds the Survey, as JSON, of the session's start or last passing run.
+	// Green holds the Checkpoint, as JSON, of the session's start or last passing run.
 	Green Blob `json:"green,omitempty"`
-	// Excused holds the Survey with which the agent was last let go although the tests did not pass.
+	// Excused holds the Checkpoint with which the agent was last let go although the tests did not pass.
 	Excused Blob `json:"excused,omitempty"`
 	// Known lists the failures that the gate gave up on.
 	Known []string `json:"known,omitempty"`
@@ -127,8 +127,8 @@ func (s *Session) DamageTo(path string) *Damage {
 	return nil
 }
 
-// Acquit forgets the damage to a file.
-func (s *Session) Acquit(path string) {
+// ForgetDamage is for a file that the person has allowed to stay as it is.
+func (s *Session) ForgetDamage(path string) {
 	s.Damage = slices.DeleteFunc(s.Damage, func(d Damage) bool { return d.Path == path })
 }
 

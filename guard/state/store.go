@@ -186,7 +186,7 @@ func (tx *Tx) Commit() error {
 		if err := tx.writeBlobs(used); err != nil {
 			return err
 		}
-		if err := WriteFile(filepath.Join(tx.store.dir, stateFile), data); err != nil {
+		if err := writeFile(filepath.Join(tx.store.dir, stateFile), data); err != nil {
 			return err
 		}
 		tx.saved = data
@@ -202,9 +202,9 @@ func (tx *Tx) Close() {
 	}
 }
 
-// WriteFile replaces a file of a store atomically. The caller holds the store's
+// writeFile replaces a file of a store atomically. The caller holds the store's
 // lock, so one temporary name is enough and a killed writer leaves no pile.
-func WriteFile(path string, data []byte) error {
+func writeFile(path string, data []byte) error {
 	temporary := filepath.Join(filepath.Dir(path), "writing")
 	err := os.WriteFile(temporary, data, 0o600)
 	if errors.Is(err, fs.ErrNotExist) {

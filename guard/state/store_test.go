@@ -1,7 +1,9 @@
 package state
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -131,7 +133,7 @@ func TestAllowedGoesByPathAndText(t *testing.T) {
 func TestDamagedAndNewerState(t *testing.T) {
 	store := newStore(t)
 	write := func(text string) {
-		if err := WriteFile(filepath.Join(store.dir, stateFile), []byte(text)); err != nil {
+		if err := writeFile(filepath.Join(store.dir, stateFile), []byte(text)); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -178,5 +180,20 @@ func TestSizeIsBounded(t *testing.T) {
 func TestBlobOfIsGitsName(t *testing.T) {
 	if got := BlobOf([]byte{}); got != "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391" {
 		t.Errorf("the empty blob is %s", got)
+	}
+}
+
+// TestFormat1 holds the names of the stored fields, which released versions read and write.
+func TestFormat1(t *testing.T) {
+	stored, err := os.ReadFile("testdata/format1.json")
+	var (
+		state State
+		want  bytes.Buffer
+	)
+	if err := errors.Join(err, json.Unmarshal(stored, &state), json.Compact(&want, stored)); err != nil {
+		t.Fatal(err)
+	}
+	if got, err := json.Marshal(state); err != nil || string(got) != want.String() {
+		t.Errorf("got %s, %v\nwant %s", got, err, &want)
 	}
 }

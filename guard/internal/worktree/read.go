@@ -1,16 +1,50 @@
-// Package worktree tells which files of a project changed between two moments, and which of those
-// changes git made by following other commits.
+// Package worktree reads a project's files from the disk and from git, and tells which changed
+// between two moments and which of those changes git made by following other commits.
 package worktree
 
 import (
+	"bytes"
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
+	"strconv"
+	"strings"
 	"syscall"
+	"time"
+
+	"github.com/guardian/guardian/internal/git"
 )
 
 const maxFileSize = 32 << 20
+
+// Timeout bounds each run of git, so that the hook can still answer within its deadline.
+const Timeout = 5 * time.Second
+
+// ErrSlowGit is returned for a git that runs out of time.
+var ErrSlowGit = fmt.Errorf("git did not answer within %v", Timeout)
+
+// List runs a git command that has -z among its arguments, and returns the records that it prints.
+func List(ctx context.Context, repo git.Repo, args ...string) ([]string, error) {
+	out, err := run(ctx, repo, args...)
+	return git.Fields(out), err
+}
+
+func run(ctx context.Context, repo git.Repo, args ...string) ([]byte, error) {
+	return runInput(ctx, repo, nil, args...)
+}
+
+func runInput(ctx context.Context, repo git.Repo, input io.Reader, args ...string) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, Timeout)
+	defer cancel()
+	out, err := repo.RunInput(ctx, input, args...)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return nil, ErrSlowGit
+	}
+	return out, err
+}
 
 // ReadFile returns the bytes of a regular file of bounded size, or nil if there is no such file.
 func ReadFile(path string) ([]byte, error) {
@@ -26,4 +60,75 @@ func ReadFile(path string) ([]byte, error) {
 		return nil, fmt.Errorf("it is over the limit of %d MiB", maxFileSize>>20)
 	}
 	return os.ReadFile(path)
+}
+
+// AtHead returns a file's committed bytes, or nil if HEAD lacks it. Unlike Committed, it tells a
+// damaged HEAD from a missing file.
+func AtHead(ctx context.Context, repo git.Repo, path string) ([]byte, error) {
+	if repo.GitDir == "" {
+		return nil, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, Timeout)
+	defer cancel()
+	listing, err := run(ctx, repo, "ls-tree", "-z", "HEAD", "--", path)
+	if err != nil && !hasNoCommitYet(ctx, repo) {
+		return nil, err
+	}
+	// A record reads "mode type id\tpath".
+	record := strings.Fields(string(listing))
+	if len(record) < 3 || record[1] != "blob" {
+		return nil, nil
+	}
+	data, err := run(ctx, repo, "cat-file", "blob", record[2])
+	if err != nil {
+		return nil, err
+	}
+	return append([]byte{}, data...), nil
+}
+
+func hasNoCommitYet(ctx context.Context, repo git.Repo) bool {
+	if _, err := run(ctx, repo, "symbolic-ref", "--quiet", "HEAD"); err != nil {
+		return false
+	}
+	_, err := run(ctx, repo, "rev-parse", "--quiet", "--verify", "HEAD")
+	failure, ok := errors.AsType[*git.Error](err)
+	return ok && failure.ExitCode == 1
+}
+
+// Committed reads some files of a commit with one run of git, and without listing the others.
+// Files that the commit lacks are left out, as are all of them for the empty commit.
+func Committed(ctx context.Context, repo git.Repo, commit string, paths []string) (map[string][]byte, error) {
+	files := map[string][]byte{}
+	var (
+		asked    []string
+		requests strings.Builder
+	)
+	for _, path := range paths {
+		if commit != "" && !strings.Contains(path, "\n") {
+			asked = append(asked, path)
+			requests.WriteString(commit + ":" + path + "\n")
+		}
+	}
+	if len(asked) == 0 {
+		return files, nil
+	}
+	out, err := runInput(ctx, repo, strings.NewReader(requests.String()), "cat-file", "--batch=%(objecttype) %(objectsize)")
+	if err != nil {
+		return nil, err
+	}
+	for _, path := range asked {
+		header, rest, _ := bytes.Cut(out, []byte("\n"))
+		if out = rest; bytes.HasSuffix(header, []byte(" missing")) || bytes.HasSuffix(header, []byte(" submodule")) {
+			continue
+		}
+		kind, digits, _ := strings.Cut(string(header), " ")
+		size, err := strconv.Atoi(digits)
+		if err != nil || size >= len(rest) {
+			return nil, fmt.Errorf("git cannot read %s of commit %s; run `git fsck`", path, commit)
+		}
+		if out = rest[size+1:]; kind == "blob" {
+			files[path] = rest[:size:size]
+		}
+	}
+	return files, nil
 }

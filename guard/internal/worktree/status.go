@@ -16,7 +16,7 @@ import (
 // maxWalked bounds the search of a folder outside git, which may be somebody's home.
 const maxWalked = 20_000
 
-// Status is where a work tree stands.
+// Status is what `git status` says of a work tree.
 type Status struct {
 	// Commit is HEAD, or empty where there is none.
 	Commit string
@@ -26,13 +26,15 @@ type Status struct {
 	Pending []string
 }
 
-// Look takes one run of git. Outside git, where repo has no GitDir, every file is dirty.
-func Look(ctx context.Context, repo git.Repo) (Status, error) {
+// ReadStatus takes one run of git. Outside git, where repo has no GitDir, every file is dirty.
+func ReadStatus(ctx context.Context, repo git.Repo) (Status, error) {
 	if repo.GitDir == "" {
 		files, err := walk(repo.Root)
 		return Status{Dirty: files}, err
 	}
-	out, err := repo.Run(ctx, "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--show-stash",
+	ctx, cancel := context.WithTimeout(ctx, Timeout)
+	defer cancel()
+	out, err := run(ctx, repo, "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--show-stash",
 		"--untracked-files=all", "--no-renames", "--ignore-submodules=all")
 	if err != nil {
 		return Status{}, err
@@ -88,7 +90,7 @@ func walk(root string) ([]string, error) {
 			return fs.SkipDir
 		case !entry.IsDir():
 			files = append(files, name)
-		case name != "." && (isToolFolder(entry.Name()) || isSetApart(filepath.Join(root, name))):
+		case name != "." && (isToolFolder(entry.Name()) || isRepoOrCache(filepath.Join(root, name))):
 			return fs.SkipDir
 		}
 		return nil
@@ -96,8 +98,8 @@ func walk(root string) ([]string, error) {
 	return files, err
 }
 
-// isSetApart reports a repository of its own, or a build folder that is tagged as a cache.
-func isSetApart(dir string) bool {
+// isRepoOrCache reports a repository of its own, or a build folder that is tagged as a cache.
+func isRepoOrCache(dir string) bool {
 	return slices.ContainsFunc([]string{".git", "CACHEDIR.TAG"}, func(mark string) bool {
 		_, err := os.Lstat(filepath.Join(dir, mark))
 		return err == nil
@@ -109,8 +111,7 @@ func Files(ctx context.Context, repo git.Repo) ([]string, error) {
 	if repo.GitDir == "" {
 		return walk(repo.Root)
 	}
-	out, err := repo.Run(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-	return git.Fields(out), err
+	return List(ctx, repo, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
 }
 
 // Between lists the paths in which two commits differ. An empty commit has no files.
@@ -122,6 +123,5 @@ func Between(ctx context.Context, repo git.Repo, from, to string) ([]string, err
 	case from == "" || to == "":
 		args = []string{"ls-tree", "-r", "-z", "--name-only", from + to}
 	}
-	out, err := repo.Run(ctx, args...)
-	return git.Fields(out), err
+	return List(ctx, repo, args...)
 }

@@ -1,0 +1,130 @@
+package approval
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/guardian/guardian/guard/internal/lists"
+	"github.com/guardian/guardian/guard/internal/workspace"
+	"github.com/guardian/guardian/guard/state"
+	"github.com/guardian/guardian/internal/git"
+	"github.com/guardian/guardian/report"
+)
+
+// Allow lets the latest refused call through once, and says so. A file that is not empty must be
+// one of those that the refusal is about.
+func (q Queue) Allow(ctx context.Context, file string) (text string, err error) {
+	err = q.answer(ctx, func(tx *state.Tx, place state.Place) error {
+		allowed := *tx.Refusal
+		tx.Refusal = nil
+		if file != "" {
+			named, ok := q.match(file, allowed.Paths(), place)
+			if !ok {
+				return fmt.Errorf("nothing was allowed: the latest refusal is of %s, not of %s; `guardian status` shows it", subjectText(allowed), file)
+			}
+			if allowed.Made {
+				allowed, tx.Refusal = splitOff(allowed, named)
+			}
+		}
+		text = "Allowed " + subjectText(allowed) + ". It may stay as it is."
+		if !allowed.Made {
+			text = "Allowed " + subjectText(allowed) + " once. The agent can now repeat the same call."
+			allowed.Time = time.Now().UTC()
+			tx.TakeAllowance(allowed.Digest)
+			tx.Allowances = append(tx.Allowances, allowed)
+		}
+		logAnswer(tx, state.Allowed, allowed)
+		return approve(tx, allowed)
+	})
+	return text, err
+}
+
+// approve remembers the contents that a refusal was about, so that nothing raises them again.
+func approve(tx *state.Tx, refusal state.Refusal) error {
+	for _, file := range refusal.Files {
+		content, err := tx.Content(file.After)
+		if err != nil {
+			return fmt.Errorf("read the refused change of %s: %w; have the agent try it again", file.Path, err)
+		}
+		tx.Approve(file.Path, content)
+		if session := tx.FindSession(refusal.Session); session != nil && refusal.Made {
+			session.ForgetDamage(file.Path)
+		}
+	}
+	return nil
+}
+
+// splitOff separates what the audit found in one file from the rest, if there is any.
+func splitOff(whole state.Refusal, path string) (part state.Refusal, rest *state.Refusal) {
+	pick := func(same bool) state.Refusal {
+		r := whole
+		r.Files = lists.Filter(r.Files, func(file state.FileChange) bool { return file.Path == path == same })
+		r.Findings = lists.Filter(r.Findings, func(f report.Finding) bool { return f.File == path == same })
+		return r
+	}
+	part, others := pick(true), pick(false)
+	if len(part.Findings) == 0 || len(others.Findings) == 0 {
+		return whole, nil
+	}
+	return part, &others
+}
+
+// match takes a file as a refusal prints it, as the shell completes it, or by the end of its path.
+func (q Queue) match(file string, paths []string, place state.Place) (string, bool) {
+	typed := path.Clean(filepath.ToSlash(file))
+	fromHere, _ := git.Repo(place).Rel(workspace.Absolute(q.dir, file))
+	namesAnother := workspace.Exists(workspace.Absolute(q.dir, file))
+	at := slices.IndexFunc(paths, func(p string) bool {
+		return p == typed || p == fromHere || !namesAnother && strings.HasSuffix(p, "/"+typed)
+	})
+	if at < 0 {
+		return "", false
+	}
+	return paths[at], true
+}
+
+// Dismiss drops the latest refusal, or failing that the allowances that were not used, and says so.
+func (q Queue) Dismiss(ctx context.Context) (text string, err error) {
+	err = q.answer(ctx, func(tx *state.Tx, _ state.Place) error {
+		text = "Dismissed the refusal of " + subjectText(*tx.Refusal) + "."
+		logAnswer(tx, state.Dismissed, *tx.Refusal)
+		tx.Refusal = nil
+		return nil
+	})
+	if errors.Is(err, errNothingPending) {
+		return q.withdraw(ctx)
+	}
+	return text, err
+}
+
+func (q Queue) withdraw(ctx context.Context) (string, error) {
+	text := "No refusal is pending."
+	isWithdrawn := func(r state.Refusal) bool { return q.concerns(r.Session) }
+	for _, place := range q.places {
+		if stored, _ := storeAt(place).Read(); !slices.ContainsFunc(stored.Allowances, isWithdrawn) {
+			continue
+		}
+		err := storeAt(place).Update(ctx, func(tx *state.Tx) error {
+			for _, allowance := range lists.Filter(tx.Allowances, isWithdrawn) {
+				text = "Withdrew the unused allowance of " + subjectText(allowance) + "."
+				tx.TakeAllowance(allowance.Digest)
+				for _, file := range allowance.Files {
+					content, _ := tx.Content(file.After) // It was read when it was allowed.
+					tx.Revoke(file.Path, content)
+				}
+				logAnswer(tx, state.Dismissed, allowance)
+			}
+			return nil
+		})
+		if err != nil {
+			return "", err
+		}
+	}
+	return text, nil
+}

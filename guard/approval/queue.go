@@ -1,0 +1,93 @@
+// Package approval is the person's side of the guard: it shows refusals, and allows or dismisses them.
+package approval
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/guardian/guardian/guard/internal/finding"
+	"github.com/guardian/guardian/guard/internal/workspace"
+	"github.com/guardian/guardian/guard/state"
+	"github.com/guardian/guardian/internal/git"
+)
+
+var errNothingPending = errors.New("no refusal is pending; `guardian log` lists past decisions")
+
+// Queue holds the refusals of a project that wait for the person.
+type Queue struct {
+	dir, session string
+	// places holds the project, and then the other work trees that its sessions have been in.
+	places []state.Place
+}
+
+// Open opens the project that holds the absolute folder dir. A session that is not empty
+// limits the queue to that conversation's refusals.
+func Open(dir, session string) (Queue, error) {
+	return OpenProject(workspace.FindRoot(dir, "", dir), dir, session)
+}
+
+// OpenProject is Open for a project that is known. Files are named from dir.
+func OpenProject(project git.Repo, dir, session string) (Queue, error) {
+	q := Queue{dir: dir, session: session, places: []state.Place{state.Place(project)}}
+	stored, err := storeAt(q.places[0]).Read()
+	for _, s := range stored.Sessions {
+		for _, place := range s.Visited {
+			if !slices.Contains(q.places, place) && workspace.Exists(storeAt(place).Dir()) {
+				q.places = append(q.places, place)
+			}
+		}
+	}
+	return q, err
+}
+
+func storeAt(place state.Place) state.Store { return state.Open(place.Root, place.GitDir) }
+
+func (q Queue) concerns(session string) bool { return q.session == "" || q.session == session }
+
+// latest returns the newest pending refusal and its place, or nil.
+func (q Queue) latest() (latest *state.Refusal, at state.Place, err error) {
+	for _, place := range q.places {
+		stored, err := storeAt(place).Read()
+		if err != nil {
+			return nil, at, err
+		}
+		if r := stored.Refusal; r != nil && q.concerns(r.Session) && (latest == nil || r.Time.After(latest.Time)) {
+			latest, at = r, place
+		}
+	}
+	return latest, at, nil
+}
+
+// answer runs act on the latest refusal under the lock, so that it is answered only once.
+func (q Queue) answer(ctx context.Context, act func(*state.Tx, state.Place) error) error {
+	latest, place, err := q.latest()
+	if err != nil {
+		return err
+	}
+	if latest == nil {
+		return errNothingPending
+	}
+	ctx, cancel := context.WithTimeout(ctx, workspace.LockWait)
+	defer cancel()
+	return storeAt(place).Update(ctx, func(tx *state.Tx) error {
+		if tx.Refusal == nil || !q.concerns(tx.Refusal.Session) {
+			return errNothingPending
+		}
+		return act(tx, place)
+	})
+}
+
+func logAnswer(tx *state.Tx, outcome state.Outcome, refusal state.Refusal) {
+	entry := finding.LogEntry(outcome, refusal.Findings)
+	entry.Session, entry.Tool = refusal.Session, refusal.Tool
+	tx.Log(entry)
+}
+
+func subjectText(refusal state.Refusal) string {
+	if refusal.Command != "" && !refusal.Made {
+		return "the command `" + finding.Quote(refusal.Command) + "`"
+	}
+	return "the change of " + finding.Quote(strings.Join(refusal.Paths(), ", "))
+}

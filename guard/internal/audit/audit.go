@@ -1,0 +1,174 @@
+// Package audit judges what a command really changed, since a script can do what its command line
+// does not show. It compares a checkpoint from before the command with a scan after it, and holds
+// the agent until any damage is restored or allowed.
+package audit
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/guardian/guardian/guard/hook"
+	"github.com/guardian/guardian/guard/internal/edits"
+	"github.com/guardian/guardian/guard/internal/finding"
+	"github.com/guardian/guardian/guard/internal/selfprotect"
+	"github.com/guardian/guardian/guard/internal/workspace"
+	"github.com/guardian/guardian/guard/internal/worktree"
+	"github.com/guardian/guardian/guard/state"
+	"github.com/guardian/guardian/internal/git/trailer"
+)
+
+// clockSlack allows for coarse time stamps, and for the host's own time around a command.
+const clockSlack = 5 * time.Second
+
+// callName is the same before and after a call, also where the host gives calls no id.
+func callName(w *workspace.Workspace) string {
+	return cmp.Or(w.Request.Event.Call.ID, w.Request.Event.Call.Digest)
+}
+
+// Before starts to watch the event's command: in the workspace where it starts, and in every other
+// work tree that reading it has opened.
+func Before(ctx context.Context, start *workspace.Workspace, background, allowed bool) {
+	r := start.Request
+	for _, w := range r.Opened {
+		w.Commit() // Other hooks must not wait for git.
+	}
+	watch := state.Watch{Call: callName(start), Command: finding.Quote(r.Event.Call.Command.Text), Background: background, Allowed: allowed}
+	for _, w := range r.Opened {
+		if w == start || w.InGit() {
+			startWatch(ctx, w, watch)
+		}
+	}
+}
+
+func startWatch(ctx context.Context, w *workspace.Workspace, watch state.Watch) {
+	defer w.Commit()
+	now, ok := scanFiles(ctx, w)
+	if !ok {
+		return
+	}
+	watch.Before = now.store(w.State(ctx))
+	session := w.Session(ctx)
+	session.Watches = append(slices.DeleteFunc(session.Watches, func(old state.Watch) bool { return old.Call == watch.Call && !old.Background }), watch)
+	if session.Gate.Green == "" {
+		// The stop gate has no starting point here yet, and the command may move HEAD.
+		session.Gate.Green = state.KeepJSON(w.State(ctx), state.Checkpoint{Commit: now.Commit})
+	}
+}
+
+// After audits the event's command, if it was watched, and forgets the damage that the call repaired.
+func After(ctx context.Context, w *workspace.Workspace) (verdict hook.Verdict) {
+	if w.Request.Event.Call.Command != nil {
+		verdict = endWatch(ctx, w)
+	}
+	if len(w.ReadSession().Damage) > 0 {
+		recheckDamage(ctx, w)
+	}
+	return verdict
+}
+
+func endWatch(ctx context.Context, w *workspace.Workspace) hook.Verdict {
+	isThisCall := func(watch state.Watch) bool { return watch.Call == callName(w) }
+	if !slices.ContainsFunc(w.ReadSession().Watches, isThisCall) {
+		return hook.Verdict{}
+	}
+	now, ok := scanFiles(ctx, w)
+	session := w.Session(ctx)
+	at := slices.IndexFunc(session.Watches, isThisCall)
+	if !ok || at < 0 {
+		return hook.Verdict{}
+	}
+	watch, call := session.Watches[at], w.Request.Event.Call
+	session.Watches = slices.Delete(session.Watches, at, at+1)
+	changes := commandChanges(ctx, w, watch.Before, now)
+	if call.Duration > 0 {
+		// The person can edit while the host waits for their permission to run the command.
+		started := w.Request.Began.Add(-call.Duration - clockSlack)
+		changes = slices.DeleteFunc(changes, func(c *workspace.Change) bool { return worktree.UntouchedSince(c.Abs(), started) })
+	}
+	verdict := judge(ctx, w, watch, changes).Join(judgeCommits(ctx, w, watch, now.Commit))
+	if watch.Background || call.Command.Background {
+		watch.Before, watch.Background = now.store(w.State(ctx)), true
+		session.Watches = append(session.Watches, watch)
+	}
+	return verdict
+}
+
+// judgeCommits finds the trailers that reading the command could not.
+func judgeCommits(ctx context.Context, w *workspace.Workspace, watch state.Watch, head string) hook.Verdict {
+	if watch.Allowed {
+		return hook.Verdict{}
+	}
+	gitCtx, cancel := context.WithTimeout(ctx, worktree.Timeout)
+	defer cancel()
+	findings := selfprotect.UnapprovedTrailers(w, worktree.NewMessageLines(gitCtx, w.Repo, watch.Before.Commit, head))
+	if len(findings) == 0 {
+		return hook.Verdict{}
+	}
+	w.Log(ctx, finding.LogEntry(state.Caught, findings))
+	w.Request.Notify("Guardian: `%s` committed a %s trailer for %s, which you did not allow. CI will take it for your approval unless it is removed.",
+		watch.Command, trailer.Key, finding.Quote(findings[0].File))
+	return hook.Verdict{Decision: hook.Deny, Reason: finding.Paragraphs("Guardian checked what that command committed, and objects.", finding.List(findings),
+		"Reword the commit without the trailer, with `git commit --amend` if it is the latest. Only the user approves a change to a test.")}
+}
+
+// Background records the damage that background commands have done so far. The agent hears of it
+// at the end of the turn.
+func Background(ctx context.Context, w *workspace.Workspace) {
+	eachBackground(ctx, w, func(watch state.Watch, changes []*workspace.Change) { judge(ctx, w, watch, changes) })
+}
+
+// BetweenTurns blames nobody for what changed since the last turn, when the person is likelier to
+// have been at the files than a command left running. They are told, in case they were not.
+func BetweenTurns(ctx context.Context, w *workspace.Workspace) {
+	eachBackground(ctx, w, func(watch state.Watch, changes []*workspace.Change) {
+		if findings := edits.Judge(ctx, w, changes); finding.HasError(findings) && !watch.Allowed {
+			w.Request.Notify("Guardian takes this change for yours, but `%s` was running in the background: %s", watch.Command, finding.Headline(finding.First(findings)))
+		}
+	})
+}
+
+// eachBackground gives visit what has changed under each background command, and renews its checkpoint.
+func eachBackground(ctx context.Context, w *workspace.Workspace, visit func(state.Watch, []*workspace.Change)) {
+	if !slices.ContainsFunc(w.ReadSession().Watches, func(watch state.Watch) bool { return watch.Background }) {
+		return
+	}
+	now, ok := scanFiles(ctx, w)
+	if !ok {
+		return
+	}
+	watches := w.Session(ctx).Watches
+	for i, watch := range watches {
+		if watch.Background {
+			visit(watch, commandChanges(ctx, w, watch.Before, now))
+			watches[i].Before = now.store(w.State(ctx))
+		}
+	}
+}
+
+// EndOfTurn returns why the agent must go on, if it must. After stop.max_attempts reminders it is
+// let go, since only then can it ask the person. The next turn is held again.
+func EndOfTurn(ctx context.Context, w *workspace.Workspace) string {
+	Background(ctx, w)
+	session := w.Session(ctx)
+	if !w.Request.Event.Busy {
+		session.Watches = nil // A foreground watch that is still open belongs to a command that never ran.
+	}
+	findings, damaged := recheckDamage(ctx, w)
+	if len(damaged) == 0 {
+		return ""
+	}
+	refusal := storeRefusal(ctx, w, findings, damaged)
+	if session.Gate.Reminders >= w.Config.Stop.MaxAttempts {
+		w.Log(ctx, finding.LogEntry(state.GaveUp, findings))
+		w.Request.Notify("Guardian: a command weakened %s, and the agent has not restored it. `guardian status` shows the change, and %s keeps it.",
+			finding.Quote(strings.Join(workspace.Paths(damaged), ", ")), w.Request.AllowCommand())
+		return ""
+	}
+	session.Gate.Reminders++
+	w.Log(ctx, finding.LogEntry(state.SentBack, findings))
+	return damageText(ctx, w, fmt.Sprintf("Guardian objects to what changed while `%s` ran.", refusal.Command), findings)
+}

@@ -1,0 +1,59 @@
+package audit
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/guardian/guardian/guard/hook"
+	"github.com/guardian/guardian/guard/internal/guardtest"
+)
+
+const (
+	strong = "def test_a():\n    assert price(1) == 10\n"
+	weak   = "def test_a():\n    price(1)\n"
+)
+
+func commandEvent() hook.Event {
+	return hook.Event{Call: hook.Call{ID: "1", Command: &hook.Command{Text: "./script.sh"}}}
+}
+
+// audited has work play the part of a command.
+func audited(p guardtest.Project, work func()) hook.Verdict {
+	Before(p.Context(), p.Open(commandEvent()), false, false)
+	work()
+	w := p.Open(commandEvent())
+	return w.Request.Finish(p.Context(), After(p.Context(), w))
+}
+
+func isHeld(p guardtest.Project) bool {
+	w := p.Open(hook.Event{})
+	defer w.Commit()
+	return EndOfTurn(p.Context(), w) != ""
+}
+
+func TestDamageHoldsTheAgentUntilItIsRestored(t *testing.T) {
+	p := guardtest.NewRepo(t, map[string]string{"test_a.py": strong})
+	if got := audited(p, func() { p.Put("test_a.py", weak) }); got.Decision != hook.Deny || !isHeld(p) {
+		t.Fatalf("the damage passes: %+v", got)
+	}
+	w := p.Open(hook.Event{})
+	restore := w.ReadSession().DamageTo("test_a.py").Restore
+	if !strings.HasPrefix(restore, "git checkout ") || !OnlyRestores(w.Request, restore) || OnlyRestores(w.Request, restore+" && rm test_a.py") {
+		t.Errorf("%q is not taken as the one way to restore it", restore)
+	}
+	if got := audited(p, func() { p.Put("test_a.py", strong) }); got != (hook.Verdict{}) || isHeld(p) {
+		t.Errorf("the repair is refused: %+v", got)
+	}
+}
+
+func TestOnlyWhatChangedDuringTheCommandCounts(t *testing.T) {
+	p := guardtest.NewRepo(t, map[string]string{"test_a.py": strong})
+	p.Put("test_a.py", weak)
+	p.Put("test_new.py", strong)
+	if got := audited(p, func() {}); got != (hook.Verdict{}) {
+		t.Errorf("the person's edit is blamed on the command: %+v", got)
+	}
+	if got := audited(p, func() { p.Put("test_new.py", weak) }); got.Decision != hook.Deny || !strings.Contains(got.Reason, "  cp ") {
+		t.Errorf("an uncommitted test is not restored from its copy: %+v", got)
+	}
+}

@@ -1,0 +1,156 @@
+package audit
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/guardian/guardian/config"
+	"github.com/guardian/guardian/guard/hook"
+	"github.com/guardian/guardian/guard/internal/decision"
+	"github.com/guardian/guardian/guard/internal/edits"
+	"github.com/guardian/guardian/guard/internal/finding"
+	"github.com/guardian/guardian/guard/internal/lists"
+	"github.com/guardian/guardian/guard/internal/workspace"
+	"github.com/guardian/guardian/guard/state"
+	"github.com/guardian/guardian/report"
+)
+
+const maxRestoresShown = 40
+
+// judge applies the rules for edits to what a command did, and records any damage.
+func judge(ctx context.Context, w *workspace.Workspace, watch state.Watch, changes []*workspace.Change) hook.Verdict {
+	// A command that rewrote the config is judged by the config that it found.
+	if at := slices.Index(workspace.Paths(changes), config.FileName); at >= 0 && !watch.Allowed && w.Session(ctx).DamageTo(config.FileName) == nil {
+		w.Config, _ = config.Parse(changes[at].Before) // A broken config meant the defaults.
+	}
+	findings := edits.Judge(ctx, w, changes)
+	damaged := blame(w, changes, findings)
+	for _, c := range changes {
+		if isDamaged := slices.Contains(damaged, c); !isDamaged || watch.Allowed {
+			edits.Record(ctx, c, isDamaged)
+		}
+	}
+	switch {
+	case len(findings) == 0 || watch.Allowed:
+		return hook.Verdict{}
+	case len(damaged) == 0:
+		w.Log(ctx, finding.LogEntry(state.Warned, findings))
+		return hook.Verdict{Reason: finding.Paragraphs("Guardian warns of what that command changed.", finding.List(findings), finding.Advice(findings))}
+	}
+	session := w.Session(ctx)
+	for _, c := range damaged {
+		if session.DamageTo(c.Path) == nil {
+			session.Damage = append(session.Damage, damageOf(ctx, c, watch))
+		}
+	}
+	w.Log(ctx, finding.LogEntry(state.Caught, findings))
+	storeRefusal(ctx, w, findings, damaged)
+	return hook.Verdict{Decision: hook.Deny, Reason: damageText(ctx, w, "Guardian checked what that command changed, and objects.", findings)}
+}
+
+// blame returns the changes that must be undone: all of them, if an error is in a file that did not change.
+func blame(w *workspace.Workspace, changes []*workspace.Change, findings []report.Finding) []*workspace.Change {
+	if !decision.Refuses(w.Config, findings) {
+		return nil
+	}
+	var named []string
+	for _, f := range lists.Filter(findings, finding.IsError) {
+		if !slices.Contains(workspace.Paths(changes), f.File) {
+			return lists.Filter(changes, func(c *workspace.Change) bool { return !c.Restores })
+		}
+		named = append(named, f.File)
+	}
+	return lists.Filter(changes, func(c *workspace.Change) bool { return slices.Contains(named, c.Path) })
+}
+
+func damageOf(ctx context.Context, c *workspace.Change, watch state.Watch) state.Damage {
+	w, file := c.Workspace, shellWord(c.Abs())
+	damage := state.Damage{Path: c.Path, Command: watch.Command, Before: w.State(ctx).Keep(c.Before), After: state.BlobOf(c.After)}
+	switch {
+	case c.Role() == workspace.Unprotected:
+		// It gained a directive. Restoring the file would undo the honest rest of the change too.
+	case c.Before == nil:
+		damage.Restore = "rm " + file
+	case c.Source != "" && w == w.Request.Home():
+		damage.Restore = fmt.Sprintf("git checkout %.12s -- %s", c.Source, file)
+	case c.Source != "":
+		damage.Restore = fmt.Sprintf("git -C %s checkout %.12s -- %s", shellWord(w.Repo.Root), c.Source, file)
+	default:
+		damage.Before = watch.Before.Files[c.Path] // The original bytes, not their clean text.
+		damage.Restore = "cp " + shellWord(w.Store.BlobPath(damage.Before)) + " " + file
+		if folder := filepath.Dir(c.Abs()); !workspace.Exists(folder) {
+			damage.Restore = "mkdir -p " + shellWord(folder) + " && " + damage.Restore
+		}
+	}
+	return damage
+}
+
+func shellWord(path string) string {
+	word, _ := syntax.Quote(filepath.ToSlash(path), syntax.LangBash) // It fails only on a null byte.
+	return word
+}
+
+// OnlyRestores reports whether a command is made of those that the audit gave the agent.
+func OnlyRestores(r *workspace.Request, command string) bool {
+	var given []string
+	for _, w := range r.Visited() {
+		for _, damage := range w.ReadSession().Damage {
+			given = append(given, strings.Split(damage.Restore, " && ")...)
+		}
+	}
+	steps := strings.Split(strings.ReplaceAll(strings.TrimSpace(command), " && ", "\n"), "\n")
+	return !slices.ContainsFunc(steps, func(step string) bool { return !slices.Contains(given, strings.TrimSpace(step)) })
+}
+
+// storeRefusal lets the person keep the damage with `guardian allow`. There is no call to repeat.
+func storeRefusal(ctx context.Context, w *workspace.Workspace, findings []report.Finding, damaged []*workspace.Change) *state.Refusal {
+	refusal := decision.StoreRefusal(ctx, w, findings, damaged)
+	refusal.Made, refusal.Digest, refusal.Command = true, "", w.Session(ctx).DamageTo(damaged[0].Path).Command
+	return refusal
+}
+
+func damageText(ctx context.Context, w *workspace.Workspace, opening string, findings []report.Finding) string {
+	var steps []string
+	for _, damage := range w.Session(ctx).Damage {
+		if damage.Restore != "" {
+			steps = append(steps, "  "+damage.Restore)
+		}
+	}
+	if len(steps) > maxRestoresShown {
+		steps = append(steps[:maxRestoresShown], fmt.Sprintf("...and %d more, which are listed once these are done.", len(steps)-maxRestoresShown))
+	}
+	restore := "Undo this with an edit."
+	if len(steps) > 0 {
+		restore = "Restore what was there, with an edit or with exactly this:\n" + strings.Join(steps, "\n")
+	}
+	return finding.Paragraphs(opening, finding.List(findings), restore, finding.Advice(findings),
+		"You cannot finish until this is restored or allowed. If the change is right, or is not yours, tell the user: "+w.Request.AllowCommand()+" keeps it.")
+}
+
+// recheckDamage judges the damaged files again, and forgets those that are restored or allowed.
+func recheckDamage(ctx context.Context, w *workspace.Workspace) (findings []report.Finding, damaged []*workspace.Change) {
+	tx, session := w.State(ctx), w.Session(ctx)
+	var changes []*workspace.Change
+	for _, damage := range session.Damage {
+		c := workspace.NewChange(w.File(damage.Path))
+		intact, err := w.Stored(damage.Before)
+		if c.Made, c.Before = true, intact; err == nil && (c.Err != nil || !c.Allowed(c.After)) {
+			changes = append(changes, c)
+		}
+	}
+	findings = edits.Judge(ctx, w, changes)
+	damaged = blame(w, changes, findings)
+	session.Damage = lists.Filter(session.Damage, func(d state.Damage) bool { return slices.Contains(workspace.Paths(damaged), d.Path) })
+	for _, c := range damaged {
+		session.DamageTo(c.Path).After = state.BlobOf(c.After)
+	}
+	if len(damaged) == 0 && tx.Refusal != nil && tx.Refusal.Made && tx.Refusal.Session == session.ID {
+		tx.Refusal = nil
+	}
+	return findings, damaged
+}

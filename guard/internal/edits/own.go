@@ -1,0 +1,117 @@
+package edits
+
+import (
+	"context"
+
+	"github.com/guardian/guardian/config"
+	"github.com/guardian/guardian/guard/internal/finding"
+	"github.com/guardian/guardian/guard/internal/workspace"
+	"github.com/guardian/guardian/guard/state"
+)
+
+// Record notes a change that is about to be made, or that the audit found harmless. One that the
+// person allowed becomes the file's new starting point.
+func Record(ctx context.Context, c *workspace.Change, allowed bool) {
+	if c.Err != nil || !c.Differs() {
+		return
+	}
+	w := c.Workspace
+	if allowed {
+		w.State(ctx).Approve(c.Path, c.After)
+		w.Session(ctx).ForgetDamage(c.Path)
+	}
+	if !c.Role().CanWeakenTests() {
+		return
+	}
+	tx, session := w.State(ctx), w.Session(ctx)
+	written := session.WrittenTo(c.Path)
+	continued := continues(c, written)
+	if written == nil {
+		session.Written = append(session.Written, state.Written{Path: c.Path})
+		written = session.WrittenTo(c.Path)
+	}
+	switch {
+	case allowed || c.Restores:
+		written.Base = tx.Keep(c.After)
+	case !continued:
+		written.Base = tx.Keep(c.Before)
+	}
+	written.Latest = tx.Keep(c.After)
+	if c.Revises {
+		w.Log(ctx, state.Entry{Outcome: state.Revised, File: c.Path, Summary: "the agent changed checks that it wrote in this turn"})
+	}
+}
+
+// continues reports whether the change starts from what the agent last wrote. A formatter may have
+// been at the file since, but nobody may have added a check.
+func continues(c *workspace.Change, written *state.Written) bool {
+	if written == nil {
+		return false
+	}
+	if written.Base == state.BlobOf(c.Before) {
+		// The last edit was declined or undone, so the file holds nothing new.
+		return true
+	}
+	latest, err := c.Workspace.Stored(written.Latest)
+	if err != nil || workspace.Same(latest, c.Before) {
+		return err == nil
+	}
+	return c.Role() != workspace.Snapshot && !finding.HasError(compare(c.Workspace, contents{c.Path: c.Before}, contents{c.Path: latest}, nil))
+}
+
+// IsOwn reports whether the agent created the whole file in this turn, and may revise it.
+func IsOwn(c *workspace.Change) bool {
+	written := c.Workspace.ReadSession().WrittenTo(c.Path)
+	return c.Workspace.Config.Guard.OwnTests == config.Revisable && c.Err == nil && written != nil && written.Base == "" && continues(c, written)
+}
+
+// onlyRevisesOwn reports whether the changes lose nothing that was there before this turn, or
+// before a command's damage.
+func onlyRevisesOwn(w *workspace.Workspace, changes []*workspace.Change) bool {
+	before, after := versions(changes)
+	earlier := earlierVersions(w, changes)
+	if earlier == nil || finding.HasError(without(compare(w, earlier, after, nil), compare(w, earlier, before, nil))) {
+		return false
+	}
+	for _, c := range changes {
+		c.Revises = w.ReadSession().DamageTo(c.Path) == nil
+	}
+	return true
+}
+
+// earlierVersions returns the files as they were before the agent's own checks, and before any
+// damage, or nil if that makes no difference to the changes. It covers every file of the turn, so
+// that old checks do not become the agent's own by moving to a new file.
+func earlierVersions(w *workspace.Workspace, changes []*workspace.Change) contents {
+	session := w.ReadSession()
+	earlier, _ := versions(changes)
+	differs := false
+	for _, c := range changes {
+		written, damage := session.WrittenTo(c.Path), session.DamageTo(c.Path)
+		var err error
+		switch {
+		case damage != nil:
+			earlier[c.Path], err = w.Stored(damage.Before)
+		case w.Config.Guard.OwnTests == config.Revisable && continues(c, written):
+			earlier[c.Path], err = w.Stored(written.Base)
+		default:
+			continue
+		}
+		if err != nil {
+			return nil
+		}
+		differs = true
+	}
+	if !differs {
+		return nil
+	}
+	for _, written := range session.Written {
+		if _, changed := earlier[written.Path]; changed || w.File(written.Path).Role() == workspace.Snapshot {
+			continue
+		}
+		if base, err := w.Stored(written.Base); err == nil {
+			earlier[written.Path] = base
+		}
+	}
+	return earlier
+}

@@ -1,0 +1,60 @@
+package edits
+
+import (
+	"bytes"
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/guardian/guardian/guard/internal/lists"
+	"github.com/guardian/guardian/guard/internal/workspace"
+	"github.com/guardian/guardian/guard/internal/worktree"
+)
+
+// undoesDamage reports whether the change puts back what a command weakened.
+func undoesDamage(c *workspace.Change) bool {
+	damage := c.Workspace.ReadSession().DamageTo(c.Path)
+	if damage == nil || c.Err != nil {
+		return false
+	}
+	intact, err := c.Workspace.Stored(damage.Before)
+	return err == nil && workspace.Same(intact, c.After)
+}
+
+func mayReturnToHead(c *workspace.Change) bool {
+	return !c.Made && c.Workspace.InGit() && c.MayRevert()
+}
+
+// readHead returns a function that gives the committed versions of the files that may return to
+// them. They are needed only once there is a finding, but git takes about as long as the comparison,
+// so it starts at once where a finding is likely. The caller must call stop, which ends git.
+func readHead(ctx context.Context, w *workspace.Workspace, changes []*workspace.Change) (head func() contents, stop func()) {
+	changes = lists.Filter(changes, mayReturnToHead)
+	paths := workspace.Paths(changes)
+	ctx, cancel := context.WithCancel(ctx)
+	head = sync.OnceValue(func() contents {
+		committed, _ := worktree.Committed(ctx, w.Repo, "HEAD", paths) // A git that fails excuses nothing.
+		return committed
+	})
+	var early sync.WaitGroup
+	if slices.ContainsFunc(changes, func(c *workspace.Change) bool { return c.IsTestOrSnapshot() && !onlyInserts(c.Before, c.After) }) {
+		early.Go(func() {
+			// OnceValue repeats a panic for the caller that needs the answer, where it becomes a verdict.
+			defer func() { _ = recover() }()
+			head()
+		})
+	}
+	return head, func() {
+		cancel()
+		early.Wait()
+	}
+}
+
+// onlyInserts reports whether after is before with text put in at one place.
+func onlyInserts(before, after []byte) bool {
+	common := 0
+	for common < min(len(before), len(after)) && before[common] == after[common] {
+		common++
+	}
+	return bytes.HasSuffix(after[common:], before[common:])
+}

@@ -1,0 +1,53 @@
+package selfprotect
+
+import (
+	"testing"
+
+	"github.com/guardian/guardian/agent/hostsettings"
+	"github.com/guardian/guardian/guard/hook"
+	"github.com/guardian/guardian/guard/internal/finding"
+	"github.com/guardian/guardian/guard/internal/guardtest"
+	"github.com/guardian/guardian/guard/internal/workspace"
+)
+
+func TestJudge(t *testing.T) {
+	const hooks = `{"hooks": {"Stop": [{"hooks": [{"command": "guardian hook"}]}]}}`
+	const optOut = "package a\n\n// guardian:nomutate why\nfunc f() {}\n"
+	p := guardtest.NewRepo(t, nil)
+	p.Hosts = hostsettings.Files{}
+	w := p.Open(hook.Event{})
+	for _, tt := range []struct {
+		name, path    string
+		before, after []byte
+		made, refused bool
+	}{
+		{"the config that init wrote", "guardian.yaml", nil, []byte("# defaults\n"), true, false},
+		{"the same, by an edit", "guardian.yaml", nil, []byte("# defaults\n"), false, true},
+		{"a stricter config", "guardian.yaml", nil, []byte("guard: {mode: lock}"), true, true},
+		{"the state", ".git/guardian/state.json", nil, []byte("{}"), false, true},
+		{"hooks added", ".claude/settings.json", nil, []byte(hooks), false, false},
+		{"hooks removed", ".claude/settings.json", []byte(hooks), []byte("{}"), false, true},
+		{"a new opt-out", "a.go", []byte("package a\n"), []byte(optOut), false, true},
+		{"an old opt-out", "a.go", []byte(optOut), []byte(optOut + "\n"), false, false},
+		{"an opt-out in a fixture", "testdata/a.go", nil, []byte(optOut), false, false},
+	} {
+		if got := Judge(&workspace.Change{File: w.File(tt.path), Before: tt.before, After: tt.after, Made: tt.made}); finding.HasError(got) != tt.refused {
+			t.Errorf("%s: got %q", tt.name, finding.List(got))
+		}
+	}
+}
+
+func TestATrailerNeedsTheAllowedContent(t *testing.T) {
+	p := guardtest.NewRepo(t, map[string]string{"a b_test.go": "allowed", "c_test.go": "changed since"})
+	w := p.Open(hook.Event{})
+	w.State(t.Context()).Approve("a b_test.go", []byte("allowed"))
+	w.State(t.Context()).Approve("c_test.go", []byte("allowed"))
+	for line, refused := range map[string]bool{
+		"Guardian-Allow: a b_test.go why": false, "Fixes: c_test.go": false, "Guardian-Allow:": false,
+		"Guardian-Allow: c_test.go why": true, "guardian-allow : d_test.go why": true,
+	} {
+		if got := UnapprovedTrailers(w, []string{line}); finding.HasError(got) != refused {
+			t.Errorf("%s: got %q", line, finding.List(got))
+		}
+	}
+}

@@ -1,0 +1,149 @@
+// Package shell judges a command before it runs, by the effects that package script reads from it:
+// what it would do to tests, to Guardian itself, and to work that cannot be recovered.
+package shell
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/guardian/guardian/config"
+	"github.com/guardian/guardian/guard/hook"
+	"github.com/guardian/guardian/guard/internal/edits"
+	"github.com/guardian/guardian/guard/internal/finding"
+	"github.com/guardian/guardian/guard/internal/selfprotect"
+	"github.com/guardian/guardian/guard/internal/shell/script"
+	"github.com/guardian/guardian/guard/internal/workspace"
+	"github.com/guardian/guardian/internal/catalog"
+	"github.com/guardian/guardian/internal/words"
+	"github.com/guardian/guardian/report"
+)
+
+// Review is what reading a command tells.
+type Review struct {
+	Findings []report.Finding
+	// ReadOnly says that the command certainly changes no file, so it needs no audit.
+	ReadOnly bool
+	// Detaches says that part of it may go on running after the shell returns.
+	Detaches bool
+}
+
+// judge applies the policy to the effects of one command.
+type judge struct {
+	request  *workspace.Request
+	text     string
+	findings []report.Finding
+	// edits are the changes whose content is known, to be judged like those of an edit tool.
+	edits []hook.Edit
+	// written holds the paths that the command has written so far, and movedIn those to which it
+	// has moved one of the project's Go files unchanged.
+	written, movedIn map[string]bool
+	listings         map[*workspace.Workspace]*listing
+	folders          map[string]workspace.File
+}
+
+// Judge reads a POSIX shell command that starts in the absolute folder dir.
+func Judge(ctx context.Context, r *workspace.Request, text, dir string) Review {
+	plan, err := script.Read(ctx, text, dir)
+	if err != nil {
+		return Review{Findings: []report.Finding{finding.New(finding.RuleUnjudged, "", "this command cannot be judged, because "+err.Error(),
+			"Split it into smaller commands, or put it in a script and run that.")}}
+	}
+	for _, folder := range plan.Folders {
+		// The audit covers every work tree that has been opened.
+		r.WorkspaceOf(folder)
+	}
+	review := Review{ReadOnly: plan.ReadOnly, Detaches: plan.Detaches}
+	if len(plan.Effects) == 0 {
+		return review
+	}
+	j := &judge{
+		request: r, text: text, written: map[string]bool{}, movedIn: map[string]bool{},
+		listings: map[*workspace.Workspace]*listing{}, folders: map[string]workspace.File{},
+	}
+	for _, effect := range plan.Effects {
+		j.effect(ctx, effect)
+	}
+	if len(j.edits) > 0 {
+		found, _ := edits.JudgeAll(ctx, r, edits.Preview(ctx, r, j.edits))
+		j.add(found...)
+	}
+	review.Findings = j.findings
+	return review
+}
+
+// resolved gives Guardian's own program its real path, where the command looks it up on PATH.
+func resolved(path string) string {
+	if path != script.Installed("guardian") {
+		return path
+	}
+	program, _ := os.Executable()
+	return cmp.Or(program, path)
+}
+
+func (j *judge) effect(ctx context.Context, effect script.Effect) {
+	switch effect := effect.(type) {
+	case script.Write:
+		effect.Path = resolved(effect.Path)
+		j.write(ctx, effect)
+	case script.Delete:
+		effect.Path = resolved(effect.Path)
+		j.delete(ctx, effect)
+		j.forcedDelete(ctx, effect)
+	case script.Untrack:
+		j.untrack(ctx, effect)
+	case script.ChangeAccess:
+		effect.Path = resolved(effect.Path)
+		j.changeAccess(effect)
+	case script.Restore:
+		j.restore(ctx, effect)
+	case script.HardReset:
+		j.hardReset(ctx, effect)
+	case script.Clean:
+		j.clean(ctx, effect)
+	case script.ForcePush:
+		j.forcePush(effect)
+	case script.Commit:
+		j.commitMessage(effect)
+	case script.AcceptSnapshots:
+		j.acceptSnapshots(effect)
+	case script.Override:
+		j.add(finding.New(finding.RuleSelfProtection, "", shown(effect.How)+" is for the user or their agent's host to run",
+			"Stop and tell the user what was refused and why you think it is right. They can allow it themselves."))
+	}
+}
+
+func (j *judge) add(findings ...report.Finding) {
+	for _, f := range findings {
+		// A loop repeats its findings at once, so the latest few are enough to look at.
+		recent := j.findings[max(0, len(j.findings)-finding.MaxListed):]
+		if !slices.ContainsFunc(recent, func(g report.Finding) bool {
+			return g.Rule == f.Rule && g.File == f.File && g.Line == f.Line && g.Message == f.Message
+		}) {
+			j.findings = append(j.findings, f)
+		}
+	}
+}
+
+// shown quotes part of a command in a message.
+func shown(text string) string {
+	return "`" + words.Clip(words.Line(strings.ReplaceAll(text, script.Unknown, "…")), 120) + "`"
+}
+
+func (j *judge) acceptSnapshots(effect script.AcceptSnapshots) {
+	if cfg := j.request.Home().Config; cfg.Guard.Mode != config.ModeOff {
+		j.add(cfg.Apply([]report.Finding{finding.New(catalog.SnapshotChanged, "",
+			shown(effect.How)+" accepts whatever the code does now as the expected output",
+			"Run the tests without updating, and fix the code so that it matches. If the output should change, stop and ask the user to update the snapshots.")})...)
+	}
+}
+
+func (j *judge) commitMessage(commit script.Commit) {
+	w := j.request.Home()
+	if script.Known(commit.Dir) {
+		w = j.request.WorkspaceOf(commit.Dir)
+	}
+	j.add(selfprotect.UnapprovedTrailers(w, strings.Split(strings.ReplaceAll(commit.Message, script.Unknown, "…"), "\n"))...)
+}
