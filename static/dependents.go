@@ -106,6 +106,15 @@ func declarations(tree *source.Tree, name string) map[string]string {
 			// A default export goes by whatever name its importers give it.
 			texts[moduleName(name)] += file.Syntax.Text(n)
 		}
+		if n.Kind == syntax.Func && n.Text == "TestMain" {
+			// What it assigns is part of a variable's declaration.
+			syntax.Walk(n, func(part *syntax.Node) bool {
+				if part.Kind == syntax.Assign && !part.Has(syntax.Declare) && part.X.Kind == syntax.Name {
+					texts[part.X.Text] += "="
+				}
+				return true
+			})
+		}
 		isTest := n.Kind == syntax.Func && (strings.HasPrefix(n.Text, "Test") || strings.HasPrefix(n.Text, "test_") || strings.HasPrefix(n.Text, "Example"))
 		if (n.Kind == syntax.Func || n.Kind == syntax.Class || n.Kind == syntax.Assign) && !isTest && word != "" && word != "_" {
 			for _, note := range n.Notes {

@@ -108,9 +108,8 @@ func (c *comparison) tests() (Result, error) {
 	return result, nil
 }
 
-// testFiles lists the changed files that hold tests, and notes those that support them.
+// testFiles lists the changed files that hold tests or support them. A helper is compared even if no caller is in view.
 func (c *comparison) testFiles() []string {
-	var names []string
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(c.Changed))) {
 		holds := holdsTests(name, c.IsTest)
 		if !source.Readable(name) || !holds && !c.current.IsSupport(name) {
@@ -123,11 +122,9 @@ func (c *comparison) testFiles() []string {
 				continue
 			}
 		}
-		if c.edited = append(c.edited, name); holds {
-			names = append(names, name)
-		}
+		c.edited = append(c.edited, name)
 	}
-	return names
+	return slices.Clone(c.edited)
 }
 
 // reading holds the facts of a file, or none if it is not there.

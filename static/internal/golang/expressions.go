@@ -3,6 +3,7 @@ package golang
 import (
 	"go/ast"
 	"go/token"
+	"slices"
 	"strconv"
 
 	"github.com/guardian/guardian/static/internal/syntax"
@@ -55,11 +56,23 @@ func (t *translator) expression(e ast.Expr) *syntax.Node {
 		}
 		return t.node(e, syntax.Node{Kind: syntax.Unary, Text: e.Op.String(), X: t.expression(e.X)})
 	case *ast.BinaryExpr:
-		return t.node(e, syntax.Node{Kind: syntax.Binary, Text: e.Op.String(), X: t.expression(e.X), Y: t.expression(e.Y)})
+		return t.binary(e)
 	case *ast.ArrayType, *ast.MapType, *ast.ChanType, *ast.FuncType, *ast.InterfaceType, *ast.StructType:
 		return t.typeExpression(e)
 	}
 	return t.node(e, syntax.Node{Kind: syntax.Error})
+}
+
+func (t *translator) binary(e *ast.BinaryExpr) *syntax.Node {
+	operands := []ast.Expr{e}
+	for link, ok := e, syntax.IsAssociative(e.Op.String()); ok && link.Op == e.Op; link, ok = link.X.(*ast.BinaryExpr) {
+		operands = append(operands[:len(operands)-1], link.Y, link.X)
+	}
+	if len(operands) < syntax.LongChain {
+		return t.node(e, syntax.Node{Kind: syntax.Binary, Text: e.Op.String(), X: t.expression(e.X), Y: t.expression(e.Y)})
+	}
+	slices.Reverse(operands)
+	return syntax.Balanced(e.Op.String(), t.expressions(operands))
 }
 
 func (t *translator) identifier(e *ast.Ident) *syntax.Node {

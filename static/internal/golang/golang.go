@@ -158,8 +158,13 @@ func (t *translator) typeSpec(spec *ast.TypeSpec) *syntax.Node {
 		t.types[spec.Name.Name] = spec.Type
 	}
 	class := syntax.Node{Kind: syntax.Class}
-	if fields, ok := spec.Type.(*ast.StructType); ok {
-		class = *t.structType(fields)
+	switch typ := spec.Type.(type) {
+	case *ast.StructType:
+		class = *t.structType(typ)
+	case *ast.ArrayType:
+		class.Else = t.node(typ, syntax.Node{Kind: syntax.List, X: t.typeExpression(typ.Elt)})
+	case *ast.MapType:
+		class.Else = t.node(typ, syntax.Node{Kind: syntax.Map, X: t.typeExpression(typ.Value)})
 	}
 	class.Text = spec.Name.Name
 	return t.node(spec, class)

@@ -112,3 +112,10 @@ func TestNestingLimit(t *testing.T) {
 		}
 	}
 }
+
+func TestALongTextInPiecesIsNotNested(t *testing.T) {
+	file := parse(t, "a_test.go", "package a\nvar x = "+strings.Repeat(`"a" + `, 3*syntax.MaxDepth)+`"b"`)
+	if got := syntaxtest.Show(file.Root.List[0].Y); strings.Count(got, "a") != 3*syntax.MaxDepth || strings.LastIndex(got, "a") > strings.Index(got, "b") {
+		t.Error("the pieces are lost or out of order")
+	}
+}

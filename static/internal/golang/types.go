@@ -149,6 +149,9 @@ func (t *translator) composite(lit *ast.CompositeLit, implied ast.Expr) *syntax.
 	default:
 		n.X = t.typeExpression(typ)
 	}
+	if name, ok := bare(typ).(*ast.Ident); ok {
+		n.X = t.expression(name)
+	}
 	for _, element := range lit.Elts {
 		entry, keyed := element.(*ast.KeyValueExpr)
 		if !keyed {

@@ -1,6 +1,7 @@
 package interpret
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -88,7 +89,7 @@ func isMadeHere(t *term.Term) bool {
 
 func (in *interpreter) method(owner *term.Term, name string, c *invocation) *term.Term {
 	owner = lender(owner, name)
-	member := in.own(owner, name)
+	member := cmp.Or(in.own(owner, name), in.methodOfType(owner, name, c.scope))
 	if member != nil && (owner.Kind != term.Map || !in.functionScope) {
 		return in.invoke(member, c)
 	}

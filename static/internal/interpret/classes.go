@@ -262,7 +262,7 @@ func (in *interpreter) allocate(c *class, args []*term.Term, isTest bool) *term.
 func (in *interpreter) construct(c *class, call *invocation) *term.Term {
 	if in.results && len(call.args) == 1 {
 		// Go has no constructors: this converts a value's type.
-		return call.args[0]
+		return namedAs(call.args[0], c.name)
 	}
 	if c.isExtension() && c.declares(syntax.Constructor) == term.Nil && c.declares("==") == term.Nil {
 		return in.plainCall(withRef(term.Named(c.name, term.Bare), c), call)
@@ -302,15 +302,15 @@ func (in *interpreter) instantiate(c *class, call *invocation, isTest bool) *ter
 }
 
 func (in *interpreter) record(n *syntax.Node, sc *scope) *term.Term {
-	values := in.values(n.List, sc)
-	if n.X == nil {
-		return in.object(term.New(term.Record, "", values...))
-	}
 	kind := in.eval(n.X, sc)
-	if c, ok := kind.Ref.(*class); ok {
-		return in.allocate(c, values, false)
+	c, isOurs := kind.Ref.(*class)
+	switch {
+	case !isOurs:
+		return in.object(term.New(term.Record, kind.Text, in.values(n.List, sc)...))
+	case c.node.Else != nil:
+		return in.literalOf(c, n, sc)
 	}
-	return in.object(term.New(term.Record, kind.Text, values...))
+	return in.allocate(c, in.values(n.List, sc), false)
 }
 
 // exercise runs the methods of a fake, as the code under test may once it has been handed one.

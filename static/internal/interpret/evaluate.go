@@ -112,6 +112,9 @@ func (in *interpreter) collection(kind term.Kind, n *syntax.Node, sc *scope) *te
 	if len(t.Kids) > 0 {
 		t.Ref = fact.Origin(at(n, sc))
 	}
+	if n.X != nil {
+		t.Path = n.X.Text
+	}
 	return t
 }
 

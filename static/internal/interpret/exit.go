@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/source"
+	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -99,4 +101,36 @@ func hasActions(trace, since *fact.Step) bool {
 		}
 	}
 	return false
+}
+
+// isSetBeforeTests reports whether a function that takes over the run, such as TestMain, may give a
+// module's variable another value: itself, or through a function beside it or beside the variable.
+func (in *interpreter) isSetBeforeTests(m *module, variable string) bool {
+	return slices.ContainsFunc(in.table.Words("main"), func(main string) bool {
+		file := in.tree.Neighbour(m.File, main, nil)
+		if m.scope.vars[main] != nil {
+			file = m.File
+		}
+		return file != nil && (in.assignedIn(m.File)[variable] || in.assignedIn(file)[variable])
+	})
+}
+
+// assignedIn lists the variables that a file's functions assign to or hand out, but for its tests and those that run on loading.
+func (in *interpreter) assignedIn(file *source.File) map[string]bool {
+	if assigned, ok := in.assigned[file]; ok {
+		return assigned
+	}
+	assigned := map[string]bool{}
+	in.assigned[file] = assigned
+	syntax.Walk(file.Syntax.Root, func(n *syntax.Node) bool {
+		if n.X != nil && (n.Kind == syntax.Assign && !n.Has(syntax.Declare) && n.Text == "" || n.Kind == syntax.Unary && n.Text == "&") {
+			for _, target := range append([]*syntax.Node{n.X}, n.X.List...) {
+				if target != nil && target.Kind == syntax.Name {
+					assigned[target.Text] = true
+				}
+			}
+		}
+		return !isDeclaration(n) || in.table.Has("main", n.Text) || !in.table.Has("tests", n.Text) && !in.table.Has("init", n.Text)
+	})
+	return assigned
 }

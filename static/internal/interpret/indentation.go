@@ -3,10 +3,11 @@ package interpret
 import (
 	"strings"
 
+	"github.com/guardian/guardian/static/internal/margin"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
-var unindenters = map[string]func(string) string{"margin": withoutMargin, "common": withoutCommonIndentation}
+var unindenters = map[string]func(string) string{"margin": afterBars, "common": dedented}
 
 // unindented removes the indentation of a text that is written out, and returns nil for any other.
 // A value that is put into the text is taken to hold no line break.
@@ -39,29 +40,19 @@ func unindented(text *term.Term, how string) *term.Term {
 	return term.Apply(term.OpConcat, result...)
 }
 
-// withoutCommonIndentation is Python's textwrap.dedent. A tab and a space are not alike to it.
-func withoutCommonIndentation(text string) string {
+// dedented is Python's textwrap.dedent, which also empties blank lines.
+func dedented(text string) string {
 	lines := strings.Split(text, "\n")
-	common, seen := "", false
 	for i, line := range lines {
-		content := strings.TrimLeft(line, " \t")
-		if content == "" {
+		if strings.Trim(line, " \t") == "" {
 			lines[i] = ""
-		} else if !seen {
-			common, seen = strings.TrimSuffix(line, content), true
-		}
-		for content != "" && !strings.HasPrefix(line, common) {
-			common = common[:len(common)-1]
 		}
 	}
-	for i, line := range lines {
-		lines[i] = strings.TrimPrefix(line, common)
-	}
-	return strings.Join(lines, "\n")
+	return margin.Strip(strings.Join(lines, "\n"))
 }
 
-// withoutMargin is Kotlin's trimMargin.
-func withoutMargin(text string) string {
+// afterBars is Kotlin's trimMargin.
+func afterBars(text string) string {
 	lines := strings.Split(text, "\n")
 	var kept []string
 	for i, line := range lines {

@@ -42,6 +42,8 @@ type interpreter struct {
 	main    *module
 	modules map[string]*module
 	homes   homes
+	// assigned caches [interpreter.assignedIn].
+	assigned map[*source.File]map[string]bool
 	// absent is the value of an argument or entry that is left out.
 	absent *term.Term
 
@@ -109,8 +111,8 @@ func newInterpreter(tree *source.Tree, file *source.File) *interpreter {
 			typed: has("typed"), classBased: has("class-based"), labels: has("argument-labels"), namedRows: has("named-rows"),
 			extensions: has("extensions"), methodNames: has("method-names"), realDivision: has("real-division"),
 		},
-		out:     &fact.File{Path: file.Path, Syntax: file.Syntax, Typed: has("typed"), Used: map[string]bool{}},
-		modules: map[string]*module{}, heap: map[uint32]*cell{}, overrides: map[string]*cell{},
+		out:      &fact.File{Path: file.Path, Syntax: file.Syntax, Typed: has("typed"), Used: map[string]bool{}},
+		assigned: map[*source.File]map[string]bool{}, modules: map[string]*module{}, heap: map[uint32]*cell{}, overrides: map[string]*cell{},
 		fuel:  baseFuel + fuelPerByte*len(file.Syntax.Source),
 		frame: &frame{}, group: &group{},
 	}

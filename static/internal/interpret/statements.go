@@ -2,6 +2,7 @@ package interpret
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/syntax"
@@ -195,8 +196,8 @@ func (in *interpreter) conditional(n *syntax.Node, sc *scope) *term.Term {
 	then := func() *term.Term { return in.perform(n.Body, sc) }
 	if holds, known := condition.Truth(); known && !holds && sc.line == nil && isWrittenOut(n.X) {
 		in.neverRun(at(n, sc), func() { then() })
-	} else if sc.line == nil && comparesItself(n.X, sc.module.Syntax) {
-		// Only the condition is hollow. What is checked under it may be meant for a NaN.
+	} else if sc.line == nil && comparesItself(n.X, sc.module.Syntax) && strings.HasPrefix(n.X.Text, "!") {
+		// Only the condition is hollow. What is checked under it, or under x == x, is meant for a NaN.
 		defer func() {
 			hollow(slices.DeleteFunc(slices.Clone(in.out.Checks[first:]), func(check *fact.Check) bool { return check.Site.Node != n }))
 		}()

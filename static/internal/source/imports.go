@@ -16,11 +16,13 @@ func join(parts ...string) string { return path.Join(parts...) }
 
 // IsSupport reports whether a file is a test, or code that is only there for tests.
 func (t *Tree) IsSupport(name string) bool {
-	return t.isTest(name) || hasHelperPath(name) || hasHelperName(name) && t.holdsChecks(name)
+	return t.isTest(name) || hasHelperPath(name) || (hasHelperName(name) || hasGoHelperName(name)) && t.holdsChecks(name)
 }
 
 // MayHelp reports, by its path alone, whether a file may be there only for tests.
-func MayHelp(name string) bool { return hasHelperPath(name) || hasHelperName(name) }
+func MayHelp(name string) bool {
+	return hasHelperPath(name) || hasHelperName(name) || hasGoHelperName(name)
+}
 
 // hasHelperName reports whether a file has a name that helpers beside their tests often have.
 func hasHelperName(name string) bool {
@@ -30,11 +32,20 @@ func hasHelperName(name string) bool {
 	})
 }
 
+// hasGoHelperName reports whether a Go file or its package is named as those are that help the tests of others.
+func hasGoHelperName(name string) bool {
+	stem, isGo := strings.CutSuffix(path.Base(name), ".go")
+	return isGo && slices.ContainsFunc([]string{stem, path.Base(path.Dir(name))}, func(word string) bool {
+		return word != "testdata" && (strings.HasPrefix(word, "test") || strings.HasSuffix(word, "test") || word == "e2e")
+	})
+}
+
 var assertion = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^\s*(assert |self\.assert|import pytest|(await )?expect\()`)
+	return regexp.MustCompile(`(?m)^\s*(assert |self\.assert|import pytest|(await )?expect\(|(import )?"testing"\r?$)`)
 })
 
 // holdsChecks reports whether a file asserts, on either side, and has tests beside it but none of its own.
+// For Go it is enough that it imports the package testing.
 func (t *Tree) holdsChecks(name string) bool {
 	t.access.Lock()
 	defer t.access.Unlock()
@@ -53,7 +64,7 @@ func (t *Tree) holdsChecks(name string) bool {
 			}
 		}
 	}
-	t.helpers[name] = asserts && hasTests && !isTested
+	t.helpers[name] = asserts && (hasTests && !isTested || path.Ext(name) == ".go")
 	return t.helpers[name]
 }
 
@@ -243,8 +254,12 @@ func (t *Tree) goDeclarations(dir string) map[string]string {
 			case strings.HasPrefix(rest, "("):
 				inGroup = true
 			}
-			if key := prefix + leadingName(rest); index[key] == "" {
-				index[key] = name
+			for more := true; more; {
+				word := leadingName(rest)
+				if index[prefix+word] == "" {
+					index[prefix+word] = name
+				}
+				rest, more = strings.CutPrefix(rest[len(word):], ", ")
 			}
 		}
 	}

@@ -59,8 +59,11 @@ func (f *File) Text(n *Node) string {
 
 // NormalNumber gives every spelling of a number the same text: 1_000, 0x3E8,
 // 1e3 and 1000.0 are all "1000". The front end first removes any type suffix
-// (18m, 5L, 3u8). Text that is no number is returned as it is.
+// (18m, 5L, 3u8). An imaginary number ends in i. Text that is no number is returned as it is.
 func NormalNumber(literal string) string {
+	if size := strings.TrimRight(literal, "ij"); len(size) == len(literal)-1 && size != "" {
+		return NormalNumber(size) + "i"
+	}
 	digits := strings.ReplaceAll(literal, "_", "")
 	if n, err := strconv.ParseInt(digits, 0, 64); err == nil {
 		return strconv.FormatInt(n, 10)

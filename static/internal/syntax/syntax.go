@@ -38,7 +38,7 @@ const (
 	Template
 	// List is an array, tuple or set literal, or several values that are
 	// returned or assigned together. List: the items, which may be Spread.
-	// Text: "set" for a set, else empty.
+	// Text: "set" for a set, else empty. X?: the Name of its type in Go, as also for a Map.
 	List
 	// Map is a dictionary or untyped object literal. List: Pair and Spread.
 	// An identifier key, as in {a: 1} and the shorthand {a}, is a String.
@@ -160,6 +160,7 @@ const (
 	// List: its bases and interfaces. Body?: a Block of methods (Func), fields
 	// (Assign with Declare, in order) and nested Classes. Notes: annotations.
 	// Y?: a Func that it passes to its base's constructor. Flags: Abstract.
+	// Else?: for Go's named slice or map, an empty List or Map whose X is the type of its items.
 	Class
 	// Import binds one name from another module. Text: the module as written
 	// ("os.path", "./cart", ".helpers", "net/http"). Y?: a String, the name

@@ -98,6 +98,9 @@ const (
 	parseTimePerByte = 5 * time.Microsecond
 )
 
+// deepestConcrete leaves room for long chains of one operator, which translation flattens.
+const deepestConcrete = 100 * syntax.MaxDepth
+
 var errTooSlow = errors.New("it has so many syntax errors that parsing passed its time limit")
 
 // scratchBlock is room enough to parse a test file of a few hundred lines.
@@ -113,7 +116,7 @@ func parseConcrete(language *sitter.Language, source string, values []string) (r
 	grammar := *(**C.TSLanguage)(unsafe.Pointer(language)) // A Language holds only this pointer.
 	limit := parseTime + time.Duration(len(source))*parseTimePerByte
 	block := scratchBlocks.Get().(*scratchBlock)
-	flat := C.flatten_in(unsafe.Pointer(block), C.size_t(unsafe.Sizeof(*block)), grammar, source, C.uint64_t(limit.Microseconds()), syntax.MaxDepth)
+	flat := C.flatten_in(unsafe.Pointer(block), C.size_t(unsafe.Sizeof(*block)), grammar, source, C.uint64_t(limit.Microseconds()), deepestConcrete)
 	scratchBlocks.Put(block)
 	defer C.free(unsafe.Pointer(flat.rows))
 	switch {

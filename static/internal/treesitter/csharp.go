@@ -1,7 +1,9 @@
 package treesitter
 
 import (
+	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/smacker/go-tree-sitter/csharp"
 
@@ -15,7 +17,7 @@ func csharpGrammar() grammar {
 	return grammar{
 		language: language.CSharp,
 		parser:   always(csharp.GetLanguage),
-		prepare:  csharpWithoutAttributeChoices,
+		prepare:  func(source string) string { return csharpWithoutAttributeChoices(csharpPlainAssignments(source)) },
 		modifiers: map[string]syntax.Flags{
 			"async": syntax.Async, "static": syntax.Static, "const": syntax.Static, "abstract": syntax.Abstract, "interface": syntax.Abstract,
 		},
@@ -379,4 +381,13 @@ func csharpBinary(t *translator, n *node) *syntax.Node {
 	call := t.call(n, t.get(left, "left:"), t.list(args, "argument/-1|0")...)
 	call.Y = t.get(left, "right:")
 	return call
+}
+
+var csharpConditionalTarget = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\?(?:\.\w+|\[[^\]\n]*\])(?:\??(?:\.\w+|\[[^\]\n]*\]|\([^()\n]*\)))*\s*(?:[-+*/%&|^]|\?\?|<<|>>)?=[^=>]`)
+})
+
+// csharpPlainAssignments shows the parser o?.X = 1 as o .X = 1.
+func csharpPlainAssignments(source string) string {
+	return csharpConditionalTarget().ReplaceAllStringFunc(source, strings.NewReplacer("?.", " .", "?[", " [").Replace)
 }

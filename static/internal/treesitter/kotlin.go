@@ -17,7 +17,7 @@ func kotlinGrammar() grammar {
 	return grammar{
 		language:  language.Kotlin,
 		parser:    always(kotlin.GetLanguage),
-		prepare:   kotlinAnnotationsApart,
+		prepare:   func(source string) string { return kotlinAnnotationsApart(kotlinSingleDollars(source)) },
 		operators: map[string]string{"is": "instanceof", "!is": "not instanceof", "!in": "not in", "..": "..=", "?:": "??"},
 		modifiers: map[string]syntax.Flags{
 			"private": syntax.Private, "abstract": syntax.Abstract, "interface": syntax.Abstract, "vararg": syntax.Rest,
@@ -100,12 +100,13 @@ func kotlinString(t *translator, n *node) *syntax.Node {
 			q.layout = dedentAndTrim
 		}
 	}
+	dollars := max(n.start-len(strings.TrimRight(t.source[:n.start], "$")), 1)
 	for _, child := range n.findAll("*") {
 		switch child.kind {
 		case "interpolated_identifier":
-			q.holes = append(q.holes, hole{child.start - len("$"), child.end, t.get(child, ".")})
+			q.holes = append(q.holes, hole{child.start - dollars, child.end, t.get(child, ".")})
 		case "interpolated_expression":
-			from := strings.LastIndex(t.source[:child.start], "${")
+			from := strings.LastIndex(t.source[:child.start], "${") + 1 - dollars
 			q.holes = append(q.holes, hole{from, child.end + strings.IndexByte(t.source[child.end:], '}') + 1, t.get(child, ".")})
 		}
 	}
@@ -282,4 +283,30 @@ var kotlinAnnotatedClass = sync.OnceValue(func() *regexp.Regexp {
 // @A(x) class B for an infix call, and may then lose the next class unnoticed.
 func kotlinAnnotationsApart(source string) string {
 	return kotlinAnnotatedClass().ReplaceAllString(source, "$1\n$2")
+}
+
+var (
+	kotlinDollarString = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?s)([\s(,=])(\$\$+)(""".*?"""+|"(?:[^"\\\n]|\\.)*")`)
+	})
+	kotlinDollars = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$+`) })
+)
+
+// kotlinSingleDollars shows the parser $$"$5 for $$n" as "_5 for _$n". The text is still read from the source.
+func kotlinSingleDollars(source string) string {
+	if !strings.Contains(source, `$$"`) {
+		return source
+	}
+	text := []byte(source)
+	for _, at := range kotlinDollarString().FindAllStringSubmatchIndex(source, -1) {
+		needed := at[5] - at[4]
+		copy(text[at[4]:], strings.Repeat(" ", needed))
+		copy(text[at[6]:], kotlinDollars().ReplaceAllStringFunc(source[at[6]:at[7]], func(dollars string) string {
+			if len(dollars) < needed {
+				return strings.Repeat("_", len(dollars))
+			}
+			return strings.Repeat("_", len(dollars)-1) + "$"
+		}))
+	}
+	return string(text)
 }

@@ -1,11 +1,14 @@
 package treesitter
 
 import (
-	"math"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode/utf16"
 
+	"golang.org/x/text/unicode/runenames"
+
+	"github.com/guardian/guardian/static/internal/margin"
 	"github.com/guardian/guardian/static/internal/syntax"
 )
 
@@ -151,7 +154,7 @@ func unescape(text string) string {
 
 // escape reads what follows a backslash.
 func escape(text string) (value, rest string) {
-	const letters, meanings = "nrtbfvae0\\\"'`$#", "\n\r\t\b\f\v\a\x1b\x00\\\"'`$#"
+	const letters, meanings = "nrtbfvae\\\"'`$#", "\n\r\t\b\f\v\a\x1b\\\"'`$#"
 	if r, rest, ok := codePoint(text); ok {
 		if tail, more := strings.CutPrefix(rest, `\`); more && utf16.IsSurrogate(r) {
 			if low, rest, ok := codePoint(tail); ok {
@@ -173,15 +176,19 @@ func escape(text string) (value, rest string) {
 	return `\`, text
 }
 
-// codePoint reads a numeric escape: x41, u0041, U00000041, u{41} or 101.
+// codePoint reads a numeric escape: x41, u0041, U00000041, u{41}, 101 or N{EM DASH}.
 func codePoint(text string) (r rune, rest string, ok bool) {
 	const longest = len("u{0010FFFF}")
-	from, to, closer, base := 0, 3, 0, 8
-	switch {
+	from, to, closer, base := 0, len(text)-len(strings.TrimLeft(text, "01234567")), 0, 8
+	switch to = min(to, 3); {
+	case strings.HasPrefix(text, "N{"):
+		name, rest, _ := strings.Cut(text[len("N{"):], "}")
+		r, ok := runesByName()[strings.ToUpper(name)]
+		return r, rest, ok
 	case strings.HasPrefix(text, "u{"):
 		from, to, closer, base = 2, strings.IndexByte(text[:min(len(text), longest)], '}'), 1, 16
 	case strings.HasPrefix(text, "x"):
-		from, base = 1, 16
+		from, to, base = 1, 3, 16
 	case strings.HasPrefix(text, "u"):
 		from, to, base = 1, 5, 16
 	case strings.HasPrefix(text, "U"):
@@ -193,6 +200,16 @@ func codePoint(text string) (r rune, rest string, ok bool) {
 	value, err := strconv.ParseUint(text[from:to], base, 21)
 	return rune(value), text[to+closer:], err == nil
 }
+
+// runesByName covers the two planes in which characters have names of their own.
+var runesByName = sync.OnceValue(func() map[string]rune {
+	runes := map[string]rune{}
+	for r := range rune(0x20000) {
+		runes[runenames.Name(r)] = r
+	}
+	delete(runes, "")
+	return runes
+})
 
 // unescapeQuotes reads a single-quoted string of Ruby or PHP.
 func unescapeQuotes(text string) string {
@@ -211,19 +228,7 @@ func withBraces(decode func(string) string) func(string) string {
 }
 
 // dedent drops the line break that opens a block of text, and the indentation that its lines share.
-func dedent(text string) string {
-	lines := strings.Split(strings.TrimPrefix(text, "\n"), "\n")
-	shared := math.MaxInt
-	for _, line := range lines {
-		if content := strings.TrimLeft(line, " \t"); content != "" {
-			shared = min(shared, len(line)-len(content))
-		}
-	}
-	for i, line := range lines {
-		lines[i] = line[min(shared, len(line)):]
-	}
-	return strings.Join(lines, "\n")
-}
+func dedent(text string) string { return margin.Strip(strings.TrimPrefix(text, "\n")) }
 
 // dedentAndTrim is dedent where the line break before the closing delimiter is no part of the value.
 func dedentAndTrim(text string) string { return strings.TrimSuffix(dedent(text), "\n") }

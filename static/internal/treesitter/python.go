@@ -142,6 +142,10 @@ func pythonComparison(t *translator, n *node) *syntax.Node {
 
 func pythonSubscript(t *translator, n *node) *syntax.Node {
 	keys := n.findAll("subscript:")
+	if len(keys) == 1 && n.has(",") {
+		tuple := t.at(n, syntax.Node{Kind: syntax.List, List: t.list(n, "subscript:")})
+		return t.at(n, syntax.Node{Kind: syntax.Index, X: t.get(n, "value:"), Y: tuple})
+	}
 	if len(keys) != 1 || !keys[0].is("slice") {
 		return index("value:", "subscript:")(t, n)
 	}

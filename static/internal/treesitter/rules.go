@@ -1,6 +1,7 @@
 package treesitter
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/guardian/guardian/static/internal/syntax"
@@ -116,11 +117,27 @@ func builtin(name, args string) rule {
 
 // binary has its operator between its first and last named children.
 func binary(t *translator, n *node) *syntax.Node {
-	operator := n.token()
-	if field := n.find("operator:"); field != nil {
-		operator = field.kind
+	const left, right = "left:|0", "right:|-1"
+	operator, first := operatorOf(n), n
+	var links []*node
+	for ; syntax.IsAssociative(t.operator(operator)) && first.is(n.kind) && operatorOf(first) == operator; first = first.find(left) {
+		links = append(links, first)
 	}
-	return t.binary(n, operator, t.get(n, "left:|0"), t.get(n, "right:|-1"))
+	if len(links)+1 < syntax.LongChain {
+		return t.binary(n, operator, t.get(n, left), t.get(n, right))
+	}
+	operands := []*syntax.Node{t.get(first, ".")}
+	for _, link := range slices.Backward(links) {
+		operands = append(operands, t.get(link, right))
+	}
+	return syntax.Balanced(t.operator(operator), operands)
+}
+
+func operatorOf(n *node) string {
+	if field := n.find("operator:"); field != nil {
+		return field.kind
+	}
+	return n.token()
 }
 
 // unary covers every prefix and postfix operator.

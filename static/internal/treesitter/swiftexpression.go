@@ -1,6 +1,7 @@
 package treesitter
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/guardian/guardian/static/internal/syntax"
@@ -29,7 +30,15 @@ type swiftOperator struct {
 
 func swiftExpression(t *translator, n *node) *syntax.Node {
 	chain := swiftChain{translator: t}
-	if chain.add(n); len(chain.operators) > syntax.MaxDepth {
+	chain.add(n)
+	if len(chain.operands) >= syntax.LongChain && !slices.ContainsFunc(chain.operators, func(o swiftOperator) bool { return o.spelling != "+" }) {
+		operands := make([]*syntax.Node, len(chain.operands))
+		for i := range operands {
+			operands[i] = chain.next()
+		}
+		return syntax.Balanced("+", operands)
+	}
+	if len(chain.operators) > syntax.MaxDepth {
 		t.err = syntax.ErrTooDeep
 	}
 	out := chain.group(0)
@@ -124,8 +133,8 @@ func (c *swiftChain) suffixed(n *node, value *syntax.Node) *syntax.Node {
 	return out
 }
 
-// group joins operands while their operators bind at least as tightly as weakest.
-func (c *swiftChain) group(weakest int) *syntax.Node {
+// next takes the first operand, with its prefixes.
+func (c *swiftChain) next() *syntax.Node {
 	out := c.operands[0].value
 	for _, prefix := range c.operands[0].prefixes {
 		end := out.End
@@ -133,6 +142,12 @@ func (c *swiftChain) group(weakest int) *syntax.Node {
 		out.End = end
 	}
 	c.operands = c.operands[1:]
+	return out
+}
+
+// group joins operands while their operators bind at least as tightly as weakest.
+func (c *swiftChain) group(weakest int) *syntax.Node {
+	out := c.next()
 	for c.err == nil && len(c.operators) > 0 && swiftPrecedence(c.operators[0].spelling) >= weakest {
 		operator, left := c.operators[0], out
 		c.operators = c.operators[1:]

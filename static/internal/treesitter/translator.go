@@ -310,14 +310,13 @@ func (t *translator) binary(n *node, spelling string, x, y *syntax.Node) *syntax
 
 // and joins conditions, as a balanced tree so that a long list is not a deep one.
 func (t *translator) and(n *node, conditions []*syntax.Node) *syntax.Node {
-	switch len(conditions) {
-	case 0:
+	if len(conditions) == 0 {
 		return t.at(n, syntax.Node{Kind: syntax.Bool, Text: "true"})
-	case 1:
+	}
+	if len(conditions) == 1 {
 		return conditions[0]
 	}
-	half := (len(conditions) + 1) / 2
-	return t.binary(n, "&&", t.and(n, conditions[:half]), t.and(n, conditions[half:]))
+	return t.at(n, *syntax.Balanced("&&", conditions))
 }
 
 // several is one value as it is, and more as a List.

@@ -2,6 +2,7 @@ package treesitter
 
 import (
 	"errors"
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -126,6 +127,30 @@ func TestNestingLimit(t *testing.T) {
 	} {
 		if _, err := Parse(file, []byte(source)); !errors.Is(err, syntax.ErrTooDeep) {
 			t.Errorf("%s with a chain past the limit: got %v", file, err)
+		}
+	}
+}
+
+func TestALongTextInPiecesIsNotNested(t *testing.T) {
+	for file, format := range map[string]string{
+		"a.py": "x = %s", "a.js": "x = %s", "a.java": "class A { String x = %s; }", "a.kt": "val x = %s", "a.cs": "x = %s;",
+		"a.rb": "x = %s", "a.swift": "let x = %s", "a.php": "<?php $x = %s;",
+	} {
+		plus := map[bool]string{true: " . ", false: " + "}[file == "a.php"]
+		parsed, err := Parse(file, fmt.Appendf(nil, format, strings.Repeat(`"a"`+plus, 3*syntax.MaxDepth)+`"b"`))
+		if err != nil {
+			t.Errorf("%s: %v", file, err)
+			continue
+		}
+		var text strings.Builder
+		syntax.Walk(parsed.Root, func(n *syntax.Node) bool {
+			if n.Kind == syntax.String {
+				text.WriteString(n.Text)
+			}
+			return true
+		})
+		if text.String() != strings.Repeat("a", 3*syntax.MaxDepth)+"b" {
+			t.Errorf("%s: the pieces are lost or out of order", file)
 		}
 	}
 }
