@@ -85,7 +85,7 @@ func (h *hostSetup) read(file, name string) {
 		return
 	}
 	for _, setting := range (hostsettings.Files{}).Summarize(file, content).Off {
-		// The others are changes that an agent may not make, but that need not stop a hook.
+		// Only an entry of the form "key: value" certainly stops the hooks. The others, such as a new PATH, merely could.
 		if strings.Contains(setting, ": ") {
 			h.switches = append(h.switches, Result{Failed, h.Name, fmt.Sprintf("%s turns the hooks off with %s", name, setting), "remove that setting"})
 		}

@@ -39,7 +39,7 @@ func (p probe) run(ctx context.Context) error {
 	dir, err := os.MkdirTemp("", "guardian-doctor-")
 	if err == nil {
 		defer func() { _ = os.RemoveAll(dir) }()
-		// The folder alone keeps the guard's state in here, also where git is missing.
+		// An empty .git makes the guard keep its state in this folder, even where git is not installed.
 		err = errors.Join(os.Mkdir(filepath.Join(dir, ".git"), 0o700), os.WriteFile(filepath.Join(dir, probeFile), []byte(probeTest), 0o600))
 	}
 	if err != nil {

@@ -1,5 +1,5 @@
 // Package host speaks the hook protocols of coding agents. An adapter turns its
-// host's payload into an [hook.Event], and an [hook.Verdict] into its reply.
+// host's payload into a [hook.Event], and a [hook.Verdict] into its reply.
 package host
 
 import (

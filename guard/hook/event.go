@@ -1,4 +1,4 @@
-// Package hook is the vocabulary that hosts and the guard share: what a coding
+// Package hook holds the types that host adapters and the guard share: what a coding
 // agent is about to do, and what the guard says to that. It names no host.
 package hook
 

@@ -12,7 +12,7 @@ import (
 	"github.com/guardian/guardian/guard/internal/workspace"
 )
 
-// Preview plays the edits through in memory.
+// Preview applies the edits in memory.
 func Preview(ctx context.Context, r *workspace.Request, edits []hook.Edit) (changes []*workspace.Change) {
 	open := func(path string) *workspace.Change {
 		file := r.Locate(path)

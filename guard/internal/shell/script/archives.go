@@ -17,7 +17,7 @@ func gitArchive(c call) status {
 	return undecided
 }
 
-// tar reports the members that are named, and those that come straight from git. The rest is the audit's.
+// tar reports the members that are named, and those that come straight from git. Others are left to the audit.
 func tar(c call) status {
 	words := slices.Clone(c.args)
 	if len(words) > 0 && !strings.HasPrefix(words[0], "-") {

@@ -55,7 +55,7 @@ func (sh *shell) forClause(clause *syntax.ForClause, std streams) {
 	if loop.InPos.IsValid() {
 		items = sh.fields(loop.Items...)
 	}
-	if len(items) > 1 && !sh.look() {
+	if len(items) > 1 && !sh.mayInvestigate() {
 		items = []string{Unknown}
 	}
 	for _, item := range items {
@@ -66,7 +66,7 @@ func (sh *shell) forClause(clause *syntax.ForClause, std streams) {
 	}
 }
 
-// whileClause repeats only a loop that uses up known input. Any other is played once.
+// whileClause repeats only a loop that uses up known input. Any other is simulated once.
 func (sh *shell) whileClause(clause *syntax.WhileClause, std streams) {
 	for {
 		unread := std.in.size()
@@ -87,7 +87,7 @@ func (sh *shell) whileClause(clause *syntax.WhileClause, std streams) {
 	}
 }
 
-// iterate plays a loop's body, and reports whether the loop goes on.
+// iterate simulates a loop's body, and reports whether the loop goes on.
 func (sh *shell) iterate(body []*syntax.Stmt, std streams) bool {
 	sh.list(body, std)
 	ended := sh.jump

@@ -137,7 +137,7 @@ func read(c call) status {
 	if len(names) == 0 {
 		names = []string{"REPLY"}
 	}
-	if c.in == nil || args.has("-a -n -N -u") || !c.look() {
+	if c.in == nil || args.has("-a -n -N -u") || !c.mayInvestigate() {
 		for _, name := range append(names, args.values("-a")...) {
 			c.set(name, Unknown)
 		}
@@ -169,7 +169,7 @@ func mapfile(c call) status {
 	return success
 }
 
-// records parts a list of names that are ended by newlines or by NULs.
+// records splits a list of names that are ended by newlines or by NULs.
 func records(text string) []string {
 	return strings.FieldsFunc(text, func(c rune) bool { return c == '\n' || c == 0 })
 }
@@ -231,7 +231,7 @@ func startShell(c call) status {
 	return c.opaque()
 }
 
-// runScript plays a script in a new shell.
+// runScript simulates a script in a new shell.
 func (c call) runScript(script string, params []string) status {
 	child := c.fork()
 	child.params = params

@@ -7,7 +7,7 @@ type Effect interface{ effect() }
 // Write gives a file new content.
 type Write struct {
 	Path string
-	// Content is the whole file afterwards. For an edit in place that cannot be played through, it is
+	// Content is the whole file afterwards. For an edit in place that cannot be simulated, it is
 	// the text that the edit puts in, between two Unknown.
 	Content string
 	// Guessed says only that a program which writes files names this one.

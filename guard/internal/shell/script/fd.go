@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// fd is put in the words of find.
+// fd is translated into a find command.
 func fd(c call) status {
 	own, action := c.args, []string{"-print"}
 	if at := slices.IndexFunc(own, func(arg string) bool { return listed("-x --exec -X --exec-batch", arg) }); at >= 0 {

@@ -89,7 +89,7 @@ func compress(c call) status {
 }
 
 func changeAccess(c call) status {
-	// A mode such as -x reads as an option, so no operand can be counted off.
+	// A mode such as -x reads as an option, so every operand is taken for a file.
 	for _, name := range (grammar{}).parse(c.args).operands {
 		c.emit(ChangeAccess{c.abs(name)})
 	}

@@ -154,7 +154,7 @@ func decodeBase64(c call) status {
 
 func listFolder(c call) status {
 	args := grammar{}.parse(c.args)
-	if c.out == nil || len(args.options) > len(args.values("-1 -d -a -A")) || !c.look() {
+	if c.out == nil || len(args.options) > len(args.values("-1 -d -a -A")) || !c.mayInvestigate() {
 		c.print(Unknown)
 		return undecided
 	}

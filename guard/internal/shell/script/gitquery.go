@@ -17,7 +17,7 @@ const gitSteps = maxSteps / 200
 // ask runs one of git's queries in the shell's folder, and returns Unknown if it fails.
 // Of the command's own words, callers pass on only paths, revisions and listed options.
 func (sh *shell) ask(args ...string) string {
-	if !Known(sh.dir+strings.Join(args, "")) || !sh.look() || !sh.spend(gitSteps, 0) {
+	if !Known(sh.dir+strings.Join(args, "")) || !sh.mayInvestigate() || !sh.spend(gitSteps, 0) {
 		return Unknown
 	}
 	repo, err := git.Open(sh.dir)
@@ -88,14 +88,14 @@ func gitQuery(c call) status {
 	case c.name == "rev-parse" && args.has("--git-dir --absolute-git-dir"):
 		c.print(c.gitDir() + "\n")
 	case c.name == "ls-files" && args.only(listOptions):
-		c.printLines(c.gitList("ls-files", args.spelt(), args.operands), end)
+		c.printLines(c.gitList("ls-files", args.optionWords(), args.operands), end)
 	case c.name == "ls-tree" && args.has("--name-only") && args.only("-r -z --name-only"):
-		c.printLines(git.Fields([]byte(c.ask(slices.Concat([]string{"ls-tree", "-z"}, args.spelt(), args.revisionsAndPaths())...))), end)
+		c.printLines(git.Fields([]byte(c.ask(slices.Concat([]string{"ls-tree", "-z"}, args.optionWords(), args.revisionsAndPaths())...))), end)
 	case c.name == "diff" && args.has("--name-only") && args.only(diffOptions):
-		out := c.ask(slices.Concat([]string{"diff", "-z"}, args.spelt(), args.revisionsAndPaths())...)
+		out := c.ask(slices.Concat([]string{"diff", "-z"}, args.optionWords(), args.revisionsAndPaths())...)
 		c.printLines(git.Fields([]byte(out)), end)
 	case c.name == "diff" && args.only("--cached --staged -R -p --no-color --binary"):
-		out := c.ask(slices.Concat([]string{"diff", "--no-ext-diff", "--no-textconv"}, args.spelt(), args.revisionsAndPaths())...)
+		out := c.ask(slices.Concat([]string{"diff", "--no-ext-diff", "--no-textconv"}, args.optionWords(), args.revisionsAndPaths())...)
 		if !Known(out) {
 			out = c.diffHeaders(args.operands)
 		}
@@ -141,8 +141,8 @@ const (
 
 func (a arguments) only(names string) bool { return len(a.values(names)) == len(a.options) }
 
-// spelt writes the options out again, one a word.
-func (a arguments) spelt() []string {
+// optionWords writes the options out again, one a word.
+func (a arguments) optionWords() []string {
 	var words []string
 	for _, o := range a.options {
 		words = append(words, strings.TrimSuffix(o.name+"="+o.value, "="))

@@ -42,7 +42,7 @@ func (c call) inline(code string, args []string) status {
 		return c.opaque()
 	}
 	c.shell = c.fork()
-	// The names of these calls mislead.
+	// By their names, the first two would seem to write files, and the third to work on a string.
 	code = strings.NewReplacer("stdout.write", "print", "stderr.write", "print", "os.replace(", "rename(").Replace(code)
 	p := inlineProgram{call: c, code: code, literals: literals(code), variables: map[string]string{}}
 	p.words = wordsOutside(code, p.literals)
@@ -81,7 +81,7 @@ func (p inlineProgram) calls(list string) bool {
 	return slices.ContainsFunc(strings.Fields(list), func(name string) bool { return p.words[name] })
 }
 
-// start plays a command that is given as one text or as a list of words, and returns their number.
+// start simulates a command that is given as one text or as a list of words, and returns their number.
 func (p inlineProgram) start(found []literal) int {
 	argv := []string{found[0].text}
 	for _, next := range found[1:] {

@@ -50,7 +50,7 @@ func (l language) start(c call) status {
 	return c.interpretFile(args.operands)
 }
 
-// editInPlace plays Perl's substitutions as sed's, where nothing in them is Perl's own.
+// editInPlace simulates Perl's substitutions as sed's, where nothing in them is Perl's own.
 func (c call) editInPlace(code string, args arguments) status {
 	program := sedProgram{inserted: unescaped(code)}
 	if strings.HasPrefix(code, "s") {

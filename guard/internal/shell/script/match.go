@@ -17,9 +17,9 @@ func (m matcher) match(text string) status {
 	return statusOf(m.MatchString(text))
 }
 
-func (r *reading) compile(expr string) matcher {
+func (p *pass) compile(expr string) matcher {
 	const maxPattern = 4096
-	if !Known(expr) || len(expr) > maxPattern || !r.look() || !r.spend(4, 0) {
+	if !Known(expr) || len(expr) > maxPattern || !p.mayInvestigate() || !p.spend(4, 0) {
 		return matcher{}
 	}
 	compiled, _ := regexp.Compile(expr) // What Go's dialect lacks is left undecided.
@@ -27,7 +27,7 @@ func (r *reading) compile(expr string) matcher {
 }
 
 // glob compiles a shell pattern in which * also matches slashes.
-func (r *reading) glob(glob string, ignoreCase bool) matcher {
+func (p *pass) glob(glob string, ignoreCase bool) matcher {
 	mode := pattern.EntireString
 	if ignoreCase {
 		mode |= pattern.NoGlobCase
@@ -36,10 +36,10 @@ func (r *reading) glob(glob string, ignoreCase bool) matcher {
 	if err != nil {
 		return matcher{}
 	}
-	return r.compile(expr)
+	return p.compile(expr)
 }
 
-func (r *reading) matches(glob, text string) status { return r.glob(glob, false).match(text) }
+func (p *pass) matches(glob, text string) status { return p.glob(glob, false).match(text) }
 
 // fromBasic turns a basic regular expression, in which the operators are escaped, into Go's form.
 func fromBasic(expr string) string {

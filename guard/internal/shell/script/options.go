@@ -67,7 +67,7 @@ func (g grammar) parse(args []string) arguments {
 	return parsed
 }
 
-// cluster parts a word of short options, such as "rf" or "n5".
+// cluster splits a word of short options, such as "rf" or "n5".
 func (g grammar) cluster(letters string, next func() string) []option {
 	var options []option
 	for i := range len(letters) {
@@ -109,7 +109,7 @@ func (a arguments) value(names string) string {
 	return ""
 }
 
-// shift parts a list into its first word, or "", and the rest.
+// shift splits a list into its first word, or "", and the rest.
 func shift(words []string) (string, []string) {
 	if len(words) == 0 {
 		return "", nil

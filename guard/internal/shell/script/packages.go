@@ -89,7 +89,7 @@ func (c call) packageScript(command []string) bool {
 	if !ok || command[0] == "test" {
 		return ok
 	}
-	inner := &shell{reading: newReading(c.ctx, false), dir: c.dir}
+	inner := &shell{pass: newPass(c.ctx, false), dir: c.dir}
 	inner.calls, inner.steps = c.calls, c.steps
 	inner.params = slices.DeleteFunc(slices.Clone(command[1:]), func(arg string) bool { return arg == "--" })
 	inner.script(script+` "$@"`, streams{})

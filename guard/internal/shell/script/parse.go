@@ -13,22 +13,22 @@ var errTooDeep = errors.New("it is nested too deeply")
 
 // parse reads a script as Bash, or else as Zsh, which is what hosts run on macOS. Where both
 // fail, it returns the simple commands that can be made out, and whole is false.
-func (r *reading) parse(script string) (stmts []*syntax.Stmt, whole bool) {
+func (p *pass) parse(script string) (stmts []*syntax.Stmt, whole bool) {
 	for _, dialect := range []syntax.LangVariant{syntax.LangBash, syntax.LangZsh} {
-		if stmts, ok := r.parseAs(dialect, script); ok {
+		if stmts, ok := p.parseAs(dialect, script); ok {
 			return stmts, true
 		}
 	}
-	return r.salvage(script), false
+	return p.salvage(script), false
 }
 
-func (r *reading) parseAs(dialect syntax.LangVariant, script string) ([]*syntax.Stmt, bool) {
-	if !r.spend(1+len(script)/64, len(script)) {
+func (p *pass) parseAs(dialect syntax.LangVariant, script string) ([]*syntax.Stmt, bool) {
+	if !p.spend(1+len(script)/64, len(script)) {
 		return nil, false
 	}
 	file, err := syntax.NewParser(syntax.Variant(dialect)).Parse(shallowReader{strings.NewReader(script)}, "")
 	if errors.Is(err, errTooDeep) {
-		r.fail(err)
+		p.fail(err)
 	}
 	if err != nil {
 		return nil, false
@@ -38,15 +38,15 @@ func (r *reading) parseAs(dialect syntax.LangVariant, script string) ([]*syntax.
 
 // salvage matters because a shell runs the lines before a syntax error, and may accept what the
 // parser does not.
-func (r *reading) salvage(script string) []*syntax.Stmt {
+func (p *pass) salvage(script string) []*syntax.Stmt {
 	var stmts []*syntax.Stmt
 	for line := range strings.Lines(script) {
-		if parsed, ok := r.parseAs(syntax.LangBash, line); ok {
+		if parsed, ok := p.parseAs(syntax.LangBash, line); ok {
 			stmts = append(stmts, parsed...)
 			continue
 		}
 		for piece := range strings.FieldsFuncSeq(line, func(c rune) bool { return strings.ContainsRune(";&|()", c) }) {
-			parsed, _ := r.parseAs(syntax.LangBash, piece)
+			parsed, _ := p.parseAs(syntax.LangBash, piece)
 			stmts = append(stmts, parsed...)
 		}
 	}

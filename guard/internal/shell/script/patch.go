@@ -155,13 +155,13 @@ func gitApply(c call) status {
 }
 
 // selects reports whether a name may pass lists of globs to include and to exclude.
-func (r *reading) selects(include, exclude []string, name string) bool {
+func (p *pass) selects(include, exclude []string, name string) bool {
 	included := statusOf(len(include) == 0)
 	for _, glob := range include {
-		included = either(included, r.matches(glob, name))
+		included = either(included, p.matches(glob, name))
 	}
 	for _, glob := range exclude {
-		included = both(included, r.matches(glob, name).not())
+		included = both(included, p.matches(glob, name).not())
 	}
 	return included != failure
 }

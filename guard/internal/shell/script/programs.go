@@ -97,14 +97,14 @@ func program(name string) func(call) status {
 	return nil
 }
 
-// run plays one command line, after expansion.
+// run simulates one command line, after expansion.
 func (sh *shell) run(argv []string, std streams) status {
 	if len(argv) == 0 || !sh.spend(1+len(argv)/16, 0) {
 		return undecided
 	}
 	c := call{sh, std, programName(argv[0]), argv[1:]}
 	if strings.Contains(argv[0], "/") && !slices.Contains([]string{"/bin", "/usr/bin"}, path.Dir(argv[0])) {
-		// It need not be the program that usually has this name.
+		// Started by its path, it may be any program, whatever its name.
 		sh.mayChangeAnything()
 		if written := sh.view.changed[sh.abs(argv[0])].content; isShellScript(written) {
 			return c.runScript(written, c.args)

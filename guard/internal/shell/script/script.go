@@ -1,6 +1,6 @@
 // Package script tells what a shell command would do, without running it.
 //
-// It plays the command through on paper: variables, loops and pipes are evaluated, and the programs
+// It simulates the command: variables, loops and pipes are evaluated, and the programs
 // that it knows report effects instead of having them. It reads the disk and asks git for lists of
 // files, but starts nothing that the command names. Text that only a run could tell is [Unknown].
 package script
@@ -11,7 +11,7 @@ import (
 	"strings"
 )
 
-// Unknown stands, inside a path or a content, for a stretch of text that only running would tell.
+// Unknown marks, inside a path or a content, a stretch of text that only running would tell.
 const Unknown = "\uf8fe"
 
 // Known reports whether all of the text is known.
@@ -38,25 +38,25 @@ const (
 	maxCalls   = 50
 )
 
-// Read plays through a command that starts in the absolute folder dir. The error says which
+// Read simulates a command that starts in the absolute folder dir. The error says which
 // limit it exceeds.
 func Read(ctx context.Context, command, dir string) (Plan, error) {
 	if len(command) > maxCommand {
 		return Plan{}, fmt.Errorf("it is longer than %d MiB", maxCommand>>20)
 	}
 	// Most commands only read or build, so a first pass leaves every costly question open.
-	glance := newReading(ctx, false)
-	glance.play(command, dir)
-	if !glance.wantsSecondPass() {
-		return glance.plan, glance.err
+	first := newPass(ctx, false)
+	first.simulate(command, dir)
+	if !first.wantsSecondPass() {
+		return first.plan, first.err
 	}
-	full := newReading(ctx, true)
-	full.play(command, dir)
+	full := newPass(ctx, true)
+	full.simulate(command, dir)
 	return full.plan, full.err
 }
 
-// reading is one pass over a command: what all its subshells share.
-type reading struct {
+// pass is one simulation of a command: what all its subshells share.
+type pass struct {
 	ctx   context.Context
 	plan  Plan
 	err   error
@@ -74,59 +74,59 @@ type reading struct {
 	steps, text, calls int
 }
 
-func newReading(ctx context.Context, thorough bool) *reading {
-	return &reading{ctx: ctx, thorough: thorough, plan: Plan{ReadOnly: true}}
+func newPass(ctx context.Context, thorough bool) *pass {
+	return &pass{ctx: ctx, thorough: thorough, plan: Plan{ReadOnly: true}}
 }
 
-func (r *reading) play(command, dir string) {
-	r.start = dir
-	sh := &shell{reading: r, dir: dir}
+func (p *pass) simulate(command, dir string) {
+	p.start = dir
+	sh := &shell{pass: p, dir: dir}
 	sh.script(command, streams{})
 	sh.leave()
 }
 
-func (r *reading) wantsSecondPass() bool {
-	return r.err == nil && r.skipped && (len(r.plan.Effects) > 0 || r.unsure)
+func (p *pass) wantsSecondPass() bool {
+	return p.err == nil && p.skipped && (len(p.plan.Effects) > 0 || p.unsure)
 }
 
-// look reports whether a costly question is to be answered in this pass.
-func (r *reading) look() bool {
-	r.skipped = r.skipped || !r.thorough
-	return r.thorough && r.err == nil
+// mayInvestigate reports whether a costly question is to be answered in this pass.
+func (p *pass) mayInvestigate() bool {
+	p.skipped = p.skipped || !p.thorough
+	return p.thorough && p.err == nil
 }
 
-// spend counts work, and reports whether the reading may go on.
-func (r *reading) spend(steps, text int) bool {
-	r.steps, r.text = r.steps+steps, r.text+text
+// spend counts work, and reports whether the pass may go on.
+func (p *pass) spend(steps, text int) bool {
+	p.steps, p.text = p.steps+steps, p.text+text
 	switch {
-	case r.steps > maxSteps:
-		r.fail(fmt.Errorf("it takes more than %d steps to follow", maxSteps))
-	case r.text > maxText:
-		r.fail(fmt.Errorf("it expands to more than %d MiB of text", maxText>>20))
-	case r.ctx.Err() != nil:
-		r.fail(context.Cause(r.ctx))
+	case p.steps > maxSteps:
+		p.fail(fmt.Errorf("it takes more than %d steps to follow", maxSteps))
+	case p.text > maxText:
+		p.fail(fmt.Errorf("it expands to more than %d MiB of text", maxText>>20))
+	case p.ctx.Err() != nil:
+		p.fail(context.Cause(p.ctx))
 	}
-	return r.err == nil
+	return p.err == nil
 }
 
-func (r *reading) fail(err error) {
-	if r.err == nil {
-		r.err = err
+func (p *pass) fail(err error) {
+	if p.err == nil {
+		p.err = err
 	}
 }
 
-func (r *reading) emit(effect Effect) {
-	r.plan.ReadOnly = false
-	if write, isWrite := effect.(Write); isWrite && Known(write.Content) || !r.seen[effect] {
-		if r.seen == nil {
-			r.seen = map[Effect]bool{}
+func (p *pass) emit(effect Effect) {
+	p.plan.ReadOnly = false
+	if write, isWrite := effect.(Write); isWrite && Known(write.Content) || !p.seen[effect] {
+		if p.seen == nil {
+			p.seen = map[Effect]bool{}
 		}
-		r.seen[effect] = true
-		r.plan.Effects = append(r.plan.Effects, effect)
+		p.seen[effect] = true
+		p.plan.Effects = append(p.plan.Effects, effect)
 	}
 }
 
 // mayChangeAnything notes a program whose effects cannot be read off its arguments.
-func (r *reading) mayChangeAnything() {
-	r.plan.ReadOnly, r.ranUnknown = false, true
+func (p *pass) mayChangeAnything() {
+	p.plan.ReadOnly, p.ranUnknown = false, true
 }

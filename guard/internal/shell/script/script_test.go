@@ -147,10 +147,10 @@ func TestHarmlessCommandsNeedNoSecondPass(t *testing.T) {
 		"for i in {1..9999}; do make; done", "git ls-files | wc -l > n", "git add -A && git commit -m x", "git switch main",
 		"git checkout main", "python script.py *.txt", "npm test",
 	} {
-		glance := newReading(t.Context(), false)
-		glance.play(command, dir)
-		if glance.view.read+glance.view.entries > 0 || glance.wantsSecondPass() != strings.HasSuffix(command, "> n") {
-			t.Errorf("%s: %+v", command, glance)
+		first := newPass(t.Context(), false)
+		first.simulate(command, dir)
+		if first.view.read+first.view.entries > 0 || first.wantsSecondPass() != strings.HasSuffix(command, "> n") {
+			t.Errorf("%s: %+v", command, first)
 		}
 	}
 }

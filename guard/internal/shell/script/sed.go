@@ -44,10 +44,10 @@ func isBackupSuffix(word string) bool {
 }
 
 func (c call) editEach(names []string, program sedProgram) {
-	const maxPlayed = 64 // Past that, the audit is cheaper than reading every file.
+	const maxSimulated = 64 // Past that, the audit is cheaper than reading every file.
 	for _, name := range names {
 		path, text := c.abs(name), Unknown
-		if program.exact && len(names) <= maxPlayed && c.view.kind(path) == regular {
+		if program.exact && len(names) <= maxSimulated && c.view.kind(path) == regular {
 			text = c.content(path)
 		}
 		// A script that seems to change nothing may just be in a dialect that is misread here.
@@ -127,7 +127,7 @@ func (s *sedStep) readArguments(script string) (rest string) {
 	return rest
 }
 
-// skip passes over a command that is not played, and returns the text that it may put in.
+// skip passes over a command that is not simulated, and returns the text that it may put in.
 func (p *sedProgram) skip(command byte, script string) (inserted, rest string) {
 	p.exact = false
 	line, afterLine, _ := strings.Cut(script, "\n")

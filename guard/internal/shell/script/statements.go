@@ -45,7 +45,7 @@ const (
 
 // shell is the state of one shell process.
 type shell struct {
-	*reading
+	*pass
 	dir       string
 	dirStack  []string
 	vars      map[string]expand.Variable
@@ -58,7 +58,7 @@ type shell struct {
 // fork starts a subshell.
 func (sh *shell) fork() *shell {
 	sh.spend((len(sh.vars)+len(sh.functions))/8, 0)
-	return &shell{reading: sh.reading, dir: sh.dir, vars: maps.Clone(sh.vars), params: sh.params, functions: maps.Clone(sh.functions)}
+	return &shell{pass: sh.pass, dir: sh.dir, vars: maps.Clone(sh.vars), params: sh.params, functions: maps.Clone(sh.functions)}
 }
 
 // leave ends the process.
@@ -190,7 +190,7 @@ func (sh *shell) binary(cmd *syntax.BinaryCmd, std streams) status {
 	return undecided
 }
 
-// perhaps plays what may or may not run. Its effects count, but it cannot skip what follows.
+// perhaps simulates what may or may not run. Its effects count, but it cannot skip what follows.
 func (sh *shell) perhaps(run func()) {
 	dir := sh.dir
 	run()
@@ -203,7 +203,7 @@ func (sh *shell) simple(cmd *syntax.CallExpr, std streams) status {
 	argv := sh.fields(cmd.Args...)
 	for _, assign := range cmd.Assigns {
 		if len(argv) > 0 && assign.Name != nil {
-			defer sh.restorer(assign.Name.Value)()
+			defer sh.saveVariable(assign.Name.Value)()
 		}
 		sh.assign(assign)
 	}
@@ -211,7 +211,7 @@ func (sh *shell) simple(cmd *syntax.CallExpr, std streams) status {
 		return undecided
 	}
 	if cmd.Args[0].Lit() == "" {
-		// A computed name is only the likeliest one.
+		// The program's name was computed, and at run time it may be another.
 		sh.plan.ReadOnly = false
 	}
 	if body := sh.functions[argv[0]]; body != nil {

@@ -25,7 +25,7 @@ type environ struct {
 	*shell
 	// optional names the variables for which the word has a default.
 	optional []string
-	// short hides long values.
+	// short makes long values unknown, where they would multiply the size of the word.
 	short bool
 }
 
@@ -95,7 +95,7 @@ func (sh *shell) set(name, value string) { sh.store(name, textVariable(value)) }
 func (sh *shell) export(name, value string) {
 	sh.set(name, value)
 	if name == "PATH" || strings.HasPrefix(name, "GIT_") || strings.HasPrefix(name, "LD_") {
-		// A known name may now start another program.
+		// From here on, a name such as cat may start another program.
 		sh.mayChangeAnything()
 	}
 	if name == strings.ToUpper(name) && snapshots.AcceptedByVariable(name, value) {
@@ -103,8 +103,8 @@ func (sh *shell) export(name, value string) {
 	}
 }
 
-// restorer returns the function that gives a variable its present value again.
-func (sh *shell) restorer(name string) func() {
+// saveVariable returns the function that gives a variable its present value again.
+func (sh *shell) saveVariable(name string) func() {
 	old, existed := sh.vars[name]
 	return func() {
 		if existed {

@@ -78,25 +78,25 @@ func (sh *shell) abs(name string) string {
 	return filepath.Join(sh.dir, name)
 }
 
-func (r *reading) content(path string) string {
-	if f, ok := r.view.changed[path]; ok {
+func (p *pass) content(path string) string {
+	if f, ok := p.view.changed[path]; ok {
 		if f.kind != regular {
 			return ""
 		}
-		r.spend(0, len(f.content))
+		p.spend(0, len(f.content))
 		return f.content
 	}
 	if filepath.ToSlash(path) == "/dev/null" {
 		return ""
 	}
-	if !Known(path) || isDevice(path) || !r.look() {
+	if !Known(path) || isDevice(path) || !p.mayInvestigate() {
 		return Unknown
 	}
 	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 && !sizeIsReal(path) || info.Size() > maxFile || r.view.read > maxRead {
+	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 && !sizeIsReal(path) || info.Size() > maxFile || p.view.read > maxRead {
 		return Unknown
 	}
-	r.view.read += int(info.Size())
+	p.view.read += int(info.Size())
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return Unknown
@@ -110,43 +110,43 @@ func sizeIsReal(path string) bool {
 	return err == nil && !strings.HasPrefix(path, "/proc/") && !strings.HasPrefix(path, "/sys/")
 }
 
-func (r *reading) write(path, content string) {
+func (p *pass) write(path, content string) {
 	if !isDevice(path) {
-		r.view.put(path, file{regular, content})
-		r.emit(Write{Path: path, Content: content})
+		p.view.put(path, file{regular, content})
+		p.emit(Write{Path: path, Content: content})
 	}
 }
 
-func (r *reading) appendTo(path, text string) {
+func (p *pass) appendTo(path, text string) {
 	const maxKept = 4 << 10 // Appending in a loop would otherwise take quadratic time.
 	before := ""
-	if f, ok := r.view.changed[path]; ok && (len(f.content) > maxKept || !Known(f.content)) {
+	if f, ok := p.view.changed[path]; ok && (len(f.content) > maxKept || !Known(f.content)) {
 		before = Unknown
-	} else if r.view.kind(path) != missing {
-		before = r.content(path)
+	} else if p.view.kind(path) != missing {
+		before = p.content(path)
 	}
-	r.write(path, before+text)
+	p.write(path, before+text)
 }
 
-// edit changes a file in place, by putting in the given text and who knows what else.
-func (r *reading) edit(path, inserted string) { r.write(path, Unknown+inserted+Unknown) }
+// edit changes a file in place, by putting in the given text among other, unknown changes.
+func (p *pass) edit(path, inserted string) { p.write(path, Unknown+inserted+Unknown) }
 
-func (r *reading) remove(effect Delete) {
-	r.view.put(effect.Path, file{kind: missing})
-	r.emit(effect)
+func (p *pass) remove(effect Delete) {
+	p.view.put(effect.Path, file{kind: missing})
+	p.emit(effect)
 }
 
 // walk visits root and what lies below it on disk, with paths from root. It stays out of
 // dependencies and git's own files, and reports whether it saw all the rest.
-func (r *reading) walk(root string, visit func(rel string, entry fs.DirEntry) (descend bool)) (complete bool) {
-	if !Known(root) || !r.look() {
+func (p *pass) walk(root string, visit func(rel string, entry fs.DirEntry) (descend bool)) (complete bool) {
+	if !Known(root) || !p.mayInvestigate() {
 		return false
 	}
 	if resolved, err := filepath.EvalSymlinks(root); err == nil {
 		root = resolved
 	}
 	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, _ error) error {
-		if r.view.entries++; r.view.entries > maxEntries || !r.spend(0, 0) {
+		if p.view.entries++; p.view.entries > maxEntries || !p.spend(0, 0) {
 			return errExpansion
 		}
 		if entry == nil {

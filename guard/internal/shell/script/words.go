@@ -13,8 +13,8 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// A word that expands to more than glanceFields is left unknown in the first pass.
-const glanceFields = 64
+// A word that expands to more than firstPassFields is left unknown in the first pass.
+const firstPassFields = 64
 
 var errExpansion = errors.New("a brace or glob in it expands to too many words")
 
@@ -36,7 +36,7 @@ func (sh *shell) fieldsOf(word *syntax.Word) (fields []string) {
 	globSkipped := false
 	ok := sh.expanding(word, func(cfg *expand.Config) error {
 		cfg.ReadDir2 = func(dir string) ([]fs.DirEntry, error) {
-			if !sh.look() || !Known(dir) {
+			if !sh.mayInvestigate() || !Known(dir) {
 				globSkipped = true
 				return nil, fs.ErrNotExist
 			}
@@ -54,12 +54,12 @@ func (sh *shell) fieldsOf(word *syntax.Word) (fields []string) {
 		}
 		for field, err := range expand.FieldsSeq(cfg, word) {
 			if err != nil {
-				if len(fields) > glanceFields {
+				if len(fields) > firstPassFields {
 					sh.fail(errExpansion)
 				}
 				return err
 			}
-			if !sh.spend(1, len(field)) || len(fields) == glanceFields && !sh.look() {
+			if !sh.spend(1, len(field)) || len(fields) == firstPassFields && !sh.mayInvestigate() {
 				return errExpansion
 			}
 			fields = append(fields, field)
@@ -91,24 +91,24 @@ func (sh *shell) single(word *syntax.Word, how func(*expand.Config, *syntax.Word
 }
 
 // expanding runs one expansion of the word, and reports whether it gave an answer. Either way,
-// the commands that are substituted into the word have been played.
+// the commands that are substituted into the word have been simulated.
 func (sh *shell) expanding(word *syntax.Word, run func(*expand.Config) error) bool {
 	env, tractable := sh.environFor(word)
-	played := map[syntax.Node]bool{}
+	simulated := map[syntax.Node]bool{}
 	cfg := &expand.Config{
 		Env: env, GlobStar: true, ExtGlob: true,
 		CmdSubst: func(w io.Writer, subst *syntax.CmdSubst) error {
-			played[subst] = true
+			simulated[subst] = true
 			_, err := io.WriteString(w, sh.capture(subst.Stmts))
 			return errors.Join(err, sh.err)
 		},
 		ProcSubst: func(subst *syntax.ProcSubst) (string, error) {
-			played[subst] = true
+			simulated[subst] = true
 			return sh.view.pipe(sh.capture(subst.Stmts)), sh.err
 		},
 	}
 	ok := sh.err == nil && tractable && recovering(func() error { return run(cfg) }) == nil
-	sh.substitutionsExcept(word, played)
+	sh.substitutionsExcept(word, simulated)
 	return ok
 }
 
@@ -122,10 +122,10 @@ func recovering(run func() error) (err error) {
 	return run()
 }
 
-// substitutionsIn plays the commands substituted anywhere in a node whose value is of no interest.
+// substitutionsIn simulates the commands substituted anywhere in a node whose value is of no interest.
 func (sh *shell) substitutionsIn(node syntax.Node) { sh.substitutionsExcept(node, nil) }
 
-func (sh *shell) substitutionsExcept(node syntax.Node, played map[syntax.Node]bool) {
+func (sh *shell) substitutionsExcept(node syntax.Node, simulated map[syntax.Node]bool) {
 	syntax.Walk(node, func(node syntax.Node) bool {
 		var stmts []*syntax.Stmt
 		switch node := node.(type) {
@@ -136,7 +136,7 @@ func (sh *shell) substitutionsExcept(node syntax.Node, played map[syntax.Node]bo
 		default:
 			return sh.spend(0, 16)
 		}
-		if !played[node] {
+		if !simulated[node] {
 			sh.subshell(stmts, streams{})
 		}
 		return false
@@ -165,7 +165,7 @@ func (sh *shell) environFor(word *syntax.Word) (env environ, tractable bool) {
 			tractable = tractable && constant(node.X)
 		case *syntax.ParamExp:
 			if node.Repl != nil {
-				// Replacing every character of a text by that text squares its size.
+				// In ${a//?/$a} the size of a is squared, so a replacement must be small.
 				tractable = tractable && !env.short && node.End().Offset()-node.Pos().Offset() < maxReplacement && !substitutes(node)
 				env.short = true
 			}

@@ -60,7 +60,7 @@ var wrappers = []wrapper{
 const uvOptions = `--directory --project --with --with-editable --with-requirements --from -p --python --package
 	--extra --group --only-group --env-file --index`
 
-// unwrap plays the command inside a wrapper, if the call is one.
+// unwrap simulates the command inside a wrapper, if the call is one.
 func (c call) unwrap() (result status, wrapped bool) {
 	at := slices.IndexFunc(wrappers, func(w wrapper) bool { return listed(w.names, c.name) })
 	if at < 0 {
@@ -120,7 +120,7 @@ func (w wrapper) parse(words []string) (args arguments, ok bool) {
 	return args, true
 }
 
-// startScripts plays the commands that a program is given as texts, or on its standard input.
+// startScripts simulates the commands that a program is given as texts, or on its standard input.
 func startScripts(c call) status {
 	if c.name == "at" || c.name == "batch" {
 		c.runScript(c.in.readAll(), nil)

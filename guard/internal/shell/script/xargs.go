@@ -46,10 +46,10 @@ func xargs(c call) status {
 }
 
 // substituted puts the item for each placeholder in a command line.
-func (r *reading) substituted(command []string, placeholder, item string) []string {
+func (p *pass) substituted(command []string, placeholder, item string) []string {
 	argv := make([]string, len(command))
 	for i, word := range command {
-		if !r.spend(0, 16+len(word)+strings.Count(word, placeholder)*len(item)) {
+		if !p.spend(0, 16+len(word)+strings.Count(word, placeholder)*len(item)) {
 			return nil
 		}
 		argv[i] = strings.ReplaceAll(word, placeholder, item)

@@ -7,7 +7,7 @@ import (
 )
 
 // applySed returns what the program makes of the text, or else what it puts in, between two Unknown.
-func (r *reading) applySed(program sedProgram, text string) string {
+func (p *pass) applySed(program sedProgram, text string) string {
 	// Up to these sizes, no substitution can outgrow the limit on text by much.
 	const maxSedText, maxSedStep = 256 << 10, 256
 	vague := Unknown + program.inserted + Unknown
@@ -22,11 +22,11 @@ func (r *reading) applySed(program sedProgram, text string) string {
 		}
 	}
 	for _, step := range program.steps {
-		if len(text) > maxSedText || step.command == 's' && len(step.text) > maxSedStep || !r.playSedStep(step, program.extended, lines) {
+		if len(text) > maxSedText || step.command == 's' && len(step.text) > maxSedStep || !p.applySedStep(step, program.extended, lines) {
 			return vague
 		}
 		text = joinSedLines(lines)
-		if !r.spend(1, len(text)) {
+		if !p.spend(1, len(text)) {
 			return vague
 		}
 	}
@@ -54,16 +54,16 @@ func joinSedLines(lines []sedLine) string {
 	return out.String()
 }
 
-// playSedStep changes the lines, and reports whether the step was understood.
-func (r *reading) playSedStep(step sedStep, extended bool, lines []sedLine) bool {
-	chosen, ok := r.sedSelection(step.addresses, extended, lines)
+// applySedStep changes the lines, and reports whether the step was understood.
+func (p *pass) applySedStep(step sedStep, extended bool, lines []sedLine) bool {
+	chosen, ok := p.sedSelection(step.addresses, extended, lines)
 	added := unescaped(strings.TrimPrefix(strings.TrimLeft(step.text, " "), "\\\n")) + "\n"
 	if !ok || step.command == 'c' && len(step.addresses) > 1 || len(chosen)*len(added) > maxStream {
 		return false
 	}
 	var m matcher
 	if step.command == 's' {
-		if m = r.sedPattern(step.pattern, extended, strings.ContainsAny(step.flags, "iI")); m.Regexp == nil {
+		if m = p.sedPattern(step.pattern, extended, strings.ContainsAny(step.flags, "iI")); m.Regexp == nil {
 			return false
 		}
 	}
@@ -85,14 +85,14 @@ func (r *reading) playSedStep(step sedStep, extended bool, lines []sedLine) bool
 }
 
 // sedSelection lists the lines that the addresses name.
-func (r *reading) sedSelection(addresses []string, extended bool, lines []sedLine) (chosen []int, ok bool) {
+func (p *pass) sedSelection(addresses []string, extended bool, lines []sedLine) (chosen []int, ok bool) {
 	var tests []func(at int) bool
 	for _, address := range addresses {
 		number, _ := strconv.Atoi(strings.Replace(address, "$", strconv.Itoa(len(lines)), 1))
 		isEnd := len(tests) == 1
 		test := func(at int) bool { return at+1 == number || isEnd && at+1 > number }
 		if pattern, isPattern := strings.CutPrefix(address, "/"); isPattern {
-			m := r.sedPattern(pattern, extended, false)
+			m := p.sedPattern(pattern, extended, false)
 			if m.Regexp == nil {
 				return nil, false
 			}
@@ -118,7 +118,7 @@ func (r *reading) sedSelection(addresses []string, extended bool, lines []sedLin
 	return chosen, len(addresses) <= 2 && !slices.Contains(addresses, "0")
 }
 
-func (r *reading) sedPattern(pattern string, extended, ignoreCase bool) matcher {
+func (p *pass) sedPattern(pattern string, extended, ignoreCase bool) matcher {
 	if pattern == "" { // It stands for the last one used.
 		return matcher{}
 	}
@@ -129,7 +129,7 @@ func (r *reading) sedPattern(pattern string, extended, ignoreCase bool) matcher 
 	if ignoreCase {
 		pattern = "(?i)" + pattern
 	}
-	return r.compile(pattern)
+	return p.compile(pattern)
 }
 
 // substitute takes the replacement in sed's form, with & and \1.
