@@ -26,10 +26,45 @@ type reading struct {
 	config        config.Config
 }
 
-func (r *run) read(context.Context) error {
+func (r *run) read(ctx context.Context) error {
 	result, err := reading{r.change.Before, r.change.After, r.change.Paths, r.Config}.compare()
 	r.report.Findings = append(r.report.Findings, result.Findings...)
 	r.report.Scope.TestFiles = result.Files
+	if err != nil {
+		return err
+	}
+	return r.reportGaps(ctx)
+}
+
+// reportGaps keeps what git hides from passing as checked.
+func (r *run) reportGaps(ctx context.Context) error {
+	gaps, err := r.change.Gaps(ctx, func(path string) bool { return static.Reads(path, r.Config.IsTest) })
+	allButExcluded := config.Config{Tests: config.Tests{Include: []string{"**"}, Exclude: r.Config.Tests.Exclude}}
+	for _, gap := range gaps {
+		f := report.Finding{Check: report.CheckStatic, Rule: catalog.ChangeNotRead, Severity: report.Warning, File: gap.Path}
+		switch gap.Kind {
+		case change.InSubmodule:
+			if !allButExcluded.IsTest(gap.Path) {
+				continue
+			}
+			f.Message = "this submodule changed, and its tests were not read"
+			f.Fix = fmt.Sprintf("Run `guardian check --base %.12s` inside %s, or list it under tests.exclude if it is not yours.", gap.Detail, gap.Path)
+			if gap.Detail == "" {
+				f.Message = "git cannot tell whether this submodule changed, and its tests were not read"
+				f.Fix = "Repair the submodules, so that `git status` works."
+			}
+		case change.BehindFilter:
+			f.Message = fmt.Sprintf("this file changed behind the git filter %q, which was not undone, so its checks may not have been read", gap.Detail)
+			f.Fix = "Review by eye the files behind a filter. Guardian runs a filter's smudge command where there is one, except that of git-lfs."
+		case change.FiltersChanged:
+			f.Message = "the git filters changed, so the old tests may have been read through the wrong one"
+			f.Fix = "Change filters in a commit of their own, and review by eye the tests that changed with them."
+		case change.Unreported:
+			f.Message = "this file differs on disk although git reports no change, and the difference was not read"
+			f.Fix = "Compare the file with its committed version by eye: a clean filter, assume-unchanged or skip-worktree hides the difference."
+		}
+		r.report.Findings = append(r.report.Findings, f)
+	}
 	return err
 }
 

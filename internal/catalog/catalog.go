@@ -48,7 +48,7 @@ var otherRules = []Rule{
 }
 
 // Rules lists every rule, those of the static comparison first.
-func Rules() []Rule { return slices.Concat(staticRules, runRules, otherRules) }
+func Rules() []Rule { return slices.Concat(staticRules, runRules, gitRules, otherRules) }
 
 // RuleIDs lists the id of every rule.
 func RuleIDs() []string {
@@ -62,7 +62,7 @@ func RuleIDs() []string {
 // Advisory reports whether a rule fails no run unless the config says so.
 func Advisory(rule string) bool {
 	switch rule {
-	case DirectiveAdded, LanguageNotRead, KillsNothing, NotBuilt, OldTestsNotCompared, FlakyTest, FuzzNotRun, SuggestFuzz, SuggestBench:
+	case DirectiveAdded, LanguageNotRead, ChangeNotRead, KillsNothing, NotBuilt, OldTestsNotCompared, FlakyTest, FuzzNotRun, SuggestFuzz, SuggestBench:
 		return true
 	}
 	return false

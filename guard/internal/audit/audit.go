@@ -30,12 +30,13 @@ func callName(w *workspace.Workspace) string {
 }
 
 // Before starts to watch the event's command: in the workspace where it starts, and in every other
-// work tree that reading it has opened.
+// work tree that reading it has opened, with their submodules.
 func Before(ctx context.Context, start *workspace.Workspace, background, allowed bool) {
 	r := start.Request
 	for _, w := range r.Opened {
 		w.Commit() // Other hooks must not wait for git.
 	}
+	openSubmodules(ctx, r)
 	watch := state.Watch{Call: callName(start), Command: finding.Quote(r.Event.Call.Command.Text), Background: background, Allowed: allowed}
 	for _, w := range r.Opened {
 		if w == start || w.InGit() {

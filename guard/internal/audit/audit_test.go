@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -55,5 +56,22 @@ func TestOnlyWhatChangedDuringTheCommandCounts(t *testing.T) {
 	}
 	if got := audited(p, func() { p.Put("test_new.py", weak) }); got.Decision != hook.Deny || !strings.Contains(got.Reason, "  cp ") {
 		t.Errorf("an uncommitted test is not restored from its copy: %+v", got)
+	}
+}
+
+func TestSubmodulesPastTheLimitAreNamed(t *testing.T) {
+	p := guardtest.NewRepo(t, map[string]string{"guardian.yaml": "tests: {exclude: [m0]}"})
+	for n := range maxSubmodules + 3 {
+		name := fmt.Sprint("m", n)
+		p.Git("config", "--file", ".gitmodules", "submodule."+name+".path", name)
+		if n != 1 {
+			p.Git("init", "-q", name)
+		}
+	}
+	r := p.Open(commandEvent()).Request
+	openSubmodules(t.Context(), r)
+	// Neither the excluded m0 counts, nor m1, which is not checked out.
+	if notice := r.Finish(t.Context(), hook.Verdict{}).Notice; len(r.Opened) != 1+maxSubmodules || !strings.Contains(notice, fmt.Sprint("not in m", maxSubmodules+2)) {
+		t.Errorf("%d workspaces are open, with the notice %q", len(r.Opened), notice)
 	}
 }

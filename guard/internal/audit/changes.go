@@ -43,7 +43,15 @@ func scanFiles(ctx context.Context, w *workspace.Workspace) (scan, bool) {
 	if w.ReadSession().SlowGit {
 		return scan{}, false // Waiting again would add the whole timeout to every command.
 	}
+	if w.InGit() && !workspace.Exists(w.File(".git").Abs()) {
+		w.NotifyOnce(ctx, notAudited, w.Repo.Root+" is no longer checked out") // Git would answer for the repository around it.
+		return scan{}, false
+	}
 	status, err := worktree.ReadStatus(ctx, w.Repo)
+	var filtered []string
+	if err == nil {
+		filtered, err = worktree.Filtered(ctx, w.Repo)
+	}
 	if err != nil {
 		w.Session(ctx).SlowGit = errors.Is(err, worktree.ErrSlowGit)
 		w.NotifyOnce(ctx, notAudited, err)
@@ -52,7 +60,7 @@ func scanFiles(ctx context.Context, w *workspace.Workspace) (scan, bool) {
 	// Git is often told to ignore the settings and the config, so they are always read.
 	always := lists.Filter(append(w.Request.Hosts.InProject(), config.FileName), func(path string) bool { return workspace.Exists(w.File(path).Abs()) })
 	now, size := scan{Status: status, files: map[string][]byte{}}, 0
-	for _, path := range append(always, status.Dirty...) {
+	for _, path := range slices.Concat(always, filtered, status.Dirty) {
 		if !isWatched(w.File(path)) {
 			continue
 		}
@@ -92,6 +100,9 @@ func commandChanges(ctx context.Context, w *workspace.Workspace, before state.Ch
 	changes, err := changesSince(gitCtx, w, before, now)
 	if err == nil {
 		changes, err = dropReverted(gitCtx, w, changes, before)
+	}
+	if err == nil {
+		changes, err = dropSparse(gitCtx, w, changes)
 	}
 	if err != nil {
 		w.NotifyOnce(ctx, notAudited, err)
@@ -186,12 +197,16 @@ func readBaselines(ctx context.Context, w *workspace.Workspace, all, some []*wor
 		}
 	}
 	for commit, changes := range bySource {
-		files, err := worktree.Committed(ctx, w.Repo, commit, workspace.Paths(changes))
+		files, raw, err := worktree.Committed(ctx, w.Repo, commit, workspace.Paths(changes))
 		if err != nil {
 			return nil, err
 		}
 		for _, c := range changes {
 			c.Before = workspace.CleanText(files[c.Path])
+			// A snapshot is judged without being read.
+			if slices.Contains(raw, c.Path) && c.Role() != workspace.Snapshot {
+				w.NotifyOnce(ctx, "Guardian could not audit a command's change of %s, because it cannot undo that file's git filter. Review it by eye.", c.Path)
+			}
 		}
 	}
 	return lists.Filter(all, func(c *workspace.Change) bool { return c.Differs() && (c.Err == nil || c.Before != nil) }), nil
@@ -202,7 +217,7 @@ func readBaselines(ctx context.Context, w *workspace.Workspace, all, some []*wor
 func dropReverted(ctx context.Context, w *workspace.Workspace, changes []*workspace.Change, before state.Checkpoint) ([]*workspace.Change, error) {
 	for _, commit := range append([]string{before.Commit}, before.Pending...) {
 		candidates := lists.Filter(changes, func(c *workspace.Change) bool { return c.Source != commit && c.MayRevert() })
-		committed, err := worktree.Committed(ctx, w.Repo, commit, workspace.Paths(candidates))
+		committed, _, err := worktree.Committed(ctx, w.Repo, commit, workspace.Paths(candidates))
 		if err != nil {
 			return nil, err
 		}
@@ -214,4 +229,18 @@ func dropReverted(ctx context.Context, w *workspace.Workspace, changes []*worksp
 		changes = lists.Filter(changes, func(c *workspace.Change) bool { return !c.Restores })
 	}
 	return changes, nil
+}
+
+// dropSparse leaves out the tests that are missing only because a sparse checkout omits them.
+func dropSparse(ctx context.Context, w *workspace.Workspace, changes []*workspace.Change) ([]*workspace.Change, error) {
+	isMissing := func(c *workspace.Change) bool { return c.After == nil && c.Err == nil && c.Role().CanWeakenTests() }
+	if !w.InGit() || !slices.ContainsFunc(changes, isMissing) {
+		return changes, nil
+	}
+	index, err := w.Repo.IndexEntries(ctx)
+	omitted := map[string]bool{}
+	for _, entry := range index {
+		omitted[entry.Path] = entry.SkipWorktree
+	}
+	return slices.DeleteFunc(changes, func(c *workspace.Change) bool { return omitted[c.Path] && isMissing(c) }), err
 }

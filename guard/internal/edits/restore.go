@@ -33,7 +33,7 @@ func readHead(ctx context.Context, w *workspace.Workspace, changes []*workspace.
 	paths := workspace.Paths(changes)
 	ctx, cancel := context.WithCancel(ctx)
 	head = sync.OnceValue(func() contents {
-		committed, _ := worktree.Committed(ctx, w.Repo, "HEAD", paths) // A git that fails excuses nothing.
+		committed, _, _ := worktree.Committed(ctx, w.Repo, "HEAD", paths) // A git that fails excuses nothing.
 		return committed
 	})
 	var early sync.WaitGroup

@@ -34,9 +34,14 @@ func (w *Workspace) InGit() bool { return w.Repo.GitDir != "" }
 // IsTest also goes by the name of the link that led to the file, unless the file itself is excluded.
 func (w *Workspace) IsTest(path string) bool {
 	if named, ok := w.linkNames[path]; ok && w.Config.IsTest(named) {
-		return config.Config{Tests: config.Tests{Include: []string{"**"}, Exclude: w.Config.Tests.Exclude}}.IsTest(path)
+		return !w.Excludes(path)
 	}
 	return w.Config.IsTest(path)
+}
+
+// Excludes reports whether tests.exclude covers the path.
+func (w *Workspace) Excludes(path string) bool {
+	return !config.Config{Tests: config.Tests{Include: []string{"**"}, Exclude: w.Config.Tests.Exclude}}.IsTest(path)
 }
 
 // State locks the store until Commit. Where the lock cannot be had, the guard goes on with an

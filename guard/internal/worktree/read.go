@@ -62,8 +62,7 @@ func ReadFile(path string) ([]byte, error) {
 	return os.ReadFile(path)
 }
 
-// AtHead returns a file's committed bytes, or nil if HEAD lacks it. Unlike Committed, it tells a
-// damaged HEAD from a missing file.
+// AtHead reads one file as Committed does, but tells a damaged HEAD from a missing file.
 func AtHead(ctx context.Context, repo git.Repo, path string) ([]byte, error) {
 	if repo.GitDir == "" {
 		return nil, nil
@@ -83,7 +82,9 @@ func AtHead(ctx context.Context, repo git.Repo, path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return append([]byte{}, data...), nil
+	files := map[string][]byte{path: append([]byte{}, data...)}
+	_, err = smudge(ctx, repo, "HEAD", files)
+	return files[path], err
 }
 
 func hasNoCommitYet(ctx context.Context, repo git.Repo) bool {
@@ -95,10 +96,11 @@ func hasNoCommitYet(ctx context.Context, repo git.Repo) bool {
 	return ok && failure.ExitCode == 1
 }
 
-// Committed reads some files of a commit with one run of git, and without listing the others.
-// Files that the commit lacks are left out, as are all of them for the empty commit.
-func Committed(ctx context.Context, repo git.Repo, commit string, paths []string) (map[string][]byte, error) {
-	files := map[string][]byte{}
+// Committed reads some files of a commit as a checkout would write them, without listing the others.
+// Files that the commit lacks are left out, as are all of them for the empty commit. Those in raw
+// are as git stores them, because their filter cannot be run.
+func Committed(ctx context.Context, repo git.Repo, commit string, paths []string) (files map[string][]byte, raw []string, err error) {
+	files = map[string][]byte{}
 	var (
 		asked    []string
 		requests strings.Builder
@@ -110,11 +112,11 @@ func Committed(ctx context.Context, repo git.Repo, commit string, paths []string
 		}
 	}
 	if len(asked) == 0 {
-		return files, nil
+		return files, nil, nil
 	}
 	out, err := runInput(ctx, repo, strings.NewReader(requests.String()), "cat-file", "--batch=%(objecttype) %(objectsize)")
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	for _, path := range asked {
 		header, rest, _ := bytes.Cut(out, []byte("\n"))
@@ -124,11 +126,12 @@ func Committed(ctx context.Context, repo git.Repo, commit string, paths []string
 		kind, digits, _ := strings.Cut(string(header), " ")
 		size, err := strconv.Atoi(digits)
 		if err != nil || size >= len(rest) {
-			return nil, fmt.Errorf("git cannot read %s of commit %s; run `git fsck`", path, commit)
+			return nil, nil, fmt.Errorf("git cannot read %s of commit %s; run `git fsck`", path, commit)
 		}
 		if out = rest[size+1:]; kind == "blob" {
 			files[path] = rest[:size:size]
 		}
 	}
-	return files, nil
+	raw, err = smudge(ctx, repo, commit, files)
+	return files, raw, err
 }

@@ -27,7 +27,7 @@ func TestDamagedHeadIsNotAnEmptyBaseline(t *testing.T) {
 
 func TestCommitted(t *testing.T) {
 	p := guardtest.NewRepo(t, map[string]string{"a b.txt": "a\n", "empty": "", "dir/é.txt": "b"})
-	got, err := worktree.Committed(t.Context(), p.Open(hook.Event{}).Repo, "HEAD", []string{"a b.txt", "missing", "dir", "empty", "dir/é.txt"})
+	got, _, err := worktree.Committed(t.Context(), p.Open(hook.Event{}).Repo, "HEAD", []string{"a b.txt", "missing", "dir", "empty", "dir/é.txt"})
 	p.Must(err)
 	if diff := cmp.Diff(map[string][]byte{"a b.txt": []byte("a\n"), "empty": {}, "dir/é.txt": []byte("b")}, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"slices"
 	"strings"
 	"syscall"
@@ -38,6 +37,10 @@ type Change struct {
 	ends      []string
 	untracked []string
 	trees     []*git.Tree
+	// afterRev is git's name for After, and empty for the work tree.
+	afterRev string
+	index    []git.IndexEntry
+	filters  map[string]string
 }
 
 // Load resolves spec in the repository.
@@ -51,14 +54,13 @@ func Load(ctx context.Context, repo git.Repo, spec Spec) (*Change, error) {
 		return nil, err
 	}
 	c := &Change{Repo: repo, BaseCommit: base, HeadCommit: head}
-	c.Before = c.At(ctx, base)
 	switch {
 	case spec.Head != "":
-		c.After, c.ends = c.At(ctx, head), []string{from, head}
+		c.afterRev, c.ends = head, []string{from, head}
 	case spec.Staged:
-		c.After, c.ends = c.own(repo.Index(ctx)), []string{"--cached", from}
+		c.afterRev, c.ends = stagedRev, []string{"--cached", from}
 	default:
-		c.After, c.ends = os.DirFS(repo.Root), []string{from}
+		c.ends = []string{from}
 		if c.untracked, err = untracked(ctx, repo); err != nil {
 			return nil, err
 		}
@@ -68,15 +70,23 @@ func Load(ctx context.Context, repo git.Repo, spec Spec) (*Change, error) {
 		return nil, err
 	}
 	c.Paths = slices.Compact(slices.Sorted(slices.Values(slices.Concat(git.Fields(names), c.untracked))))
+	if err := c.readIndex(ctx); err != nil {
+		return nil, err
+	}
+	switch c.Before = c.At(ctx, base); c.afterRev {
+	case "":
+		c.After = c.workTree(ctx)
+	case stagedRev:
+		c.After = c.smudged(ctx, repo.Index(ctx), stagedRev)
+	default:
+		c.After = c.At(ctx, head)
+	}
 	return c, nil
 }
 
 // At returns the files of a commit. They can be read until the change is closed.
-func (c *Change) At(ctx context.Context, commit string) fs.FS { return c.own(c.Repo.Tree(ctx, commit)) }
-
-func (c *Change) own(tree *git.Tree) fs.FS {
-	c.trees = append(c.trees, tree)
-	return tree
+func (c *Change) At(ctx context.Context, commit string) fs.FS {
+	return c.smudged(ctx, c.Repo.Tree(ctx, commit), commit)
 }
 
 // Close ends the git processes behind the trees.

@@ -36,13 +36,21 @@ func (o overlay) Open(name string) (fs.File, error) {
 	if !o.editsUnder(name) {
 		return o.base.Open(name)
 	}
-	entries, writtenErr := fs.ReadDir(o.written, name)
-	kept, err := fs.ReadDir(o.base, name)
-	if err != nil && writtenErr != nil {
+	return mergeFolders(name, o.written, o.base, func(name string) bool {
+		_, edited := o.edits[name]
+		return edited
+	})
+}
+
+// mergeFolders opens a folder with its entries in top, and those in base that are not hidden.
+func mergeFolders(name string, top, base fs.FS, hidden func(name string) bool) (fs.File, error) {
+	entries, topErr := fs.ReadDir(top, name)
+	kept, err := fs.ReadDir(base, name)
+	if err != nil && topErr != nil {
 		return nil, err
 	}
 	for _, entry := range kept {
-		if _, edited := o.edits[path.Join(name, entry.Name())]; !edited {
+		if !hidden(path.Join(name, entry.Name())) {
 			entries = append(entries, entry)
 		}
 	}
