@@ -14,7 +14,6 @@ func (c *Code) Forwards(test *fact.File, from, to string) bool {
 	key := [2]string{test.Path, from}
 	callees, ok := c.forwarders[key]
 	if !ok {
-		c.survey()
 		callees = c.forwardees(test, from)
 		c.forwarders[key] = callees
 	}
@@ -23,9 +22,9 @@ func (c *Code) Forwards(test *fact.File, from, to string) bool {
 
 // forwardees has an entry for each function of a name in the changed code that a test can reach.
 func (c *Code) forwardees(test *fact.File, name string) (callees []string) {
-	for _, file := range c.changed {
+	for _, file := range c.changedCode() {
 		code, _ := c.current.Read(file)
-		if code == nil || !sameFamily(file, test.Path) || !c.outlineOf(c.current, file).declared[name] || !c.leadsTo(test, file) {
+		if code == nil || !sameFamily(file, test.Path) || !c.leadsTo(test, file) {
 			continue
 		}
 		table := framework.For(code.Syntax.Language)

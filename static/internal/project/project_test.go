@@ -62,7 +62,7 @@ func TestWhichCodeDeclaresANameForATest(t *testing.T) {
 
 func TestWhichChangesLetATestExpectAnew(t *testing.T) {
 	const python, script = "test_a.py: import shop¶def test_a(): assert x.fee() == 1 § ", "a.test.ts: import a from './shop'¶it('a', () => { expect(fee()).toBe(1) }) § "
-	changetest.Expect(t, codeOf, func(c *Code, first string) any { return c.Repins(lastCheck(c, first)) }, `
+	changetest.Expect(t, codeOf, func(c *Code, first string) any { return c.Affects(lastCheck(c, first)) }, `
 		`+python+`shop.py: a = «1→2» ==> true
 		`+python+`shop.py: a = 1 § other.py: a = «1→2» ==> false
 		`+python+`shop.py: import b § b.py: import shop, other § other.py: a = «1→2» ==> true
@@ -104,7 +104,7 @@ func TestWhichChangesRemoveWhatACheckUses(t *testing.T) {
 func TestTheEditGuardExcusesNothing(t *testing.T) {
 	c, test := codeOf("test_a.py: def test_a(): assert fee() == 1 § shop.py: «fee→tax» = 1")
 	c.isWhole = false
-	if check := lastCheck(c, test); c.Repins(check) || c.Removes(check) {
+	if check := lastCheck(c, test); c.Affects(check) || c.Removes(check) {
 		t.Error("a change to the code was taken as an excuse")
 	}
 	if c.paths = nil; c.IsUnchanged() {
@@ -146,4 +146,60 @@ func TestWhichNamesHaveTwoHomes(t *testing.T) {
 		a.test.js: b § a/index.js: module.exports = { fee: () => 1 } § b.js: function fee() {} ==> true
 		a.test.js: b § a.js: module.exports = { fee: 1, tax: () => 1 } § b.js: function fee() {} ==> false
 		a_test.go: package a § a/x.go: package a¶func fee() {} § b/y.go: package b¶func fee() {} ==> true`)
+}
+
+func TestOnlyCodeThatACheckCanReachAffectsIt(t *testing.T) {
+	const (
+		golang = "a/a_test.go: package a¶func TestA(t *testing.T) { assert.Equal(t, 1, Fee(2)) } § go.mod: module m § "
+		python = "test_a.py: from shop import Cart¶def test_a(): assert Cart().total() == 1 § "
+		java   = "ATest.java: class ATest { @Test void a() { assertEquals(1, new Cart().total()); } } § "
+		script = "a.test.js: const { fee } = require('./shop')¶it('a', () => { expect(fee()).toBe(1) }) § "
+	)
+	changetest.Expect(t, codeOf, func(c *Code, first string) any { return c.Affects(lastCheck(c, first)) }, `
+		`+golang+`a/a.go: package a¶func Fee(n int) int { return «1→2» } ==> true
+		`+golang+`a/a.go: package a¶func Fee(n int) int { return 1 }¶func Tax() int { return «1→2» } ==> false
+		`+golang+`a/a.go: package a¶func Fee(n int) int { return 1 }«→¶func unused() {}» ==> false
+		`+golang+`a/a.go: package a¶func Fee(n int) int { return tax() } § a/b.go: package a¶func tax() int { return rate }¶const rate = «1→2» ==> true
+		`+golang+`a/a.go: package a¶func Fee(n int) int { return 1 }¶func init() { load(«1→2») } ==> true
+		`+golang+`a/a.go: package a¶func Fee(n int) Money { return 1 }¶type Money int¶func (Money) String() string { return "«a→b»" } ==> true
+		`+golang+`a/a.go: package a¶import "m/b"¶func Fee(n int) int { return b.Tax() } § b/b.go: package b¶func Tax() int { return «1→2» } ==> true
+		`+golang+`a/a.go: package a¶import "m/b"¶func Fee(n int) int { return b.Tax() } § b/b.go: package b¶func Tax() {}¶func Fee() int { return «1→2» } ==> false
+		`+golang+`a/a.go: package a¶func Fee(n int) int { return 1 } § b/b.go: package b¶func Fee() int { return «1→2» } ==> false
+		`+python+`shop.py: class Cart:¶  def total(self): return 1¶  def count(self): return «1→2» ==> false
+		`+python+`shop.py: class Cart:¶  def total(self): return self.count()¶  def count(self): return «1→2» ==> true
+		`+python+`shop.py: class Cart:¶  def __init__(self): self.n = «1→2»¶  def total(self): return self.n ==> true
+		`+python+`shop.py: class Cart:¶  def total(self): return 1¶class Bill:¶  def total(self): return «1→2» ==> false
+		`+python+`shop.py: «→import json¶»class Cart:¶  def total(self): return 1 ==> false
+		`+python+`shop.py: from «a→b» import rate¶class Cart:¶  def total(self): return rate ==> true
+		`+python+`shop.py: from a import rate¶class Cart:¶  def total(self): return rate § a.py: rate = «1→2» ==> true
+		`+python+`shop.py: class Cart:¶  def total(self): return app.run()¶@app.route("/")¶def index(): return «1→2» ==> true
+		`+java+`Cart.java: class Cart { int total() { return 1; } } § Bill.java: class Bill { int total() { return «1→2»; } } ==> false
+		`+java+`Cart.java: class Cart extends Bill {} § Bill.java: class Bill { int total() { return «1→2»; } } ==> true
+		`+script+`shop.js: function fee() { return 1 }¶function tax() { return «1→2» }¶module.exports = { fee, tax } ==> false
+		`+script+`shop.js: function tax() { return «1→2» }¶module.exports = { fee: tax } ==> true`)
+}
+
+func TestOnlyTheLossOfWhatACheckDependsOnRemovesIt(t *testing.T) {
+	const test = "test_a.py: from shop import Cart¶def test_a(): assert Cart(rate=2).total() == 'empty' § shop.py: "
+	const cart = "class Cart:¶  def total(self): return 1¶"
+	changetest.Expect(t, codeOf, func(c *Code, first string) any { return c.Removes(lastCheck(c, first)) }, `
+		`+test+`class Cart:¶  def «total→tax»(self): return 1 ==> true
+		`+test+`class Cart:¶  def __init__(self): self.«total→tax» = f ==> true
+		`+test+`class Cart:¶  def __init__(self«, rate→»): pass ==> true
+		`+test+`class Cart:¶  def total(self): return "«empty→none»" ==> true
+		`+test+`class Cart:¶  def __init__(self): «total→sum» = 1 ==> false
+		`+test+cart+`def other(): «total→sum» = 1 ==> false
+		`+test+cart+`def other(«rate→»): pass ==> false
+		`+test+cart+`def other(): return "«empty→none»" ==> false
+		`+test+cart+`class Bill:¶  def «total→tax»(self): return 1 ==> false`)
+}
+
+func TestWhichDataChangesLetATestExpectAnew(t *testing.T) {
+	const test = "tests/test_a.py: import shop¶def test_a(): assert shop.say() == '5 millions' § src/shop/__init__.py: def say(): pass § "
+	changetest.Expect(t, codeOf, func(c *Code, first string) any { return c.ChangesData(lastCheck(c, first)) }, `
+		`+test+`src/shop/locale/fr.po: msgstr "«billions→millions»" ==> true
+		`+test+`src/shop/locale/fr.po: msgstr "millions"¶«a→b» ==> false
+		`+test+`src/shop/README.md: «billions→millions» ==> false
+		`+test+`src/shop/testdata/a.json: «billions→millions» ==> false
+		`+test+`docs/a.json: «billions→millions» ==> false`)
 }

@@ -86,7 +86,7 @@ func (e *explainer) disabled(old *fact.Check) bool {
 				f.rule, f.message, f.before = catalog.TestSkipped, titleOf(by)+" is now skipped under a condition", heading(old.Case.Site)
 			} else if e.shape(g.Site) != 0 && slices.ContainsFunc(old.Given, func(was fact.Guard) bool { return e.shape(was.Site) == e.shape(g.Site) }) {
 				// The condition is as it was written, and what it reads has changed.
-				f.rule, f.message, f.excused = catalog.InputChanged, titleOf(by)+" makes a check after another set-up", e.code.Repins(old)
+				f.rule, f.message, f.excused = catalog.InputChanged, titleOf(by)+" makes a check after another set-up", e.code.Affects(old, by)
 			}
 			e.spent[by] = true
 			e.report(f)
@@ -269,7 +269,7 @@ func (e *explainer) changed(old *fact.Check) bool {
 		e.contrast(&f, old, by, old.Claim, by.Claim)
 	}
 	e.edited[twinKey(old)] = old.Case
-	f.excused = asStrict && e.code.Repins(old) || f.rule == catalog.InputChanged && e.code.Removes(old)
+	f.excused = asStrict && (e.code.Affects(old, by) || f.rule != catalog.InputChanged && e.code.ChangesData(by)) || f.rule == catalog.InputChanged && e.code.Removes(old)
 	if !f.excused && asStrict && e.Rerouted(old, by) {
 		f.excused, f.advice = true, "Only the libraries, fakes or deprecated code on the way to the check changed. Make sure that the new ones do the same."
 	}

@@ -103,13 +103,12 @@ func (c *Code) AreDistinct(test *fact.File, then, now *term.Term) bool {
 
 // declarersOf lists the production files of a tree that declare a name.
 func (c *Code) declarersOf(tree *source.Tree, name string) []string {
-	key := declaration{tree, name}
+	key := treeName{tree, name}
 	files, ok := c.declarers[key]
 	if ok {
 		return files
 	}
-	c.survey()
-	for _, file := range slices.Concat(c.productionFiles(), c.changed) {
+	for _, file := range slices.Concat(c.productionFiles(), c.changedCode()) {
 		if text, _ := tree.Text(file); !words.Has(text, name) {
 			continue
 		}
@@ -121,8 +120,8 @@ func (c *Code) declarersOf(tree *source.Tree, name string) []string {
 	return files
 }
 
-// declaration is a name in one of the two trees.
-type declaration struct {
+// treeName is a name in one of the two trees.
+type treeName struct {
 	tree *source.Tree
 	name string
 }
@@ -156,7 +155,6 @@ func (c *Code) Constant(test *fact.File, name string) *term.Term {
 }
 
 func (c *Code) constantOf(test, name string) (value *term.Term) {
-	c.survey()
 	agree := true
 	note := func(n *syntax.Node) bool {
 		if n.Kind != syntax.String && declares(n, name) {
@@ -165,7 +163,7 @@ func (c *Code) constantOf(test, name string) (value *term.Term) {
 		}
 		return agree
 	}
-	for tree, files := range map[*source.Tree][]string{c.old: c.productionFiles(), c.current: c.changed} {
+	for tree, files := range map[*source.Tree][]string{c.old: c.productionFiles(), c.current: c.changedCode()} {
 		for _, file := range files {
 			if !sameFamily(file, test) {
 				continue
@@ -226,13 +224,9 @@ func isDeprecated(file *syntax.File, n *syntax.Node) bool {
 	})
 }
 
-// productionFiles lists the code as it was. It is empty if there is too much to read.
-func (c *Code) productionFiles() []string {
+// listProduction lists the code as it was. It is empty if there is too much to read.
+func (c *Code) listProduction() []string {
 	const mostFolders, mostFiles = 2000, 5000
-	if c.listed {
-		return c.production
-	}
-	c.listed = true
 	var names []string
 	for dirs, i := []string{"."}, 0; i < len(dirs); i++ {
 		for _, entry := range c.old.Entries(dirs[i]) {
@@ -247,6 +241,5 @@ func (c *Code) productionFiles() []string {
 			return nil
 		}
 	}
-	c.production = names
 	return names
 }

@@ -1,0 +1,248 @@
+package project
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/guardian/guardian/internal/language"
+	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/syntax"
+)
+
+// graph holds the declarations, old and new, that the tests of one file can get to. Which of them
+// a check runs is estimated by name, since nothing here knows types.
+type graph struct {
+	all             []*declaration
+	byName, byOwner map[string][]*declaration
+	// outside holds, by name, the changed declarations of files that the tests do not import.
+	outside map[string][]*declaration
+	// changed holds those that only one side has, and removed those of them whose name has become rarer.
+	changed, removed map[*declaration]bool
+	// remaining holds the names that are still declared, and written every word that the changed files still have.
+	remaining, written map[string]bool
+	// walks holds the changed declarations that each set of names leads to.
+	walks map[string][]*declaration
+}
+
+// mostParsed bounds the files of one graph. Past it, a check is taken to reach all that its file does.
+const mostParsed = 1000
+
+// graphOf returns the graph for a test file. Files that see the same code share one.
+func (c *Code) graphOf(test *fact.File) *graph {
+	if g := c.graphs[test.Path]; g != nil {
+		return g
+	}
+	files := c.visibleFrom(test)
+	key := strings.Join(files, "\x00") + "\x00"
+	if c.graphs[key] == nil {
+		c.graphs[key] = c.newGraph(test, files)
+	}
+	c.graphs[test.Path] = c.graphs[key]
+	return c.graphs[key]
+}
+
+func (c *Code) newGraph(test *fact.File, files []string) *graph {
+	g := &graph{
+		byName: map[string][]*declaration{}, byOwner: map[string][]*declaration{}, outside: map[string][]*declaration{}, walks: map[string][]*declaration{},
+		changed: map[*declaration]bool{}, removed: map[*declaration]bool{}, remaining: map[string]bool{}, written: map[string]bool{},
+	}
+	var old, current []*declaration
+	for _, file := range c.changedCode() {
+		if slices.Contains(files, file) {
+			old, current = append(old, c.outline(c.old, file)...), append(current, c.outline(c.current, file)...)
+		} else if sameFamily(file, test.Path) && test.Syntax.Language != language.Go {
+			// A plug-in, or an object that a fixture provides, may come from a file that nothing imports.
+			for _, d := range differing(c.outline(c.old, file), c.outline(c.current, file)) {
+				g.outside[d.name], g.outside[d.owner] = append(g.outside[d.name], d), append(g.outside[d.owner], d)
+			}
+		}
+	}
+	if len(old)+len(current)+len(g.outside) == 0 {
+		return g
+	}
+	g.compare(old, current)
+	for _, file := range files {
+		if len(files) <= mostParsed && !slices.Contains(c.changedCode(), file) {
+			current = append(current, c.outline(c.current, file)...)
+		}
+	}
+	for _, d := range current {
+		g.remaining[d.name] = g.remaining[d.name] || d.kind != syntax.Import
+	}
+	g.all = slices.Concat(old, current)
+	for _, d := range g.all {
+		if len(files) <= mostParsed {
+			g.byName[d.name], g.byOwner[d.owner] = append(g.byName[d.name], d), append(g.byOwner[d.owner], d)
+		}
+	}
+	return g
+}
+
+// compare notes what differs between the two versions of the changed files.
+func (g *graph) compare(old, current []*declaration) {
+	count := map[string]int{}
+	for _, d := range old {
+		if d.kind != syntax.Import {
+			count[d.name]--
+		}
+	}
+	for _, d := range current {
+		if d.kind != syntax.Import {
+			count[d.name]++
+		}
+		for _, set := range []map[string]bool{d.names, d.members, d.keys} {
+			maps.Copy(g.written, set)
+		}
+	}
+	for _, d := range differing(old, current) {
+		g.changed[d], g.removed[d] = true, count[d.name] < 0 && d.kind != syntax.Import && slices.Contains(old, d)
+	}
+}
+
+// differing lists the declarations that only one side has as they are. An import that comes or
+// goes changes nothing by itself.
+func differing(old, current []*declaration) []*declaration {
+	type version struct {
+		owner string
+		hash  uint64
+	}
+	sides, imports := map[version]int{}, map[[2]string]int{}
+	for side, declarations := range [][]*declaration{old, current} {
+		for _, d := range declarations {
+			sides[version{d.owner, d.hash}] |= 1 << side
+			imports[[2]string{d.file, d.name}] |= 1 << side
+		}
+	}
+	const both = 3
+	return slices.DeleteFunc(slices.Concat(old, current), func(d *declaration) bool {
+		return sides[version{d.owner, d.hash}] == both || d.kind == syntax.Import && imports[[2]string{d.file, d.name}] != both
+	})
+}
+
+// changesReached lists the changed declarations that a check may run. A check that names nothing
+// of the code reaches it by a road that cannot be followed, such as a process, and may run any.
+func (g *graph) changesReached(used usage) []*declaration {
+	var roots []*declaration
+	var key strings.Builder
+	w := walk{graph: g, seen: map[*declaration]bool{}, named: map[string]bool{}}
+	var names []string
+	for _, name := range slices.Sorted(maps.Keys(used.names)) {
+		if slices.ContainsFunc(g.byName[name], func(d *declaration) bool { return d.kind != syntax.Import }) {
+			names = append(names, name)
+			key.WriteString(name + " " + used.names[name] + " ")
+		} else {
+			roots = append(roots, g.outside[name]...)
+		}
+	}
+	if len(roots) > 0 {
+		return roots
+	}
+	if found, ok := g.walks[key.String()]; ok {
+		return found
+	}
+	for _, name := range names {
+		w.mention(name, used.names[name])
+	}
+	if len(names) == 0 {
+		w.add(g.all...)
+	}
+	for _, d := range g.byOwner[""] {
+		if d.isImplicit {
+			w.add(d)
+		}
+	}
+	g.walks[key.String()] = slices.DeleteFunc(w.run(), func(d *declaration) bool { return !g.changed[d] })
+	return g.walks[key.String()]
+}
+
+// walk follows names from declaration to declaration.
+type walk struct {
+	*graph
+	reached []*declaration
+	seen    map[*declaration]bool
+	// named holds the names that were mentioned, and waiting those of them that only methods of classes not yet reached have.
+	named   map[string]bool
+	waiting []string
+}
+
+func (w *walk) add(declarations ...*declaration) {
+	for _, d := range declarations {
+		if !w.seen[d] {
+			w.seen[d], w.reached = true, append(w.reached, d)
+		}
+	}
+}
+
+// mention reaches the declarations of a name: those in the given file or folder, if it has any.
+func (w *walk) mention(name, place string) {
+	isThere := func(d *declaration) bool { return d.owner == "" && (d.file == place || path.Dir(d.file) == place) }
+	isLocal := place != "" && slices.ContainsFunc(w.byName[name], isThere)
+	isFirst := !w.named[name]
+	if w.named[name] = true; isFirst {
+		w.waiting = append(w.waiting, name)
+		for _, member := range w.byOwner[name] {
+			if member.isImplicit || w.named[member.name] {
+				w.add(member)
+			}
+		}
+	}
+	for _, d := range w.byName[name] {
+		if isThere(d) || !isLocal && (d.owner == "" || w.named[d.owner]) {
+			w.add(d)
+		}
+	}
+}
+
+func (w *walk) run() []*declaration {
+	mentioned := map[[2]string]bool{}
+	mention := func(name, place string) {
+		if key := [2]string{name, place}; name != "" && !mentioned[key] {
+			mentioned[key] = true
+			w.mention(name, place)
+		}
+	}
+	for next := 0; next < len(w.reached) || len(w.waiting) > 0; {
+		if next == len(w.reached) {
+			w.guessOwners()
+			continue
+		}
+		d := w.reached[next]
+		next++
+		for name := range d.names {
+			mention(name, scopeOf(d))
+		}
+		for name := range d.members {
+			mention(name, "")
+		}
+		if d.kind == syntax.Import {
+			// What it imports is declared elsewhere, mostly by the same name.
+			mention(d.name, "")
+		}
+	}
+	return w.reached
+}
+
+// guessOwners takes every method of a name that was mentioned, where no class that has one was.
+func (w *walk) guessOwners() {
+	var guessed []*declaration
+	for _, name := range w.waiting {
+		if !slices.ContainsFunc(w.byName[name], func(d *declaration) bool { return w.seen[d] }) {
+			guessed = append(guessed, w.byName[name]...)
+		}
+	}
+	w.waiting = nil
+	w.add(guessed...)
+}
+
+// scopeOf is the file or folder in which a declaration's bare names are looked up first, or empty.
+func scopeOf(d *declaration) string {
+	switch language.Family(d.file) {
+	case language.Go:
+		return path.Dir(d.file)
+	case language.Python, language.JavaScript:
+		return d.file
+	}
+	return ""
+}
