@@ -237,10 +237,9 @@ func dropSparse(ctx context.Context, w *workspace.Workspace, changes []*workspac
 	if !w.InGit() || !slices.ContainsFunc(changes, isMissing) {
 		return changes, nil
 	}
-	index, err := w.Repo.IndexEntries(ctx)
-	omitted := map[string]bool{}
-	for _, entry := range index {
-		omitted[entry.Path] = entry.SkipWorktree
-	}
-	return slices.DeleteFunc(changes, func(c *workspace.Change) bool { return omitted[c.Path] && isMissing(c) }), err
+	special, err := w.Repo.Special(ctx)
+	return slices.DeleteFunc(changes, func(c *workspace.Change) bool {
+		_, omitted := slices.BinarySearch(special.SkipWorktree, c.Path)
+		return omitted && isMissing(c)
+	}), err
 }

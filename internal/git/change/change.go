@@ -39,7 +39,7 @@ type Change struct {
 	trees     []*git.Tree
 	// afterRev is git's name for After, and empty for the work tree.
 	afterRev string
-	index    []git.IndexEntry
+	special  git.Special
 	filters  map[string]string
 }
 

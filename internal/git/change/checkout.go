@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"slices"
 
 	"github.com/guardian/guardian/internal/git"
 	"github.com/guardian/guardian/internal/git/listfs"
@@ -16,14 +15,14 @@ const stagedRev = ":0"
 
 // readIndex learns where the trees would mislead if they were read as they are.
 func (c *Change) readIndex(ctx context.Context) (err error) {
-	if c.index, err = c.Repo.IndexEntries(ctx); err != nil {
+	if c.special, err = c.Repo.Special(ctx); err != nil {
 		return err
 	}
-	paths := slices.Clone(c.Paths)
-	for _, entry := range c.index {
-		paths = append(paths, entry.Path)
+	// Asking for the filter of every file would take several times as long.
+	filtered, err := c.Repo.Run(ctx, "--no-literal-pathspecs", "ls-files", "-z", "--", ":(exclude,attr:!filter)")
+	if err == nil {
+		c.filters, err = c.Repo.Filters(ctx, append(git.Fields(filtered), c.Paths...))
 	}
-	c.filters, err = c.Repo.Filters(ctx, paths)
 	return err
 }
 
@@ -51,17 +50,18 @@ func (c *Change) smudged(ctx context.Context, tree *git.Tree, rev string) fs.FS 
 
 // workTree is the disk. The files that a sparse checkout leaves out are not deleted, so they come from the index.
 func (c *Change) workTree(ctx context.Context) fs.FS {
-	disk, staged := os.DirFS(c.Repo.Root), c.smudged(ctx, c.Repo.Index(ctx), stagedRev)
-	skipped := map[string]listfs.File{}
-	for _, entry := range c.index {
-		if entry.SkipWorktree && !entry.Submodule {
-			skipped[entry.Path] = listfs.File{Mode: 0o644, Read: func() ([]byte, error) { return fs.ReadFile(staged, entry.Path) }}
-		}
-	}
-	if len(skipped) == 0 {
+	disk := os.DirFS(c.Repo.Root)
+	if len(c.special.SkipWorktree) == 0 {
 		return disk
 	}
-	rest := listfs.New(func() (map[string]listfs.File, error) { return skipped, nil })
+	staged := c.smudged(ctx, c.Repo.Index(ctx), stagedRev)
+	rest := listfs.New(func() (map[string]listfs.File, error) {
+		files := map[string]listfs.File{}
+		for _, name := range c.special.SkipWorktree {
+			files[name] = listfs.File{Mode: 0o644, Read: func() ([]byte, error) { return fs.ReadFile(staged, name) }}
+		}
+		return files, nil
+	})
 	return openFunc(func(name string) (fs.File, error) {
 		switch info, err := fs.Stat(disk, name); {
 		case errors.Is(err, fs.ErrNotExist):

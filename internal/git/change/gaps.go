@@ -2,6 +2,7 @@ package change
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -48,31 +49,42 @@ func (c *Change) Gaps(ctx context.Context, matters func(path string) bool) ([]Ga
 			gaps = append(gaps, Gap{Path: name, Kind: FiltersChanged})
 		}
 	}
-	for _, entry := range c.index {
-		_, reported := slices.BinarySearch(c.Paths, entry.Path)
-		filter := c.filters[entry.Path]
-		// The lfs filter stores a hash of the content, so it hides no change.
-		mayHide := entry.SkipWorktree || entry.AssumeUnchanged || filter != "" && filter != "lfs"
-		if c.afterRev != "" || reported || !mayHide || !matters(entry.Path) {
+	if c.afterRev != "" {
+		return gaps, ctx.Err()
+	}
+	unreported, err := c.unreported(matters)
+	return append(gaps, unreported...), cmp.Or(err, ctx.Err())
+}
+
+// unreported compares the disk with the base for the files that git's own comparison could miss.
+func (c *Change) unreported(matters func(path string) bool) (gaps []Gap, err error) {
+	names := slices.Concat(c.special.SkipWorktree, c.special.AssumeUnchanged)
+	for name, filter := range c.filters {
+		if filter != "lfs" { // That one stores a hash of the content, so it hides no change.
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		if _, reported := slices.BinarySearch(c.Paths, name); reported || !matters(name) {
 			continue
 		}
-		// A file that a sparse checkout leaves out is not read, since a partial clone would have to fetch it.
-		onDisk, err := Content(os.DirFS(c.Repo.Root), entry.Path)
+		onDisk, err := Content(os.DirFS(c.Repo.Root), name)
 		if err != nil {
 			return nil, err
 		}
-		if onDisk == nil && entry.SkipWorktree {
+		if _, sparse := slices.BinarySearch(c.special.SkipWorktree, name); sparse && onDisk == nil {
 			continue
 		}
-		committed, err := Content(c.Before, entry.Path)
+		committed, err := Content(c.Before, name)
 		if err != nil {
 			return nil, err
 		}
 		if !bytes.Equal(textfile.Decode(committed), textfile.Decode(onDisk)) {
-			gaps = append(gaps, Gap{entry.Path, Unreported, filter})
+			gaps = append(gaps, Gap{Path: name, Kind: Unreported})
 		}
 	}
-	return gaps, ctx.Err()
+	return gaps, nil
 }
 
 // smudgeFails is false for the work tree, whose rev is empty, and for a file that the tree lacks.
@@ -94,19 +106,16 @@ func filterLines(tree fs.FS, name string) []string {
 }
 
 func (c *Change) submoduleGaps(ctx context.Context) (gaps []Gap) {
-	isSubmodule := func(entry git.IndexEntry) bool { return entry.Submodule }
-	if !slices.ContainsFunc(c.index, isSubmodule) && !slices.Contains(c.Paths, ".gitmodules") {
-		if _, err := fs.Stat(c.Before, ".gitmodules"); err != nil {
-			return nil
-		}
+	// A commit that is not checked out may have submodules that the index lacks.
+	isCommit := c.afterRev != "" && c.afterRev != stagedRev
+	if !isCommit && len(c.special.Submodules) == 0 && !slices.Contains(c.Paths, ".gitmodules") {
+		return nil
 	}
 	out, err := c.diff(ctx, []string{"--raw", "-z", "--no-abbrev", "--no-renames", "--ignore-submodules=none"})
 	if err != nil {
 		// Git gives up on all submodules if it cannot enter one, so any of them may have changed.
-		for _, entry := range c.index {
-			if entry.Submodule {
-				gaps = append(gaps, Gap{Path: entry.Path, Kind: InSubmodule})
-			}
+		for _, name := range c.special.Submodules {
+			gaps = append(gaps, Gap{Path: name, Kind: InSubmodule})
 		}
 	}
 	// The fields come in twos: ":oldmode newmode oldid newid status", and the path.
