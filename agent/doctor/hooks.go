@@ -119,9 +119,9 @@ func (e examination) gaps(h *hostSetup) []Result {
 	var missing, hurried []string
 	for _, event := range h.Events {
 		longest, needed := time.Duration(0), guardDeadline
-		for _, hook := range hooks {
-			if hook.Event == event.Name {
-				longest = max(longest, hook.Timeout)
+		for _, installed := range hooks {
+			if installed.Event == event.Name {
+				longest = max(longest, installed.Timeout)
 			}
 		}
 		if event.Kind == hook.Stop && e.cfg.Stop.Enabled {
@@ -152,14 +152,14 @@ func (e examination) try(ctx context.Context, host setup.Host, in installation) 
 	before := host.Events[slices.IndexFunc(host.Events, func(event setup.Event) bool { return event.Kind == hook.BeforeTool })]
 	var results []Result
 	var tried []string
-	for _, hook := range in.hooks {
-		line := strings.Join(append([]string{hook.Command}, hook.Args...), " ")
-		if hook.Event != before.Name || slices.Contains(tried, line) {
+	for _, installed := range in.hooks {
+		line := strings.Join(append([]string{installed.Command}, installed.Args...), " ")
+		if installed.Event != before.Name || slices.Contains(tried, line) {
 			continue
 		}
 		tried = append(tried, line)
 		result := Result{OK, host.Name, in.name + " refused a made-up weakening, and passed a new test", ""}
-		if err := (probe{host.Name, hook, e.repo.Root, in.pluginRoot}).run(ctx); err != nil {
+		if err := (probe{host.Name, installed, e.repo.Root, in.pluginRoot}).run(ctx); err != nil {
 			result = Result{Failed, host.Name, fmt.Sprintf("%s: `%s` %v", in.name, line, err), in.remedy}
 		}
 		results = append(results, result)

@@ -109,7 +109,7 @@ func (p claudePayload) call() (call hook.Call, err error) {
 	if err != nil {
 		return call, err
 	}
-	call.Digest, err = hook.Digest(p.Tool, p.Input, "description")
+	call.Digest, err = digestOf(p.Tool, p.Input, "description")
 	return call, err
 }
 

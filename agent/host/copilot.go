@@ -68,7 +68,7 @@ func (copilot) Decode(payload []byte) (hook.Event, error) {
 	}
 	if event, err = p.complete(event, copilotCall); err == nil && event.Call.Digest != "" {
 		// The formats name tools differently, and one call may arrive in both.
-		event.Call.Digest, err = hook.Digest("", p.Input, "description")
+		event.Call.Digest, err = digestOf("", p.Input, "description")
 	}
 	return event, err
 }

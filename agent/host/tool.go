@@ -40,7 +40,7 @@ func (use toolUse) complete(event hook.Event, read func(toolUse) (hook.Call, err
 		return event, nil
 	}
 	call.ID, call.Tool = use.ID, use.Name
-	call.Digest, err = hook.Digest(use.Name, use.Input, "description", "instruction", "explanation")
+	call.Digest, err = digestOf(use.Name, use.Input, "description", "instruction", "explanation")
 	event.Call = call
 	return event, err
 }

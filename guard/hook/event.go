@@ -68,7 +68,7 @@ type Call struct {
 	// ID is the host's identifier of this use, the same before and after it.
 	ID   string
 	Tool string
-	// Digest is equal for calls that do the same thing; see [Digest].
+	// Digest is equal for calls that do the same thing.
 	Digest string
 	// Edits apply in order, each to the result of those before it.
 	Edits []Edit

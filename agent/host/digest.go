@@ -1,4 +1,4 @@
-package hook
+package host
 
 import (
 	"bytes"
@@ -8,10 +8,10 @@ import (
 	"fmt"
 )
 
-// Digest identifies a call by its tool and its arguments, a JSON object. Key
+// digestOf identifies a call by its tool and its arguments, a JSON object. Key
 // order and spacing do not count, nor do the arguments named in ignored: the
 // descriptions that an agent words differently when it tries again.
-func Digest(tool string, arguments []byte, ignored ...string) (string, error) {
+func digestOf(tool string, arguments []byte, ignored ...string) (string, error) {
 	var fields map[string]any
 	decoder := json.NewDecoder(bytes.NewReader(arguments))
 	decoder.UseNumber()
