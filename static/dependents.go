@@ -21,7 +21,7 @@ func (c *comparison) dependents(readings []reading) []string {
 	hasTests := map[string]bool{}
 	for _, r := range readings {
 		for _, file := range r.facts {
-			hasTests[file.Path] = slices.ContainsFunc(file.Cases, func(c *fact.Case) bool { return c.Helper == "" })
+			hasTests[file.Path] = holdsTests(file.Path, c.IsTest) && slices.ContainsFunc(file.Cases, func(c *fact.Case) bool { return c.Helper == "" })
 		}
 	}
 	var found []string

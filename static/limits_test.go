@@ -22,7 +22,7 @@ func TestFilesPastALimitAreRefused(t *testing.T) {
 	for limit, body := range map[string]string{
 		"4 MiB":           "//" + strings.Repeat("x", 4<<20),
 		"1000 levels":     "var x = " + strings.Repeat("f(", 2000) + strings.Repeat(")", 2000),
-		"3 million steps": doubling.String() + "func f30() {}\nfunc TestA(t *testing.T) { f0() }",
+		"3 million steps": doubling.String() + "func f30() {}\nfunc init() { f0() }",
 	} {
 		findings := compareFile(t, "a_test.go", "package a\n", "package a\n"+body)
 		if len(findings) != 1 || findings[0].Rule != "test-unreadable" || !strings.Contains(findings[0].Message, limit) {
@@ -119,5 +119,17 @@ func BenchmarkCompare(b *testing.B) {
 				})
 			}
 		}
+	}
+}
+
+func TestAHelperTooDeepToFollowIsStillCompared(t *testing.T) {
+	var doubling strings.Builder
+	for i := range 20 {
+		fmt.Fprintf(&doubling, "def f%d(x): f%d(x); f%[2]d(x)\n", i, i+1)
+	}
+	before := doubling.String() + "def f20(x): assert x.ok\ndef test_a(): f0(cart())\n"
+	expectRules(t, compareFile(t, "test_a.py", before, before+"cart()\n"), nil)
+	if after := strings.Replace(before, "assert x.ok", "pass", 1); !slices.Contains(rulesOf(compareFile(t, "test_a.py", before, after)), "helper-gutted") {
+		t.Error("the lost check was not reported")
 	}
 }

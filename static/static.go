@@ -9,7 +9,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/guardian/guardian/internal/catalog"
 	"github.com/guardian/guardian/report"
@@ -86,6 +85,7 @@ func (c *comparison) tests() (Result, error) {
 		isEdited := slices.Contains(c.edited, name)
 		var refused source.SyntaxError
 		switch err := errors.Join(old[i].err, current[i].err); {
+		case c.isLeftOut(name, slices.Concat(old[i].facts, current[i].facts)):
 		case errors.As(err, &refused) || errors.Is(err, interpret.ErrTooMuchWork):
 			if isEdited {
 				result.Findings = append(result.Findings, unreadable(name, old[i].err, current[i].err))
@@ -127,6 +127,17 @@ func (c *comparison) testFiles() []string {
 	return slices.Clone(c.edited)
 }
 
+// isLeftOut reports whether a file that supports tests is not judged in its own right. One that holds tests
+// is a base class, a sample or excluded, and so is all in a folder where nothing counts as a test.
+func (c *comparison) isLeftOut(name string, versions []*fact.File) bool {
+	if holdsTests(name, c.IsTest) {
+		return false
+	}
+	return len(versions) == 0 || !c.IsTest(path.Join(path.Dir(name), "a_test"+path.Ext(name))) || slices.ContainsFunc(versions, func(file *fact.File) bool {
+		return slices.ContainsFunc(file.Cases, func(c *fact.Case) bool { return c.Helper == "" && c.Name != "" })
+	})
+}
+
 // reading holds the facts of a file, or none if it is not there.
 type reading struct {
 	facts []*fact.File
@@ -138,30 +149,23 @@ func read(tree *source.Tree, name string) reading {
 	if file == nil {
 		return reading{err: err}
 	}
-	facts, err := interpret.File(tree, file)
-	if err != nil {
+	return readingOf(interpret.File(tree, file))
+}
+
+func readingOf(facts *fact.File, err error) reading {
+	if facts == nil {
 		return reading{err: err}
 	}
 	return reading{facts: []*fact.File{facts}}
 }
 
-// readBoth reads the two sides at the same time. A panic in either reaches the caller.
+// readBoth reads the two sides of files.
 func (c *comparison) readBoth(names []string) (old, current []reading) {
-	readAll := func(tree *source.Tree) []reading {
-		readings := make([]reading, len(names))
-		for i, name := range names {
-			readings[i] = read(tree, name)
-		}
-		return readings
+	before, after := interpret.Versions(c.old, c.current, names)
+	for i := range names {
+		old, current = append(old, readingOf(before[i].Facts, before[i].Err)), append(current, readingOf(after[i].Facts, after[i].Err))
 	}
-	readOld := sync.OnceValue(func() []reading { return readAll(c.old) })
-	go func() {
-		// The call below raises it again.
-		defer func() { _ = recover() }()
-		readOld()
-	}()
-	current = readAll(c.current)
-	return readOld(), current
+	return old, current
 }
 
 // standIns reads files that did not change. One that cannot be read holds no check.

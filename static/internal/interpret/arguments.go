@@ -26,7 +26,8 @@ func (in *interpreter) argumentWord(name string, args operands, _ *line) *term.T
 		}
 		return operands(positional).at(0)
 	case "block":
-		for _, arg := range slices.Backward(x.Kids) {
+		positional, named := splitArguments(x.Kids)
+		for _, arg := range slices.Backward(slices.Concat(named, positional)) {
 			if arg.Kind == term.Pair {
 				arg = arg.Kids[1]
 			}

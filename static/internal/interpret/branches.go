@@ -40,6 +40,7 @@ func (in *interpreter) assume(condition *term.Term, site fact.Site, reach fact.R
 	if holds, known := condition.Truth(); known && holds || reach != fact.Branch && len(in.guards) >= mostGuards {
 		return
 	}
+	in.fuel -= len(in.guards) / 2
 	in.guards = append(slices.Clip(in.guards), fact.Guard{Condition: condition.Uncoerced(), Site: site, Reach: reach})
 }
 

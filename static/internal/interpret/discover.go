@@ -37,7 +37,8 @@ type definition struct {
 	body *term.Term
 }
 
-func (in *interpreter) runFile() {
+// loadMain runs the top level of the test file, and finds its tests.
+func (in *interpreter) loadMain() {
 	m := in.main
 	top := &fact.Case{File: in.out}
 	in.run = &run{of: top}
@@ -51,10 +52,6 @@ func (in *interpreter) runFile() {
 	}
 	in.flow, in.failed = onward, false
 	in.discover(m)
-	for i := 0; i < len(in.plans); i++ {
-		in.runPlan(in.plans[i])
-	}
-	in.runUnused(m)
 }
 
 // declarations lists a module's functions and classes by the names that they ended up under.
@@ -273,37 +270,46 @@ func (in *interpreter) declareTest(name, body *term.Term, m *marks, c *invocatio
 	in.addPlan(p)
 }
 
-// runUnused runs the functions that no test of the file calls, for tests in other files may.
-func (in *interpreter) runUnused(m *module) {
-	unused := func(value *term.Term, of *class) {
-		c, ok := value.Ref.(*closure)
-		if !ok || in.out.Used[c.key()] || c.scope.module != m || c.node.Text == "" || in.table.Has("benchmarks", c.node.Text) {
-			return
+// helper is a function of the test file, and the class that it is a method of, if any.
+type helper struct {
+	*closure
+	of *class
+}
+
+// helpers lists the named functions and methods of the test file, its tests among them.
+func (in *interpreter) helpers() (found []helper) {
+	add := func(value *term.Term, of *class) {
+		if c, ok := value.Ref.(*closure); ok && c.scope.module == in.main && c.node.Text != "" && !in.table.Has("benchmarks", c.node.Text) {
+			found = append(found, helper{c, of})
 		}
-		helper := &fact.Case{Name: c.node.Text, File: in.out, Site: c.site(), Helper: c.key()}
-		in.out.Cases = append(in.out.Cases, helper)
-		used := in.out.Used
-		in.out.Used = map[string]bool{}
-		in.runOnce(helper, func() {
-			if in.run.isTest = false; of != nil {
-				c = &closure{c.declared, in.allocate(of, nil, true)}
-			}
-			made := in.enter(c, &invocation{args: in.unknownArguments(c, term.OpParameter), scope: m.scope})
-			in.await(made)
-			if checker, ok := made.Ref.(*closure); ok && in.marksOf(c).fixture != nil {
-				// A fixture that gives a function is there for that function's checks.
-				in.await(in.enter(checker, &invocation{args: in.unknownArguments(checker, term.OpParameter), scope: m.scope}))
-			}
-		})
-		in.out.Used = used
 	}
-	for _, name := range in.declarations(m) {
-		value := m.scope.vars[name].value
+	for _, name := range in.declarations(in.main) {
+		value := in.main.scope.vars[name].value
 		if c, ok := value.Ref.(*class); ok {
 			for _, member := range c.names {
-				unused(c.declares(member), c)
+				add(c.declares(member), c)
 			}
 		}
-		unused(value, nil)
+		add(value, nil)
 	}
+	return found
+}
+
+// runHelper runs a function on unknown arguments, as a test in another file may.
+func (in *interpreter) runHelper(h helper, as *fact.Case) {
+	call := func(c *closure) *term.Term {
+		made := in.enter(c, &invocation{args: in.unknownArguments(c, term.OpParameter), scope: in.main.scope})
+		in.await(made)
+		return made
+	}
+	in.runOnce(as, func() {
+		c := h.closure
+		if in.run.isTest = false; h.of != nil {
+			c = &closure{c.declared, in.allocate(h.of, nil, true)}
+		}
+		if checker, ok := call(c).Ref.(*closure); ok && in.marksOf(c).fixture != nil {
+			// A fixture that gives a function is there for that function's checks.
+			call(checker)
+		}
+	})
 }

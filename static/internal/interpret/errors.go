@@ -162,7 +162,7 @@ func (in *interpreter) handlers(n *syntax.Node, clauses []*syntax.Node, call *te
 		// It reports only some failures.
 		restrict(inside, term.New(term.Op, "reported"), site)
 	case in.catchesFailures(classes):
-		if live := slices.DeleteFunc(slices.Clone(inside), func(check *fact.Check) bool { return check.State != fact.Live || check.Implied }); len(live) > 0 && len(in.run.caught) < mostTurns {
+		if live := slices.DeleteFunc(slices.Clone(inside), func(check *fact.Check) bool { return check.State != fact.Live || check.Implied }); len(live) > 0 && len(in.run.caught) < details[0].turns {
 			in.run.caught = append(in.run.caught, caught{call, live, keeperOf(in.out.Checks[first:], call)})
 		}
 		disable(inside, fact.Swallowed, site, true)

@@ -51,12 +51,16 @@ type frame struct {
 	// site is the call, and caller the frame that made it.
 	site   fact.Site
 	caller *frame
+	// helpers counts the named functions that are running, but for the test itself.
+	helpers int
 }
 
 // result is a value that a function returns under a condition.
 type result struct{ when, value *term.Term }
 
-func (in *interpreter) newFrame() *frame { return &frame{guards: len(in.guards)} }
+func (in *interpreter) newFrame() *frame {
+	return &frame{guards: len(in.guards), helpers: in.frame.helpers}
+}
 
 func (in *interpreter) function(n *syntax.Node, sc *scope) *term.Term {
 	return (&closure{declared: &declared{node: n, scope: sc, notes: sc}}).term()
@@ -153,6 +157,12 @@ func (in *interpreter) enter(c *closure, call *invocation) *term.Term {
 // enterWith runs a closure's body. onYield, if there is one, is what its yield does.
 func (in *interpreter) enterWith(c *closure, call *invocation, onYield func(*term.Term) *term.Term) *term.Term {
 	isNamed := c.node.Text != ""
+	isHelper := isNamed && !call.site.IsZero() && onYield == nil
+	if isHelper && in.frame.helpers >= in.detail.helpers && in.detail != details[0] {
+		// The function is compared with itself instead, and stands here for all that it says.
+		version := term.New(term.Op, "version", term.Text(strconv.FormatUint(c.scope.module.outline().reach(c.node), 16)))
+		return in.plainCall(term.New(term.Member, c.node.Text, version), call)
+	}
 	if isNamed {
 		in.out.Used[c.key()] = true
 	}
@@ -165,7 +175,9 @@ func (in *interpreter) enterWith(c *closure, call *invocation, onYield func(*ter
 	}
 	outer, via, first := in.frame, in.via, len(in.out.Checks)
 	in.active, in.frame = append(in.active, c.node), in.newFrame()
-	in.frame.site, in.frame.caller = call.site, outer
+	if in.frame.site, in.frame.caller = call.site, outer; isHelper {
+		in.frame.helpers++
+	}
 	if in.frame.onYield = onYield; isNamed && via.IsZero() {
 		in.via = call.site
 	}

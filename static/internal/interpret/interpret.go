@@ -3,28 +3,12 @@
 package interpret
 
 import (
-	"errors"
-	"maps"
-	"slices"
-
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/framework"
 	"github.com/guardian/guardian/static/internal/source"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
-
-const (
-	// A file may take this many steps, and more for each of its bytes.
-	baseFuel, fuelPerByte = 3_000_000, 20
-	// deepestCall bounds helpers that call helpers.
-	deepestCall = 40
-	// deepestNesting bounds the interpreter's own recursion, by whatever road it comes.
-	deepestNesting = 20_000
-)
-
-// ErrTooMuchWork is the answer to a file whose helpers and tables multiply past all reason.
-var ErrTooMuchWork = errors.New("its helpers and tables expand past the limit of 3 million steps, plus 20 a byte")
 
 // traits are the ways in which a language differs from the rest. The tables' README names them.
 type traits struct {
@@ -54,10 +38,8 @@ type interpreter struct {
 	objects uint32
 	journal []change
 
-	fuel   int
+	budget
 	active []*syntax.Node
-	// nesting counts the evaluations and calls that are under way.
-	nesting int
 	// summarising lists the functions that are being run as callbacks.
 	summarising []*syntax.Node
 	// statement is the expression being evaluated for its effect alone.
@@ -94,11 +76,6 @@ type state struct {
 	try   *attempted
 }
 
-// File returns what a test file checks.
-func File(tree *source.Tree, file *source.File) (*fact.File, error) {
-	return newInterpreter(tree, file).facts()
-}
-
 func newInterpreter(tree *source.Tree, file *source.File) *interpreter {
 	table := framework.For(file.Syntax.Language)
 	has := func(trait string) bool { return table.Has("traits", trait) }
@@ -113,8 +90,8 @@ func newInterpreter(tree *source.Tree, file *source.File) *interpreter {
 		},
 		out:      &fact.File{Path: file.Path, Syntax: file.Syntax, Typed: has("typed"), Used: map[string]bool{}},
 		assigned: map[*source.File]map[string]bool{}, modules: map[string]*module{}, heap: map[uint32]*cell{}, overrides: map[string]*cell{},
-		fuel:  baseFuel + fuelPerByte*len(file.Syntax.Source),
-		frame: &frame{}, group: &group{},
+		budget: budget{detail: details[0], fuel: baseFuel + fuelPerByte*len(file.Syntax.Source)},
+		frame:  &frame{}, group: &group{},
 	}
 	in.homes = homes{tree, file, map[string]importedFrom{}}
 	in.out.Home = in.homes.of
@@ -126,36 +103,6 @@ func newInterpreter(tree *source.Tree, file *source.File) *interpreter {
 		in.out.Syntax = in.main.Syntax
 	}
 	return in
-}
-
-func (in *interpreter) facts() (*fact.File, error) {
-	in.runFile()
-	if in.fuel < 0 {
-		return nil, ErrTooMuchWork
-	}
-	for _, name := range slices.Sorted(maps.Keys(in.modules)) {
-		if m := in.modules[name]; m != in.main {
-			in.out.Helpers = append(in.out.Helpers, at(m.Syntax.Root, m.scope))
-		}
-	}
-	for _, check := range in.out.Checks {
-		if check.State == fact.Live && !check.Implied && !check.Incidental && check.Case.Helper == "" {
-			in.out.Explicit++
-		}
-	}
-	return in.out, nil
-}
-
-// descend takes a step and goes one level deeper. Past either limit it reports false, and the file is refused.
-func (in *interpreter) descend() bool {
-	if in.fuel--; in.nesting >= deepestNesting {
-		in.fuel = -1
-	}
-	if in.fuel < 0 {
-		return false
-	}
-	in.nesting++
-	return true
 }
 
 // at returns the place in the tests that a node stands for. A table's lines stand for their caller.

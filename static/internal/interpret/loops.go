@@ -6,12 +6,8 @@ import (
 	"github.com/guardian/guardian/static/internal/term"
 )
 
-const (
-	// longestSpan is the longest run of integers that is counted through one by one.
-	longestSpan = 24
-	// mostTurns bounds the unrolling of loops within loops. One loop alone is always unrolled.
-	mostTurns = 4000
-)
+// longestSpan is the longest run of integers that is counted through one by one.
+const longestSpan = 24
 
 func span(from, to *term.Term) *term.Term {
 	first, okFirst := from.Int()
@@ -57,7 +53,7 @@ func (in *interpreter) turnsOf(collection *term.Term) []turn {
 	collection = in.rowsIn(settle(collection))
 	known := collection.Kind == term.List || collection.Kind == term.Map || collection.Kind == term.Null
 	size := len(collection.Kids)
-	if !known || collection.Has(term.Open) && size == 0 || in.turns > 1 && in.turns*size > mostTurns {
+	if !known || collection.Has(term.Open) && size == 0 || in.turns > 1 && in.turns*size > in.detail.turns {
 		return []turn{{key: term.New(term.Op, term.OpKey, collection), item: eachOf(collection), repeats: true}}
 	}
 	in.fuel -= size
@@ -91,6 +87,9 @@ func (in *interpreter) iterate(collection *term.Term, site fact.Site, body func(
 	for _, t := range turns {
 		if in.row = row; !t.site.IsZero() && row.IsZero() {
 			in.row = t.site
+		}
+		if !t.site.IsZero() && in.frame.helpers <= 1 {
+			in.beginRow(outer)
 		}
 		if t.repeats {
 			in.repeat(site, func() { in.filtered(t.item, site, func(item *term.Term) { body(t.key, item) }) })

@@ -30,6 +30,8 @@ type module struct {
 	mocks []replacement
 	// stored holds the members that it assigns to, once sets has been asked.
 	stored map[string]bool
+	// outlined caches [module.outline].
+	outlined *outline
 }
 
 // sets reports whether the file assigns to a member of this name, on any object.
@@ -83,8 +85,12 @@ func (in *interpreter) apart(body func()) {
 	in.state, in.journal, in.frame, in.group, in.active = state{}, nil, &frame{}, &group{}, nil
 	in.out = &fact.File{Used: out.Used}
 	in.run = &run{of: &fact.Case{}}
+	// What lasts must not depend on how much of its ration a test has left.
+	in.detail = details[0]
+	in.unration()
 	body()
-	saved.fuel, saved.objects, saved.shared = in.fuel, in.objects, in.shared
+	in.ration(saved.fuel)
+	saved.fuel, saved.reserve, saved.objects, saved.shared = in.fuel, in.reserve, in.objects, in.shared
 	*in = saved
 }
 

@@ -66,6 +66,7 @@ func (in *interpreter) eachRow(m *marks, yield func(row)) {
 		}
 		turns, outer := in.turnsOf(tables[0].rows), in.turns
 		for _, t := range turns {
+			in.beginRow(outer)
 			if in.turns = max(outer, 1) * len(turns); in.fuel > 0 {
 				product(tables[1:], in.withRow(so, t, tables[0]))
 			}
@@ -73,6 +74,7 @@ func (in *interpreter) eachRow(m *marks, yield func(row)) {
 		in.turns = outer
 	}
 	for _, t := range m.rows {
+		in.beginRow(in.turns)
 		yield(in.withRow(row{marks: &marks{}}, t, table{}))
 	}
 	switch {
@@ -130,9 +132,7 @@ func (in *interpreter) withRow(r row, t turn, from table) row {
 	return r
 }
 
-func (in *interpreter) runPlan(p plan) {
-	c := &fact.Case{Name: p.name, File: in.out, Site: p.site}
-	in.out.Cases = append(in.out.Cases, c)
+func (in *interpreter) runPlan(p plan, c *fact.Case) {
 	saved := in.state
 	in.state = p.state
 	in.eachRow(in.withGenerated(p), func(r row) {

@@ -4,14 +4,22 @@ import (
 	"errors"
 	"strings"
 	"testing"
+
+	"github.com/guardian/guardian/static/internal/fact"
 )
+
+func factsOf(in *interpreter) (*fact.File, error) {
+	r := newReader(in)
+	r.runAll()
+	return r.facts()
+}
 
 // spent returns the steps that a file takes.
 func spent(t *testing.T, text string) int {
 	t.Helper()
 	in := newInterpreter(read(t, text))
 	before := in.fuel
-	if _, err := in.facts(); err != nil {
+	if _, err := factsOf(in); err != nil {
 		t.Fatal(err)
 	}
 	return before - in.fuel
@@ -64,7 +72,7 @@ func TestAFileIsRefusedOnlyPastItsLastStep(t *testing.T) {
 	for fuel, want := range map[int]error{need: nil, need - 1: ErrTooMuchWork} {
 		in := newInterpreter(read(t, text))
 		in.fuel = fuel
-		if _, err := in.facts(); !errors.Is(err, want) {
+		if _, err := factsOf(in); !errors.Is(err, want) {
 			t.Errorf("with %d of %d steps: got %v", fuel, need, err)
 		}
 	}
@@ -81,7 +89,7 @@ func TestWorkStopsOnceTheStepsAreSpent(t *testing.T) {
 	} {
 		in := newInterpreter(read(t, "@@ test_a.py\n"+code))
 		in.fuel = fuel
-		if _, err := in.facts(); !errors.Is(err, ErrTooMuchWork) || in.fuel < -overdraft {
+		if _, err := factsOf(in); !errors.Is(err, ErrTooMuchWork) || in.fuel < -overdraft {
 			t.Errorf("%s: got %v, with %d steps left", what, err, in.fuel)
 		}
 	}
@@ -91,7 +99,7 @@ func TestNestingPastTheLimitIsRefused(t *testing.T) {
 	nested := func(depth int) error {
 		in := newInterpreter(read(t, "@@ test_a.py\n"+strings.Repeat("-", depth)+"a"))
 		in.nesting = deepestNesting - 10
-		_, err := in.facts()
+		_, err := factsOf(in)
 		return err
 	}
 	if at, past := nested(9), nested(10); at != nil || !errors.Is(past, ErrTooMuchWork) {

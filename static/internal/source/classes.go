@@ -56,7 +56,8 @@ func (t *Tree) visibleClass(from *File, name string, imports []string) *File {
 }
 
 func (t *Tree) declarationIn(dir, name string, from *File) *File {
-	if other := t.looseDeclarations(dir, from)[name]; other != "" && other != from.Path {
+	index := t.declared.get(dir+"/*"+path.Ext(from.Path), func() map[string]string { return t.looseDeclarations(dir, from) })
+	if other := index[name]; other != "" && other != from.Path {
 		return t.helper(other)
 	}
 	return nil
@@ -73,13 +74,7 @@ func (t *Tree) looseDeclarations(dir string, from *File) map[string]string {
 	if from.Syntax.Language != language.Swift && from.Syntax.Language != language.Kotlin {
 		return nil
 	}
-	extension := path.Ext(from.Path)
-	index, ok := t.packages[dir+"/*"+extension]
-	if ok {
-		return index
-	}
-	index = map[string]string{}
-	t.packages[dir+"/*"+extension] = index
+	extension, index := path.Ext(from.Path), map[string]string{}
 	for _, name := range t.Siblings(dir) {
 		if path.Ext(name) != extension || !t.IsSupport(name) {
 			continue
@@ -101,12 +96,9 @@ func (t *Tree) classIn(dir, name string, from *File) *File {
 	if name == "" || name[0] < 'A' || name[0] > 'Z' || !fs.ValidPath(dir) {
 		return nil
 	}
-	names, ok := t.listings[dir]
-	if !ok {
-		names = t.Siblings(dir)
-		t.listings[dir] = names
-	}
-	if file := join(dir, name+path.Ext(from.Path)); file != from.Path && slices.Contains(names, file) && t.IsSupport(file) {
+	base := name + path.Ext(from.Path)
+	isThere := slices.ContainsFunc(t.Entries(dir), func(entry fs.DirEntry) bool { return entry.Name() == base && !entry.IsDir() })
+	if file := join(dir, base); isThere && file != from.Path && t.IsSupport(file) {
 		return t.helper(file)
 	}
 	return nil

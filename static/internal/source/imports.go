@@ -35,7 +35,7 @@ func hasHelperName(name string) bool {
 // hasGoHelperName reports whether a Go file or its package is named as those are that help the tests of others.
 func hasGoHelperName(name string) bool {
 	stem, isGo := strings.CutSuffix(path.Base(name), ".go")
-	return isGo && slices.ContainsFunc([]string{stem, path.Base(path.Dir(name))}, func(word string) bool {
+	return isGo && !strings.HasSuffix(stem, "_test") && slices.ContainsFunc([]string{stem, path.Base(path.Dir(name))}, func(word string) bool {
 		return word != "testdata" && (strings.HasPrefix(word, "test") || strings.HasSuffix(word, "test") || word == "e2e")
 	})
 }
@@ -201,7 +201,8 @@ func (t *Tree) Conftests(from *File) []*File {
 func (t *Tree) Neighbour(from *File, name string, imports []string) *File {
 	switch {
 	case from.Syntax.Language == language.Go:
-		if other := t.goDeclarations(path.Dir(from.Path))[packageOf(from.Syntax.Source)+" "+name]; other != "" && other != from.Path {
+		dir := path.Dir(from.Path)
+		if other := t.declared.get(dir, func() map[string]string { return t.goDeclarations(dir) })[packageOf(from.Syntax.Source)+" "+name]; other != "" && other != from.Path {
 			return t.helper(other)
 		}
 	case hasClassFiles(from.Syntax.Language):
@@ -229,11 +230,7 @@ func leadingName(text string) string {
 // goDeclarations indexes a folder's test files by package and declared name. It goes by gofmt's
 // layout, for parsing them all would cost more than the rest of a comparison.
 func (t *Tree) goDeclarations(dir string) map[string]string {
-	if index, ok := t.packages[dir]; ok {
-		return index
-	}
 	index := map[string]string{}
-	t.packages[dir] = index
 	for _, name := range t.Siblings(dir) {
 		if !strings.HasSuffix(name, "_test.go") {
 			continue

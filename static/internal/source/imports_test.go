@@ -9,7 +9,7 @@ import (
 func TestMayHelp(t *testing.T) {
 	for want, names := range map[bool]string{
 		true:  "tests/a.py Spec/a.rb src/test-utils.ts src/__fixtures__/a.js conftest.py helpers.py _helper.py db_helpers.py db_check.py db_fixture.py asserts.js tests/a.go testutil/a.go carttest/a.go cart/testing.go",
-		false: "src/a.py fixtures/a.py contest.py cart/a.go helpers.go node_modules/tests/a.js dbhelpers.py",
+		false: "src/a.py fixtures/a.py contest.py cart/a.go cart/a_test.go helpers.go node_modules/tests/a.js dbhelpers.py",
 	} {
 		for name := range strings.FieldsSeq(names) {
 			if MayHelp(name) != want {

@@ -30,23 +30,25 @@ type File struct {
 	Syntax *syntax.File
 }
 
-// Tree is one side of a comparison.
+// Tree is one side of a comparison. It keeps to what it first read, and is safe for concurrent use.
 type Tree struct {
 	fsys     fs.FS
 	isTest   func(string) bool
-	texts    map[string]string
-	files    map[string]*File
-	packages map[string]map[string]string
-	listings map[string][]string
+	texts    memo[string, result[string]]
+	files    memo[string, result[*File]]
+	entries  memo[string, []fs.DirEntry]
+	existing memo[string, bool]
+	// declared indexes the test files of a folder by the names that they declare.
+	declared memo[string, map[string]string]
 	*shared
 }
 
-// shared is common to both sides, which may be used side by side.
+// shared is common to both sides.
 type shared struct {
 	// access is held while either file system is in use, for the two may be views of one.
 	access sync.Mutex
-	// parsed maps a version to its translation, so that a file that did not change is translated once.
-	parsed sync.Map
+	// parsed lets a file that did not change be translated once.
+	parsed memo[version, result[*File]]
 	sides  [2]fs.FS
 	// helpers says which files hold checks for the tests beside them. access guards it.
 	helpers map[string]bool
@@ -57,13 +59,7 @@ type version struct{ path, text string }
 // Pair returns the two sides of a comparison.
 func Pair(before, after fs.FS, isTest func(string) bool) (old, current *Tree) {
 	both := &shared{sides: [2]fs.FS{before, after}, helpers: map[string]bool{}}
-	tree := func(fsys fs.FS) *Tree {
-		return &Tree{
-			fsys: fsys, isTest: isTest, shared: both,
-			texts: map[string]string{}, files: map[string]*File{}, packages: map[string]map[string]string{}, listings: map[string][]string{},
-		}
-	}
-	return tree(before), tree(after)
+	return &Tree{fsys: before, isTest: isTest, shared: both}, &Tree{fsys: after, isTest: isTest, shared: both}
 }
 
 // Readable reports whether there is a front end for a path.
@@ -74,14 +70,18 @@ func Readable(name string) bool {
 
 // Text returns a file as clean text. A file that is not there is empty.
 func (t *Tree) Text(name string) (string, error) {
-	if text, ok := t.texts[name]; ok {
-		return text, nil
-	}
+	r := t.texts.get(name, func() result[string] {
+		text, err := t.load(name)
+		return result[string]{text, err}
+	})
+	return r.value, r.err
+}
+
+func (t *Tree) load(name string) (string, error) {
 	t.access.Lock()
 	defer t.access.Unlock()
 	file, err := t.fsys.Open(name)
 	if errors.Is(err, fs.ErrNotExist) {
-		t.texts[name] = ""
 		return "", nil
 	}
 	if err != nil {
@@ -98,31 +98,25 @@ func (t *Tree) Text(name string) (string, error) {
 	if len(data) > MaxSize {
 		return "", SyntaxError{ErrTooLarge}
 	}
-	t.texts[name] = string(textfile.Decode(data))
-	return t.texts[name], nil
+	return string(textfile.Decode(data)), nil
 }
 
 // Read translates a file. It returns nil for one that is empty or not there.
 func (t *Tree) Read(name string) (*File, error) {
-	if file, ok := t.files[name]; ok {
-		return file, nil
-	}
-	text, err := t.Text(name)
-	if text == "" || !Readable(name) {
-		return nil, err
-	}
-	translate, _ := t.parsed.LoadOrStore(version{name, text}, sync.OnceValues(func() (*File, error) {
-		translated, err := parse(name, []byte(text))
-		if err != nil {
-			return nil, SyntaxError{err}
+	r := t.files.get(name, func() result[*File] {
+		text, err := t.Text(name)
+		if text == "" || !Readable(name) {
+			return result[*File]{err: err}
 		}
-		return &File{name, translated}, nil
-	}))
-	file, err := translate.(func() (*File, error))()
-	if err == nil {
-		t.files[name] = file
-	}
-	return file, err
+		return t.parsed.get(version{name, text}, func() result[*File] {
+			translated, err := parse(name, []byte(text))
+			if err != nil {
+				return result[*File]{err: SyntaxError{err}}
+			}
+			return result[*File]{value: &File{name, translated}}
+		})
+	})
+	return r.value, r.err
 }
 
 func parse(name string, text []byte) (*syntax.File, error) {
@@ -152,15 +146,19 @@ func (t *Tree) Siblings(dir string) []string {
 
 // Entries lists a folder. One that cannot be listed is empty.
 func (t *Tree) Entries(dir string) []fs.DirEntry {
-	t.access.Lock()
-	defer t.access.Unlock()
-	entries, _ := fs.ReadDir(t.fsys, dir)
-	return entries
+	return t.entries.get(dir, func() []fs.DirEntry {
+		t.access.Lock()
+		defer t.access.Unlock()
+		entries, _ := fs.ReadDir(t.fsys, dir)
+		return entries
+	})
 }
 
 func (t *Tree) exists(name string) bool {
-	t.access.Lock()
-	defer t.access.Unlock()
-	_, err := fs.Stat(t.fsys, name)
-	return err == nil
+	return t.existing.get(name, func() bool {
+		t.access.Lock()
+		defer t.access.Unlock()
+		_, err := fs.Stat(t.fsys, name)
+		return err == nil
+	})
 }
