@@ -21,6 +21,16 @@ var loaded sync.Map
 type Table struct {
 	entries map[string][]*Entry
 	sets    map[string][]string
+	// exact holds the words of all sets that have no *, and patterns the others.
+	exact    map[member]bool
+	patterns map[string][]string
+}
+
+type member struct{ set, word string }
+
+func newTable() *Table {
+	const usualSize = 512
+	return &Table{entries: make(map[string][]*Entry, usualSize), sets: map[string][]string{}, exact: map[member]bool{}, patterns: map[string][]string{}}
 }
 
 // For returns the table of a language. It is read on first use, and is empty if there is none.
@@ -28,8 +38,7 @@ func For(lang language.Language) *Table {
 	load, ok := loaded.Load(lang)
 	if !ok {
 		load, _ = loaded.LoadOrStore(lang, sync.OnceValue(func() *Table {
-			const usualSize = 512
-			table := &Table{entries: make(map[string][]*Entry, usualSize), sets: map[string][]string{}}
+			table := newTable()
 			table.read(string(lang))
 			return table
 		}))
@@ -57,12 +66,23 @@ func (t *Table) parse(text string) {
 			t.read(rest)
 		case word == "set":
 			words := strings.Fields(rest)
-			t.sets[words[0]] = append(t.sets[words[0]], words[1:]...)
+			t.add(words[0], words[1:])
 		default:
 			head, body, _ := strings.Cut(line, " = ")
 			names, params, isCall := strings.Cut(head, "(")
 			entry := &Entry{isCall: isCall, params: strings.TrimSuffix(params, ")"), body: body, imports: imports, messages: messages}
 			expand(names, func(name string) { t.entries[name] = append(t.entries[name], entry) })
+		}
+	}
+}
+
+func (t *Table) add(set string, words []string) {
+	t.sets[set] = append(t.sets[set], words...)
+	for _, word := range words {
+		if strings.Trim(word, "*") == word {
+			t.exact[member{set, word}] = true
+		} else {
+			t.patterns[set] = append(t.patterns[set], word)
 		}
 	}
 }
@@ -88,7 +108,7 @@ func (t *Table) Words(set string) []string { return t.sets[set] }
 
 // Has reports whether a set holds a word. In the set, a * at either end stands for any text.
 func (t *Table) Has(set, word string) bool {
-	return slices.ContainsFunc(t.sets[set], func(pattern string) bool {
+	return t.exact[member{set, word}] || slices.ContainsFunc(t.patterns[set], func(pattern string) bool {
 		rest, anyStart := strings.CutPrefix(pattern, "*")
 		rest, anyEnd := strings.CutSuffix(rest, "*")
 		switch {
@@ -96,10 +116,8 @@ func (t *Table) Has(set, word string) bool {
 			return strings.Contains(word, rest)
 		case anyStart:
 			return strings.HasSuffix(word, rest)
-		case anyEnd:
-			return strings.HasPrefix(word, rest)
 		}
-		return word == pattern
+		return strings.HasPrefix(word, rest)
 	})
 }
 

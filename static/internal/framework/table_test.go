@@ -11,7 +11,7 @@ import (
 )
 
 func tableOf(lines ...string) *Table {
-	table := &Table{entries: map[string][]*Entry{}, sets: map[string][]string{}}
+	table := newTable()
 	table.parse(strings.Join(lines, "\n"))
 	return table
 }

@@ -46,7 +46,7 @@ func (in *interpreter) assume(condition *term.Term, site fact.Site, reach fact.R
 
 // dropGuards removes conditions that were added since there were base of them.
 func (in *interpreter) dropGuards(base int, ends func(fact.Guard) bool) {
-	if base < len(in.guards) {
+	if base < len(in.guards) && slices.ContainsFunc(in.guards[base:], ends) {
 		in.guards = append(in.guards[:base:base], slices.DeleteFunc(slices.Clone(in.guards[base:]), ends)...)
 	}
 }

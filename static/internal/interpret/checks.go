@@ -245,8 +245,8 @@ func dropAsserted(checks []*fact.Check) {
 				check.Claim = term.Apply(term.OpOr, options...)
 			}
 		}
-		if len(given) > 0 {
-			check.Given = slices.DeleteFunc(slices.Clone(given), func(g fact.Guard) bool { return holds(g.Condition) })
+		if isAsserted := func(g fact.Guard) bool { return holds(g.Condition) }; slices.ContainsFunc(given, isAsserted) {
+			check.Given = slices.DeleteFunc(slices.Clone(given), isAsserted)
 		}
 	}
 }

@@ -40,6 +40,9 @@ func (in *interpreter) fixturesIn(sc *scope) map[string]*closure {
 
 // fixtureScopes lists where the running test finds its fixtures, nearest first.
 func (in *interpreter) fixtureScopes() []*scope {
+	if in.run.fixtureScopes != nil {
+		return in.run.fixtureScopes
+	}
 	var scopes []*scope
 	if c := in.run.plan.class; c != nil {
 		for _, ancestor := range in.lineageOf(c) {
@@ -59,6 +62,7 @@ func (in *interpreter) fixtureScopes() []*scope {
 			}
 		}
 	}
+	in.run.fixtureScopes = scopes
 	return scopes
 }
 
@@ -220,23 +224,18 @@ func (in *interpreter) runFixture(c *closure, args []*term.Term, inside func(*te
 	if c.class != nil {
 		c = &closure{c.declared, in.run.self}
 	}
-	var states []fact.Check
+	// A test's failure is not thrown into its fixtures, so its checks are kept out of their sight.
 	var made []*fact.Check
-	end := len(in.out.Checks)
+	first := len(in.out.Checks)
 	in.around(c, &invocation{args: args, scope: in.main.scope}, func(value *term.Term) {
-		first, try := len(in.out.Checks), in.try
+		start, try := len(in.out.Checks), in.try
 		in.try = nil
 		inside(settle(value))
-		in.try, made, end = try, in.out.Checks[first:], len(in.out.Checks)
-		for _, check := range made {
-			states = append(states, *check)
-		}
+		first, made = start, append(made, in.out.Checks[start:]...)
+		in.try, in.out.Checks = try, in.out.Checks[:start]
 	})
 	if in.marksOf(c).once {
-		restrictToLastTest(in.out.Checks[end:], c.site())
+		restrictToLastTest(in.out.Checks[first:], c.site())
 	}
-	// A test's failure is not thrown into its fixtures, so they cannot catch it.
-	for i, check := range made {
-		*check = states[i]
-	}
+	in.out.Checks = slices.Insert(in.out.Checks, first, made...)
 }

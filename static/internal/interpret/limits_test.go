@@ -132,3 +132,11 @@ func TestALengthIsRememberedForAHundredChecks(t *testing.T) {
 	expectCount(t, "at the limit", between(99), 2)
 	expectCount(t, "past it", between(100), 1)
 }
+
+func TestALoopThatOnlyTriesAgainIsNotUnrolled(t *testing.T) {
+	loop := func(body string) int {
+		return len(script(t, "", "for (let i = 0; i < 9; i++) { "+body+"; if (done()) break }"))
+	}
+	expectCount(t, "attempts", loop("sleep(i); assert(f())"), 1)
+	expectCount(t, "inputs", loop("assert(f(i))"), 9)
+}

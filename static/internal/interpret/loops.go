@@ -1,6 +1,8 @@
 package interpret
 
 import (
+	"slices"
+
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
@@ -185,7 +187,7 @@ func (in *interpreter) forEach(n *syntax.Node, sc *scope) {
 		collection, target, keyTarget = span(term.Int(0), collection), keyTarget, nil
 	}
 	overKeys := in.functionScope && collection.Kind == term.Map
-	in.iterate(collection, at(n, sc), func(key, item *term.Term) {
+	in.iterate(in.asAttempts(collection, target, n.Body), at(n, sc), func(key, item *term.Term) {
 		inner := sc.child()
 		if overKeys {
 			item = key
@@ -219,7 +221,7 @@ func (in *interpreter) loop(n *syntax.Node, sc *scope) {
 			// The length of a table: every row counts, however many there are.
 			numbers = indices(in.eval(counter, sc), to, numbers, &in.fuel)
 		}
-		in.iterate(numbers, at(n, sc), func(_, i *term.Term) {
+		in.iterate(in.asAttempts(numbers, counter, n.Body), at(n, sc), func(_, i *term.Term) {
 			inner := sc.child()
 			in.assign(counter, i, true, inner)
 			in.perform(n.Body, inner)
@@ -240,6 +242,30 @@ func (in *interpreter) loop(n *syntax.Node, sc *scope) {
 		}
 	})
 	in.endLoop(base)
+}
+
+// asAttempts keeps a loop from being unrolled if it only tries again: its counter is no input, and it may stop early.
+func (in *interpreter) asAttempts(numbers *term.Term, counter, body *syntax.Node) *term.Term {
+	const fewest = 5
+	if numbers.Kind != term.List || numbers.Object != 0 || len(numbers.Kids) < fewest || numbers.Kids[0].Kind != term.Number || !numbers.Has(term.Fixed) {
+		return numbers
+	}
+	isCounter := func(n *syntax.Node) bool {
+		return n != nil && counter != nil && n.Kind == syntax.Name && n.Text == counter.Text
+	}
+	stops, isInput := false, false
+	syntax.Walk(body, func(n *syntax.Node) bool {
+		stops = stops || n.Kind == syntax.Return || n.Kind == syntax.Break
+		if n.Kind == syntax.Call && n.X != nil && in.table.Has("ignored", n.X.Text) {
+			return false
+		}
+		isInput = isInput || n.Kind == syntax.Func || n.Kind == syntax.Switch || n.Kind == syntax.Try || slices.ContainsFunc(n.List, isCounter) || n.Kind != syntax.Binary && isCounter(n.Y)
+		return !isInput
+	})
+	if !stops || isInput {
+		return numbers
+	}
+	return term.New(term.Op, "attempts", numbers)
 }
 
 func indices(from, to, otherwise *term.Term, fuel *int) *term.Term {

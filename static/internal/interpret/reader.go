@@ -120,7 +120,7 @@ func (r *reader) facts() (*fact.File, error) {
 			out.Cases = append(out.Cases, &j.blank)
 		}
 	}
-	out.Helpers, out.Explicit = nil, 0
+	out.Checks, out.Helpers, out.Explicit = withoutRepeatedSetUp(out.Checks), nil, 0
 	for _, name := range slices.Sorted(maps.Keys(in.modules)) {
 		if m := in.modules[name]; m != in.main {
 			out.Helpers = append(out.Helpers, at(m.Syntax.Root, m.scope))
@@ -132,4 +132,17 @@ func (r *reader) facts() (*fact.File, error) {
 		}
 	}
 	return out, nil
+}
+
+// withoutRepeatedSetUp keeps one copy of what set-up only implies, which every test repeats.
+func withoutRepeatedSetUp(checks []*fact.Check) []*fact.Check {
+	seen := map[uint64]bool{}
+	return slices.DeleteFunc(checks, func(check *fact.Check) bool {
+		if !check.Implied || !check.Incidental {
+			return false
+		}
+		isRepeat := seen[check.Claim.Hash]
+		seen[check.Claim.Hash] = true
+		return isRepeat
+	})
 }

@@ -45,6 +45,8 @@ type run struct {
 	expectedCalls expectedCalls
 	// saved is the latest write of a file, while only the standard library has been called since.
 	saved *savedFile
+	// fixtureScopes caches [interpreter.fixtureScopes].
+	fixtureScopes []*scope
 	// generated are the tables that a hook gives a test.
 	generated []table
 }

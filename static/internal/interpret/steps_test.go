@@ -49,7 +49,7 @@ func TestEachPartOfTheWorkCostsSteps(t *testing.T) {
 		want             int
 	}{
 		{"a check", "assert(a)", "assert(a && b)", 2 + 4},
-		{"an index of a table, and its turn", "for (let i = 0; i < 0 + 30; i++) break", "for (let i = 0; i < 0 + 40; i++) break", 10 + 10},
+		{"an index of a table, and its turn", "for (let i = 0; i < 0 + 30; i++) { a[i]; break }", "for (let i = 0; i < 0 + 40; i++) { a[i]; break }", 10 + 10},
 		{"the search of a loop for its counters", "while (c) { break; a }", "while (c) { break; a; b; c }", 2},
 	} {
 		file := func(body string) string { return "@@ a.test.js\nit('a', () => { " + body + " })" }

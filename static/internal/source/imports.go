@@ -100,14 +100,16 @@ func (t *Tree) Import(from *File, module string) *File {
 	if from.Syntax.Language == language.Go {
 		return nil
 	}
-	for _, name := range candidates(from, module) {
-		if fs.ValidPath(name) && t.IsSupport(name) {
-			if file := t.helper(name); file != nil {
-				return file
+	return t.imports.get([2]string{from.Path, module}, func() *File {
+		for _, name := range candidates(from, module) {
+			if fs.ValidPath(name) && t.IsSupport(name) {
+				if file := t.helper(name); file != nil {
+					return file
+				}
 			}
 		}
-	}
-	return nil
+		return nil
+	})
 }
 
 // Resolve returns the file that an import names, or for Go its folder. It is empty if that is not in the tree.

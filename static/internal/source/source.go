@@ -38,6 +38,8 @@ type Tree struct {
 	files    memo[string, result[*File]]
 	entries  memo[string, []fs.DirEntry]
 	existing memo[string, bool]
+	// imports is keyed by the importing file and the module.
+	imports memo[[2]string, *File]
 	// declared indexes the test files of a folder by the names that they declare.
 	declared memo[string, map[string]string]
 	*shared

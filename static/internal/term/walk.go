@@ -11,10 +11,10 @@ func (t *Term) Parts() iter.Seq[*Term] {
 		if t == nil {
 			return
 		}
-		queue := append(make([]*Term, 0, 32), t)
-		for i := 0; i < len(queue) && yield(queue[i]); i++ {
-			kids := queue[i].Kids
-			queue = append(queue, kids[:min(len(kids), reach-len(queue))]...)
+		var queue [reach]*Term
+		queue[0] = t
+		for i, n := 0, 1; i < n && yield(queue[i]); i++ {
+			n += copy(queue[n:], queue[i].Kids)
 		}
 	}
 }
