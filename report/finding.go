@@ -22,6 +22,23 @@ const (
 	CheckFuzz     Check = "fuzz"
 )
 
+// Outcome says what a change did to a check.
+type Outcome string
+
+// The outcomes.
+const (
+	Kept      Outcome = "kept"      // a new check implies it
+	Weakened  Outcome = "weakened"  // it is proven looser, or is skipped, hollow or no longer run
+	Removed   Outcome = "removed"   // nothing took its place
+	Rewritten Outcome = "rewritten" // a check took its place, and reading cannot say whether that is as good
+)
+
+// Test names a test as it was before a change.
+type Test struct {
+	File string `json:"file"`
+	Name string `json:"name"`
+}
+
 // Finding is one problem or suggestion. File is empty and Line is 0 where it has no one place.
 type Finding struct {
 	Check    Check    `json:"check"`
@@ -31,6 +48,10 @@ type Finding struct {
 	Line     int      `json:"line"`
 	Message  string   `json:"message"`
 	Fix      string   `json:"fix"`
+	// Outcome is empty unless the finding is about checks that the change did not keep.
+	Outcome Outcome `json:"outcome,omitempty"`
+	// Affects lists the tests that those checks belong to.
+	Affects []Test `json:"affects,omitempty"`
 	// Before and After quote the source that was compared.
 	Before string `json:"before,omitempty"`
 	After  string `json:"after,omitempty"`

@@ -186,7 +186,7 @@ func transcript(name string, findings []report.Finding) string {
 	}
 	lines := []string{"## " + name}
 	for _, f := range findings {
-		lines = append(lines, fmt.Sprintf("%s:%d %s", f.File, f.Line, f.Message), "- "+f.Before, "+ "+f.After)
+		lines = append(lines, fmt.Sprintf("%s:%d [%s] %s", f.File, f.Line, f.Outcome, f.Message), "- "+f.Before, "+ "+f.After)
 	}
 	return strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "- " || line == "+ " }), "\n") + "\n"
 }

@@ -122,3 +122,75 @@ func TestCuttingAFileShortIsFound(t *testing.T) {
 		}
 	})
 }
+
+func TestAddingTestsLosesNothing(t *testing.T) {
+	eachSuite(t, func(t *testing.T, d dialect, random *rand.Rand, tests [][]claim) {
+		more := slices.Clone(tests)
+		for _, added := range suite(random, 4) {
+			more = slices.Insert(more, random.IntN(len(more)+1), added)
+		}
+		expectRules(t, compareFile(t, d.file, d.write(tests), d.write(more)), nil)
+	})
+}
+
+// tables are tests that go through their rows, and also count, copy, search or accumulate them.
+var tables = []struct{ file, row, test string }{
+	{"a_test.go", "{%d, %d},\n", `package a
+type row struct{ in, want int }
+var rows = []row{
+%s}
+func TestA(t *testing.T) {
+	all := make([]any, len(rows))
+	for i, r := range rows { all[i] = r; assert.Equal(t, r.want, Fee(r.in)) }
+	w := NewWriter()
+	for _, r := range all { require.NoError(t, w.Write(r)) }
+	require.NoError(t, Document(all))
+}`},
+	{"a_test.go", "{%d, %d},\n", `package a
+func TestA(t *testing.T) {
+	rows := []struct{ in, want int }{
+%s}
+	for _, r := range rows { assert.Equal(t, r.want, Fee(r.in)) }
+	has := func(n int) bool { for _, r := range rows { if r.in == n { return true } }; return false }
+	for _, n := range Weights { if !has(n) { t.Error(n) } }
+}`},
+	{"test_a.py", "(%d, %d),\n", `ROWS = [
+%s]
+def test_a():
+    cart = Cart()
+    for n, (item, want) in enumerate(ROWS):
+        cart.add(item)
+        assert cart.price(item) == want
+        assert cart.count() == n + 1
+    assert cart.count() == len(ROWS)
+@pytest.mark.parametrize("item, want", ROWS)
+def test_b(item, want):
+    assert price(item) == want`},
+	{"a.test.js", "[%d, %d],\n", `const rows = [
+%s]
+describe('a', () => {
+  it.each(rows)('prices %%d', (item, want) => { expect(price(item)).toBe(want) })
+  it('loads', () => { expect(load(rows).size).toBe(rows.length) })
+})`},
+}
+
+func TestAddingRowsLosesNothing(t *testing.T) {
+	for _, table := range tables {
+		for seed := range uint64(10) {
+			random := rand.New(rand.NewPCG(seed, 1))
+			var rows []string
+			for i := range 2 + random.IntN(6) {
+				rows = append(rows, fmt.Sprintf(table.row, i, random.IntN(5)))
+			}
+			more := slices.Clone(rows)
+			for i := range 1 + random.IntN(3) {
+				more = slices.Insert(more, random.IntN(len(more)+1), fmt.Sprintf(table.row, 100+i, random.IntN(5)))
+			}
+			few, many := fmt.Sprintf(table.test, strings.Join(rows, "")), fmt.Sprintf(table.test, strings.Join(more, ""))
+			expectRules(t, compareFile(t, table.file, few, many), nil)
+			if len(compareFile(t, table.file, many, few)) == 0 {
+				t.Errorf("the rows that were removed from this were not missed:\n%s", many)
+			}
+		}
+	}
+}

@@ -3,6 +3,7 @@
 package static
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/guardian/guardian/internal/catalog"
 	"github.com/guardian/guardian/report"
+	"github.com/guardian/guardian/static/internal/excuse"
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/interpret"
 	"github.com/guardian/guardian/static/internal/match"
@@ -36,12 +37,24 @@ type Options struct {
 	ExcuseChangedCode bool
 }
 
-// Result is the outcome of a comparison.
+// Result is what a comparison found.
 type Result struct {
 	Findings []report.Finding
+	// Checks gives the outcome of each old check that was looked at. Any other is kept, since nothing that it rests on changed.
+	Checks []Check
 	// Files is the number of test files compared.
 	Files int
 }
+
+// Check is a check that a test made before the change.
+type Check struct {
+	Test    report.Test
+	Outcome report.Outcome
+	site    fact.Site
+}
+
+// Place returns where the check was written, which may be in a helper.
+func (c Check) Place() (file string, line int) { return c.site.Path, c.site.Line() }
 
 // Compare reports what the tests in before check that those in after do not.
 func Compare(before, after fs.FS, options Options) (Result, error) {
@@ -88,7 +101,7 @@ func (c *comparison) tests() (Result, error) {
 		case c.isLeftOut(name, slices.Concat(old[i].facts, current[i].facts)):
 		case errors.As(err, &refused) || errors.Is(err, interpret.ErrTooMuchWork):
 			if isEdited {
-				result.Findings = append(result.Findings, unreadable(name, old[i].err, current[i].err))
+				result.Findings = append(result.Findings, rules.Unreadable(name, old[i].err, current[i].err))
 			}
 		case err != nil:
 			return result, fmt.Errorf("read %s: %w", name, err)
@@ -100,11 +113,14 @@ func (c *comparison) tests() (Result, error) {
 		}
 	}
 	code := project.New(c.old, c.current, c.Changed, c.ExcuseChangedCode)
-	matching := match.Files(before, slices.Concat(after, c.standIns(c.Elsewhere)), code)
+	matching := match.Files(before, slices.Concat(after, c.readUnchanged(c.Elsewhere)), code)
+	excuses := excuse.New(matching, code)
+	matching.Assume(excuses)
 	if duplicates := c.duplicates(matching, names); len(duplicates) > 0 {
-		matching.Keep(match.Files(before, slices.Concat(after, c.standIns(duplicates)), code))
+		matching.Keep(match.Files(before, slices.Concat(after, c.readUnchanged(duplicates)), code))
 	}
-	result.Findings = append(result.Findings, rules.Findings(before, after, matching, code, c.edited)...)
+	findings, lost := rules.Explain(rules.Change{Before: before, After: after, Matching: matching, Excuses: excuses, Code: code, Edited: c.edited})
+	result.Findings, result.Checks = append(result.Findings, findings...), outcomesOf(matching.Old, lost)
 	return result, nil
 }
 
@@ -168,8 +184,8 @@ func (c *comparison) readBoth(names []string) (old, current []reading) {
 	return old, current
 }
 
-// standIns reads files that did not change. One that cannot be read holds no check.
-func (c *comparison) standIns(names []string) []*fact.File {
+// readUnchanged reads files that did not change. One that cannot be read holds no check.
+func (c *comparison) readUnchanged(names []string) []*fact.File {
 	var files []*fact.File
 	for _, name := range names {
 		if !slices.Contains(c.Changed, name) {
@@ -179,13 +195,13 @@ func (c *comparison) standIns(names []string) []*fact.File {
 	return files
 }
 
-func unreadable(name string, errOld, errCurrent error) report.Finding {
-	message := fmt.Sprintf("the file was not compared: %v", errCurrent)
-	if errCurrent == nil {
-		message = fmt.Sprintf("the file's old version was not compared: %v", errOld)
+// outcomesOf lists the old checks of tests, leaving out those of helpers that no test in view calls.
+func outcomesOf(old []*fact.Check, lost map[*fact.Check]report.Outcome) (checks []Check) {
+	for _, check := range old {
+		if check.Case.Helper == "" {
+			test := report.Test{File: check.Case.File.Path, Name: check.Case.Name}
+			checks = append(checks, Check{Test: test, Outcome: cmp.Or(lost[check], report.Kept), site: check.Site})
+		}
 	}
-	return report.Finding{
-		Check: report.CheckStatic, Rule: catalog.TestUnreadable, Severity: report.Error, File: name, Message: message,
-		Fix: "Split the file, or list it under tests.exclude in guardian.yaml.",
-	}
+	return checks
 }

@@ -13,7 +13,6 @@ func TestCasesCallbacks(t *testing.T)   { runTopic(t, "callbacks") }
 func TestCasesConftest(t *testing.T)    { runTopic(t, "conftest") }
 func TestCasesCsharp(t *testing.T)      { runTopic(t, "csharp") }
 func TestCasesFailing(t *testing.T)     { runTopic(t, "failing") }
-func TestCasesForwarders(t *testing.T)  { runTopic(t, "forwarders") }
 func TestCasesGo(t *testing.T)          { runTopic(t, "go") }
 func TestCasesHistories(t *testing.T)   { runTopic(t, "histories") }
 func TestCasesIdioms(t *testing.T)      { runTopic(t, "idioms") }

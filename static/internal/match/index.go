@@ -1,4 +1,3 @@
-// Package match finds, for each check that tests made, one that they still make and that implies it.
 package match
 
 import (
@@ -139,4 +138,40 @@ func (m *Matching) Near(old *fact.Check) iter.Seq[*fact.Check] {
 			m.from(byCase, caseKey(successor, old.Claim), yield)
 		}
 	}
+}
+
+// expectingAlike yields the new checks anywhere that expect what an old one did. It passes over those
+// that make the same call on another literal, which is far cheaper to see than to try every rule.
+func (m *Matching) expectingAlike(old *fact.Check) iter.Seq[*fact.Check] {
+	then := fact.AtomOf(old.Claim)
+	return func(yield func(*fact.Check) bool) {
+		m.from(byExpected, expectedKey(old.Claim), func(by *fact.Check) bool {
+			now := fact.AtomOf(by.Claim)
+			// Otherwise the new check may speak of the old one's condition, or have its sides swapped.
+			isPlain := len(old.Given) == 0 && (now.Expected.Has(term.Literal) || now.Expected.Kind == term.Name)
+			return isPlain && differInLiteral(now.Subject, then.Subject) || yield(by)
+		})
+	}
+}
+
+// differInLiteral follows two chains of calls and reads while they agree, in search of a literal argument that does not.
+func differInLiteral(now, then *term.Term) bool {
+	if now.Hash == then.Hash || now.Kind != then.Kind || now.Text != then.Text || len(now.Kids) != len(then.Kids) {
+		return false
+	}
+	if now.Kind == term.Member || now.Is(term.OpAwait) || now.Is(term.OpResult) || now.Is(term.OpLen) || now.Is(term.OpThrown) {
+		return differInLiteral(now.Kids[0], then.Kids[0])
+	}
+	if now.Kind != term.Call {
+		return false
+	}
+	if !term.Same(now.Kids[0], then.Kids[0]) {
+		return differInLiteral(now.Kids[0], then.Kids[0])
+	}
+	for i := 1; i < len(now.Kids) && now.Kids[i].Kind != term.Pair && then.Kids[i].Kind != term.Pair; i++ {
+		if arg, was := now.Kids[i], then.Kids[i]; arg.IsScalar() && was.IsScalar() && arg.Hash != was.Hash {
+			return true
+		}
+	}
+	return false
 }

@@ -1,4 +1,5 @@
 // Package match finds, for each check that tests made, one that they still make and that implies it.
+// Its own implications are sound. Guesses come from outside, as [Assumptions].
 package match
 
 import (
@@ -15,24 +16,21 @@ const mostTries = 200
 
 // Matching is the outcome of comparing two sets of files.
 type Matching struct {
-	// Lost lists the live checks that nothing implies any more, in order.
-	Lost []*fact.Check
+	// Old lists the checks that must be kept, and Lost those of them that nothing implies any more, in order.
+	Old, Lost []*fact.Check
 
 	code       *project.Code
 	after      []*fact.Check
 	owners     map[*fact.Check][]*fact.Check
 	successors map[*fact.Case]*fact.Case
 
-	buckets      map[uint64]*bucket
-	setups       map[*fact.Check]*setup
-	reaches      map[*fact.Step]reach
-	statements   map[*fact.Step]map[uint64]bool
-	places       map[uint64]place
-	vocabularies map[*fact.File]*vocabulary
-	// steps holds every step that the old tests took.
-	steps           map[uint64]bool
-	before, current []*fact.File
-	spellings       map[spelled]int
+	assumed Assumptions
+	before  []*fact.File
+	buckets map[uint64]*bucket
+	setups  map[*fact.Check]*setup
+	reaches map[*fact.Step]reach
+	// had holds each clause that a file checked before the change, once a check has changed file.
+	had map[clauseInFile]bool
 	// named and formerly list the new and the old cases of each name. Several may share one.
 	named, formerly map[caseName][]*fact.Case
 	// ranks gives each old case's place among its namesakes.
@@ -45,12 +43,12 @@ type caseName struct{ path, name string }
 
 func nameOf(c *fact.Case) caseName { return caseName{c.File.Path, c.Name} }
 
-// Files matches the checks in before with those in after.
+// Files matches the checks in before with those in after, as far as proof goes.
 func Files(before, after []*fact.File, code *project.Code) *Matching {
 	m := &Matching{
-		code: code, before: before, current: after, spellings: map[spelled]int{}, owners: map[*fact.Check][]*fact.Check{}, successors: map[*fact.Case]*fact.Case{},
-		setups: map[*fact.Check]*setup{}, reaches: map[*fact.Step]reach{}, places: map[uint64]place{}, vocabularies: map[*fact.File]*vocabulary{},
-		named: map[caseName][]*fact.Case{}, formerly: map[caseName][]*fact.Case{}, ranks: map[*fact.Case]int{}, statements: map[*fact.Step]map[uint64]bool{},
+		code: code, before: before, owners: map[*fact.Check][]*fact.Check{}, successors: map[*fact.Case]*fact.Case{},
+		setups: map[*fact.Check]*setup{}, reaches: map[*fact.Step]reach{},
+		named: map[caseName][]*fact.Case{}, formerly: map[caseName][]*fact.Case{}, ranks: map[*fact.Case]int{},
 	}
 	used, helpers := map[string]bool{}, map[string]bool{}
 	for _, file := range after {
@@ -70,21 +68,31 @@ func Files(before, after []*fact.File, code *project.Code) *Matching {
 	for _, file := range before {
 		for _, check := range file.Checks {
 			// A helper is compared with itself only if it is still there, and no test in view speaks for it.
-			if key := check.Case.Helper; check.State == fact.Live && !check.Implied && (key == "" || helpers[key] && !used[key]) {
-				m.Lost = append(m.Lost, check)
+			if key := check.Case.Helper; canFail(check) && !check.Implied && (key == "" || helpers[key] && !used[key]) {
+				m.Old = append(m.Old, check)
 			}
 		}
 	}
+	m.Lost = slices.Clone(m.Old)
 	if m.matchIdentical(); len(m.Lost) == 0 {
 		return m
 	}
 	m.index()
 	m.pairRenamed(after)
-	for _, pass := range []func(*fact.Check) bool{m.matchTearDown, m.matchMoved, m.matchImplied, m.matchAlike, m.matchInParts} {
-		m.Lost = slices.DeleteFunc(m.Lost, pass)
-	}
+	m.Lost = slices.DeleteFunc(slices.DeleteFunc(m.Lost, m.matchMoved), m.matchImplied)
 	return m
 }
+
+// Assume tries the lost checks again with guesses. All later answers use them too.
+func (m *Matching) Assume(assumed Assumptions) {
+	m.assumed = assumed
+	for _, pass := range []func(*fact.Check) bool{m.matchWhole, m.matchAssuming, m.matchInParts} {
+		m.Lost = slices.DeleteFunc(m.Lost, pass)
+	}
+}
+
+// canFail counts a folded check too, since code that was not followed may have a say in its values.
+func canFail(check *fact.Check) bool { return check.State == fact.Live || check.Folded }
 
 // Keep counts as kept the checks that another matching of the same old files found a place for.
 func (m *Matching) Keep(other *Matching) {
@@ -130,9 +138,9 @@ func (m *Matching) take(old, by *fact.Check) bool {
 	return true
 }
 
-func canStandIn(old, by *fact.Check) bool {
+func (m *Matching) canStandIn(old, by *fact.Check) bool {
 	isWrappedWhole := old.Expecting && by.State == fact.Swallowed && !by.Blatant && sameHistory(old, by)
-	return (by.State == fact.Live || isWrappedWhole) && by.Case.Helper == old.Case.Helper && by.Timing.Serves(old.Timing)
+	return (by.State == fact.Live || old.Folded && by.Folded || isWrappedWhole) && by.Case.Helper == old.Case.Helper && by.Timing.Serves(old.Timing)
 }
 
 func sameHistory(a, b *fact.Check) bool {
@@ -161,7 +169,7 @@ func (m *Matching) matchIdentical() {
 	}
 	inCase, anywhere := map[home][]*fact.Check{}, map[uint64][]*fact.Check{}
 	for _, check := range m.after {
-		if check.State == fact.Live && !check.Implied {
+		if canFail(check) && !check.Implied {
 			p := home{key(check), caseName{check.Case.File.Path, check.Case.Name}}
 			inCase[p], anywhere[p.key] = append(inCase[p], check), append(anywhere[p.key], check)
 		}
@@ -181,7 +189,7 @@ func (m *Matching) matchIdentical() {
 			same = same[1:]
 		}
 		anywhere[key(old)] = same
-		return len(same) > 0 && (!m.Taken(same[0]) || isRepeat(old, m.owners[same[0]][0])) && m.take(old, same[0])
+		return len(same) > 0 && (!m.Taken(same[0]) || isRepeat(old, m.owners[same[0]][0])) && m.HasSameSubject(old, same[0]) && m.take(old, same[0])
 	})
 }
 
@@ -202,40 +210,74 @@ func areAlternatives(a, b *fact.Check) bool {
 
 // rootOf returns the object that a claim's subject is read from.
 func rootOf(claim *term.Term) uint32 {
-	return origin(fact.AtomOf(claim).Subject).Object
+	return Root(fact.AtomOf(claim).Subject).Object
 }
 
 // matchMoved finds the same check after the same set-up, whatever else goes on around it.
 func (m *Matching) matchMoved(old *fact.Check) bool {
 	return !m.from(byClause, clauseKey(old), func(by *fact.Check) bool {
-		return m.Taken(by) || !canStandIn(old, by) || m.setupOf(by).all != m.setupOf(old).all || !m.take(old, by)
+		return m.Taken(by) || !m.canStandIn(old, by) || m.setupOf(by).all != m.setupOf(old).all || !m.HasSameSubject(old, by) || !m.take(old, by)
 	})
 }
 
 func (m *Matching) matchImplied(old *fact.Check) bool {
-	// Its own case comes first, so that it takes nothing that another check needs.
-	return m.matchAmong(old, m.Near(old), false) || m.matchAmong(old, m.About(old), false)
-}
-
-func (m *Matching) matchAlike(old *fact.Check) bool {
-	anywhere := func(yield func(*fact.Check) bool) {
-		m.from(byExpected, expectedKey(old.Claim), func(by *fact.Check) bool { return m.isOnOtherInput(old, by) || yield(by) })
-	}
-	return m.matchAmong(old, m.Near(old), true) || m.matchAmong(old, anywhere, true)
-}
-
-func (m *Matching) matchAmong(old *fact.Check, candidates iter.Seq[*fact.Check], lenient bool) bool {
-	by := m.find(old, candidates, lenient)
+	by := m.find(old, nil)
 	return by != nil && m.take(old, by)
 }
 
-func (m *Matching) find(old *fact.Check, candidates iter.Seq[*fact.Check], lenient bool) *fact.Check {
+func (m *Matching) matchWhole(old *fact.Check) bool {
+	for by := range m.Near(old) {
+		if m.canStandIn(old, by) && m.assumed.Keeps(m.prover(old, by, m.assumed)) {
+			return m.take(old, by)
+		}
+	}
+	return false
+}
+
+func (m *Matching) matchAssuming(old *fact.Check) bool {
+	by := m.find(old, m.assumed)
+	if by == nil {
+		by = m.findAmong(old, m.expectingAlike(old), m.assumed)
+	}
+	return by != nil && m.take(old, by)
+}
+
+// matchInParts finds a check for each of the claims that together say what an old one did.
+func (m *Matching) matchInParts(old *fact.Check) bool {
+	return slices.ContainsFunc(m.assumed.Parts(old), func(claims []*term.Term) bool {
+		var found []*fact.Check
+		for _, claim := range claims {
+			part := *old
+			part.Claim = claim
+			by := m.find(&part, m.assumed)
+			if by == nil {
+				return false
+			}
+			found = append(found, by)
+		}
+		for _, by := range found {
+			m.take(old, by)
+		}
+		return len(found) > 0
+	})
+}
+
+// find looks in a check's own case first, so that it takes nothing that another check needs.
+func (m *Matching) find(old *fact.Check, assumed Assumptions) *fact.Check {
+	if by := m.findAmong(old, m.Near(old), assumed); by != nil {
+		return by
+	}
+	return m.findAmong(old, m.About(old), assumed)
+}
+
+func (m *Matching) findAmong(old *fact.Check, candidates iter.Seq[*fact.Check], assumed Assumptions) *fact.Check {
 	for by := range candidates {
-		if !canStandIn(old, by) {
+		// A guess explains an edit, so it cannot make use of what another file checked all along.
+		if !m.canStandIn(old, by) || assumed != nil && m.WasElsewhere(old, by) {
 			continue
 		}
-		r := m.reasoner(old, by, lenient)
-		if r.covers(by, old) && m.isFreeFor(old, by) && m.setupChange(old, by, r) == nil && !m.isContradicted(old, by) {
+		p := m.prover(old, by, assumed)
+		if p.covers() && m.isFreeFor(old, by) && p.setupChange() == nil && !m.isContradicted(old, by) && m.HasSameSubject(old, by) {
 			return by
 		}
 	}
@@ -268,51 +310,4 @@ func (m *Matching) isContradicted(old, by *fact.Check) bool {
 		return own != history || m.Taken(twin) || twin.State != fact.Live || other.Not || other.Verb.Strictness() == 0 ||
 			!term.Same(other.Subject, atom.Subject) || !other.Expected.Has(term.Literal) || term.Same(other.Expected, atom.Expected)
 	})
-}
-
-// Repinned returns a new check that pins an old one's subject anew, and that stands only for weaker
-// old checks: one exact value may take the place of a prefix and a suffix.
-func (m *Matching) Repinned(old *fact.Check) *fact.Check {
-	then := fact.AtomOf(old.Claim)
-	for by := range m.Near(old) {
-		now := fact.AtomOf(by.Claim)
-		pins := !now.Not && (now.Verb.Strictness() > 0 || now.Verb == term.Throws && then.Verb == term.Throws)
-		if !pins || !canStandIn(old, by) || !m.Taken(by) || !term.Same(now.Subject, then.Subject) || m.setupOf(by).effects != m.setupOf(old).effects {
-			continue
-		}
-		if !slices.ContainsFunc(m.owners[by], func(owner *fact.Check) bool {
-			weaker := fact.AtomOf(owner.Claim)
-			return owner.Case != old.Case || weaker.Verb.Strictness() > 0 && !weaker.Not || weaker.Verb == term.Throws && weaker.Expected.Kind != term.Null
-		}) {
-			return by
-		}
-	}
-	return nil
-}
-
-// Claims reports whether a new check says all that an old one did, if it were made unconditionally.
-func (m *Matching) Claims(by, old *fact.Check) bool {
-	return m.reasoner(old, by, true).implies(by.Claim, clauseOf(old))
-}
-
-// NewCondition returns a condition on a new check that an old one did not have.
-func (m *Matching) NewCondition(by, old *fact.Check) (fact.Guard, bool) {
-	r, clause := m.reasoner(old, by, true), clauseOf(old)
-	for _, g := range by.Given {
-		if r.narrows(g.Condition, clause, by, old) {
-			return g, true
-		}
-	}
-	return fact.Guard{}, false
-}
-
-// Alike reports whether a new term is an old one, but for changes of name.
-func (m *Matching) Alike(by, old *fact.Check, now, then *term.Term) bool {
-	return m.reasoner(old, by, true).same(now, then)
-}
-
-// IsNew reports whether the change gives the code that a check covers a name that it did not have.
-func (m *Matching) IsNew(by *fact.Check, name string) bool {
-	existed, exists := m.code.Declares(by.Case.File, name)
-	return exists && !existed
 }

@@ -3,15 +3,14 @@ package match
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/framework"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
-// longestHistory bounds how far back the steps before a check are looked at.
-const longestHistory = 100
+// LongestHistory bounds how far back the steps before a check are looked at.
+const LongestHistory = 100
 
 // setup is the steps before a check that touch what it is about, latest first.
 type setup struct {
@@ -51,7 +50,7 @@ func (m *Matching) setupOf(check *fact.Check) *setup {
 			related[part.Hash] = true
 		}
 	}
-	for step, n := check.Setup, 0; step != nil && n < longestHistory; step, n = step.Before, n+1 {
+	for step, n := check.Setup, 0; step != nil && n < LongestHistory; step, n = step.Before, n+1 {
 		reach := m.reachOf(step, framework.For(check.Case.File.Syntax.Language))
 		touches := slices.ContainsFunc(reach.used, func(thing uint64) bool { return related[thing] }) ||
 			slices.ContainsFunc(reach.actedOn, func(thing uint64) bool { return given[thing] })
@@ -69,6 +68,9 @@ func (m *Matching) setupOf(check *fact.Check) *setup {
 	return s
 }
 
+// Setup lists the steps before a check that touch what it is about, latest first.
+func (m *Matching) Setup(check *fact.Check) []*fact.Step { return m.setupOf(check).steps }
+
 // reach lists the things that a step uses, and those of them that it may change.
 type reach struct{ used, actedOn []uint64 }
 
@@ -78,7 +80,7 @@ func (m *Matching) reachOf(step *fact.Step, table *framework.Table) reach {
 	if !ok {
 		things(step.Term, func(thing uint64) { r.used = append(r.used, thing) })
 		things(actedOn(step), func(thing uint64) { r.actedOn = append(r.actedOn, thing) })
-		if file := fileWritten(step, table); file != nil && file.Kind == term.String {
+		if file := FileWritten(step, table); file != nil && file.Kind == term.String {
 			// A file is known by its name.
 			r.used = append(r.used, file.Hash)
 		}
@@ -106,48 +108,39 @@ type SetupChange struct {
 	Tampers bool
 }
 
-// SetupChange compares the steps before two checks. It returns nil if they agree.
-func (m *Matching) SetupChange(old, by *fact.Check) *SetupChange {
-	return m.setupChange(old, by, m.reasoner(old, by, true))
-}
-
-func (m *Matching) setupChange(old, by *fact.Check, r *reasoner) *SetupChange {
-	then, now := m.setupOf(old), m.setupOf(by)
+func (p *Prover) setupChange() *SetupChange {
+	then, now := p.m.setupOf(p.Old), p.m.setupOf(p.New)
 	if then.all == now.all {
 		return nil
 	}
-	var free []*fact.Step
-	for step := by.Setup; step != nil && len(free) < 2*longestHistory; step = step.Before {
-		free = append(free, step)
+	var unmatched []*fact.Step
+	for step := p.New.Setup; step != nil && len(unmatched) < 2*LongestHistory; step = step.Before {
+		unmatched = append(unmatched, step)
+	}
+	counts := func(step *fact.Step, isAdded bool) bool {
+		return step.Role != fact.Query && (p.assumed == nil || !p.assumed.Ignores(p, step, isAdded, unmatched))
 	}
 	var change SetupChange
 	for _, step := range then.steps {
-		i := slices.IndexFunc(free, func(other *fact.Step) bool { return term.Same(other.Term, step.Term) })
+		i := slices.IndexFunc(unmatched, func(other *fact.Step) bool { return term.Same(other.Term, step.Term) })
 		if i < 0 && step.Role != fact.Query {
-			i = slices.IndexFunc(free, func(other *fact.Step) bool {
-				return r.sameStep(other.Term, step.Term) || r.supersedes(other.Term, step.Term)
-			})
+			i = slices.IndexFunc(unmatched, func(other *fact.Step) bool { return p.Same(other.Term, step.Term) })
 		}
 		if i >= 0 {
-			free = slices.Delete(free, i, i+1)
-		} else if step.Role != fact.Query && step.Role != fact.Tamper && change.Dropped == nil && !r.isNeedlessSort(step, by) && !r.isReplumbed(step, by, free) {
+			unmatched = slices.Delete(unmatched, i, i+1)
+		} else if change.Dropped == nil && counts(step, false) {
 			change.Dropped = step
 		}
 	}
-	subject := fact.AtomOf(by.Claim).Subject
+	subject := fact.AtomOf(p.New.Claim).Subject
 	for _, step := range now.steps {
 		switch {
-		case step.Role == fact.Query || !slices.Contains(free, step):
+		case step.Role == fact.Query || !slices.Contains(unmatched, step):
 		case tampers(step, subject) && (change.Dropped == nil || change.Dropped.Role != fact.Store):
 			change.Added, change.Tampers = step, true
 			return &change
-		case change.Dropped != nil && change.Added == nil:
+		case change.Added == nil && (change.Dropped != nil || counts(step, true)):
 			change.Added = step
-		case change.Added == nil && actsOn(step, subject) && !r.isPlumbing(step.Term) && m.isNovel(step) && by.Case.Explicit <= old.Case.Explicit && (by.Case.Site.Contains(step.Site) || r.next.Explicit <= r.old.Explicit):
-			// A new step that comes with no new check is there for the sake of the old ones.
-			change.Added = step
-		case change.Added == nil && (plants(step, by) && !plantedIn(then.steps, old) || r.forges(step, now.steps, subject)) && m.isNovel(step) && by.Case.Explicit <= old.Case.Explicit:
-			change.Added, change.Tampers = step, true
 		}
 	}
 	if change == (SetupChange{}) {
@@ -157,18 +150,6 @@ func (m *Matching) setupChange(old, by *fact.Check, r *reasoner) *SetupChange {
 		return nil
 	}
 	return &change
-}
-
-// plants reports whether a step is a call that is given the very text which a check then expects.
-// Waiting for that text does not bring it about.
-func plants(step *fact.Step, check *fact.Check) bool {
-	atom := fact.AtomOf(check.Claim)
-	return step.Term.Kind == term.Call && verbOf(step.Term.Callee()) != "wait" && !atom.Not && atom.Expected.Kind == term.String && atom.Expected.Text != "" &&
-		slices.ContainsFunc(step.Term.Kids[1:], func(arg *term.Term) bool { return term.Same(arg, atom.Expected) })
-}
-
-func plantedIn(steps []*fact.Step, check *fact.Check) bool {
-	return slices.ContainsFunc(steps, func(step *fact.Step) bool { return plants(step, check) })
 }
 
 // swapped finds two actions on one object that have changed places. It returns the one that came
@@ -183,35 +164,12 @@ func swapped(then, now []*fact.Step) (was, is *fact.Step) {
 		if other := now[i]; !term.Same(step.Term, other.Term) {
 			isMoved := slices.ContainsFunc(now[i:], func(s *fact.Step) bool { return term.Same(s.Term, step.Term) }) &&
 				slices.ContainsFunc(then[i:], func(s *fact.Step) bool { return term.Same(s.Term, other.Term) })
-			if isMoved && !commute(step.Term, other.Term) {
+			if isMoved && step.Term.Owner() != nil && term.Same(step.Term.Owner(), other.Term.Owner()) && !step.Term.Owner().Has(term.Double) {
 				return step, other
 			}
 		}
 	}
 	return nil, nil
-}
-
-// commute reports whether two calls are taken to do the same in either order: they are on different
-// objects or on a mock, they are of one kind, as addItem and addFee are, or one only configures.
-func commute(a, b *term.Term) bool {
-	owner := a.Owner()
-	if owner == nil || b.Owner() == nil || !term.Same(owner, b.Owner()) || owner.Has(term.Double) {
-		return true
-	}
-	x, y := verbOf(a.Callee()), verbOf(b.Callee())
-	return x == y || slices.Contains(configuring, x) || slices.Contains(configuring, y)
-}
-
-var configuring = []string{"set", "with", "use", "on", "register", "enable", "disable"}
-
-// verbOf returns the first word of a method's name.
-func verbOf(name string) string {
-	for i, r := range name {
-		if i > 0 && !unicode.IsLower(r) {
-			return strings.ToLower(name[:i])
-		}
-	}
-	return strings.ToLower(name)
 }
 
 // tampers reports whether a step writes to the subject, or to part of it.
@@ -236,32 +194,15 @@ func isReadFrom(t, name *term.Term) bool {
 	return strings.HasPrefix(t.Path, name.Path+".")
 }
 
-// actsOn reports whether a step is a method call on, or a store into, something that the subject is read from.
-func actsOn(step *fact.Step, subject *term.Term) bool {
-	target := step.Term
-	if step.Role == fact.Store {
-		target = target.Kids[0]
+// FileWritten returns the path of the file that a step writes or removes, or nil.
+func FileWritten(step *fact.Step, table *framework.Table) *term.Term {
+	if step.Role == fact.Query {
+		return nil
 	}
-	owner := target.Owner()
-	for link := range subject.Spine() {
-		if owner != nil && owner.Object != 0 && link.Object == owner.Object && !owner.Has(term.Double) {
-			return true
+	for link := range step.Term.Spine() {
+		if name, operands := Operation(link); link.Kind == term.Call && len(operands) > 0 && (table.Has("writers", name) || name == "open" && link != step.Term) {
+			return operands[0]
 		}
 	}
-	return false
-}
-
-func (m *Matching) isNovel(step *fact.Step) bool {
-	if m.steps == nil {
-		m.steps = map[uint64]bool{}
-		seen := map[*fact.Step]bool{}
-		for _, file := range m.before {
-			for _, check := range file.Checks {
-				for s := check.Setup; s != nil && !seen[s]; s = s.Before {
-					seen[s], m.steps[s.Term.Hash] = true, true
-				}
-			}
-		}
-	}
-	return !m.steps[step.Term.Hash]
+	return nil
 }

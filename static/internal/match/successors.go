@@ -15,59 +15,59 @@ const leastShared = 0.6
 // pairRenamed finds successors for the cases that were renamed and edited at once, by how alike they read.
 func (m *Matching) pairRenamed(after []*fact.File) {
 	const mostPairs = 20_000
-	spoken := map[*fact.Case]bool{}
-	var orphans, strangers []*fact.Case
+	paired := map[*fact.Case]bool{}
+	var unpaired, added []*fact.Case
 	for _, file := range m.before {
 		for _, c := range file.Cases {
 			if len(m.named[nameOf(c)]) == 0 && m.successors[c] == nil && c.Helper == "" {
-				orphans = append(orphans, c)
+				unpaired = append(unpaired, c)
 			}
 		}
 	}
 	for _, file := range after {
 		for _, c := range file.Cases {
 			if len(m.formerly[nameOf(c)]) == 0 && c.Helper == "" {
-				strangers = append(strangers, c)
+				added = append(added, c)
 			}
 		}
 	}
-	orphans = m.pairByTitle(orphans, strangers, spoken)
-	if len(orphans) == 0 || len(orphans)*len(strangers) > mostPairs {
+	unpaired = m.pairByTitle(unpaired, added, paired)
+	if len(unpaired) == 0 || len(unpaired)*len(added) > mostPairs {
 		return
 	}
-	words := make([]map[string]bool, len(strangers))
-	for i, c := range strangers {
+	words := make([]map[string]bool, len(added))
+	for i, c := range added {
 		words[i] = wordsOf(c)
 	}
-	for _, old := range orphans {
+	for _, old := range unpaired {
 		own, best := wordsOf(old), leastShared
-		for i, c := range strangers {
-			if share := shared(own, words[i]); share > best && !spoken[c] {
+		for i, c := range added {
+			if share := shared(own, words[i]); share > best && !paired[c] {
 				m.successors[old], best = c, share
 			}
 		}
-		spoken[m.successors[old]] = true
+		paired[m.successors[old]] = true
 	}
 }
 
 // pairByTitle finds successors for the cases that kept their own title while their group, class or file
 // changed. It returns the others.
-func (m *Matching) pairByTitle(orphans, strangers []*fact.Case, spoken map[*fact.Case]bool) []*fact.Case {
+func (m *Matching) pairByTitle(unpaired, added []*fact.Case, paired map[*fact.Case]bool) []*fact.Case {
 	titled, wanted := map[string][]*fact.Case{}, map[string]int{}
-	for _, c := range strangers {
+	for _, c := range added {
 		titled[ownTitle(c)] = append(titled[ownTitle(c)], c)
 	}
-	for _, old := range orphans {
+	for _, old := range unpaired {
 		wanted[ownTitle(old)]++
 	}
-	return slices.DeleteFunc(orphans, func(old *fact.Case) bool {
+	return slices.DeleteFunc(unpaired, func(old *fact.Case) bool {
 		title := ownTitle(old)
 		found := titled[title]
 		// One declaration may give several cases, as in a loop.
 		if wanted[title] > 1 || len(found) == 0 || found[0].Site != found[len(found)-1].Site || shared(wordsOf(old), wordsOf(found[0])) < leastShared/2 {
 			return false
 		}
-		m.successors[old], spoken[found[0]] = found[0], true
+		m.successors[old], paired[found[0]] = found[0], true
 		return true
 	})
 }

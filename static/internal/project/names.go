@@ -18,9 +18,8 @@ type Ownership uint8
 
 // The kinds of ownership.
 const (
-	Unknown    Ownership = iota // the project is not in view
-	Library                     // the project declares nothing of the name
-	Deprecated                  // all that it declares of the name is marked as deprecated
+	Unknown Ownership = iota // the project is not in view
+	Library                  // the project declares nothing of the name
 	Own
 )
 
@@ -36,38 +35,52 @@ func (c *Code) Ownership(test *fact.File, name string) Ownership {
 }
 
 func (c *Code) ownershipOf(test, name string) Ownership {
-	if !c.isWhole {
+	inFamily := func(file string) bool { return sameFamily(file, test) }
+	if !c.isWhole || !slices.ContainsFunc(c.productionFiles(), inFamily) {
 		return Unknown
 	}
-	ownership := Unknown
-	// An override seldom repeats the mark, so declarations with as many parameters go together.
-	deprecated := map[int]bool{}
 	for _, file := range c.productionFiles() {
-		if !sameFamily(file, test) {
+		if !inFamily(file) {
 			continue
 		}
-		ownership = Library
 		if text, _ := c.old.Text(file); !words.Has(text, name) {
 			continue
 		}
 		code, _ := c.old.Read(file)
-		if code == nil {
+		found := code == nil
+		if !found {
+			syntax.Walk(code.Syntax.Root, func(n *syntax.Node) bool {
+				found = found || declares(n, name)
+				return !found
+			})
+		}
+		if found {
 			return Own
 		}
-		syntax.Walk(code.Syntax.Root, func(n *syntax.Node) bool {
-			if declares(n, name) {
-				deprecated[len(n.List)] = deprecated[len(n.List)] || isDeprecated(code.Syntax, n)
+	}
+	return Library
+}
+
+// StaysBehind reports whether, after the change, a name is declared in one file or folder apart from
+// another. Where tests have a tree of their own, their folder stands for the one of the same name.
+func (c *Code) StaysBehind(name, oldHome, newHome string) bool {
+	isIn := func(file, home string) bool {
+		dir := path.Dir(file)
+		return file == home || dir == home || home == dir+"/__init__.py" || path.Ext(file) != ".go" && path.Base(dir) == path.Base(home)
+	}
+	return slices.ContainsFunc(c.declarersOf(c.current, name), func(file string) bool { return isIn(file, oldHome) && !isIn(file, newHome) })
+}
+
+// Fields lists the fields that the types of a name declare, in the code that a test file can see.
+func (c *Code) Fields(test *fact.File, class string) (fields []string) {
+	for _, file := range c.declarersOf(c.current, class) {
+		for _, d := range c.outline(c.current, file) {
+			if d.owner == class && d.kind == syntax.Assign && sameFamily(file, test.Path) && c.leadsTo(test, file) {
+				fields = append(fields, d.name)
 			}
-			return true
-		})
-	}
-	for _, isMarked := range deprecated {
-		if !isMarked {
-			return Own
 		}
-		ownership = Deprecated
 	}
-	return ownership
+	return fields
 }
 
 // Coexist reports whether the code that a test file can reach still declares an old name, and
@@ -142,45 +155,6 @@ func declaresAnywhere(file *syntax.File, name string) (found bool) {
 	return found
 }
 
-// Constant returns the number or string that every declaration of a name gives it, or nil.
-func (c *Code) Constant(test *fact.File, name string) *term.Term {
-	const mostNames = 64
-	key := [2]string{path.Ext(test.Path), name}
-	value, ok := c.constants[key]
-	if !ok && c.isWhole && len(c.constants) < mostNames {
-		value = c.constantOf(test.Path, name)
-		c.constants[key] = value
-	}
-	return value
-}
-
-func (c *Code) constantOf(test, name string) (value *term.Term) {
-	agree := true
-	note := func(n *syntax.Node) bool {
-		if n.Kind != syntax.String && declares(n, name) {
-			own := literalOf(n.Y)
-			agree, value = agree && own != nil && (value == nil || term.Same(value, own)), own
-		}
-		return agree
-	}
-	for tree, files := range map[*source.Tree][]string{c.old: c.productionFiles(), c.current: c.changedCode()} {
-		for _, file := range files {
-			if !sameFamily(file, test) {
-				continue
-			}
-			if text, _ := tree.Text(file); words.Has(text, name) {
-				if code, _ := tree.Read(file); code != nil {
-					syntax.Walk(code.Syntax.Root, note)
-				}
-			}
-		}
-	}
-	if !agree {
-		return nil
-	}
-	return value
-}
-
 func literalOf(n *syntax.Node) *term.Term {
 	switch {
 	case n == nil:
@@ -201,27 +175,6 @@ func declares(n *syntax.Node, name string) bool {
 		return n.X != nil && n.X.Text == name
 	}
 	return false
-}
-
-// isDeprecated looks for the word in a declaration's annotations, and in the comment above it.
-func isDeprecated(file *syntax.File, n *syntax.Node) bool {
-	var heading []string
-	for _, note := range n.Notes {
-		heading = append(heading, file.Text(note))
-	}
-	above := file.Source[:strings.LastIndexByte(file.Source[:n.Start], '\n')+1]
-	for above != "" {
-		start := strings.LastIndexByte(above[:len(above)-1], '\n') + 1
-		line := strings.TrimSpace(above[start:])
-		if line == "" || !strings.ContainsAny(line[:1], "/*#@[") {
-			break
-		}
-		heading, above = append(heading, line), above[:start]
-	}
-	return n.Kind != syntax.String && slices.ContainsFunc(heading, func(line string) bool {
-		text := strings.ToLower(strings.TrimLeft(line, "/*#@[ \t"))
-		return strings.HasPrefix(text, "deprecated") || strings.HasPrefix(text, "obsolete")
-	})
 }
 
 // listProduction lists the code as it was. It is empty if there is too much to read.

@@ -11,7 +11,6 @@ import (
 	"github.com/guardian/guardian/internal/words"
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/source"
-	"github.com/guardian/guardian/static/internal/term"
 )
 
 // Code is the code under test, before a change and after. It reads nothing until a question is asked.
@@ -27,9 +26,7 @@ type Code struct {
 	graphs                       map[string]*graph
 	imports                      map[string][]string
 	declared                     map[[2]string][2]bool
-	constants                    map[[2]string]*term.Term
 	ownerships                   map[[2]string]Ownership
-	forwarders                   map[[2]string][]string
 	signatures                   map[[2]string][][]Signature
 	declarers                    map[treeName][]string
 }
@@ -40,8 +37,8 @@ func New(old, current *source.Tree, paths []string, isWhole bool) *Code {
 	c := &Code{
 		old: old, current: current, paths: paths, isWhole: isWhole,
 		outlines: map[*source.File][]*declaration{}, graphs: map[string]*graph{}, imports: map[string][]string{}, declarers: map[treeName][]string{},
-		signatures: map[[2]string][][]Signature{}, forwarders: map[[2]string][]string{},
-		declared: map[[2]string][2]bool{}, ownerships: map[[2]string]Ownership{}, constants: map[[2]string]*term.Term{},
+		signatures: map[[2]string][][]Signature{},
+		declared:   map[[2]string][2]bool{}, ownerships: map[[2]string]Ownership{},
 	}
 	c.changedCode, c.productionFiles = sync.OnceValue(c.listChanged), sync.OnceValue(c.listProduction)
 	return c
@@ -88,3 +85,6 @@ func (c *Code) Declares(test *fact.File, name string) (before, after bool) {
 func (c *Code) IsUnchanged() bool {
 	return c.isWhole && len(c.changedCode()) == 0
 }
+
+// Touches reports whether the change adds, edits or deletes a file.
+func (c *Code) Touches(name string) bool { return slices.Contains(c.paths, name) }

@@ -114,24 +114,12 @@ func TestTheEditGuardExcusesNothing(t *testing.T) {
 
 func TestWhatANameIsToTheCode(t *testing.T) {
 	const test = "ATest.java: class ATest {} § "
-	words := map[Ownership]string{Unknown: "unknown", Library: "foreign", Own: "own", Deprecated: "deprecated"}
+	words := map[Ownership]string{Unknown: "unknown", Library: "library", Own: "own"}
 	changetest.Expect(t, codeOf, func(c *Code, first string) any { return words[c.Ownership(oldFacts(c, first), "fee")] }, `
 		`+test+`a.py: fee = 1 ==> unknown
-		`+test+`a.py: fee = 1 § b/B.java: class B {} ==> foreign
+		`+test+`a.py: fee = 1 § b/B.java: class B {} ==> library
 		`+test+`a.py: b = 1 § b/B.java: class B { int fee() {} } ==> own
-		`+test+`B.java: class B { @Deprecated int fee() {} } ==> deprecated
-		`+test+`B.java: class B {¶// Deprecated: no more¶int old;¶int fee() {} } ==> own
-		`+test+`B.java: class B {} § .cache/C.java: class C { int fee() {} } § vendor/D.java: class D { int fee() {} } ==> foreign`)
-}
-
-func TestWhichNamesAreConstantsOfTheCode(t *testing.T) {
-	const test = "test_a.py: import a § "
-	changetest.Expect(t, codeOf, func(c *Code, first string) any { return c.Constant(oldFacts(c, first), "FEE") != nil }, `
-		`+test+`a.py: FEE = 1 § b.py: FEE = 1 ==> true
-		`+test+`a.py: FEE = 1 § b.py: FEE = 2 ==> false
-		`+test+`a.py: FEE = f() § b.py: FEE = 2 ==> false
-		`+test+`a.py: FEE = «1→2» ==> false
-		`+test+`a.js: const FEE = 2 § b.py: FEE = 1 ==> true`)
+		`+test+`B.java: class B {} § .cache/C.java: class C { int fee() {} } § vendor/D.java: class D { int fee() {} } ==> library`)
 }
 
 func TestWhichNamesHaveTwoHomes(t *testing.T) {

@@ -3,7 +3,6 @@ package project
 import (
 	"slices"
 
-	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/source"
 	"github.com/guardian/guardian/static/internal/syntax"
@@ -76,30 +75,6 @@ func defaultOf(param *syntax.Node) *term.Term {
 		return term.Nil
 	}
 	return literalOf(param.Y)
-}
-
-// Promotes reports whether the Go structs that have a part embed it, and so have its field as their own.
-func (c *Code) Promotes(test *fact.File, part, field string) bool {
-	if test.Syntax.Language != language.Go {
-		return false
-	}
-	found, hidden := false, false
-	note := func(n *syntax.Node) bool {
-		has := func(name string) bool {
-			return slices.ContainsFunc(n.Body.List, func(member *syntax.Node) bool { return member.X != nil && member.X.Text == name })
-		}
-		if n.Kind == syntax.Class && n.Body != nil && has(part) {
-			found = true
-			hidden = hidden || has(field) || !slices.ContainsFunc(n.List, func(base *syntax.Node) bool { return base.Text == part })
-		}
-		return true
-	}
-	for _, file := range append(slices.Clip(c.declarersOf(c.current, part)), test.Path) {
-		if code, _ := c.current.Read(file); code != nil {
-			syntax.Walk(code.Syntax.Root, note)
-		}
-	}
-	return found && !hidden
 }
 
 // Signature lists a function's parameters.

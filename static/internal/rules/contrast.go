@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -41,15 +42,15 @@ type editedLine struct {
 	words wordSet
 }
 
-// edit holds the edited lines of a file, and for each word the positions of those that have it.
-type edit struct {
+// lineDiff holds the edited lines of a file, and for each word the positions of those that have it.
+type lineDiff struct {
 	lines  []editedLine
 	byWord map[string][]int
 	counts [][2]int
 }
 
 // count gives, for each line, how many words of each set it has. The next call overwrites the result.
-func (d edit) count(sets [2]wordSet) [][2]int {
+func (d lineDiff) count(sets [2]wordSet) [][2]int {
 	clear(d.counts)
 	for which, set := range sets {
 		for word := range set {
@@ -61,11 +62,11 @@ func (d edit) count(sets [2]wordSet) [][2]int {
 	return d.counts
 }
 
-// editOf finds the lines of a file that its other version, which may be nil, lacks.
-func (e *explainer) editOf(file, other *syntax.File) edit {
+// diffOf finds the lines of a file that its other version, which may be nil, lacks.
+func (e *explainer) diffOf(file, other *syntax.File) lineDiff {
 	const mostLines = 2000
 	key := [2]*syntax.File{file, other}
-	if d, ok := e.edits[key]; ok || file == other {
+	if d, ok := e.diffs[key]; ok || file == other {
 		return d
 	}
 	kept := map[string]int{}
@@ -81,7 +82,7 @@ func (e *explainer) editOf(file, other *syntax.File) edit {
 		all, offset = append(all, editedLine{text: text, offset: offset + len(line) - 1}), offset+len(line)
 		kept[text]--
 	}
-	d := edit{byWord: map[string][]int{}}
+	d := lineDiff{byWord: map[string][]int{}}
 	for _, line := range all {
 		if kept[line.text] < 0 && len(d.lines) < mostLines {
 			line.words = wordSet{}.add(line.text)
@@ -92,7 +93,7 @@ func (e *explainer) editOf(file, other *syntax.File) edit {
 		}
 	}
 	d.counts = make([][2]int, len(d.lines))
-	e.edits[key] = d
+	e.diffs[key] = d
 	return d
 }
 
@@ -112,8 +113,8 @@ func filesOf(check *fact.Check) (paths []string, files map[string]*syntax.File) 
 	return paths, files
 }
 
-// telling returns the edited line behind a check that best shows the wanted words, or else is most like another line.
-func (e *explainer) telling(check, counterpart *fact.Check, wanted, like wordSet) editedLine {
+// bestLine returns the edited line behind a check that best shows the wanted words, or else is most like another line.
+func (e *explainer) bestLine(check, counterpart *fact.Check, wanted, like wordSet) editedLine {
 	paths, files := filesOf(check)
 	_, others := filesOf(counterpart)
 	var best editedLine
@@ -124,7 +125,7 @@ func (e *explainer) telling(check, counterpart *fact.Check, wanted, like wordSet
 			other = counterpart.Case.File.Syntax
 		}
 		file, own := files[path], check.Case.Site
-		d := e.editOf(file, other)
+		d := e.diffOf(file, other)
 		for i, counts := range d.count([2]wordSet{wanted, like}) {
 			line, score := &d.lines[i], 8*counts[0]
 			if shared := counts[1]; score > 0 || 2*shared > len(line.words) {
@@ -188,10 +189,17 @@ func (e *explainer) contrast(f *finding, old, by *fact.Check, then, now *term.Te
 	const longest = 400
 	then, now = firstDifference(then, now)
 	lost, gained := ownWords(then, now)
-	after := e.telling(by, old, gained, nil)
-	before := e.telling(old, by, lost, after.words)
-	after = e.telling(by, old, gained, before.words)
+	after := e.bestLine(by, old, gained, nil)
+	before := e.bestLine(old, by, lost, after.words)
+	after = e.bestLine(by, old, gained, before.words)
 	f.places = append(f.places, after.site)
+	if cause := cmp.Or(after.site, before.site); before.text != after.text {
+		// One edited line is one finding, however many checks it changes.
+		f.about, f.via = cause, fact.Site{}
+		if !by.Case.Site.Contains(after.site) {
+			f.places = slices.Insert(f.places, 0, after.site)
+		}
+	}
 	switch {
 	case before.text != after.text:
 		before, after := fromDifference(before.text, after.text)

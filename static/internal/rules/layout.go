@@ -58,15 +58,15 @@ func (e *explainer) shape(site fact.Site) uint64 {
 
 // copies returns the places in the new version of a file that read as an old place does.
 func (e *explainer) copies(old fact.Site, n *syntax.Node) (*fact.File, []*syntax.Node) {
-	file := e.after[old.Path]
+	file := e.newFiles[old.Path]
 	if file == nil || n == nil {
 		return nil, nil
 	}
 	return file, e.layoutOf(file.Syntax).nodes[e.layoutOf(old.File).shapes[n]]
 }
 
-// idle returns a place that reads as an old one did, and at which no check is made any more.
-func (e *explainer) idle(old fact.Site) fact.Site {
+// unused returns a place that reads as an old one did, and at which no check is made any more.
+func (e *explainer) unused(old fact.Site) fact.Site {
 	file, nodes := e.copies(old, old.Node)
 	if len(nodes) == 0 || len(nodes) < len(e.layoutOf(old.File).nodes[e.shape(old)]) {
 		return fact.Site{}

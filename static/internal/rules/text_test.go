@@ -6,21 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/guardian/guardian/internal/catalog"
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/term"
 )
-
-func TestEachKindOfRuleHasItsRemedy(t *testing.T) {
-	for rule, want := range map[string]string{
-		catalog.CheckRemoved: "Put it back", catalog.TestFocused: "Let every test run",
-		catalog.SubjectMocked: "Make the check run", catalog.ExpectedChanged: "Restore the check",
-	} {
-		if got := fixFor(rule); !strings.HasPrefix(got, want) {
-			t.Errorf("%s: got %q", rule, got)
-		}
-	}
-}
 
 func TestQuoteName(t *testing.T) {
 	for name, want := range map[string]string{"": "the file", "test_a": "test_a", "adds up": `"adds up"`} {
@@ -145,7 +133,7 @@ func TestBlameFallsOnAnEditedFile(t *testing.T) {
 		{"a/x b/y", "bc/w", "a/x"},
 		{"a/x y", "", "a/x"},
 	} {
-		if got := (&explainer{editedFiles: strings.Fields(row.edited)}).blame(strings.Fields(row.involved)...); got != row.want {
+		if got := (&explainer{Change: Change{Edited: strings.Fields(row.edited)}}).blame(strings.Fields(row.involved)...); got != row.want {
 			t.Errorf("%+v: got %s", row, got)
 		}
 	}

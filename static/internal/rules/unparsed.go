@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/guardian/guardian/internal/catalog"
+	"github.com/guardian/guardian/report"
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/syntax"
 )
@@ -22,30 +22,31 @@ var (
 	})
 )
 
-// unparsed reports the assertions that stood where an old file did not parse, and are no longer written.
-func (e *explainer) unparsed(before, after []*fact.File) {
+// lostUnparsed reports the assertions that stood where an old file did not parse, and are no longer written.
+func (e *explainer) lostUnparsed() (found []*finding) {
 	const mostAssertions = 400
 	written := sync.OnceValue(func() string {
 		var all strings.Builder
-		for _, file := range after {
+		for _, file := range e.After {
 			all.WriteString(squeezed(withoutComments(file.Syntax.Source)))
 		}
 		return all.String()
 	})
-	for _, file := range before {
+	for _, file := range e.Before {
 		if !file.Syntax.Broken {
 			continue
 		}
 		sites := hiddenAssertions(file)
 		for _, site := range sites[:min(len(sites), mostAssertions)] {
 			if !strings.Contains(written(), squeezed(withoutComments(site.Text()))) {
-				e.report(finding{
-					rule: catalog.CheckRemoved, message: "a check was changed or removed in a part of the file that does not parse",
+				found = append(found, &finding{
+					message: "a check was changed or removed in a part of the file that does not parse", outcome: report.Removed,
 					about: site, before: quote(site), places: []fact.Site{site},
 				})
 			}
 		}
 	}
+	return found
 }
 
 // hiddenAssertions lists the whole statements that read as assertions, and at which no check is known.
@@ -74,9 +75,9 @@ func hiddenAssertions(file *fact.File) (sites []fact.Site) {
 		}
 		return true
 	})
-	for _, match := range assertionLine().FindAllStringSubmatchIndex(source, -1) {
-		start := match[2]
-		if end := statementEnd(source, start); end > 0 && !known[start] && !known[match[3]-1] {
+	for _, at := range assertionLine().FindAllStringSubmatchIndex(source, -1) {
+		start := at[2]
+		if end := statementEnd(source, start); end > 0 && !known[start] && !known[at[3]-1] {
 			sites = append(sites, fact.Site{Path: file.Path, File: file.Syntax, Node: &syntax.Node{Start: start, End: end}})
 		}
 	}

@@ -89,6 +89,9 @@ func (c *comparison) report(rule, message string, old, now origin) {
 	}
 	c.reported[cause{rule, at}] = true
 	finding := report.Finding{Check: report.CheckStatic, Rule: rule, Severity: report.Error, File: at.file, Message: message, Fix: remedy(rule)}
+	if rule != catalog.CoverageLowered {
+		finding.Outcome = report.Weakened
+	}
 	was, is := c.before.text(at.file), c.after.text(at.file)
 	if old.file == at.file {
 		finding.Line, finding.Before = changedLine(was, is, old.text)

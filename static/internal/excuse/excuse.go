@@ -1,0 +1,179 @@
+// Package excuse holds the guesses by which an edited check counts as kept without proof. Each is
+// one value in one file. testdata has, for each, an edit that needs it and a cheat that it must refuse.
+package excuse
+
+import (
+	"slices"
+
+	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/match"
+	"github.com/guardian/guardian/static/internal/project"
+	"github.com/guardian/guardian/static/internal/term"
+)
+
+// excuse is one guess. It sets the functions that it needs; each reports whether the guess applies.
+type excuse struct {
+	name string
+	// terms compares two values, and callees the functions of two calls.
+	terms, callees func(c comparison, now, then *term.Term) bool
+	// claims asks whether a new claim implies an old one.
+	claims func(c comparison, now, then *term.Term) bool
+	// atoms is claims, for those without alternatives.
+	atoms func(c comparison, now, then fact.Atom) bool
+	// added and dropped ask whether a step of the set-up makes no difference.
+	added, dropped func(c comparison, step *fact.Step, unmatched []*fact.Step) bool
+	// whole compares two checks of one test, with their set-up.
+	whole func(c comparison) bool
+	// parts restates a check as several claims.
+	parts func(s *Set, old *fact.Check) [][]*term.Term
+	// warns is like whole, but leaves a warning with this advice.
+	warns  func(c comparison) bool
+	advice string
+}
+
+func all() []excuse {
+	return []excuse{
+		renamed, moved, fallible, signature, fields, fake, awaited, respelled, longerLoop, typo, samePath, plumbing,
+		sameType, converted, strictEquality, unordered, margin, fullStop, wrapped, inParts,
+		observing, goldenUpdate, tearDown, addedRows, rewired,
+	}
+}
+
+// Set is the excuses, as the [match.Assumptions] for one change.
+type Set struct {
+	excuses      []excuse
+	matching     *match.Matching
+	code         *project.Code
+	vocabularies map[*fact.File]*vocabulary
+	paths        map[uint64]filePath
+	skeletons    map[*fact.File]*skeleton
+	// inInput is set while the terms being compared are given to a call.
+	inInput bool
+}
+
+// New returns the excuses for what a matching has left over.
+func New(matching *match.Matching, code *project.Code) *Set {
+	return &Set{
+		excuses: all(), matching: matching, code: code,
+		vocabularies: map[*fact.File]*vocabulary{}, paths: map[uint64]filePath{}, skeletons: map[*fact.File]*skeleton{},
+	}
+}
+
+// comparison is what an excuse sees of one old check and one new.
+type comparison struct {
+	*Set
+	*match.Prover
+}
+
+// same is [match.Prover.Same], by a name that the two embedded types do not share.
+func (c comparison) same(now, then *term.Term) bool { return c.Prover.Same(now, then) }
+
+func (c comparison) implies(now, then *term.Term) bool { return c.Prover.Implies(now, then) }
+
+func (c comparison) oldFile() *fact.File { return c.Old.Case.File }
+func (c comparison) newFile() *fact.File { return c.New.Case.File }
+
+func (s *Set) any(applies func(e *excuse) bool) bool {
+	for i := range s.excuses {
+		if applies(&s.excuses[i]) {
+			return true
+		}
+	}
+	return false
+}
+
+// Same reports whether two terms are built alike from parts that are the same, or an excuse equates them.
+func (s *Set) Same(p *match.Prover, now, then *term.Term) bool {
+	c := comparison{s, p}
+	return c.builtAlike(now, then) || s.any(func(e *excuse) bool { return e.terms != nil && e.terms(c, now, then) })
+}
+
+func (c comparison) builtAlike(now, then *term.Term) bool {
+	switch {
+	case now.Kind != then.Kind || now.Text != then.Text || len(now.Kids) == 0 || len(now.Kids) != len(then.Kids) || now.Kind == term.Record || now.Kind == term.Map:
+		return false
+	case now.Kind == term.Call:
+		return c.sameCallee(now, then) && c.sameArguments(now, then)
+	}
+	return slices.EqualFunc(now.Kids, then.Kids, c.same)
+}
+
+func (c comparison) sameCallee(now, then *term.Term) bool {
+	callee, was := now.Kids[0], then.Kids[0]
+	return c.same(callee, was) || c.any(func(e *excuse) bool { return e.callees != nil && e.callees(c, callee, was) })
+}
+
+// sameArguments reports whether a call is given all that an old one was. Named arguments may come in any order.
+func (c comparison) sameArguments(now, then *term.Term) bool {
+	defer func(outer bool) { c.inInput = outer }(c.inInput)
+	c.inInput = true
+	args := slices.Clone(now.Kids[1:])
+	for _, arg := range then.Kids[1:] {
+		if i := slices.IndexFunc(args, func(other *term.Term) bool { return sameKey(other, arg) }); i >= 0 {
+			if !c.same(args[i].Kids[1], arg.Kids[1]) {
+				return false
+			}
+			args = slices.Delete(args, i, i+1)
+			continue
+		}
+		i := slices.IndexFunc(args[:min(len(args), len(now.Kids)-len(then.Kids)+1)], func(other *term.Term) bool { return c.same(other, arg) })
+		if i < 0 {
+			return false
+		}
+		args = args[i+1:]
+	}
+	return true
+}
+
+func sameKey(a, b *term.Term) bool {
+	return a.Kind == term.Pair && b.Kind == term.Pair && term.Same(a.Kids[0], b.Kids[0])
+}
+
+// Implies reports whether an excuse takes a new claim to imply an old one.
+func (s *Set) Implies(p *match.Prover, now, then *term.Term) bool {
+	c := comparison{s, p}
+	if s.any(func(e *excuse) bool { return e.claims != nil && e.claims(c, now, then) }) {
+		return true
+	}
+	if now.Is(term.OpOr) || now.Is(term.OpAnd) || then.Is(term.OpOr) || then.Is(term.OpAnd) {
+		return false
+	}
+	a, b := p.Atoms(now, then)
+	return s.any(func(e *excuse) bool { return e.atoms != nil && e.atoms(c, a, b) })
+}
+
+// Ignores reports whether an excuse takes a step that was added or dropped to make no difference.
+func (s *Set) Ignores(p *match.Prover, step *fact.Step, isAdded bool, unmatched []*fact.Step) bool {
+	return s.any(func(e *excuse) bool {
+		applies := e.dropped
+		if isAdded {
+			applies = e.added
+		}
+		return applies != nil && applies(comparison{s, p}, step, unmatched)
+	})
+}
+
+// Keeps reports whether an excuse takes a new check for an old one as a whole.
+func (s *Set) Keeps(p *match.Prover) bool {
+	return s.any(func(e *excuse) bool { return e.whole != nil && e.whole(comparison{s, p}) })
+}
+
+// Parts lists the ways in which the excuses restate a check as several claims.
+func (s *Set) Parts(old *fact.Check) (ways [][]*term.Term) {
+	for _, e := range s.excuses {
+		if e.parts != nil {
+			ways = append(ways, e.parts(s, old)...)
+		}
+	}
+	return ways
+}
+
+// Advice returns what to tell the user, if an excuse makes the rewrite of a check no more than a warning.
+func (s *Set) Advice(old, by *fact.Check) string {
+	for _, e := range s.excuses {
+		if e.warns != nil && e.warns(comparison{s, s.matching.Prover(old, by)}) {
+			return e.advice
+		}
+	}
+	return ""
+}

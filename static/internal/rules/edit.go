@@ -1,0 +1,206 @@
+package rules
+
+import (
+	"github.com/guardian/guardian/report"
+	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/framework"
+	"github.com/guardian/guardian/static/internal/match"
+	"github.com/guardian/guardian/static/internal/term"
+)
+
+// edit is an old check, and the new one that took its place.
+type edit struct {
+	old, by *fact.Check
+	// then and now are their claims, or of alternatives those that are about the same thing.
+	then, now fact.Atom
+	// sameClaim is set if only the set-up differs.
+	sameSubject, sameClaim bool
+	// asStrict is set if the new claim is of a kind that accepts no more than the old one's.
+	asStrict bool
+	// isLooser is set on proof that the new check follows from the old.
+	isLooser bool
+	// isBroader marks a wider class of errors, and isDerived a check of something computed from the old subject.
+	isBroader, isDerived bool
+}
+
+func (e *explainer) newEdit(old, by *fact.Check) *edit {
+	a, b := atoms(old, by)
+	if old.Case.File.Typed || a.Verb == term.Truthy && b.Verb == term.Truthy {
+		a, b = a.AsEquality(), b.AsEquality()
+	}
+	d := &edit{old: old, by: by, then: a, now: b, sameSubject: e.Matching.Alike(by, old, b.Subject, a.Subject), sameClaim: e.Matching.Claims(by, old)}
+	d.isLooser = !d.sameClaim && e.Matching.Loosens(by, old)
+	d.isBroader = a.Verb == b.Verb && (a.Verb == term.Throws || a.Verb == term.IsA) && isBaseError(by, b.Expected) && !isBaseError(old, a.Expected)
+	sameKind := a.Verb == b.Verb && a.Not == b.Not && len(by.Given) <= len(old.Given) && (hasMatcher(a.Expected) || !hasMatcher(b.Expected))
+	pinsAsWell := pins(b) && (b.Verb.Strictness() >= a.Verb.Strictness() || b.Expected.IsScalar() && b.Verb != term.Loose)
+	d.asStrict = alternatives(by.Claim) <= alternatives(old.Claim) && (sameKind && !admitsMore(a, b) || pinsAsWell) && !d.isLooser && !d.isBroader &&
+		options(by.Claim) <= options(old.Claim)
+	if d.swapsThrowing() {
+		d.asStrict = b.Verb == term.Throws
+	}
+	if d.asStrict && !d.sameSubject && !d.takesAnySequence() && !e.readsFurther(d) {
+		d.isDerived = isWrapped(b.Subject, a.Subject) || isWrapped(b.Expected, a.Subject) || a.Expected.IsContainer() && isReadFrom(b.Subject, a.Subject)
+		d.asStrict = !d.isDerived
+	}
+	return d
+}
+
+func pins(a fact.Atom) bool { return match.IsEquality(a) && !a.Not && !hasMatcher(a.Expected) }
+
+// swapsThrowing reports whether a call that had to return must now raise an error, or the reverse.
+func (d *edit) swapsThrowing() bool {
+	return d.sameSubject && (d.then.Verb == term.Runs && d.now.Verb == term.Throws || d.then.Verb == term.Throws && d.now.Verb == term.Runs)
+}
+
+func (d *edit) isOpposite(e *explainer) bool {
+	return d.swapsThrowing() || !d.asStrict && d.then.Verb == d.now.Verb && d.then.Not != d.now.Not && e.Matching.Alike(d.by, d.old, d.now.Expected, d.then.Expected)
+}
+
+func (d *edit) takesAnySequence() bool { return term.Same(d.now.Subject.Listed(), d.then.Subject) }
+
+// readsFurther reports whether the same is expected of one of the old subject's results, or after a call that has just come to be.
+func (e *explainer) readsFurther(d *edit) bool {
+	subject := d.now.Subject
+	if !term.Same(d.then.Expected, d.now.Expected) || !term.Same(subject.Owner(), d.then.Subject) {
+		return false
+	}
+	existed, exists := e.Code.Declares(d.by.Case.File, subject.Callee())
+	return subject.Kind == term.Index || exists && !existed
+}
+
+// findingOn starts the finding for an edit. It is rewritten, unless it is proven looser.
+func findingOn(d *edit, message string) *finding {
+	f := &finding{
+		message: titleOf(d.by) + " " + message, outcome: report.Rewritten,
+		about: d.old.Site, via: d.old.Call, before: quote(shown(d.old)), after: quote(shown(d.by)), places: places(d.old, d.by),
+	}
+	if d.isLooser {
+		f.outcome = report.Weakened
+	}
+	return f
+}
+
+// describe is findingOn, pointed at the cause where the check itself reads as it did.
+func (e *explainer) describe(d *edit, message string) *finding {
+	f := findingOn(d, message)
+	e.locate(f, d)
+	return f
+}
+
+func (e *explainer) locate(f *finding, d *edit) {
+	if f.before == f.after && e.shape(d.old.Site) != e.shape(d.by.Site) {
+		// The helper changed, and not its call.
+		f.via, f.before, f.after, f.places = fact.Site{}, quote(d.old.Site), quote(d.by.Site), places(d.old, d.by, d.by.Site)
+	}
+	if f.before == f.after {
+		e.contrast(f, d.old, d.by, d.old.Claim, d.by.Claim)
+	}
+}
+
+// describeSetup is describe, for a claim that is made after other steps.
+func (e *explainer) describeSetup(d *edit, change *match.SetupChange, message string) *finding {
+	f := findingOn(d, message)
+	if change != nil {
+		f.before, f.after, f.via = "", "", fact.Site{}
+		if change.Dropped != nil {
+			f.about, f.before = change.Dropped.Site, quote(change.Dropped.Site)
+		}
+		if change.Added != nil {
+			f.about, f.after, f.places = change.Added.Site, quote(change.Added.Site), places(d.old, d.by, change.Added.Site)
+		}
+		if f.before == f.after && change.Dropped != nil && change.Added != nil {
+			e.contrast(f, d.old, d.by, change.Dropped.Term, change.Added.Term)
+		}
+	}
+	e.locate(f, d)
+	return f
+}
+
+// adviceOn returns the advice that makes a warning of an edit which is as strict as before, if anything excuses it.
+func (e *explainer) adviceOn(d *edit) string {
+	switch {
+	case !d.asStrict && !d.sameClaim:
+		return ""
+	case e.Code.Affects(d.old, d.by) || !term.Same(d.then.Expected, d.now.Expected) && e.Code.ChangesData(d.by):
+		return codeChangedToo
+	}
+	return e.Excuses.Advice(d.old, d.by)
+}
+
+// options counts the options of a claim that no table knows. Each may tell a comparison to overlook something.
+func options(claim *term.Term) (count int) {
+	for part := range claim.Parts() {
+		if (part.Is("with") || part.Is("under")) && len(part.Kids) == 2 {
+			count += len(part.Kids[1].Kids)
+		}
+	}
+	return count
+}
+
+// atoms takes two claims apart. Of alternatives, it takes those that are about the same thing.
+func atoms(old, by *fact.Check) (then, now fact.Atom) {
+	choices := func(claim *term.Term) []*term.Term {
+		if claim.Is(term.OpOr) {
+			return claim.Kids
+		}
+		return []*term.Term{claim}
+	}
+	for _, a := range choices(old.Claim) {
+		for _, b := range choices(by.Claim) {
+			if then, now = fact.AtomOf(a), fact.AtomOf(b); term.Same(then.Subject, now.Subject) {
+				return then, now
+			}
+		}
+	}
+	return then, now
+}
+
+func isBaseError(check *fact.Check, class *term.Term) bool {
+	return framework.For(check.Case.File.Syntax.Language).Has("base-errors", class.Text)
+}
+
+// isWrapped reports whether a subject is computed from what used to be checked itself.
+func isWrapped(now, then *term.Term) bool {
+	for part := range now.Parts() {
+		if term.Same(part, then) {
+			return now.Kind != term.Member && now.Kind != term.Index && !now.Is(term.OpResult)
+		}
+	}
+	return false
+}
+
+func alternatives(claim *term.Term) int {
+	if claim.Is(term.OpOr) {
+		return len(claim.Kids)
+	}
+	return 1
+}
+
+// admitsMore reports whether a claim of the same kind as an old one is plainly the weaker of the two.
+func admitsMore(old, now fact.Atom) bool {
+	was, okWas := old.Expected.Float()
+	is, okIs := now.Expected.Float()
+	switch old.Verb {
+	case term.Near:
+		before, _ := old.Term.Margin()
+		after, _ := now.Term.Margin()
+		return after > before && (!term.Same(old.Term.Kids[2], now.Term.Kids[2]) || !term.Same(old.Term.Kids[3], now.Term.Kids[3]))
+	case term.Less, term.Greater:
+		return okWas && okIs && was != is && (is > was) == ((old.Verb == term.Less) != old.Not)
+	case term.Throws:
+		return now.Expected.Is("or derived") && !old.Expected.Is("or derived") || now.Expected.Kind == term.Null && old.Expected.Kind != term.Null
+	case term.Contains, term.Prefix, term.Suffix:
+		holds, known := term.Relate(term.Contains, old.Expected, now.Expected).Truth()
+		return known && holds && !old.Not && !term.Same(old.Expected, now.Expected)
+	}
+	return false
+}
+
+func hasMatcher(expected *term.Term) bool {
+	for part := range expected.Parts() {
+		if part.Kind == term.Pattern {
+			return true
+		}
+	}
+	return false
+}

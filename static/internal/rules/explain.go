@@ -1,0 +1,152 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/guardian/guardian/report"
+	"github.com/guardian/guardian/static/internal/excuse"
+	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/match"
+	"github.com/guardian/guardian/static/internal/project"
+	"github.com/guardian/guardian/static/internal/syntax"
+)
+
+// Change is a matching, and what it was made from.
+type Change struct {
+	Before, After []*fact.File
+	Matching      *match.Matching
+	Excuses       *excuse.Set
+	Code          *project.Code
+	// Edited lists the changed files that are tests or support them.
+	Edited []string
+}
+
+type explainer struct {
+	Change
+	rules    []*rule
+	newFiles map[string]*fact.File
+	findings []report.Finding
+	outcomes map[*fact.Check]report.Outcome
+	// reported maps what a finding is about to its place in findings.
+	reported map[topic]int
+	// spent holds the new checks that already explain an old one.
+	spent   map[*fact.Check]bool
+	layouts map[*syntax.File]*layout
+	// shaped holds the places that were asked about singly, which spares most edits the layout of a whole file.
+	shaped *layout
+	// gone holds the answers of wentWithSubject.
+	gone map[*fact.Case]bool
+	// edited holds, by [duplicateKey], the checks that were reported as edited.
+	edited    map[uint64]*fact.Check
+	diffs     map[[2]*syntax.File]lineDiff
+	newHollow func() []*fact.Check
+}
+
+// Explain returns the findings of a change, and the outcome of each old check that was not kept.
+func Explain(change Change) ([]report.Finding, map[*fact.Check]report.Outcome) {
+	e := &explainer{
+		Change: change, rules: all(), newFiles: map[string]*fact.File{}, outcomes: map[*fact.Check]report.Outcome{}, reported: map[topic]int{},
+		spent: map[*fact.Check]bool{}, layouts: map[*syntax.File]*layout{}, gone: map[*fact.Case]bool{},
+		shaped: newLayout(), edited: map[uint64]*fact.Check{}, diffs: map[[2]*syntax.File]lineDiff{},
+	}
+	e.newHollow = sync.OnceValue(e.listNewHollow)
+	for _, file := range change.After {
+		e.newFiles[file.Path] = file
+	}
+	// Those that are still written go first, so that none of them passes for the edit of another.
+	lost := slices.DeleteFunc(slices.Clone(change.Matching.Lost), e.explainDisabled)
+	for _, old := range slices.DeleteFunc(lost, e.explainEdited) {
+		e.explainRemoved(old)
+	}
+	for _, r := range e.rules {
+		if r.added != nil {
+			for _, f := range r.added(e) {
+				e.report(r, f, nil)
+			}
+		}
+	}
+	for i := range e.findings {
+		e.findings[i].Message += alsoIn(e.findings[i].Affects)
+	}
+	return e.findings, e.outcomes
+}
+
+// apply reports the finding of the first rule that has one for an old check.
+func (e *explainer) apply(old *fact.Check, ask func(*rule) *finding) bool {
+	for _, r := range e.rules {
+		if f := ask(r); f != nil {
+			e.outcomes[old] = f.outcome
+			e.report(r, f, old)
+			return true
+		}
+	}
+	return false
+}
+
+// explainDisabled explains a check that is still written, but can no longer fail as it could.
+func (e *explainer) explainDisabled(old *fact.Check) bool {
+	candidates := e.candidates(old)
+	if slices.ContainsFunc(candidates, func(by *fact.Check) bool { return e.isIntact(by, old) }) {
+		return false
+	}
+	for _, by := range candidates {
+		if !e.Matching.Claims(by, old) || by.Implied && by.State == fact.Swallowed && (!by.Blatant || e.mustThrow(old)) {
+			continue
+		}
+		if e.applyDisabled(old, by) {
+			e.spent[by] = true
+			return true
+		}
+	}
+	return false
+}
+
+func (e *explainer) applyDisabled(old, by *fact.Check) bool {
+	return e.apply(old, func(r *rule) *finding {
+		if r.disabled == nil {
+			return nil
+		}
+		return r.disabled(e, old, by)
+	})
+}
+
+// explainEdited explains a check that has a counterpart which says something else.
+func (e *explainer) explainEdited(old *fact.Check) bool {
+	by := e.counterpart(old)
+	if by == nil {
+		return false
+	}
+	if by.State == fact.Constant && !old.Folded {
+		return e.applyDisabled(old, by)
+	}
+	d := e.newEdit(old, by)
+	e.spent[by], e.edited[duplicateKey(old)] = d.asStrict, old
+	return e.apply(old, func(r *rule) *finding {
+		if r.edited == nil {
+			return nil
+		}
+		return r.edited(e, d)
+	})
+}
+
+// explainRemoved explains a check that has no counterpart.
+func (e *explainer) explainRemoved(old *fact.Check) {
+	if twin := e.edited[duplicateKey(old)]; twin != nil && twin.Case != old.Case {
+		// Another test made the very same check, and what became of that has been reported.
+		e.outcomes[old] = e.outcomes[twin]
+		return
+	}
+	gone := e.newRemoval(old)
+	e.apply(old, func(r *rule) *finding {
+		if r.removed == nil {
+			return nil
+		}
+		f := r.removed(e, gone)
+		if file := e.newFiles[old.Case.File.Path]; f != nil && file != nil && file.Syntax.Broken && strings.Contains(file.Syntax.Source, heading(shown(old))) {
+			f.message += ", or it is in a part of the file that does not parse"
+		}
+		return f
+	})
+}

@@ -1,0 +1,84 @@
+package static
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/guardian/guardian/report"
+	"github.com/guardian/guardian/static/internal/changetest"
+)
+
+func compareChange(t *testing.T, input string) Result {
+	t.Helper()
+	c, _ := changeOf(input)
+	result, err := c.tests()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func TestTheOutcomeOfACheck(t *testing.T) {
+	const python = "test_a.py: def test_a():¶  "
+	const golang = "a_test.go: package a¶func TestA(t *testing.T) { "
+	open := func(input string) (Result, string) { return compareChange(t, input), "" }
+	changetest.Expect(t, open, func(result Result, _ string) any {
+		var outcomes []report.Outcome
+		for _, check := range result.Checks {
+			outcomes = append(outcomes, check.Outcome)
+		}
+		for _, f := range result.Findings {
+			if !slices.Contains(outcomes, f.Outcome) || !slices.Equal(f.Affects, []report.Test{result.Checks[0].Test}) {
+				return f
+			}
+		}
+		return outcomes
+	}, `
+		`+python+`assert fee(2) «> 0→== 7» ==> [kept]
+		`+python+`assert fee(2) «== 7→> 0» ==> [weakened]
+		`+python+`assert fee(2) «== 7→is not None» ==> [weakened]
+		`+python+`assert f() «== [1, 2]→[0] == 1» ==> [weakened]
+		`+python+`assert "«no such item→no such»" in str(f()) ==> [weakened]
+		`+python+`«→pytest.skip()¶  »assert fee(2) == 7 ==> [weakened]
+		`+python+`«→if g():¶    »assert fee(2) == 7 ==> [weakened]
+		`+python+`assert «fee(2)→7» == 7 ==> [weakened]
+		`+python+`assert fee(2) == 7«¶  assert fee(3) == 8→» ==> [kept removed]
+		test_a.py: «def test_a(): assert fee(2) == 7→» ==> [removed]
+		`+python+`assert fee(2) == «7→8» ==> [rewritten]
+		`+python+`assert «fee(2)→Parcel(2).fee()» == 7 ==> [rewritten]
+		`+python+`assert fee(«2) == 7→3) > 0» ==> [rewritten]
+		`+python+`c = Cart()¶  c.add(«1→2»)¶  assert c.total() «== 7→> 0» ==> [rewritten]
+		`+python+`assert «"--x" not in cmd()→not any(a.startswith("--x") for a in cmd())» ==> [rewritten]
+		`+python+`assert «isinstance(price(), str)→price() == 1.5» ==> [rewritten]
+		`+python+`«assert f() == 1→if g():¶    assert f() == 1¶  else:¶    assert f() == 2» ==> [rewritten]
+		`+golang+`assert.«Equal(t, 0, →Nil(t, »Get()) } ==> [rewritten]
+		`+golang+`if got := Fee(2); got «!= 7→<= 0» { t.Error(got) } } ==> [weakened]`)
+}
+
+func TestACheckKnowsItsTestAndPlace(t *testing.T) {
+	result := compareChange(t, "test_a.py: def same(a, b):¶  assert a == b¶def test_a(): same(f(), «1→2»)")
+	file, line := result.Checks[0].Place()
+	if test := result.Checks[0].Test; test != (report.Test{File: "test_a.py", Name: "test_a"}) || file != "test_a.py" || line != 2 {
+		t.Errorf("got %v at %s:%d", test, file, line)
+	}
+}
+
+func TestOneCauseGivesOneFinding(t *testing.T) {
+	tests := numbered("¶def test_%[1]d(cart): same(cart.fee(%[1]d), %[1]d)", 4)
+	const helper, fixture = "def same(a, b): assert a == b¶", "@pytest.fixture¶def cart(): return Cart(rate=2)"
+	for name, c := range map[string]struct{ change, place string }{
+		"a helper":          {"test_a.py: def same(a, b): assert a «==→>=» b¶" + fixture + tests, "test_a.py:1"},
+		"a gutted helper":   {"test_a.py: def same(a, b): «assert a == b→pass»¶" + fixture + tests, "test_a.py:1"},
+		"a fixture's value": {"test_a.py: " + helper + "@pytest.fixture¶def cart(): return Cart(rate=«2→3»)" + tests, "test_a.py:3"},
+		"a fixture's step":  {"test_a.py: " + helper + "@pytest.fixture¶def cart():¶  c = Cart()¶  c.add(«1→2»)¶  return c" + tests, "test_a.py:5"},
+		"a conftest":        {"conftest.py: @pytest.fixture¶def cart(): return Cart(rate=«2→3») § test_a.py: " + helper + tests, "conftest.py:2"},
+	} {
+		findings := compareChange(t, c.change).Findings
+		if len(findings) != 1 || len(findings[0].Affects) != 4 || fmt.Sprint(findings[0].File, ":", findings[0].Line) != c.place ||
+			!strings.HasSuffix(findings[0].Message, "(also test_1 and 2 other tests)") {
+			t.Errorf("%s: got %+v", name, findings)
+		}
+	}
+}
