@@ -25,6 +25,8 @@ type class struct {
 	marks []*term.Term
 	// counters names the static fields that its methods step. The code under test may call those at any time.
 	counters []string
+	// hooks caches [interpreter.hooksOf].
+	hooks *hooks
 }
 
 // declares returns a member of the class itself. One that broken syntax left without a value is nil.
@@ -324,7 +326,7 @@ func (in *interpreter) exercise(c *class, self *term.Term) (answers []*term.Term
 	for _, name := range c.names {
 		if method := in.classMember(c, name, self); method != nil && name != syntax.Constructor {
 			if f, ok := method.Ref.(*closure); ok {
-				if did := in.callback(f).Kids; len(did) > 0 && (did[len(did)-1].IsAnswer() || did[len(did)-1].Is(term.OpRaise)) {
+				if did := in.callback(f).Kids; len(did) > 0 && in.isFixedAnswer(did[len(did)-1]) {
 					answers = append(answers, term.New(term.Pair, "", term.Text(name+term.Answered), did[len(did)-1]))
 				}
 			}
@@ -332,6 +334,14 @@ func (in *interpreter) exercise(c *class, self *term.Term) (answers []*term.Term
 	}
 	in.run.exercising = false
 	return answers
+}
+
+// isFixedAnswer reports whether a method's result is written out, or is an error that it makes. No result at all is not.
+func (in *interpreter) isFixedAnswer(value *term.Term) bool {
+	if value.Kind == term.List && len(value.Kids) > 0 && !value.IsAnswer() {
+		return !slices.ContainsFunc(value.Kids, func(result *term.Term) bool { return !in.isFixedAnswer(result) })
+	}
+	return value.IsAnswer() || value.IsScalar() && value != in.absent && value != term.Nil || value.Is(term.OpRaise) || value.Has(term.Present)
 }
 
 // special returns an instance's method that has one of the names in a set, or nil.

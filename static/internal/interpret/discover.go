@@ -144,7 +144,8 @@ func (in *interpreter) discoverClass(c *class, outer *marks, depth int) {
 	}) {
 		return
 	}
-	if slices.ContainsFunc(c.foreign, func(base string) bool { return in.table.Has("spec-bases", base) }) {
+	// A project's own kind of spec is told by its name, and by the function that it is handed.
+	if c.node.Y != nil && strings.HasSuffix(strings.Join(c.foreign, ""), "Spec") || slices.ContainsFunc(c.foreign, func(base string) bool { return in.table.Has("spec-bases", base) }) {
 		in.declareSpec(c, outer)
 		return
 	}

@@ -1,6 +1,7 @@
 package interpret
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/guardian/guardian/static/internal/fact"
@@ -211,8 +212,8 @@ func (in *interpreter) runTest(p plan, r row) {
 		in.run.self = in.testInstance(p.class, c)
 		body = (&closure{body.Ref.(*closure).declared, in.run.self}).term()
 		for _, level := range in.enclosing(p.class) {
-			setUp, tearDown := in.hooksOf(level)
-			before, after = append(before, setUp...), append(tearDown, after...)
+			h := in.hooksOf(level)
+			before, after = append(before, in.methodsOf(level, h.before)...), append(in.methodsOf(level, h.after), after...)
 		}
 	}
 	in.withFixtures(p, r, func(args []*term.Term) {
@@ -255,25 +256,38 @@ func restrictToLastTest(checks []*fact.Check, site fact.Site) {
 	restrict(checks, term.New(term.Op, "last test"), site)
 }
 
-func (in *interpreter) hooksOf(c *class) (before, after []*term.Term) {
+// hooks names the methods of a class that run around each of its tests.
+type hooks struct{ before, after []string }
+
+func (in *interpreter) hooksOf(c *class) *hooks {
+	if c.hooks != nil {
+		return c.hooks
+	}
+	h := &hooks{}
 	for _, name := range memberNames(in.lineageOf(c)) {
-		value := in.memberIn(c.lineage, name, in.run.self)
-		if value == nil {
-			continue
-		}
-		if method, ok := value.Ref.(*closure); ok {
+		if method, ok := cmp.Or(in.memberIn(c.lineage, name, nil), term.Nil).Ref.(*closure); ok {
 			switch m := in.marksOf(method); {
 			case m.fixture != nil:
 			case (m.before || in.table.Has("before", name)) && (m.classMethod || method.node.Has(syntax.Static)):
-				before = slices.Insert(before, 0, value)
+				h.before = slices.Insert(h.before, 0, name)
 			case m.before || in.table.Has("before", name):
-				before = append(before, value)
+				h.before = append(h.before, name)
 			case m.after || in.table.Has("after", name):
-				after = append(after, value)
+				h.after = append(h.after, name)
 			}
 		}
 	}
-	return before, after
+	c.hooks = h
+	return h
+}
+
+// methodsOf reads methods from the instance that the running test has.
+func (in *interpreter) methodsOf(c *class, names []string) []*term.Term {
+	methods := make([]*term.Term, len(names))
+	for i, name := range names {
+		methods[i] = cmp.Or(in.memberIn(c.lineage, name, in.run.self), term.Nil)
+	}
+	return methods
 }
 
 // runHook runs set-up or tear-down code, whose calls are not what a test is about.
