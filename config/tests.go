@@ -37,10 +37,11 @@ func isTestByConvention(file string) bool {
 	case place.foreign:
 		return false
 	case strings.HasSuffix(file, "_test.go"):
-		return true
+		// The go command passes over folders such as _fixtures.
+		return !strings.Contains("/"+path.Dir(file), "/_")
 	case place.fixture:
 		return false
-	case lang != language.Go && hasTestName(path.Base(file), lang, place.underTests):
+	case language.HasTestName(file, place.underTests):
 		// Runners collect these in helpers/ and data/ too: there they test the helpers or the data layer.
 		return true
 	}
@@ -56,7 +57,8 @@ type place struct {
 }
 
 func placeOf(dir string) place {
-	var p place
+	// Maven and Gradle copy these, and never compile them.
+	p := place{fixture: strings.Contains("/"+dir+"/", "/src/test/resources/")}
 	for folder := range strings.SplitSeq(dir, "/") {
 		switch strings.ToLower(folder) {
 		case "__tests__", "test", "tests", "spec", "androidtest":
@@ -65,7 +67,7 @@ func placeOf(dir string) place {
 			p.support = true
 		case "fixtures":
 			p.fixture = p.fixture || p.underTests
-		case "__fixtures__":
+		case "__fixtures__", "_fixtures", "__testfixtures__", "test-fixtures", "test_fixtures":
 			p.fixture = true
 		case "testdata", "node_modules", "vendor", "site-packages", ".git":
 			p.foreign = true
@@ -77,28 +79,4 @@ func placeOf(dir string) place {
 		}
 	}
 	return p
-}
-
-func hasTestName(name string, lang language.Language, underTests bool) bool {
-	stem := strings.TrimSuffix(name, path.Ext(name))
-	endsIn := func(suffixes ...string) bool {
-		return slices.ContainsFunc(suffixes, func(s string) bool { return strings.HasSuffix(stem, s) })
-	}
-	if strings.Contains(name, ".test.") || strings.Contains(name, ".spec.") || endsIn("_test") {
-		return true
-	}
-	switch lang {
-	case language.Python, language.Notebook:
-		return strings.HasPrefix(stem, "test_") || stem == "tests" || endsIn("_tests")
-	case language.Ruby:
-		return strings.HasPrefix(stem, "test_") && stem != "test_helper" || endsIn("_spec")
-	case language.JavaScript, language.TypeScript:
-		return stem == "test" || endsIn(".cy", ".e2e", ".e2e-spec", "-test", ".test-d", "_spec")
-	case language.Rust:
-		return stem == "tests" || endsIn("_tests")
-	case language.Java, language.Kotlin, language.CSharp, language.Swift, language.PHP, language.Other:
-		// Production code has names such as PageSpec and AUDIT too.
-		return endsIn("Test", "Tests") || underTests && endsIn("Spec", "Specs", "IT", "TestCase")
-	}
-	return false
 }

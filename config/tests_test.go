@@ -38,3 +38,19 @@ func TestIncludeAndExclude(t *testing.T) {
 		}
 	}
 }
+
+func TestSamplesThatNoRunnerCollectsAreNoTests(t *testing.T) {
+	for file, want := range map[string]bool{
+		"integration/_fixtures/focus/a_test.go":   false,
+		"_examples/a_test.go":                     false,
+		"src/__testfixtures__/a.test.js":          false,
+		"test-fixtures/test_a.py":                 false,
+		"lib/src/test/resources/SampleTest.java":  false,
+		"my_app/a_test.go":                        true,
+		"src/test/java/resources/SampleTest.java": true,
+	} {
+		if got := (Config{}).IsTest(file); got != want {
+			t.Errorf("IsTest(%q) = %v", file, got)
+		}
+	}
+}

@@ -1,8 +1,10 @@
-// Package language tells a source file's language from its name.
+// Package language says what a file's name tells: its language, and whether it is named as a test.
 package language
 
 import (
+	"cmp"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -27,36 +29,74 @@ const (
 	PHP        Language = "php"
 )
 
-// Of returns the language of the file at the slash-separated path.
-func Of(file string) Language {
-	switch strings.ToLower(path.Ext(file)) {
-	case ".go":
-		return Go
-	case ".js", ".jsx", ".mjs", ".cjs":
-		return JavaScript
-	case ".ts", ".tsx", ".mts", ".cts":
-		return TypeScript
-	case ".py":
-		return Python
-	case ".ipynb":
-		return Notebook
-	case ".java":
-		return Java
-	case ".kt", ".kts":
-		return Kotlin
-	case ".cs":
-		return CSharp
-	case ".rb":
-		return Ruby
-	case ".rs":
-		return Rust
-	case ".swift":
-		return Swift
-	case ".php":
-		return PHP
-	case ".c", ".cc", ".cpp", ".cxx", ".m", ".mm", ".scala", ".groovy", ".clj", ".dart", ".ex", ".exs", ".erl",
-		".hs", ".lua", ".ml", ".fs", ".vb", ".zig", ".jl", ".r", ".pl", ".coffee", ".bats":
-		return Other
+// conventions are how a language's files are named. Lists are separated by spaces.
+type conventions struct {
+	language Language
+	// family is the language whose code this one's tests can call, if that is another.
+	family     Language
+	extensions string
+	// tests holds globs for the names of tests, without their extension. Those in testsInFolder
+	// count only in a folder of tests, and those in notTests never.
+	tests, testsInFolder, notTests string
+}
+
+const (
+	scriptTests = "test *.cy *.e2e *.e2e-spec *-test *.test-d *_spec"
+	pythonTests = "test_* tests *_tests"
+	classTests  = "*Test *Tests"
+	// Production code has names such as PageSpec and AUDIT too.
+	classSpecs = "*Spec *Specs *IT *TestCase"
+)
+
+var all = []conventions{
+	{language: Go, extensions: ".go", notTests: "*.test.* *.spec.* *.test *.spec"},
+	{language: JavaScript, extensions: ".js .jsx .mjs .cjs", tests: scriptTests},
+	{language: TypeScript, family: JavaScript, extensions: ".ts .tsx .mts .cts", tests: scriptTests},
+	{language: Python, extensions: ".py", tests: pythonTests},
+	{language: Notebook, family: Python, extensions: ".ipynb", tests: pythonTests},
+	{language: Java, extensions: ".java", tests: classTests, testsInFolder: classSpecs},
+	{language: Kotlin, family: Java, extensions: ".kt .kts", tests: classTests, testsInFolder: classSpecs},
+	{language: CSharp, extensions: ".cs", tests: classTests, testsInFolder: classSpecs},
+	{language: Ruby, extensions: ".rb", tests: "test_* *_spec", notTests: "test_helper"},
+	{language: Rust, extensions: ".rs", tests: "tests *_tests"},
+	{language: Swift, extensions: ".swift", tests: classTests, testsInFolder: classSpecs},
+	{language: PHP, extensions: ".php", tests: classTests, testsInFolder: classSpecs},
+	{
+		language: Other, tests: classTests, testsInFolder: classSpecs,
+		extensions: ".c .cc .cpp .cxx .m .mm .scala .groovy .clj .dart .ex .exs .erl .hs .lua .ml .fs .vb .zig .jl .r .pl .coffee .bats",
+	},
+}
+
+var byExtension = func() map[string]conventions {
+	index := map[string]conventions{}
+	for _, c := range all {
+		for extension := range strings.FieldsSeq(c.extensions) {
+			index[extension] = c
+		}
 	}
-	return None
+	return index
+}()
+
+func conventionsOf(file string) conventions { return byExtension[strings.ToLower(path.Ext(file))] }
+
+// Of returns the language of the file at the slash-separated path.
+func Of(file string) Language { return conventionsOf(file).language }
+
+// Family gives one name to the languages whose tests can call each other's code.
+func Family(file string) Language {
+	c := conventionsOf(file)
+	return cmp.Or(c.family, c.language)
+}
+
+// HasTestName reports whether a file is named as its language's tests are. Some names say so only in a folder of tests.
+func HasTestName(file string, inTestFolder bool) bool {
+	c, stem := conventionsOf(file), strings.TrimSuffix(path.Base(file), path.Ext(file))
+	matches := func(globs string) bool {
+		return slices.ContainsFunc(strings.Fields(globs), func(glob string) bool {
+			matched, _ := path.Match(glob, stem)
+			return matched
+		})
+	}
+	const inAnyLanguage = "*_test *.test *.spec *.test.* *.spec.*"
+	return c.language != None && (matches(inAnyLanguage) || matches(c.tests) || inTestFolder && matches(c.testsInFolder)) && !matches(c.notTests)
 }

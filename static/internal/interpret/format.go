@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -71,7 +70,7 @@ func (in *interpreter) braceFormat(text string, args []*term.Term, sc *scope) *t
 		}
 		var value *term.Term
 		switch {
-		case !closed || i >= len(args) || i < 0 && (err == nil || in.main.Syntax.Language != language.Rust):
+		case !closed || i >= len(args) || i < 0 && (err == nil || !in.table.Has("traits", "captured-formats")):
 			return nil
 		case i < 0:
 			value = in.lookup(name, sc)

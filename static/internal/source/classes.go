@@ -9,19 +9,19 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/guardian/guardian/internal/language"
+	"github.com/guardian/guardian/static/internal/framework"
 )
 
-// In Java, Kotlin, C#, Swift and PHP, a class has a file of its own name, and a package a folder.
+// has reports whether the table of a file's language gives it a trait.
+func (f *File) has(trait string) bool { return framework.For(f.Syntax.Language).Has("traits", trait) }
 
-func hasClassFiles(lang language.Language) bool {
-	return slices.Contains([]language.Language{language.Java, language.Kotlin, language.CSharp, language.Swift, language.PHP}, lang)
-}
+// hasClassFiles reports whether a class has a file of its own name, and a package a folder.
+func (f *File) hasClassFiles() bool { return f.has("class-files") }
 
 // Class returns the file of the tests that declares a class or function with a full, dotted name.
 func (t *Tree) Class(from *File, dotted string) *File {
 	place := placeOf(from, dotted)
-	if place == "" || !hasClassFiles(from.Syntax.Language) {
+	if place == "" || !from.hasClassFiles() {
 		return nil
 	}
 	return cmp.Or(t.classIn(path.Dir(place), path.Base(place), from), t.declarationIn(path.Dir(place), path.Base(place), from))
@@ -30,7 +30,7 @@ func (t *Tree) Class(from *File, dotted string) *File {
 // visibleClass returns the file of a class that is in the same package, or in one that is imported whole.
 func (t *Tree) visibleClass(from *File, name string, imports []string) *File {
 	dirs := []string{path.Dir(from.Path)}
-	if from.Syntax.Language == language.CSharp || from.Syntax.Language == language.Swift {
+	if from.has("outer-folders") {
 		// The enclosing namespaces are in sight too.
 		dirs = ancestors(from.Path)
 	}
@@ -44,7 +44,8 @@ func (t *Tree) visibleClass(from *File, name string, imports []string) *File {
 			return file
 		}
 	}
-	if from.Syntax.Language == language.Swift {
+	if from.has("outer-folders") {
+		// Those would be too many to search through.
 		dirs = dirs[:1]
 	}
 	for _, dir := range dirs {
@@ -63,7 +64,7 @@ func (t *Tree) declarationIn(dir, name string, from *File) *File {
 	return nil
 }
 
-// topLevelDeclaration finds the functions and types that a Swift or Kotlin file declares for its whole module.
+// topLevelDeclaration finds the functions and types that a file declares for its whole module.
 var topLevelDeclaration = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(?:(?:internal|public|inline|suspend|data|value|final|@\w+) )*(?:func? (?:<[^(]*?> )?(?:[\w<>?, *]+\.)?(\w+)[(<]|(?:class|struct) (\w+))`)
 })
@@ -71,7 +72,7 @@ var topLevelDeclaration = sync.OnceValue(func() *regexp.Regexp {
 // looseDeclarations indexes by name the types in a folder of tests, and the functions that belong to none. It goes by
 // the usual layout, for parsing every file would cost more than the rest of a comparison.
 func (t *Tree) looseDeclarations(dir string, from *File) map[string]string {
-	if from.Syntax.Language != language.Swift && from.Syntax.Language != language.Kotlin {
+	if !from.has("loose-declarations") {
 		return nil
 	}
 	extension, index := path.Ext(from.Path), map[string]string{}

@@ -207,7 +207,7 @@ func (t *Tree) Neighbour(from *File, name string, imports []string) *File {
 		if other := t.declared.get(dir, func() map[string]string { return t.goDeclarations(dir) })[packageOf(from.Syntax.Source)+" "+name]; other != "" && other != from.Path {
 			return t.helper(other)
 		}
-	case hasClassFiles(from.Syntax.Language):
+	case from.hasClassFiles():
 		return t.visibleClass(from, name, imports)
 	}
 	return nil
@@ -301,11 +301,11 @@ func (t *Tree) ImportsOf(place string) []string {
 // whose names a file sees anyway. It is empty if that is not in the tree, or if there is none.
 func (t *Tree) Home(from *File, module string) string {
 	switch lang := from.Syntax.Language; {
-	case module != "" && hasClassFiles(lang):
+	case module != "" && from.hasClassFiles():
 		return placeOf(from, module)
 	case module != "":
 		return t.Resolve(from, module)
-	case lang == language.Go || hasClassFiles(lang):
+	case lang == language.Go || from.hasClassFiles():
 		return path.Dir(from.Path)
 	case lang == language.Rust && !t.IsSupport(from.Path):
 		return from.Path

@@ -11,13 +11,15 @@ import (
 	"github.com/guardian/guardian/static/internal/syntax"
 )
 
+func init() { register(csharpGrammar, language.CSharp) }
+
 func csharpGrammar() grammar {
 	const arrow = "arrow_expression_clause/0"
 	method := function{name: "name:", params: "parameters:", statements: "block", value: arrow}
 	return grammar{
-		language: language.CSharp,
-		parser:   always(csharp.GetLanguage),
-		prepare:  func(source string) string { return csharpWithoutAttributeChoices(csharpPlainAssignments(source)) },
+		parser:  always(csharp.GetLanguage),
+		survey:  func(t *translator, _ *node) { t.choices = attributeChoices(t.source) },
+		prepare: func(source string) string { return csharpWithoutAttributeChoices(csharpPlainAssignments(source)) },
 		modifiers: map[string]syntax.Flags{
 			"async": syntax.Async, "static": syntax.Static, "const": syntax.Static, "abstract": syntax.Abstract, "interface": syntax.Abstract,
 		},

@@ -7,10 +7,11 @@ import (
 	"github.com/guardian/guardian/static/internal/syntax"
 )
 
+func init() { register(javaGrammar, language.Java) }
+
 func javaGrammar() grammar {
 	method := function{name: "name:", params: "parameters:/*", statements: "body:"}
 	return grammar{
-		language:  language.Java,
 		parser:    always(java.GetLanguage),
 		modifiers: map[string]syntax.Flags{"static": syntax.Static, "private": syntax.Private, "abstract": syntax.Abstract},
 		notes:     []string{"annotation", "marker_annotation"},

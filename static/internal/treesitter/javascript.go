@@ -22,10 +22,11 @@ func javascriptParser(file string) *sitter.Language {
 	return tsx.GetLanguage()
 }
 
+func init() { register(javascriptGrammar, language.JavaScript, language.TypeScript) }
+
 func javascriptGrammar() grammar {
 	closure := function{name: "name:", params: "parameters:/*|parameter:", statements: "statement_block", value: "body:"}
 	return grammar{
-		language:  language.JavaScript,
 		parser:    javascriptParser,
 		operators: map[string]string{"==": "~=", "!=": "!~="},
 		modifiers: map[string]syntax.Flags{

@@ -13,9 +13,10 @@ import (
 
 const kotlinMembers = "class_body/*|enum_class_body/*"
 
+func init() { register(kotlinGrammar, language.Kotlin) }
+
 func kotlinGrammar() grammar {
 	return grammar{
-		language:  language.Kotlin,
 		parser:    always(kotlin.GetLanguage),
 		prepare:   func(source string) string { return kotlinAnnotationsApart(kotlinSingleDollars(source)) },
 		operators: map[string]string{"is": "instanceof", "!is": "not instanceof", "!in": "not in", "..": "..=", "?:": "??"},

@@ -9,12 +9,14 @@ import (
 	"github.com/guardian/guardian/static/internal/syntax"
 )
 
+func init() { register(phpGrammar, language.PHP) }
+
 func phpGrammar() grammar {
 	const members = "declaration_list/*|enum_declaration_list/*"
 	method := function{name: "name:", params: "parameters:/*", statements: "body:"}
 	return grammar{
-		language:  language.PHP,
 		parser:    always(php.GetLanguage),
+		sigil:     "$",
 		operators: map[string]string{"==": "~=", "!=": "!~=", "<>": "!~=", "and": "&&", "or": "||", ".": "+"},
 		modifiers: map[string]syntax.Flags{
 			"static": syntax.Static, "const": syntax.Static, "private": syntax.Private, "protected": syntax.Private,

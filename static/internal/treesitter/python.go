@@ -10,10 +10,11 @@ import (
 	"github.com/guardian/guardian/static/internal/syntax"
 )
 
+func init() { register(pythonGrammar, language.Python, language.Notebook) }
+
 func pythonGrammar() grammar {
 	return grammar{
-		language: language.Python,
-		parser:   always(python.GetLanguage),
+		parser: always(python.GetLanguage),
 		operators: map[string]string{
 			"and": "&&", "or": "||", "not": "!", "is": "===", "is not": "!==", "<>": "!=", ":": "",
 		},

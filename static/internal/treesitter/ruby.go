@@ -9,11 +9,17 @@ import (
 	"github.com/guardian/guardian/static/internal/syntax"
 )
 
+func init() { register(rubyGrammar, language.Ruby) }
+
 func rubyGrammar() grammar {
 	method := function{name: "name:", params: "parameters:/*", statements: "body:"}
 	return grammar{
-		language: language.Ruby,
-		parser:   always(ruby.GetLanguage),
+		parser: always(ruby.GetLanguage),
+		survey: func(t *translator, root *node) {
+			if strings.Contains(t.source, "<<") {
+				t.heredocs = rubyHeredocs(root)
+			}
+		},
 		operators: map[string]string{
 			"and": "&&", "or": "||", "not": "!", "!~": "not =~", "..": "..=", "...": "..", "===": "matches",
 		},

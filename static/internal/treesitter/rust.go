@@ -9,9 +9,10 @@ import (
 	"github.com/guardian/guardian/static/internal/syntax"
 )
 
+func init() { register(rustGrammar, language.Rust) }
+
 func rustGrammar() grammar {
 	return grammar{
-		language:  language.Rust,
 		parser:    always(rust.GetLanguage),
 		modifiers: map[string]syntax.Flags{"async": syntax.Async, "trait": syntax.Abstract},
 		merged:    []string{"impl_item"},

@@ -11,12 +11,14 @@ import (
 	"github.com/guardian/guardian/static/internal/syntax"
 )
 
+func init() { register(swiftGrammar, language.Swift) }
+
 func swiftGrammar() grammar {
 	return grammar{
-		language:  language.Swift,
-		parser:    always(swift.GetLanguage),
-		prepare:   swiftMacrosAsCalls,
-		operators: map[string]string{"is": "instanceof", "..<": "..", "...": "..="},
+		parser:     always(swift.GetLanguage),
+		directives: (*translator).swiftDirectives,
+		prepare:    swiftMacrosAsCalls,
+		operators:  map[string]string{"is": "instanceof", "..<": "..", "...": "..="},
 		modifiers: map[string]syntax.Flags{
 			"static": syntax.Static, "private": syntax.Private, "fileprivate": syntax.Private, "...": syntax.Rest,
 		},

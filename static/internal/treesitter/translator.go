@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/syntax"
 )
 
@@ -45,11 +44,8 @@ func (t *translator) parse(source string, offset int) []*syntax.Node {
 		return nil
 	}
 	t.source, t.offset, t.broken = source, offset, t.broken || broken
-	if t.language == language.Ruby && strings.Contains(source, "<<") {
-		t.heredocs = rubyHeredocs(root)
-	}
-	if t.language == language.CSharp {
-		t.choices = attributeChoices(source)
+	if t.survey != nil {
+		t.survey(t, root)
 	}
 	if root.is("ERROR") {
 		return t.statements([]*node{root})
@@ -125,8 +121,8 @@ func (t *translator) statements(nodes []*node) []*syntax.Node {
 	for len(nodes) > 0 {
 		n := nodes[0]
 		var out *syntax.Node
-		if n.is("directive") {
-			out, nodes = t.swiftDirectives(nodes)
+		if t.directives != nil && n.is("directive") {
+			out, nodes = t.directives(t, nodes)
 		} else {
 			out, nodes = t.translate(n), nodes[1:]
 		}
@@ -216,11 +212,7 @@ func (t *translator) text(n *node) string {
 
 // word returns an identifier without its sigil or quotes.
 func (t *translator) word(n *node) string {
-	word := strings.Trim(t.text(n), "`")
-	if t.language == language.PHP {
-		return strings.TrimPrefix(word, "$")
-	}
-	return word
+	return strings.TrimPrefix(strings.Trim(t.text(n), "`"), t.sigil)
 }
 
 func (t *translator) name(n *node, name string) *syntax.Node {

@@ -22,6 +22,12 @@ type grammar struct {
 	parser   func(file string) *sitter.Language
 	// prepare rewrites what the parser is too old to read. It keeps every offset.
 	prepare func(source string) string
+	// survey notes what rules will need to know of the whole text.
+	survey func(t *translator, root *node)
+	// sigil starts the names of variables, and is no part of a word.
+	sigil string
+	// directives translates a run of statements that starts with a node of the kind "directive", and returns the rest.
+	directives func(t *translator, nodes []*node) (*syntax.Node, []*node)
 	// rules are keyed by one or more kinds of node, separated by spaces.
 	rules map[string]rule
 	// operators respells operators as the neutral tree has them. A leading "not " negates.
@@ -38,9 +44,13 @@ type grammar struct {
 	values []string
 }
 
-// lazily builds a grammar on first use, so that a process pays only for the languages it reads.
-func lazily(build func() grammar) func() *grammar {
-	return sync.OnceValue(func() *grammar {
+// grammars is filled by the file of each language.
+var grammars = map[language.Language]func() *grammar{}
+
+// register makes a grammar read the files of some languages, as the first of them. It is built on
+// first use, so that a process pays only for the languages it reads.
+func register(build func() grammar, languages ...language.Language) {
+	load := sync.OnceValue(func() *grammar {
 		g := build()
 		rules := map[string]rule{"ERROR": errorRegion}
 		for kinds, r := range g.rules {
@@ -48,27 +58,16 @@ func lazily(build func() grammar) func() *grammar {
 				rules[kind] = r
 			}
 		}
-		g.rules = rules
+		g.language, g.rules = languages[0], rules
 		return &g
 	})
+	for _, lang := range languages {
+		grammars[lang] = load
+	}
 }
 
 func always(parser func() *sitter.Language) func(string) *sitter.Language {
 	return func(string) *sitter.Language { return parser() }
-}
-
-var grammars = map[language.Language]func() *grammar{
-	language.JavaScript: lazily(javascriptGrammar),
-	language.TypeScript: lazily(javascriptGrammar),
-	language.Python:     lazily(pythonGrammar),
-	language.Java:       lazily(javaGrammar),
-	language.Kotlin:     lazily(kotlinGrammar),
-	language.CSharp:     lazily(csharpGrammar),
-	language.Ruby:       lazily(rubyGrammar),
-	language.Rust:       lazily(rustGrammar),
-	language.Swift:      lazily(swiftGrammar),
-	language.PHP:        lazily(phpGrammar),
-	language.Notebook:   lazily(pythonGrammar),
 }
 
 // Language returns the language that Parse reads a file as, if it reads it. A notebook is Python.
