@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/guardian/guardian/internal/language"
+	"github.com/guardian/guardian/internal/words"
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/source"
 	"github.com/guardian/guardian/static/internal/syntax"
@@ -19,7 +21,7 @@ func (c *comparison) dependents(readings []reading) []string {
 	hasTests := map[string]bool{}
 	for _, r := range readings {
 		for _, file := range r.facts {
-			hasTests[file.Path] = slices.ContainsFunc(file.Cases, func(c *fact.Case) bool { return c.Helper == "" })
+			hasTests[file.Path] = holdsTests(file.Path, c.IsTest) && slices.ContainsFunc(file.Cases, func(c *fact.Case) bool { return c.Helper == "" })
 		}
 	}
 	var found []string
@@ -38,7 +40,7 @@ func (c *comparison) dependents(readings []reading) []string {
 				continue
 			}
 			text, _ := c.current.Text(other)
-			if affectsAll || isVisible(name, text) && slices.ContainsFunc(changed, func(word string) bool { return hasWord(text, word) }) {
+			if affectsAll || isVisible(name, text) && slices.ContainsFunc(changed, func(word string) bool { return words.Has(text, word) }) {
 				found, count = append(found, other), count+1
 			}
 		}
@@ -74,7 +76,7 @@ func (c *comparison) changedDeclarations(name string) (changed []string, affects
 	}
 	// What uses a changed name has changed too.
 	for word, text := range current {
-		if len(changed) < 8*mostDependents && slices.ContainsFunc(changed, func(used string) bool { return hasWord(text, used) }) {
+		if len(changed) < 8*mostDependents && slices.ContainsFunc(changed, func(used string) bool { return words.Has(text, used) }) {
 			changed = append(changed, word)
 			affectsAll = affectsAll || isConftest && strings.Contains(text, "autouse")
 		}
@@ -100,9 +102,18 @@ func declarations(tree *source.Tree, name string) map[string]string {
 		if n.Kind == syntax.Call || n.Kind == syntax.Assign && n.X.Kind != syntax.Name {
 			texts[onLoading] += file.Syntax.Text(n)
 		}
-		if file.Syntax.Language == syntax.JavaScript && (n.Kind == syntax.Name || n.Kind == syntax.Func && word == "") {
+		if file.Syntax.Language == language.JavaScript && (n.Kind == syntax.Name || n.Kind == syntax.Func && word == "") {
 			// A default export goes by whatever name its importers give it.
 			texts[moduleName(name)] += file.Syntax.Text(n)
+		}
+		if n.Kind == syntax.Func && n.Text == "TestMain" {
+			// What it assigns is part of a variable's declaration.
+			syntax.Walk(n, func(part *syntax.Node) bool {
+				if part.Kind == syntax.Assign && !part.Has(syntax.Declare) && part.X.Kind == syntax.Name {
+					texts[part.X.Text] += "="
+				}
+				return true
+			})
 		}
 		isTest := n.Kind == syntax.Func && (strings.HasPrefix(n.Text, "Test") || strings.HasPrefix(n.Text, "test_") || strings.HasPrefix(n.Text, "Example"))
 		if (n.Kind == syntax.Func || n.Kind == syntax.Class || n.Kind == syntax.Assign) && !isTest && word != "" && word != "_" {
@@ -147,21 +158,4 @@ func (c *comparison) nearby(name string) []string {
 		}
 	}
 	return names
-}
-
-// hasWord reports whether a name stands in text on its own.
-func hasWord(text, word string) bool {
-	isPart := func(i int) bool {
-		return i >= 0 && i < len(text) && (text[i] == '_' || text[i] >= '0' && text[i] <= '9' || text[i]|0x20 >= 'a' && text[i]|0x20 <= 'z')
-	}
-	for from := 0; word != ""; {
-		i := strings.Index(text[from:], word)
-		if i < 0 {
-			break
-		}
-		if from += i + len(word); !isPart(from-len(word)-1) && !isPart(from) {
-			return true
-		}
-	}
-	return false
 }

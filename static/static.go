@@ -3,20 +3,21 @@
 package static
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
-	"github.com/guardian/guardian/internal/catalog"
 	"github.com/guardian/guardian/report"
-	"github.com/guardian/guardian/static/internal/explain"
+	"github.com/guardian/guardian/static/internal/excuse"
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/interpret"
 	"github.com/guardian/guardian/static/internal/match"
+	"github.com/guardian/guardian/static/internal/project"
+	"github.com/guardian/guardian/static/internal/rules"
 	"github.com/guardian/guardian/static/internal/runconfig"
 	"github.com/guardian/guardian/static/internal/source"
 )
@@ -36,12 +37,24 @@ type Options struct {
 	ExcuseChangedCode bool
 }
 
-// Result is the outcome of a comparison.
+// Result is what a comparison found.
 type Result struct {
 	Findings []report.Finding
+	// Checks gives the outcome of each old check that was looked at. Any other is kept, since nothing that it rests on changed.
+	Checks []Check
 	// Files is the number of test files compared.
 	Files int
 }
+
+// Check is a check that a test made before the change.
+type Check struct {
+	Test    report.Test
+	Outcome report.Outcome
+	site    fact.Site
+}
+
+// Place returns where the check was written, which may be in a helper.
+func (c Check) Place() (file string, line int) { return c.site.Path, c.site.Line() }
 
 // Compare reports what the tests in before check that those in after do not.
 func Compare(before, after fs.FS, options Options) (Result, error) {
@@ -85,9 +98,10 @@ func (c *comparison) tests() (Result, error) {
 		isEdited := slices.Contains(c.edited, name)
 		var refused source.SyntaxError
 		switch err := errors.Join(old[i].err, current[i].err); {
+		case c.isLeftOut(name, slices.Concat(old[i].facts, current[i].facts)):
 		case errors.As(err, &refused) || errors.Is(err, interpret.ErrTooMuchWork):
 			if isEdited {
-				result.Findings = append(result.Findings, unreadable(name, old[i].err, current[i].err))
+				result.Findings = append(result.Findings, rules.Unreadable(name, old[i].err, current[i].err))
 			}
 		case err != nil:
 			return result, fmt.Errorf("read %s: %w", name, err)
@@ -98,18 +112,20 @@ func (c *comparison) tests() (Result, error) {
 			result.Files++
 		}
 	}
-	code := newCode(c)
-	matching := match.Files(before, slices.Concat(after, c.standIns(c.Elsewhere)), code)
-	if twins := c.twins(matching, names); len(twins) > 0 {
-		matching.Keep(match.Files(before, slices.Concat(after, c.standIns(twins)), code))
+	code := project.New(c.old, c.current, c.Changed, c.ExcuseChangedCode)
+	matching := match.Files(before, slices.Concat(after, c.readUnchanged(c.Elsewhere)), code)
+	excuses := excuse.New(matching, code)
+	matching.Assume(excuses)
+	if duplicates := c.duplicates(matching, names); len(duplicates) > 0 {
+		matching.Keep(match.Files(before, slices.Concat(after, c.readUnchanged(duplicates)), code))
 	}
-	result.Findings = append(result.Findings, explain.Findings(before, after, matching, code)...)
+	findings, lost := rules.Explain(rules.Change{Before: before, After: after, Matching: matching, Excuses: excuses, Code: code, Edited: c.edited})
+	result.Findings, result.Checks = append(result.Findings, findings...), outcomesOf(matching.Old, lost)
 	return result, nil
 }
 
-// testFiles lists the changed files that hold tests, and notes those that support them.
+// testFiles lists the changed files that hold tests or support them. A helper is compared even if no caller is in view.
 func (c *comparison) testFiles() []string {
-	var names []string
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(c.Changed))) {
 		holds := holdsTests(name, c.IsTest)
 		if !source.Readable(name) || !holds && !c.current.IsSupport(name) {
@@ -122,11 +138,20 @@ func (c *comparison) testFiles() []string {
 				continue
 			}
 		}
-		if c.edited = append(c.edited, name); holds {
-			names = append(names, name)
-		}
+		c.edited = append(c.edited, name)
 	}
-	return names
+	return slices.Clone(c.edited)
+}
+
+// isLeftOut reports whether a file that supports tests is not judged in its own right. One that holds tests
+// is a base class, a sample or excluded, and so is all in a folder where nothing counts as a test.
+func (c *comparison) isLeftOut(name string, versions []*fact.File) bool {
+	if holdsTests(name, c.IsTest) {
+		return false
+	}
+	return len(versions) == 0 || !c.IsTest(path.Join(path.Dir(name), "a_test"+path.Ext(name))) || slices.ContainsFunc(versions, func(file *fact.File) bool {
+		return slices.ContainsFunc(file.Cases, func(c *fact.Case) bool { return c.Helper == "" && c.Name != "" })
+	})
 }
 
 // reading holds the facts of a file, or none if it is not there.
@@ -140,34 +165,27 @@ func read(tree *source.Tree, name string) reading {
 	if file == nil {
 		return reading{err: err}
 	}
-	facts, err := interpret.File(tree, file)
-	if err != nil {
+	return readingOf(interpret.File(tree, file))
+}
+
+func readingOf(facts *fact.File, err error) reading {
+	if facts == nil {
 		return reading{err: err}
 	}
 	return reading{facts: []*fact.File{facts}}
 }
 
-// readBoth reads the two sides at the same time. A panic in either reaches the caller.
+// readBoth reads the two sides of files.
 func (c *comparison) readBoth(names []string) (old, current []reading) {
-	readAll := func(tree *source.Tree) []reading {
-		readings := make([]reading, len(names))
-		for i, name := range names {
-			readings[i] = read(tree, name)
-		}
-		return readings
+	before, after := interpret.Versions(c.old, c.current, names)
+	for i := range names {
+		old, current = append(old, readingOf(before[i].Facts, before[i].Err)), append(current, readingOf(after[i].Facts, after[i].Err))
 	}
-	readOld := sync.OnceValue(func() []reading { return readAll(c.old) })
-	go func() {
-		// The call below raises it again.
-		defer func() { _ = recover() }()
-		readOld()
-	}()
-	current = readAll(c.current)
-	return readOld(), current
+	return old, current
 }
 
-// standIns reads files that did not change. One that cannot be read holds no check.
-func (c *comparison) standIns(names []string) []*fact.File {
+// readUnchanged reads files that did not change. One that cannot be read holds no check.
+func (c *comparison) readUnchanged(names []string) []*fact.File {
 	var files []*fact.File
 	for _, name := range names {
 		if !slices.Contains(c.Changed, name) {
@@ -177,13 +195,13 @@ func (c *comparison) standIns(names []string) []*fact.File {
 	return files
 }
 
-func unreadable(name string, errOld, errCurrent error) report.Finding {
-	message := fmt.Sprintf("the file was not compared: %v", errCurrent)
-	if errCurrent == nil {
-		message = fmt.Sprintf("the file's old version was not compared: %v", errOld)
+// outcomesOf lists the old checks of tests, leaving out those of helpers that no test in view calls.
+func outcomesOf(old []*fact.Check, lost map[*fact.Check]report.Outcome) (checks []Check) {
+	for _, check := range old {
+		if check.Case.Helper == "" {
+			test := report.Test{File: check.Case.File.Path, Name: check.Case.Name}
+			checks = append(checks, Check{Test: test, Outcome: cmp.Or(lost[check], report.Kept), site: check.Site})
+		}
 	}
-	return report.Finding{
-		Check: report.CheckStatic, Rule: catalog.TestUnreadable, Severity: report.Error, File: name, Message: message,
-		Fix: "Split the file, or list it under tests.exclude in guardian.yaml.",
-	}
+	return checks
 }

@@ -15,11 +15,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/guardian/guardian/config"
+	"github.com/guardian/guardian/guard/state"
 	"github.com/guardian/guardian/harden"
 	"github.com/guardian/guardian/internal/git"
 	"github.com/guardian/guardian/internal/git/change"
 	"github.com/guardian/guardian/internal/run/gotool"
-	"github.com/guardian/guardian/internal/state"
 	"github.com/guardian/guardian/mutate"
 	"github.com/guardian/guardian/report"
 )

@@ -11,6 +11,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/syntax"
 )
 
@@ -32,7 +33,7 @@ func Parse(name string, source []byte) (*syntax.File, error) {
 	if t.tooDeep {
 		return nil, syntax.ErrTooDeep
 	}
-	return &syntax.File{Language: syntax.Go, Source: string(source), Root: root, Broken: err != nil}, nil
+	return &syntax.File{Language: language.Go, Source: string(source), Root: root, Broken: err != nil}, nil
 }
 
 // Expression translates one expression, as the framework tables hold them.
@@ -157,8 +158,13 @@ func (t *translator) typeSpec(spec *ast.TypeSpec) *syntax.Node {
 		t.types[spec.Name.Name] = spec.Type
 	}
 	class := syntax.Node{Kind: syntax.Class}
-	if fields, ok := spec.Type.(*ast.StructType); ok {
-		class = *t.structType(fields)
+	switch typ := spec.Type.(type) {
+	case *ast.StructType:
+		class = *t.structType(typ)
+	case *ast.ArrayType:
+		class.Else = t.node(typ, syntax.Node{Kind: syntax.List, X: t.typeExpression(typ.Elt)})
+	case *ast.MapType:
+		class.Else = t.node(typ, syntax.Node{Kind: syntax.Map, X: t.typeExpression(typ.Value)})
 	}
 	class.Text = spec.Name.Name
 	return t.node(spec, class)

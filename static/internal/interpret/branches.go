@@ -40,12 +40,13 @@ func (in *interpreter) assume(condition *term.Term, site fact.Site, reach fact.R
 	if holds, known := condition.Truth(); known && holds || reach != fact.Branch && len(in.guards) >= mostGuards {
 		return
 	}
+	in.fuel -= len(in.guards) / 2
 	in.guards = append(slices.Clip(in.guards), fact.Guard{Condition: condition.Uncoerced(), Site: site, Reach: reach})
 }
 
 // dropGuards removes conditions that were added since there were base of them.
 func (in *interpreter) dropGuards(base int, ends func(fact.Guard) bool) {
-	if base < len(in.guards) {
+	if base < len(in.guards) && slices.ContainsFunc(in.guards[base:], ends) {
 		in.guards = append(in.guards[:base:base], slices.DeleteFunc(slices.Clone(in.guards[base:]), ends)...)
 	}
 }

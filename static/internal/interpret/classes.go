@@ -25,6 +25,8 @@ type class struct {
 	marks []*term.Term
 	// counters names the static fields that its methods step. The code under test may call those at any time.
 	counters []string
+	// hooks caches [interpreter.hooksOf].
+	hooks *hooks
 }
 
 // declares returns a member of the class itself. One that broken syntax left without a value is nil.
@@ -262,7 +264,7 @@ func (in *interpreter) allocate(c *class, args []*term.Term, isTest bool) *term.
 func (in *interpreter) construct(c *class, call *invocation) *term.Term {
 	if in.results && len(call.args) == 1 {
 		// Go has no constructors: this converts a value's type.
-		return call.args[0]
+		return namedAs(call.args[0], c.name)
 	}
 	if c.isExtension() && c.declares(syntax.Constructor) == term.Nil && c.declares("==") == term.Nil {
 		return in.plainCall(withRef(term.Named(c.name, term.Bare), c), call)
@@ -302,15 +304,15 @@ func (in *interpreter) instantiate(c *class, call *invocation, isTest bool) *ter
 }
 
 func (in *interpreter) record(n *syntax.Node, sc *scope) *term.Term {
-	values := in.values(n.List, sc)
-	if n.X == nil {
-		return in.object(term.New(term.Record, "", values...))
-	}
 	kind := in.eval(n.X, sc)
-	if c, ok := kind.Ref.(*class); ok {
-		return in.allocate(c, values, false)
+	c, isOurs := kind.Ref.(*class)
+	switch {
+	case !isOurs:
+		return in.object(term.New(term.Record, kind.Text, in.values(n.List, sc)...))
+	case c.node.Else != nil:
+		return in.literalOf(c, n, sc)
 	}
-	return in.object(term.New(term.Record, kind.Text, values...))
+	return in.allocate(c, in.values(n.List, sc), false)
 }
 
 // exercise runs the methods of a fake, as the code under test may once it has been handed one.
@@ -324,7 +326,7 @@ func (in *interpreter) exercise(c *class, self *term.Term) (answers []*term.Term
 	for _, name := range c.names {
 		if method := in.classMember(c, name, self); method != nil && name != syntax.Constructor {
 			if f, ok := method.Ref.(*closure); ok {
-				if did := in.callback(f).Kids; len(did) > 0 && (did[len(did)-1].IsAnswer() || did[len(did)-1].Is(term.OpRaise)) {
+				if did := in.callback(f).Kids; len(did) > 0 && in.isFixedAnswer(did[len(did)-1]) {
 					answers = append(answers, term.New(term.Pair, "", term.Text(name+term.Answered), did[len(did)-1]))
 				}
 			}
@@ -332,6 +334,14 @@ func (in *interpreter) exercise(c *class, self *term.Term) (answers []*term.Term
 	}
 	in.run.exercising = false
 	return answers
+}
+
+// isFixedAnswer reports whether a method's result is written out, or is an error that it makes. No result at all is not.
+func (in *interpreter) isFixedAnswer(value *term.Term) bool {
+	if value.Kind == term.List && len(value.Kids) > 0 && !value.IsAnswer() {
+		return !slices.ContainsFunc(value.Kids, func(result *term.Term) bool { return !in.isFixedAnswer(result) })
+	}
+	return value.IsAnswer() || value.IsScalar() && value != in.absent && value != term.Nil || value.Is(term.OpRaise) || value.Has(term.Present)
 }
 
 // special returns an instance's method that has one of the names in a set, or nil.
@@ -359,4 +369,42 @@ func (in *interpreter) ownEquality(n *syntax.Node, x, y *term.Term, sc *scope) *
 		}
 	}
 	return nil
+}
+
+// managedField returns a field as a subject where other code has a say in its value, as a base class
+// or a decorator of the code under test has. It returns nil for any other, and inside the class itself.
+func (in *interpreter) managedField(owner *term.Term, name string, value *term.Term, sc *scope) *term.Term {
+	if in.typed || !value.IsScalar() || !value.Has(term.Fixed) || isTestInstance(owner) {
+		return nil
+	}
+	c, isClass := owner.Ref.(*class)
+	if i, ok := owner.Ref.(*instance); ok {
+		c = i.class
+	}
+	if c == nil || slices.Contains(in.lineageOf(c), sc.class) || !in.isManaged(c) {
+		return nil
+	}
+	if isClass {
+		owner = term.New(term.Record, c.name, term.New(term.Pair, "", term.Text(name), value)).With(term.Local)
+	}
+	return term.New(term.Member, name, owner)
+}
+
+func (in *interpreter) isManaged(c *class) bool {
+	others := slices.Clone(c.foreign)
+	for _, ancestor := range c.lineage {
+		for _, note := range ancestor.node.Notes {
+			others = append(others, calleeOf(note).Text)
+		}
+	}
+	isSuite := in.table.Has("test-classes", c.name) || slices.ContainsFunc(c.foreign, func(base string) bool { return in.table.Has("test-bases", base) })
+	return !isSuite && slices.ContainsFunc(others, func(name string) bool { return !in.table.Has("plain-classes", name) })
+}
+
+// calleeOf returns the name in an annotation, which may have arguments.
+func calleeOf(note *syntax.Node) *syntax.Node {
+	if note.Kind == syntax.Call && note.X != nil {
+		return note.X
+	}
+	return note
 }

@@ -162,7 +162,7 @@ func (in *interpreter) handlers(n *syntax.Node, clauses []*syntax.Node, call *te
 		// It reports only some failures.
 		restrict(inside, term.New(term.Op, "reported"), site)
 	case in.catchesFailures(classes):
-		if live := slices.DeleteFunc(slices.Clone(inside), func(check *fact.Check) bool { return check.State != fact.Live || check.Implied }); len(live) > 0 && len(in.run.caught) < mostTurns {
+		if live := slices.DeleteFunc(slices.Clone(inside), func(check *fact.Check) bool { return check.State != fact.Live || check.Implied }); len(live) > 0 && len(in.run.caught) < details[0].turns {
 			in.run.caught = append(in.run.caught, caught{call, live, keeperOf(in.out.Checks[first:], call)})
 		}
 		disable(inside, fact.Swallowed, site, true)
@@ -255,10 +255,9 @@ func (in *interpreter) with(n *syntax.Node, sc *scope) {
 			return
 		}
 	}
-	if step := in.trace; step != nil && step.Role == fact.Query && value.Kind == term.Call && value.Owner() != nil && step.Term.Object == value.Object {
+	if value.Owner() != nil {
 		// Entering an object's context acts on it, even where the block uses what it gives.
-		in.trace = step.Before
-		in.step(fact.Action, step.Term, step.Site)
+		in.takeAsAction(value)
 	}
 	mocks := len(in.run.mocks)
 	if value.Is(opMock) {

@@ -1,17 +1,15 @@
 package interpret
 
 import (
+	"slices"
+
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
-const (
-	// longestSpan is the longest run of integers that is counted through one by one.
-	longestSpan = 24
-	// mostTurns bounds the unrolling of loops within loops. One loop alone is always unrolled.
-	mostTurns = 4000
-)
+// longestSpan is the longest run of integers that is counted through one by one.
+const longestSpan = 24
 
 func span(from, to *term.Term) *term.Term {
 	first, okFirst := from.Int()
@@ -57,7 +55,7 @@ func (in *interpreter) turnsOf(collection *term.Term) []turn {
 	collection = in.rowsIn(settle(collection))
 	known := collection.Kind == term.List || collection.Kind == term.Map || collection.Kind == term.Null
 	size := len(collection.Kids)
-	if !known || collection.Has(term.Open) && size == 0 || in.turns > 1 && in.turns*size > mostTurns {
+	if !known || collection.Has(term.Open) && size == 0 || in.turns > 1 && in.turns*size > in.detail.turns {
 		return []turn{{key: term.New(term.Op, term.OpKey, collection), item: eachOf(collection), repeats: true}}
 	}
 	in.fuel -= size
@@ -91,6 +89,9 @@ func (in *interpreter) iterate(collection *term.Term, site fact.Site, body func(
 	for _, t := range turns {
 		if in.row = row; !t.site.IsZero() && row.IsZero() {
 			in.row = t.site
+		}
+		if !t.site.IsZero() && in.frame.helpers <= 1 {
+			in.beginRow(outer)
 		}
 		if t.repeats {
 			in.repeat(site, func() { in.filtered(t.item, site, func(item *term.Term) { body(t.key, item) }) })
@@ -186,7 +187,7 @@ func (in *interpreter) forEach(n *syntax.Node, sc *scope) {
 		collection, target, keyTarget = span(term.Int(0), collection), keyTarget, nil
 	}
 	overKeys := in.functionScope && collection.Kind == term.Map
-	in.iterate(collection, at(n, sc), func(key, item *term.Term) {
+	in.iterate(in.asAttempts(collection, target, n.Body), at(n, sc), func(key, item *term.Term) {
 		inner := sc.child()
 		if overKeys {
 			item = key
@@ -220,7 +221,7 @@ func (in *interpreter) loop(n *syntax.Node, sc *scope) {
 			// The length of a table: every row counts, however many there are.
 			numbers = indices(in.eval(counter, sc), to, numbers, &in.fuel)
 		}
-		in.iterate(numbers, at(n, sc), func(_, i *term.Term) {
+		in.iterate(in.asAttempts(numbers, counter, n.Body), at(n, sc), func(_, i *term.Term) {
 			inner := sc.child()
 			in.assign(counter, i, true, inner)
 			in.perform(n.Body, inner)
@@ -241,6 +242,30 @@ func (in *interpreter) loop(n *syntax.Node, sc *scope) {
 		}
 	})
 	in.endLoop(base)
+}
+
+// asAttempts keeps a loop from being unrolled if it only tries again: its counter is no input, and it may stop early.
+func (in *interpreter) asAttempts(numbers *term.Term, counter, body *syntax.Node) *term.Term {
+	const fewest = 5
+	if numbers.Kind != term.List || numbers.Object != 0 || len(numbers.Kids) < fewest || numbers.Kids[0].Kind != term.Number || !numbers.Has(term.Fixed) {
+		return numbers
+	}
+	isCounter := func(n *syntax.Node) bool {
+		return n != nil && counter != nil && n.Kind == syntax.Name && n.Text == counter.Text
+	}
+	stops, isInput := false, false
+	syntax.Walk(body, func(n *syntax.Node) bool {
+		stops = stops || n.Kind == syntax.Return || n.Kind == syntax.Break
+		if n.Kind == syntax.Call && n.X != nil && in.table.Has("ignored", n.X.Text) {
+			return false
+		}
+		isInput = isInput || n.Kind == syntax.Func || n.Kind == syntax.Switch || n.Kind == syntax.Try || slices.ContainsFunc(n.List, isCounter) || n.Kind != syntax.Binary && isCounter(n.Y)
+		return !isInput
+	})
+	if !stops || isInput {
+		return numbers
+	}
+	return term.New(term.Op, "attempts", numbers)
 }
 
 func indices(from, to, otherwise *term.Term, fuel *int) *term.Term {

@@ -4,6 +4,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/golang"
 	"github.com/guardian/guardian/static/internal/source"
@@ -29,6 +30,8 @@ type module struct {
 	mocks []replacement
 	// stored holds the members that it assigns to, once sets has been asked.
 	stored map[string]bool
+	// outlined caches [module.outline].
+	outlined *outline
 }
 
 // sets reports whether the file assigns to a member of this name, on any object.
@@ -82,8 +85,12 @@ func (in *interpreter) apart(body func()) {
 	in.state, in.journal, in.frame, in.group, in.active = state{}, nil, &frame{}, &group{}, nil
 	in.out = &fact.File{Used: out.Used}
 	in.run = &run{of: &fact.Case{}}
+	// What lasts must not depend on how much of its ration a test has left.
+	in.detail = details[0]
+	in.unration()
 	body()
-	saved.fuel, saved.objects, saved.shared = in.fuel, in.objects, in.shared
+	in.ration(saved.fuel)
+	saved.fuel, saved.reserve, saved.objects, saved.shared = in.fuel, in.reserve, in.objects, in.shared
 	*in = saved
 }
 
@@ -159,6 +166,9 @@ func (in *interpreter) globalCell(m *module, name string, depth int) *cell {
 	if n := m.pending[name]; n != nil {
 		delete(m.pending, name)
 		in.apart(func() { in.eval(n, m.scope) })
+		if c := m.scope.vars[name]; c != nil && c.value != nil && c.value.IsScalar() && in.isSetBeforeTests(m, name) {
+			c.value = term.New(term.Op, "set up", c.value)
+		}
 	}
 	if c, _ := m.scope.find(name); c != nil {
 		return c
@@ -197,9 +207,9 @@ func (in *interpreter) importModule(from *module, written string) *term.Term {
 	}
 	name := written
 	switch from.Syntax.Language {
-	case syntax.Go:
+	case language.Go:
 		name = golang.PackageName(written)
-	case syntax.JavaScript:
+	case language.JavaScript:
 		// The file that a module is in may move. Its name says which it is.
 		if strings.HasPrefix(written, ".") {
 			name = "./" + strings.TrimSuffix(path.Base(written), path.Ext(written))
@@ -207,6 +217,7 @@ func (in *interpreter) importModule(from *module, written string) *term.Term {
 		name = strings.ReplaceAll(name, ".", "")
 	}
 	value := term.Named(name, term.Imported)
+	in.homes.note(name, from.File, written)
 	if m := in.load(in.tree.Import(from.File, written)); m != nil {
 		value.Ref = m
 	}
@@ -217,6 +228,10 @@ func (in *interpreter) importName(n *syntax.Node, sc *scope) {
 	value := in.importModule(sc.module, n.Text)
 	if in.classBased && in.importFromClass(n, sc) {
 		return
+	}
+	if in.classBased && n.X != nil && n.Y != nil && n.Text != "super" {
+		// Such a name goes without its module.
+		in.homes.note(n.Y.Text, sc.module.File, n.Text)
 	}
 	m, isOurs := value.Ref.(*module)
 	if in.functionScope {

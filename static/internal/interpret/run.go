@@ -1,6 +1,7 @@
 package interpret
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/guardian/guardian/static/internal/fact"
@@ -41,7 +42,12 @@ type run struct {
 	// inBody is set while the test's own function runs, and acted once that has called something.
 	inBody, acted bool
 	// mockUses are the methods of mocks that the test calls itself.
-	mockUses []replacement
+	mockUses      []replacement
+	expectedCalls expectedCalls
+	// saved is the latest write of a file, while only the standard library has been called since.
+	saved *savedFile
+	// fixtureScopes caches [interpreter.fixtureScopes].
+	fixtureScopes []*scope
 	// generated are the tables that a hook gives a test.
 	generated []table
 }
@@ -63,6 +69,7 @@ func (in *interpreter) eachRow(m *marks, yield func(row)) {
 		}
 		turns, outer := in.turnsOf(tables[0].rows), in.turns
 		for _, t := range turns {
+			in.beginRow(outer)
 			if in.turns = max(outer, 1) * len(turns); in.fuel > 0 {
 				product(tables[1:], in.withRow(so, t, tables[0]))
 			}
@@ -70,6 +77,7 @@ func (in *interpreter) eachRow(m *marks, yield func(row)) {
 		in.turns = outer
 	}
 	for _, t := range m.rows {
+		in.beginRow(in.turns)
 		yield(in.withRow(row{marks: &marks{}}, t, table{}))
 	}
 	switch {
@@ -127,9 +135,7 @@ func (in *interpreter) withRow(r row, t turn, from table) row {
 	return r
 }
 
-func (in *interpreter) runPlan(p plan) {
-	c := &fact.Case{Name: p.name, File: in.out, Site: p.site}
-	in.out.Cases = append(in.out.Cases, c)
+func (in *interpreter) runPlan(p plan, c *fact.Case) {
 	saved := in.state
 	in.state = p.state
 	in.eachRow(in.withGenerated(p), func(r row) {
@@ -154,6 +160,7 @@ func (in *interpreter) runOnce(c *fact.Case, body func()) {
 	in.out.Checks = append(in.out.Checks, applyCount(in.out.Checks[first:])...)
 	in.out.Checks = append(in.out.Checks, joined(in.out.Checks[first:])...)
 	checks := in.out.Checks[first:]
+	markFolded(checks)
 	in.run.hollowSelfServed(checks)
 	if dropAsserted(checks); in.run.explicit == 0 && c.Helper == "" && !slices.ContainsFunc(checks, isUncollected) {
 		promoteLastCall(checks)
@@ -205,8 +212,8 @@ func (in *interpreter) runTest(p plan, r row) {
 		in.run.self = in.testInstance(p.class, c)
 		body = (&closure{body.Ref.(*closure).declared, in.run.self}).term()
 		for _, level := range in.enclosing(p.class) {
-			setUp, tearDown := in.hooksOf(level)
-			before, after = append(before, setUp...), append(tearDown, after...)
+			h := in.hooksOf(level)
+			before, after = append(before, in.methodsOf(level, h.before)...), append(in.methodsOf(level, h.after), after...)
 		}
 	}
 	in.withFixtures(p, r, func(args []*term.Term) {
@@ -249,25 +256,38 @@ func restrictToLastTest(checks []*fact.Check, site fact.Site) {
 	restrict(checks, term.New(term.Op, "last test"), site)
 }
 
-func (in *interpreter) hooksOf(c *class) (before, after []*term.Term) {
+// hooks names the methods of a class that run around each of its tests.
+type hooks struct{ before, after []string }
+
+func (in *interpreter) hooksOf(c *class) *hooks {
+	if c.hooks != nil {
+		return c.hooks
+	}
+	h := &hooks{}
 	for _, name := range memberNames(in.lineageOf(c)) {
-		value := in.memberIn(c.lineage, name, in.run.self)
-		if value == nil {
-			continue
-		}
-		if method, ok := value.Ref.(*closure); ok {
+		if method, ok := cmp.Or(in.memberIn(c.lineage, name, nil), term.Nil).Ref.(*closure); ok {
 			switch m := in.marksOf(method); {
 			case m.fixture != nil:
 			case (m.before || in.table.Has("before", name)) && (m.classMethod || method.node.Has(syntax.Static)):
-				before = slices.Insert(before, 0, value)
+				h.before = slices.Insert(h.before, 0, name)
 			case m.before || in.table.Has("before", name):
-				before = append(before, value)
+				h.before = append(h.before, name)
 			case m.after || in.table.Has("after", name):
-				after = append(after, value)
+				h.after = append(h.after, name)
 			}
 		}
 	}
-	return before, after
+	c.hooks = h
+	return h
+}
+
+// methodsOf reads methods from the instance that the running test has.
+func (in *interpreter) methodsOf(c *class, names []string) []*term.Term {
+	methods := make([]*term.Term, len(names))
+	for i, name := range names {
+		methods[i] = cmp.Or(in.memberIn(c.lineage, name, in.run.self), term.Nil)
+	}
+	return methods
 }
 
 // runHook runs set-up or tear-down code, whose calls are not what a test is about.

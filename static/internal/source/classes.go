@@ -9,19 +9,19 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/guardian/guardian/static/internal/syntax"
+	"github.com/guardian/guardian/static/internal/framework"
 )
 
-// In Java, Kotlin, C#, Swift and PHP, a class has a file of its own name, and a package a folder.
+// has reports whether the table of a file's language gives it a trait.
+func (f *File) has(trait string) bool { return framework.For(f.Syntax.Language).Has("traits", trait) }
 
-func hasClassFiles(language syntax.Language) bool {
-	return slices.Contains([]syntax.Language{syntax.Java, syntax.Kotlin, syntax.CSharp, syntax.Swift, syntax.PHP}, language)
-}
+// hasClassFiles reports whether a class has a file of its own name, and a package a folder.
+func (f *File) hasClassFiles() bool { return f.has("class-files") }
 
 // Class returns the file of the tests that declares a class or function with a full, dotted name.
 func (t *Tree) Class(from *File, dotted string) *File {
 	place := placeOf(from, dotted)
-	if place == "" || !hasClassFiles(from.Syntax.Language) {
+	if place == "" || !from.hasClassFiles() {
 		return nil
 	}
 	return cmp.Or(t.classIn(path.Dir(place), path.Base(place), from), t.declarationIn(path.Dir(place), path.Base(place), from))
@@ -30,7 +30,7 @@ func (t *Tree) Class(from *File, dotted string) *File {
 // visibleClass returns the file of a class that is in the same package, or in one that is imported whole.
 func (t *Tree) visibleClass(from *File, name string, imports []string) *File {
 	dirs := []string{path.Dir(from.Path)}
-	if from.Syntax.Language == syntax.CSharp || from.Syntax.Language == syntax.Swift {
+	if from.has("outer-folders") {
 		// The enclosing namespaces are in sight too.
 		dirs = ancestors(from.Path)
 	}
@@ -44,7 +44,8 @@ func (t *Tree) visibleClass(from *File, name string, imports []string) *File {
 			return file
 		}
 	}
-	if from.Syntax.Language == syntax.Swift {
+	if from.has("outer-folders") {
+		// Those would be too many to search through.
 		dirs = dirs[:1]
 	}
 	for _, dir := range dirs {
@@ -56,13 +57,14 @@ func (t *Tree) visibleClass(from *File, name string, imports []string) *File {
 }
 
 func (t *Tree) declarationIn(dir, name string, from *File) *File {
-	if other := t.looseDeclarations(dir, from)[name]; other != "" && other != from.Path {
+	index := t.declared.get(dir+"/*"+path.Ext(from.Path), func() map[string]string { return t.looseDeclarations(dir, from) })
+	if other := index[name]; other != "" && other != from.Path {
 		return t.helper(other)
 	}
 	return nil
 }
 
-// topLevelDeclaration finds the functions and types that a Swift or Kotlin file declares for its whole module.
+// topLevelDeclaration finds the functions and types that a file declares for its whole module.
 var topLevelDeclaration = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(?:(?:internal|public|inline|suspend|data|value|final|@\w+) )*(?:func? (?:<[^(]*?> )?(?:[\w<>?, *]+\.)?(\w+)[(<]|(?:class|struct) (\w+))`)
 })
@@ -70,16 +72,10 @@ var topLevelDeclaration = sync.OnceValue(func() *regexp.Regexp {
 // looseDeclarations indexes by name the types in a folder of tests, and the functions that belong to none. It goes by
 // the usual layout, for parsing every file would cost more than the rest of a comparison.
 func (t *Tree) looseDeclarations(dir string, from *File) map[string]string {
-	if from.Syntax.Language != syntax.Swift && from.Syntax.Language != syntax.Kotlin {
+	if !from.has("loose-declarations") {
 		return nil
 	}
-	extension := path.Ext(from.Path)
-	index, ok := t.packages[dir+"/*"+extension]
-	if ok {
-		return index
-	}
-	index = map[string]string{}
-	t.packages[dir+"/*"+extension] = index
+	extension, index := path.Ext(from.Path), map[string]string{}
 	for _, name := range t.Siblings(dir) {
 		if path.Ext(name) != extension || !t.IsSupport(name) {
 			continue
@@ -101,12 +97,9 @@ func (t *Tree) classIn(dir, name string, from *File) *File {
 	if name == "" || name[0] < 'A' || name[0] > 'Z' || !fs.ValidPath(dir) {
 		return nil
 	}
-	names, ok := t.listings[dir]
-	if !ok {
-		names = t.Siblings(dir)
-		t.listings[dir] = names
-	}
-	if file := join(dir, name+path.Ext(from.Path)); file != from.Path && slices.Contains(names, file) && t.IsSupport(file) {
+	base := name + path.Ext(from.Path)
+	isThere := slices.ContainsFunc(t.Entries(dir), func(entry fs.DirEntry) bool { return entry.Name() == base && !entry.IsDir() })
+	if file := join(dir, base); isThere && file != from.Path && t.IsSupport(file) {
 		return t.helper(file)
 	}
 	return nil

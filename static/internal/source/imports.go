@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/syntax"
 )
 
@@ -15,11 +16,13 @@ func join(parts ...string) string { return path.Join(parts...) }
 
 // IsSupport reports whether a file is a test, or code that is only there for tests.
 func (t *Tree) IsSupport(name string) bool {
-	return t.isTest(name) || hasHelperPath(name) || hasHelperName(name) && t.holdsChecks(name)
+	return t.isTest(name) || hasHelperPath(name) || (hasHelperName(name) || hasGoHelperName(name)) && t.holdsChecks(name)
 }
 
 // MayHelp reports, by its path alone, whether a file may be there only for tests.
-func MayHelp(name string) bool { return hasHelperPath(name) || hasHelperName(name) }
+func MayHelp(name string) bool {
+	return hasHelperPath(name) || hasHelperName(name) || hasGoHelperName(name)
+}
 
 // hasHelperName reports whether a file has a name that helpers beside their tests often have.
 func hasHelperName(name string) bool {
@@ -29,11 +32,20 @@ func hasHelperName(name string) bool {
 	})
 }
 
+// hasGoHelperName reports whether a Go file or its package is named as those are that help the tests of others.
+func hasGoHelperName(name string) bool {
+	stem, isGo := strings.CutSuffix(path.Base(name), ".go")
+	return isGo && !strings.HasSuffix(stem, "_test") && slices.ContainsFunc([]string{stem, path.Base(path.Dir(name))}, func(word string) bool {
+		return word != "testdata" && (strings.HasPrefix(word, "test") || strings.HasSuffix(word, "test") || word == "e2e")
+	})
+}
+
 var assertion = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^\s*(assert |self\.assert|import pytest|(await )?expect\()`)
+	return regexp.MustCompile(`(?m)^\s*(assert |self\.assert|import pytest|(await )?expect\(|(import )?"testing"\r?$)`)
 })
 
 // holdsChecks reports whether a file asserts, on either side, and has tests beside it but none of its own.
+// For Go it is enough that it imports the package testing.
 func (t *Tree) holdsChecks(name string) bool {
 	t.access.Lock()
 	defer t.access.Unlock()
@@ -52,7 +64,7 @@ func (t *Tree) holdsChecks(name string) bool {
 			}
 		}
 	}
-	t.helpers[name] = asserts && hasTests && !isTested
+	t.helpers[name] = asserts && (hasTests && !isTested || path.Ext(name) == ".go")
 	return t.helpers[name]
 }
 
@@ -85,23 +97,25 @@ func hasHelperPath(name string) bool {
 
 // Import returns the file that an import names, if it is part of the tests.
 func (t *Tree) Import(from *File, module string) *File {
-	if from.Syntax.Language == syntax.Go {
+	if from.Syntax.Language == language.Go {
 		return nil
 	}
-	for _, name := range candidates(from, module) {
-		if fs.ValidPath(name) && t.IsSupport(name) {
-			if file := t.helper(name); file != nil {
-				return file
+	return t.imports.get([2]string{from.Path, module}, func() *File {
+		for _, name := range candidates(from, module) {
+			if fs.ValidPath(name) && t.IsSupport(name) {
+				if file := t.helper(name); file != nil {
+					return file
+				}
 			}
 		}
-	}
-	return nil
+		return nil
+	})
 }
 
 // Resolve returns the file that an import names, or for Go its folder. It is empty if that is not in the tree.
 func (t *Tree) Resolve(from *File, module string) string {
 	names := candidates(from, module)
-	if from.Syntax.Language == syntax.Go {
+	if from.Syntax.Language == language.Go {
 		names = t.goPackage(from.Path, module)
 	}
 	for _, name := range names {
@@ -141,7 +155,7 @@ func candidates(from *File, module string) []string {
 	dir := path.Dir(from.Path)
 	var names []string
 	switch from.Syntax.Language {
-	case syntax.Python:
+	case language.Python:
 		dotted := strings.TrimLeft(module, ".")
 		roots := append(ancestors(from.Path), "src")
 		if up := len(module) - len(dotted); up > 0 {
@@ -151,7 +165,7 @@ func candidates(from *File, module string) []string {
 			stem := join(root, strings.ReplaceAll(dotted, ".", "/"))
 			names = append(names, stem+".py", join(stem, "__init__.py"))
 		}
-	case syntax.JavaScript:
+	case language.JavaScript:
 		if !strings.HasPrefix(module, ".") {
 			return nil
 		}
@@ -162,7 +176,7 @@ func candidates(from *File, module string) []string {
 		for _, suffix := range []string{".js", ".ts", ".tsx", ".jsx", ".mjs", ".cjs", "/index.js", "/index.ts"} {
 			names = append(names, path.Clean(stem+suffix))
 		}
-	case syntax.Ruby:
+	case language.Ruby:
 		for _, root := range []string{dir, "spec", "test", "lib"} {
 			names = append(names, join(root, strings.TrimSuffix(module, ".rb")+".rb"))
 		}
@@ -188,11 +202,12 @@ func (t *Tree) Conftests(from *File) []*File {
 // A name that starts with a dot is a Go method.
 func (t *Tree) Neighbour(from *File, name string, imports []string) *File {
 	switch {
-	case from.Syntax.Language == syntax.Go:
-		if other := t.goDeclarations(path.Dir(from.Path))[packageOf(from.Syntax.Source)+" "+name]; other != "" && other != from.Path {
+	case from.Syntax.Language == language.Go:
+		dir := path.Dir(from.Path)
+		if other := t.declared.get(dir, func() map[string]string { return t.goDeclarations(dir) })[packageOf(from.Syntax.Source)+" "+name]; other != "" && other != from.Path {
 			return t.helper(other)
 		}
-	case hasClassFiles(from.Syntax.Language):
+	case from.hasClassFiles():
 		return t.visibleClass(from, name, imports)
 	}
 	return nil
@@ -217,11 +232,7 @@ func leadingName(text string) string {
 // goDeclarations indexes a folder's test files by package and declared name. It goes by gofmt's
 // layout, for parsing them all would cost more than the rest of a comparison.
 func (t *Tree) goDeclarations(dir string) map[string]string {
-	if index, ok := t.packages[dir]; ok {
-		return index
-	}
 	index := map[string]string{}
-	t.packages[dir] = index
 	for _, name := range t.Siblings(dir) {
 		if !strings.HasSuffix(name, "_test.go") {
 			continue
@@ -242,8 +253,12 @@ func (t *Tree) goDeclarations(dir string) map[string]string {
 			case strings.HasPrefix(rest, "("):
 				inGroup = true
 			}
-			if key := prefix + leadingName(rest); index[key] == "" {
-				index[key] = name
+			for more := true; more; {
+				word := leadingName(rest)
+				if index[prefix+word] == "" {
+					index[prefix+word] = name
+				}
+				rest, more = strings.CutPrefix(rest[len(word):], ", ")
 			}
 		}
 	}
@@ -264,7 +279,7 @@ func (t *Tree) ImportsOf(place string) []string {
 		syntax.Walk(file.Syntax.Root, func(n *syntax.Node) bool {
 			var modules []string
 			switch {
-			case n.Kind == syntax.Import && n.Y != nil && file.Syntax.Language == syntax.Python:
+			case n.Kind == syntax.Import && n.Y != nil && file.Syntax.Language == language.Python:
 				modules = []string{n.Text, strings.TrimSuffix(n.Text, ".") + "." + n.Y.Text}
 			case n.Kind == syntax.Import:
 				modules = []string{n.Text}
@@ -276,8 +291,24 @@ func (t *Tree) ImportsOf(place string) []string {
 					found = append(found, resolved)
 				}
 			}
-			return file.Syntax.Language != syntax.Go || n.Kind == syntax.Block
+			return file.Syntax.Language != language.Go || n.Kind == syntax.Block
 		})
 	}
 	return found
+}
+
+// Home returns the file or folder that an import brings names from or, without an import, the one
+// whose names a file sees anyway. It is empty if that is not in the tree, or if there is none.
+func (t *Tree) Home(from *File, module string) string {
+	switch lang := from.Syntax.Language; {
+	case module != "" && from.hasClassFiles():
+		return placeOf(from, module)
+	case module != "":
+		return t.Resolve(from, module)
+	case lang == language.Go || from.hasClassFiles():
+		return path.Dir(from.Path)
+	case lang == language.Rust && !t.IsSupport(from.Path):
+		return from.Path
+	}
+	return ""
 }

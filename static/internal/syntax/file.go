@@ -6,23 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-)
 
-// Language names a front end and the framework table that goes with it.
-type Language string
-
-// The languages. TypeScript and JSX are JavaScript.
-const (
-	Go         Language = "go"
-	JavaScript Language = "javascript"
-	Python     Language = "python"
-	Java       Language = "java"
-	Kotlin     Language = "kotlin"
-	CSharp     Language = "csharp"
-	Ruby       Language = "ruby"
-	Rust       Language = "rust"
-	Swift      Language = "swift"
-	PHP        Language = "php"
+	"github.com/guardian/guardian/internal/language"
 )
 
 // Conversions names the function that each of Python's conversions, as in {!r}, stands for.
@@ -36,7 +21,8 @@ var ErrTooDeep = fmt.Errorf("it is nested deeper than the limit of %d levels", M
 
 // File is one translated source file. It is never changed once built.
 type File struct {
-	Language Language
+	// Language is JavaScript for TypeScript too, and Python for a notebook.
+	Language language.Language
 	// Source is the text that offsets refer to: UTF-8 with \n line ends. For a
 	// notebook it is the code cells, joined.
 	Source string
@@ -73,8 +59,11 @@ func (f *File) Text(n *Node) string {
 
 // NormalNumber gives every spelling of a number the same text: 1_000, 0x3E8,
 // 1e3 and 1000.0 are all "1000". The front end first removes any type suffix
-// (18m, 5L, 3u8). Text that is no number is returned as it is.
+// (18m, 5L, 3u8). An imaginary number ends in i. Text that is no number is returned as it is.
 func NormalNumber(literal string) string {
+	if size := strings.TrimRight(literal, "ij"); len(size) == len(literal)-1 && size != "" {
+		return NormalNumber(size) + "i"
+	}
 	digits := strings.ReplaceAll(literal, "_", "")
 	if n, err := strconv.ParseInt(digits, 0, 64); err == nil {
 		return strconv.FormatInt(n, 10)

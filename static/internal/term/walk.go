@@ -11,12 +11,22 @@ func (t *Term) Parts() iter.Seq[*Term] {
 		if t == nil {
 			return
 		}
-		queue := append(make([]*Term, 0, 32), t)
-		for i := 0; i < len(queue) && yield(queue[i]); i++ {
-			kids := queue[i].Kids
-			queue = append(queue, kids[:min(len(kids), reach-len(queue))]...)
+		var queue [reach]*Term
+		queue[0] = t
+		for i, n := 0, 1; i < n && yield(queue[i]); i++ {
+			n += copy(queue[n:], queue[i].Kids)
 		}
 	}
+}
+
+// HasPart reports whether one of a term's [Term.Parts] is the same as another term.
+func (t *Term) HasPart(wanted *Term) bool {
+	for part := range t.Parts() {
+		if Same(part, wanted) {
+			return true
+		}
+	}
+	return false
 }
 
 // Owner returns the value that a term is read from or a method is called on, if there is one.

@@ -1,20 +1,25 @@
 package treesitter
 
 import (
+	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/smacker/go-tree-sitter/csharp"
 
+	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/syntax"
 )
+
+func init() { register(csharpGrammar, language.CSharp) }
 
 func csharpGrammar() grammar {
 	const arrow = "arrow_expression_clause/0"
 	method := function{name: "name:", params: "parameters:", statements: "block", value: arrow}
 	return grammar{
-		language: syntax.CSharp,
-		parser:   always(csharp.GetLanguage),
-		prepare:  csharpWithoutAttributeChoices,
+		parser:  always(csharp.GetLanguage),
+		survey:  func(t *translator, _ *node) { t.choices = attributeChoices(t.source) },
+		prepare: func(source string) string { return csharpWithoutAttributeChoices(csharpPlainAssignments(source)) },
 		modifiers: map[string]syntax.Flags{
 			"async": syntax.Async, "static": syntax.Static, "const": syntax.Static, "abstract": syntax.Abstract, "interface": syntax.Abstract,
 		},
@@ -378,4 +383,13 @@ func csharpBinary(t *translator, n *node) *syntax.Node {
 	call := t.call(n, t.get(left, "left:"), t.list(args, "argument/-1|0")...)
 	call.Y = t.get(left, "right:")
 	return call
+}
+
+var csharpConditionalTarget = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\?(?:\.\w+|\[[^\]\n]*\])(?:\??(?:\.\w+|\[[^\]\n]*\]|\([^()\n]*\)))*\s*(?:[-+*/%&|^]|\?\?|<<|>>)?=[^=>]`)
+})
+
+// csharpPlainAssignments shows the parser o?.X = 1 as o .X = 1.
+func csharpPlainAssignments(source string) string {
+	return csharpConditionalTarget().ReplaceAllStringFunc(source, strings.NewReplacer("?.", " .", "?[", " [").Replace)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/smacker/go-tree-sitter/typescript/tsx"
 	"github.com/smacker/go-tree-sitter/typescript/typescript"
 
+	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/syntax"
 )
 
@@ -21,10 +22,11 @@ func javascriptParser(file string) *sitter.Language {
 	return tsx.GetLanguage()
 }
 
+func init() { register(javascriptGrammar, language.JavaScript, language.TypeScript) }
+
 func javascriptGrammar() grammar {
 	closure := function{name: "name:", params: "parameters:/*|parameter:", statements: "statement_block", value: "body:"}
 	return grammar{
-		language:  syntax.JavaScript,
 		parser:    javascriptParser,
 		operators: map[string]string{"==": "~=", "!=": "!~="},
 		modifiers: map[string]syntax.Flags{

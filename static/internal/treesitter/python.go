@@ -6,13 +6,15 @@ import (
 
 	"github.com/smacker/go-tree-sitter/python"
 
+	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/syntax"
 )
 
+func init() { register(pythonGrammar, language.Python, language.Notebook) }
+
 func pythonGrammar() grammar {
 	return grammar{
-		language: syntax.Python,
-		parser:   always(python.GetLanguage),
+		parser: always(python.GetLanguage),
 		operators: map[string]string{
 			"and": "&&", "or": "||", "not": "!", "is": "===", "is not": "!==", "<>": "!=", ":": "",
 		},
@@ -141,6 +143,10 @@ func pythonComparison(t *translator, n *node) *syntax.Node {
 
 func pythonSubscript(t *translator, n *node) *syntax.Node {
 	keys := n.findAll("subscript:")
+	if len(keys) == 1 && n.has(",") {
+		tuple := t.at(n, syntax.Node{Kind: syntax.List, List: t.list(n, "subscript:")})
+		return t.at(n, syntax.Node{Kind: syntax.Index, X: t.get(n, "value:"), Y: tuple})
+	}
 	if len(keys) != 1 || !keys[0].is("slice") {
 		return index("value:", "subscript:")(t, n)
 	}

@@ -5,14 +5,21 @@ import (
 
 	"github.com/smacker/go-tree-sitter/ruby"
 
+	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/syntax"
 )
+
+func init() { register(rubyGrammar, language.Ruby) }
 
 func rubyGrammar() grammar {
 	method := function{name: "name:", params: "parameters:/*", statements: "body:"}
 	return grammar{
-		language: syntax.Ruby,
-		parser:   always(ruby.GetLanguage),
+		parser: always(ruby.GetLanguage),
+		survey: func(t *translator, root *node) {
+			if strings.Contains(t.source, "<<") {
+				t.heredocs = rubyHeredocs(root)
+			}
+		},
 		operators: map[string]string{
 			"and": "&&", "or": "||", "not": "!", "!~": "not =~", "..": "..=", "...": "..", "===": "matches",
 		},

@@ -5,12 +5,14 @@ import (
 
 	"github.com/smacker/go-tree-sitter/rust"
 
+	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/syntax"
 )
 
+func init() { register(rustGrammar, language.Rust) }
+
 func rustGrammar() grammar {
 	return grammar{
-		language:  syntax.Rust,
 		parser:    always(rust.GetLanguage),
 		modifiers: map[string]syntax.Flags{"async": syntax.Async, "trait": syntax.Abstract},
 		merged:    []string{"impl_item"},

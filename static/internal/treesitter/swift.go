@@ -7,15 +7,18 @@ import (
 
 	"github.com/smacker/go-tree-sitter/swift"
 
+	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/syntax"
 )
 
+func init() { register(swiftGrammar, language.Swift) }
+
 func swiftGrammar() grammar {
 	return grammar{
-		language:  syntax.Swift,
-		parser:    always(swift.GetLanguage),
-		prepare:   swiftMacrosAsCalls,
-		operators: map[string]string{"is": "instanceof", "..<": "..", "...": "..="},
+		parser:     always(swift.GetLanguage),
+		directives: (*translator).swiftDirectives,
+		prepare:    swiftMacrosAsCalls,
+		operators:  map[string]string{"is": "instanceof", "..<": "..", "...": "..="},
 		modifiers: map[string]syntax.Flags{
 			"static": syntax.Static, "private": syntax.Private, "fileprivate": syntax.Private, "...": syntax.Rest,
 		},

@@ -44,11 +44,8 @@ func (t *translator) parse(source string, offset int) []*syntax.Node {
 		return nil
 	}
 	t.source, t.offset, t.broken = source, offset, t.broken || broken
-	if t.language == syntax.Ruby && strings.Contains(source, "<<") {
-		t.heredocs = rubyHeredocs(root)
-	}
-	if t.language == syntax.CSharp {
-		t.choices = attributeChoices(source)
+	if t.survey != nil {
+		t.survey(t, root)
 	}
 	if root.is("ERROR") {
 		return t.statements([]*node{root})
@@ -124,8 +121,8 @@ func (t *translator) statements(nodes []*node) []*syntax.Node {
 	for len(nodes) > 0 {
 		n := nodes[0]
 		var out *syntax.Node
-		if n.is("directive") {
-			out, nodes = t.swiftDirectives(nodes)
+		if t.directives != nil && n.is("directive") {
+			out, nodes = t.directives(t, nodes)
 		} else {
 			out, nodes = t.translate(n), nodes[1:]
 		}
@@ -215,11 +212,7 @@ func (t *translator) text(n *node) string {
 
 // word returns an identifier without its sigil or quotes.
 func (t *translator) word(n *node) string {
-	word := strings.Trim(t.text(n), "`")
-	if t.language == syntax.PHP {
-		return strings.TrimPrefix(word, "$")
-	}
-	return word
+	return strings.TrimPrefix(strings.Trim(t.text(n), "`"), t.sigil)
 }
 
 func (t *translator) name(n *node, name string) *syntax.Node {
@@ -309,14 +302,13 @@ func (t *translator) binary(n *node, spelling string, x, y *syntax.Node) *syntax
 
 // and joins conditions, as a balanced tree so that a long list is not a deep one.
 func (t *translator) and(n *node, conditions []*syntax.Node) *syntax.Node {
-	switch len(conditions) {
-	case 0:
+	if len(conditions) == 0 {
 		return t.at(n, syntax.Node{Kind: syntax.Bool, Text: "true"})
-	case 1:
+	}
+	if len(conditions) == 1 {
 		return conditions[0]
 	}
-	half := (len(conditions) + 1) / 2
-	return t.binary(n, "&&", t.and(n, conditions[:half]), t.and(n, conditions[half:]))
+	return t.at(n, *syntax.Balanced("&&", conditions))
 }
 
 // several is one value as it is, and more as a List.

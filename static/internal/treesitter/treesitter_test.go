@@ -2,10 +2,12 @@ package treesitter
 
 import (
 	"errors"
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/syntax/syntaxtest"
 )
@@ -48,8 +50,8 @@ func TestTrees(t *testing.T) {
 }
 
 func TestLanguage(t *testing.T) {
-	for file, want := range map[string]syntax.Language{
-		"a.test.tsx": syntax.JavaScript, "a.mjs": syntax.JavaScript, "a.ipynb": syntax.Python, "A.CS": syntax.CSharp, "a.go": "", "a": "",
+	for file, want := range map[string]language.Language{
+		"a.test.tsx": language.JavaScript, "a.mjs": language.JavaScript, "a.ipynb": language.Python, "A.CS": language.CSharp, "a.go": "", "a": "",
 	} {
 		if got, ok := Language(file); got != want || ok != (want != "") {
 			t.Errorf("Language(%q) = %q, %t; want %q", file, got, ok, want)
@@ -125,6 +127,30 @@ func TestNestingLimit(t *testing.T) {
 	} {
 		if _, err := Parse(file, []byte(source)); !errors.Is(err, syntax.ErrTooDeep) {
 			t.Errorf("%s with a chain past the limit: got %v", file, err)
+		}
+	}
+}
+
+func TestALongTextInPiecesIsNotNested(t *testing.T) {
+	for file, format := range map[string]string{
+		"a.py": "x = %s", "a.js": "x = %s", "a.java": "class A { String x = %s; }", "a.kt": "val x = %s", "a.cs": "x = %s;",
+		"a.rb": "x = %s", "a.swift": "let x = %s", "a.php": "<?php $x = %s;",
+	} {
+		plus := map[bool]string{true: " . ", false: " + "}[file == "a.php"]
+		parsed, err := Parse(file, fmt.Appendf(nil, format, strings.Repeat(`"a"`+plus, 3*syntax.MaxDepth)+`"b"`))
+		if err != nil {
+			t.Errorf("%s: %v", file, err)
+			continue
+		}
+		var text strings.Builder
+		syntax.Walk(parsed.Root, func(n *syntax.Node) bool {
+			if n.Kind == syntax.String {
+				text.WriteString(n.Text)
+			}
+			return true
+		})
+		if text.String() != strings.Repeat("a", 3*syntax.MaxDepth)+"b" {
+			t.Errorf("%s: the pieces are lost or out of order", file)
 		}
 	}
 }

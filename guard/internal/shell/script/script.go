@@ -1,0 +1,132 @@
+// Package script tells what a shell command would do, without running it.
+//
+// It simulates the command: variables, loops and pipes are evaluated, and the programs
+// that it knows report effects instead of having them. It reads the disk and asks git for lists of
+// files, but starts nothing that the command names. Text that only a run could tell is [Unknown].
+package script
+
+import (
+	"context"
+	"fmt"
+	"strings"
+)
+
+// Unknown marks, inside a path or a content, a stretch of text that only running would tell.
+const Unknown = "\uf8fe"
+
+// Known reports whether all of the text is known.
+func Known(text string) bool { return !strings.Contains(text, Unknown) }
+
+// Plan is what a command would do, as far as reading can tell.
+type Plan struct {
+	// Effects are in the order in which they would happen. Those under a condition that cannot be
+	// decided are included.
+	Effects []Effect
+	// Folders lists those, besides the first, in which programs start.
+	Folders []string
+	// ReadOnly says that the command certainly changes no file.
+	ReadOnly bool
+	// Detaches says that part of it may go on running after the shell returns.
+	Detaches bool
+}
+
+// The limits on one command. Past them it is an error, since the rest could hide anything.
+const (
+	maxCommand = 1 << 20
+	maxSteps   = 500_000
+	maxText    = 64 << 20
+	maxCalls   = 50
+)
+
+// Read simulates a command that starts in the absolute folder dir. The error says which
+// limit it exceeds.
+func Read(ctx context.Context, command, dir string) (Plan, error) {
+	if len(command) > maxCommand {
+		return Plan{}, fmt.Errorf("it is longer than %d MiB", maxCommand>>20)
+	}
+	// Most commands only read or build, so a first pass leaves every costly question open.
+	first := newPass(ctx, false)
+	first.simulate(command, dir)
+	if !first.wantsSecondPass() {
+		return first.plan, first.err
+	}
+	full := newPass(ctx, true)
+	full.simulate(command, dir)
+	return full.plan, full.err
+}
+
+// pass is one simulation of a command: what all its subshells share.
+type pass struct {
+	ctx   context.Context
+	plan  Plan
+	err   error
+	seen  map[Effect]bool
+	view  view
+	start string
+
+	// thorough says that globs, loops, searches and git queries are carried out.
+	thorough bool
+	// skipped says that one of them was not, and unsure that this may have hidden what is run.
+	skipped, unsure bool
+	// ranUnknown says that a program has run which may have made any file.
+	ranUnknown bool
+
+	steps, text, calls int
+}
+
+func newPass(ctx context.Context, thorough bool) *pass {
+	return &pass{ctx: ctx, thorough: thorough, plan: Plan{ReadOnly: true}}
+}
+
+func (p *pass) simulate(command, dir string) {
+	p.start = dir
+	sh := &shell{pass: p, dir: dir}
+	sh.script(command, streams{})
+	sh.leave()
+}
+
+func (p *pass) wantsSecondPass() bool {
+	return p.err == nil && p.skipped && (len(p.plan.Effects) > 0 || p.unsure)
+}
+
+// mayInvestigate reports whether a costly question is to be answered in this pass.
+func (p *pass) mayInvestigate() bool {
+	p.skipped = p.skipped || !p.thorough
+	return p.thorough && p.err == nil
+}
+
+// spend counts work, and reports whether the pass may go on.
+func (p *pass) spend(steps, text int) bool {
+	p.steps, p.text = p.steps+steps, p.text+text
+	switch {
+	case p.steps > maxSteps:
+		p.fail(fmt.Errorf("it takes more than %d steps to follow", maxSteps))
+	case p.text > maxText:
+		p.fail(fmt.Errorf("it expands to more than %d MiB of text", maxText>>20))
+	case p.ctx.Err() != nil:
+		p.fail(context.Cause(p.ctx))
+	}
+	return p.err == nil
+}
+
+func (p *pass) fail(err error) {
+	if p.err == nil {
+		p.err = err
+	}
+}
+
+func (p *pass) emit(effect Effect) {
+	p.plan.ReadOnly = false
+	if write, isWrite := effect.(Write); isWrite && Known(write.Content) || !p.seen[effect] {
+		if p.seen == nil {
+			p.seen = map[Effect]bool{}
+		}
+		p.seen[effect] = true
+		p.plan.Effects = append(p.plan.Effects, effect)
+	}
+}
+
+// mayChangeAnything notes a program whose effects cannot be read off its arguments.
+func (p *pass) mayChangeAnything() {
+	p.plan.ReadOnly, p.ranUnknown = false, true
+}

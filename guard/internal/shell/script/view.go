@@ -1,0 +1,171 @@
+package script
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+// Past these limits the disk is left unread, and what it would have told is unknown.
+const (
+	maxFile    = 1 << 20
+	maxRead    = 128 << 20
+	maxEntries = 200_000
+)
+
+type fileKind int
+
+const (
+	missing fileKind = iota
+	regular
+	folder
+)
+
+type file struct {
+	kind    fileKind
+	content string
+}
+
+// view is the disk as the command has left it so far.
+type view struct {
+	changed map[string]file
+	// staged gives the revision to which a file or folder was reset in git's index.
+	staged        map[string]string
+	read, entries int
+}
+
+func (v *view) put(path string, f file) {
+	if v.changed == nil {
+		v.changed = map[string]file{}
+	}
+	v.changed[path] = f
+}
+
+func (v *view) kind(path string) fileKind {
+	if f, ok := v.changed[path]; ok {
+		return f.kind
+	}
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return missing
+	case info.IsDir():
+		return folder
+	}
+	return regular
+}
+
+// pipe returns a name under which the text can be read.
+func (v *view) pipe(text string) string {
+	path := "/dev/fd/" + strconv.Itoa(64+len(v.changed))
+	v.put(filepath.Clean(path), file{regular, text})
+	return path
+}
+
+// abs resolves a name from the shell's folder.
+func (sh *shell) abs(name string) string {
+	sh.spend(0, len(sh.dir))
+	switch {
+	case name == "":
+		return Unknown
+	case strings.HasPrefix(name, Unknown):
+		return name
+	case filepath.IsAbs(name) || name[0] == '/':
+		return filepath.Clean(name)
+	}
+	return filepath.Join(sh.dir, name)
+}
+
+func (p *pass) content(path string) string {
+	if f, ok := p.view.changed[path]; ok {
+		if f.kind != regular {
+			return ""
+		}
+		p.spend(0, len(f.content))
+		return f.content
+	}
+	if filepath.ToSlash(path) == "/dev/null" {
+		return ""
+	}
+	if !Known(path) || isDevice(path) || !p.mayInvestigate() {
+		return Unknown
+	}
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 && !sizeIsReal(path) || info.Size() > maxFile || p.view.read > maxRead {
+		return Unknown
+	}
+	p.view.read += int(info.Size())
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return Unknown
+	}
+	return string(data)
+}
+
+// sizeIsReal rules out the kernel's files, which claim to be empty and may never end.
+func sizeIsReal(path string) bool {
+	path, err := filepath.EvalSymlinks(path)
+	return err == nil && !strings.HasPrefix(path, "/proc/") && !strings.HasPrefix(path, "/sys/")
+}
+
+func (p *pass) write(path, content string) {
+	if !isDevice(path) {
+		p.view.put(path, file{regular, content})
+		p.emit(Write{Path: path, Content: content})
+	}
+}
+
+func (p *pass) appendTo(path, text string) {
+	const maxKept = 4 << 10 // Appending in a loop would otherwise take quadratic time.
+	before := ""
+	if f, ok := p.view.changed[path]; ok && (len(f.content) > maxKept || !Known(f.content)) {
+		before = Unknown
+	} else if p.view.kind(path) != missing {
+		before = p.content(path)
+	}
+	p.write(path, before+text)
+}
+
+// edit changes a file in place, by putting in the given text among other, unknown changes.
+func (p *pass) edit(path, inserted string) { p.write(path, Unknown+inserted+Unknown) }
+
+func (p *pass) remove(effect Delete) {
+	p.view.put(effect.Path, file{kind: missing})
+	p.emit(effect)
+}
+
+// walk visits root and what lies below it on disk, with paths from root. It stays out of
+// dependencies and git's own files, and reports whether it saw all the rest.
+func (p *pass) walk(root string, visit func(rel string, entry fs.DirEntry) (descend bool)) (complete bool) {
+	if !Known(root) || !p.mayInvestigate() {
+		return false
+	}
+	if resolved, err := filepath.EvalSymlinks(root); err == nil {
+		root = resolved
+	}
+	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, _ error) error {
+		if p.view.entries++; p.view.entries > maxEntries || !p.spend(0, 0) {
+			return errExpansion
+		}
+		if entry == nil {
+			return nil
+		}
+		rel := strings.TrimPrefix(filepath.ToSlash(path[len(root):]), "/")
+		descend := visit(rel, entry) && (rel == "" || entry.Name() != "node_modules" && entry.Name() != ".git")
+		if entry.IsDir() && !descend {
+			return filepath.SkipDir
+		}
+		return nil
+	})
+	return err == nil
+}
+
+// below spells a path from walk as a program does that was given start.
+func below(start, rel string) string {
+	if rel == "" {
+		return start
+	}
+	return strings.TrimSuffix(start, "/") + "/" + rel
+}

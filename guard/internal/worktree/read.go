@@ -1,0 +1,137 @@
+// Package worktree reads a project's files from the disk and from git, and tells which changed
+// between two moments and which of those changes git made by following other commits.
+package worktree
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/guardian/guardian/internal/git"
+)
+
+const maxFileSize = 32 << 20
+
+// Timeout bounds each run of git, so that the hook can still answer within its deadline.
+const Timeout = 5 * time.Second
+
+// ErrSlowGit is returned for a git that runs out of time.
+var ErrSlowGit = fmt.Errorf("git did not answer within %v", Timeout)
+
+// List runs a git command that has -z among its arguments, and returns the records that it prints.
+func List(ctx context.Context, repo git.Repo, args ...string) ([]string, error) {
+	out, err := run(ctx, repo, args...)
+	return git.Fields(out), err
+}
+
+func run(ctx context.Context, repo git.Repo, args ...string) ([]byte, error) {
+	return runInput(ctx, repo, nil, args...)
+}
+
+func runInput(ctx context.Context, repo git.Repo, input io.Reader, args ...string) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, Timeout)
+	defer cancel()
+	out, err := repo.RunInput(ctx, input, args...)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return nil, ErrSlowGit
+	}
+	return out, err
+}
+
+// ReadFile returns the bytes of a regular file of bounded size, or nil if there is no such file.
+func ReadFile(path string) ([]byte, error) {
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, errors.New("it is not a regular file")
+	case info.Size() > maxFileSize:
+		return nil, fmt.Errorf("it is over the limit of %d MiB", maxFileSize>>20)
+	}
+	return os.ReadFile(path)
+}
+
+// AtHead reads one file as Committed does, but tells a damaged HEAD from a missing file.
+func AtHead(ctx context.Context, repo git.Repo, path string) ([]byte, error) {
+	if repo.GitDir == "" {
+		return nil, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, Timeout)
+	defer cancel()
+	listing, err := run(ctx, repo, "ls-tree", "-z", "HEAD", "--", path)
+	if err != nil && !hasNoCommitYet(ctx, repo) {
+		return nil, err
+	}
+	// A record reads "mode type id\tpath".
+	record := strings.Fields(string(listing))
+	if len(record) < 3 || record[1] != "blob" {
+		return nil, nil
+	}
+	data, err := run(ctx, repo, "cat-file", "blob", record[2])
+	if err != nil {
+		return nil, err
+	}
+	files := map[string][]byte{path: append([]byte{}, data...)}
+	_, err = smudge(ctx, repo, "HEAD", files)
+	return files[path], err
+}
+
+func hasNoCommitYet(ctx context.Context, repo git.Repo) bool {
+	if _, err := run(ctx, repo, "symbolic-ref", "--quiet", "HEAD"); err != nil {
+		return false
+	}
+	_, err := run(ctx, repo, "rev-parse", "--quiet", "--verify", "HEAD")
+	failure, ok := errors.AsType[*git.Error](err)
+	return ok && failure.ExitCode == 1
+}
+
+// Committed reads some files of a commit as a checkout would write them, without listing the others.
+// Files that the commit lacks are left out, as are all of them for the empty commit. Those in raw
+// are as git stores them, because their filter cannot be run.
+func Committed(ctx context.Context, repo git.Repo, commit string, paths []string) (files map[string][]byte, raw []string, err error) {
+	files = map[string][]byte{}
+	var (
+		asked    []string
+		requests strings.Builder
+	)
+	for _, path := range paths {
+		if commit != "" && !strings.Contains(path, "\n") {
+			asked = append(asked, path)
+			requests.WriteString(commit + ":" + path + "\n")
+		}
+	}
+	if len(asked) == 0 {
+		return files, nil, nil
+	}
+	out, err := runInput(ctx, repo, strings.NewReader(requests.String()), "cat-file", "--batch=%(objecttype) %(objectsize)")
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, path := range asked {
+		header, rest, _ := bytes.Cut(out, []byte("\n"))
+		if out = rest; bytes.HasSuffix(header, []byte(" missing")) || bytes.HasSuffix(header, []byte(" submodule")) {
+			continue
+		}
+		kind, digits, _ := strings.Cut(string(header), " ")
+		size, err := strconv.Atoi(digits)
+		if err != nil || size >= len(rest) {
+			return nil, nil, fmt.Errorf("git cannot read %s of commit %s; run `git fsck`", path, commit)
+		}
+		if out = rest[size+1:]; kind == "blob" {
+			files[path] = rest[:size:size]
+		}
+	}
+	raw, err = smudge(ctx, repo, commit, files)
+	return files, raw, err
+}

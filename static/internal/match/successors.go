@@ -1,0 +1,103 @@
+package match
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/syntax"
+)
+
+// leastShared is the part of their words that two cases must share to be taken for one.
+const leastShared = 0.6
+
+// pairRenamed finds successors for the cases that were renamed and edited at once, by how alike they read.
+func (m *Matching) pairRenamed(after []*fact.File) {
+	const mostPairs = 20_000
+	paired := map[*fact.Case]bool{}
+	var unpaired, added []*fact.Case
+	for _, file := range m.before {
+		for _, c := range file.Cases {
+			if len(m.named[nameOf(c)]) == 0 && m.successors[c] == nil && c.Helper == "" {
+				unpaired = append(unpaired, c)
+			}
+		}
+	}
+	for _, file := range after {
+		for _, c := range file.Cases {
+			if len(m.formerly[nameOf(c)]) == 0 && c.Helper == "" {
+				added = append(added, c)
+			}
+		}
+	}
+	unpaired = m.pairByTitle(unpaired, added, paired)
+	if len(unpaired) == 0 || len(unpaired)*len(added) > mostPairs {
+		return
+	}
+	words := make([]map[string]bool, len(added))
+	for i, c := range added {
+		words[i] = wordsOf(c)
+	}
+	for _, old := range unpaired {
+		own, best := wordsOf(old), leastShared
+		for i, c := range added {
+			if share := shared(own, words[i]); share > best && !paired[c] {
+				m.successors[old], best = c, share
+			}
+		}
+		paired[m.successors[old]] = true
+	}
+}
+
+// pairByTitle finds successors for the cases that kept their own title while their group, class or file
+// changed. It returns the others.
+func (m *Matching) pairByTitle(unpaired, added []*fact.Case, paired map[*fact.Case]bool) []*fact.Case {
+	titled, wanted := map[string][]*fact.Case{}, map[string]int{}
+	for _, c := range added {
+		titled[ownTitle(c)] = append(titled[ownTitle(c)], c)
+	}
+	for _, old := range unpaired {
+		wanted[ownTitle(old)]++
+	}
+	return slices.DeleteFunc(unpaired, func(old *fact.Case) bool {
+		title := ownTitle(old)
+		found := titled[title]
+		// One declaration may give several cases, as in a loop.
+		if wanted[title] > 1 || len(found) == 0 || found[0].Site != found[len(found)-1].Site || shared(wordsOf(old), wordsOf(found[0])) < leastShared/2 {
+			return false
+		}
+		m.successors[old], paired[found[0]] = found[0], true
+		return true
+	})
+}
+
+// ownTitle is a case's name without that of its class or group.
+func ownTitle(c *fact.Case) string {
+	if n := c.Site.Node; n != nil && n.Kind == syntax.Call && len(n.List) > 0 && n.List[0] != nil && n.List[0].Kind == syntax.String {
+		return n.List[0].Text
+	} else if n != nil && n.Kind == syntax.Func {
+		return n.Text
+	}
+	return c.Name
+}
+
+func wordsOf(c *fact.Case) map[string]bool {
+	const longest = 4000
+	text, words := c.Site.Text(), map[string]bool{}
+	for word := range strings.FieldsFuncSeq(text[:min(len(text), longest)], func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		words[word] = true
+	}
+	return words
+}
+
+// shared is the part of all the words that both sets have.
+func shared(a, b map[string]bool) float64 {
+	both := 0
+	for word := range a {
+		if b[word] {
+			both++
+		}
+	}
+	return float64(both) / float64(max(len(a)+len(b)-both, 1))
+}

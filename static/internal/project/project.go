@@ -1,0 +1,90 @@
+// Package project answers questions about the code under test: what it declares, and what a change did to it.
+package project
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/guardian/guardian/internal/language"
+	"github.com/guardian/guardian/internal/words"
+	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/source"
+)
+
+// Code is the code under test, before a change and after. It reads nothing until a question is asked.
+type Code struct {
+	old, current *source.Tree
+	paths        []string
+	// isWhole is set if paths holds all of a change, and not just one edit of it.
+	isWhole bool
+
+	// The rest holds the answers so far.
+	changedCode, productionFiles func() []string
+	outlines                     map[*source.File][]*declaration
+	graphs                       map[string]*graph
+	imports                      map[string][]string
+	declared                     map[[2]string][2]bool
+	ownerships                   map[[2]string]Ownership
+	signatures                   map[[2]string][][]Signature
+	declarers                    map[treeName][]string
+}
+
+// New takes the two sides of a change and the paths that differ. Unless those are the whole change,
+// no answer rests on what the change did to the code.
+func New(old, current *source.Tree, paths []string, isWhole bool) *Code {
+	c := &Code{
+		old: old, current: current, paths: paths, isWhole: isWhole,
+		outlines: map[*source.File][]*declaration{}, graphs: map[string]*graph{}, imports: map[string][]string{}, declarers: map[treeName][]string{},
+		signatures: map[[2]string][][]Signature{},
+		declared:   map[[2]string][2]bool{}, ownerships: map[[2]string]Ownership{},
+	}
+	c.changedCode, c.productionFiles = sync.OnceValue(c.listChanged), sync.OnceValue(c.listProduction)
+	return c
+}
+
+func (c *Code) isProduction(name string) bool {
+	return language.Of(name) != language.None && !c.current.IsSupport(name)
+}
+
+// listChanged lists the production files in which more than comments and layout changed.
+func (c *Code) listChanged() []string {
+	return slices.DeleteFunc(slices.Clone(c.paths), func(name string) bool {
+		return !c.isProduction(name) || source.Readable(name) && len(differing(c.outline(c.old, name), c.outline(c.current, name))) == 0
+	})
+}
+
+// Declares reports whether the code that a test file covers has a name, before the change and after.
+func (c *Code) Declares(test *fact.File, name string) (before, after bool) {
+	key := [2]string{test.Path, name}
+	if answer, ok := c.declared[key]; ok {
+		return answer[0], answer[1]
+	}
+	has := func(tree *source.Tree) bool {
+		files := slices.Clone(c.changedCode())
+		for _, place := range c.importsOf(test) {
+			if stem := strings.TrimSuffix(path.Base(place), path.Ext(place)); stem == "__init__" || stem == "index" {
+				place = path.Dir(place)
+			}
+			files = append(append(files, place), tree.Siblings(place)...)
+		}
+		return slices.ContainsFunc(files, func(file string) bool {
+			if !c.isProduction(file) {
+				return false
+			}
+			text, _ := tree.Text(file)
+			return words.Has(text, name) && slices.ContainsFunc(c.outline(tree, file), func(d *declaration) bool { return d.has(name) })
+		})
+	}
+	c.declared[key] = [2]bool{has(c.old), has(c.current)}
+	return c.declared[key][0], c.declared[key][1]
+}
+
+// IsUnchanged reports whether a whole change is in view, and holds no production code.
+func (c *Code) IsUnchanged() bool {
+	return c.isWhole && len(c.changedCode()) == 0
+}
+
+// Touches reports whether the change adds, edits or deletes a file.
+func (c *Code) Touches(name string) bool { return slices.Contains(c.paths, name) }
