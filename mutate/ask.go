@@ -45,7 +45,7 @@ func (t *tests) ask(ctx context.Context, tr *trial, q question) (suite.Verdict, 
 
 func (t *tests) describe(tr *trial) suite.Mutant {
 	m := suite.Mutant{Function: tr.Function, SteersLoop: tr.SteersLoop, Likely: t.verdicts.lastKiller(tr)}
-	if t.wiring.has[tr] {
+	if t.wiring.has[tr.Mutant] {
 		m.Slot = tr.slot
 	}
 	// Tests that changed along with the code are likely to be about it.

@@ -23,7 +23,7 @@ func (s *session) atBase(files []string) (map[string][]byte, error) {
 
 // baseTests builds the package's tests as they were, on the code as it was. It is nil if they do not build.
 func (p *pkg) baseTests(ctx context.Context) (*sandbox.Binary, error) {
-	base, err := p.base.get(func() (_ *tests, err error) {
+	base, err := p.base.Get(func() (_ *tests, err error) {
 		base := &tests{pkg: p, listed: p.listed}
 		if p.old != nil {
 			base.listed = p.old.listed
@@ -54,7 +54,7 @@ func (p *pkg) runAtBase(ctx context.Context, test string, amongOthers bool) (sui
 		results, err := run(test)
 		return results.Of(test), err
 	}
-	results, err := p.baseResults.get(func() (suite.Results, error) { return run("") })
+	results, err := p.baseResults.Get(func() (suite.Results, error) { return run("") })
 	return results.Of(test), err
 }
 

@@ -4,12 +4,15 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/guardian/guardian/internal/catalog"
+	"github.com/guardian/guardian/mutate/internal/sandbox"
 	"github.com/guardian/guardian/report"
 )
 
@@ -20,7 +23,7 @@ func manyFunctions(packages, functions int) string {
 		var code, tests strings.Builder
 		for f := range functions {
 			fmt.Fprintf(&code, "func F%d%d(n int) int { return n + n + n + n }\n", p, f)
-			fmt.Fprintf(&tests, "catches(\"F%d%d\");", p, f)
+			fmt.Fprintf(&tests, "catches(F%d%d);", p, f)
 		}
 		fmt.Fprintf(&archive, "-- p%d/p.go --\npackage p\n%s-- p%[1]d/p_test.go --\npackage p\nfunc Test%[1]d() { takes(1); %[3]s }\n", p, &code, &tests)
 	}
@@ -39,35 +42,35 @@ func judgedByFunction(result Result) map[string]int {
 
 func TestBudgetSamplesEveryFunction(t *testing.T) {
 	s := simulate(t, manyFunctions(1, 10))
-	s.opts.Budget = 25 * time.Second
+	s.budget = 40 * time.Second
 	first := s.play(t)
 	counts := slices.Sorted(maps.Values(judgedByFunction(first)))
-	if !first.Sampled || len(counts) != 10 || counts[9]-counts[0] > 1 || s.elapsed > 26*time.Second || s.elapsed < 25*time.Second {
+	if !first.Sampled || len(counts) != 10 || counts[9]-counts[0] > 1 || s.elapsed != s.budget {
 		t.Errorf("judged %v in %v; sampled is %t", counts, s.elapsed, first.Sampled)
 	}
 	if diff := cmp.Diff(first, s.play(t)); diff != "" {
 		t.Errorf("the sample changed:\n%s", diff)
 	}
 	for _, m := range first.Mutants {
-		if (m.Status == report.NotRun) != (m.Reason == "it did not fit the budget") {
+		if (m.Status == report.NotRun) != (m.Reason == report.OverBudget) {
 			t.Errorf("%+v", m)
 		}
 	}
-	s.opts.Budget = time.Nanosecond
-	if judged := judgedByFunction(s.play(t)); len(judged) != 1 {
-		t.Errorf("with next to no budget, judged %v", judged)
+	s.budget = time.Millisecond
+	if result := s.play(t); len(judgedByFunction(result)) > 0 || !result.Sampled || s.elapsed != s.budget {
+		t.Errorf("with next to no budget, judged %v in %v", judgedByFunction(result), s.elapsed)
 	}
 }
 
 func TestSetUpCannotEatTheBudget(t *testing.T) {
 	s := simulate(t, manyFunctions(20, 1))
-	s.opts.Budget = 60 * time.Second
-	if judged := judgedByFunction(s.play(t)); len(judged) < 5 || len(judged) > 15 || s.elapsed > 65*time.Second {
+	s.budget = 60 * time.Second
+	if judged := judgedByFunction(s.play(t)); len(judged) < 5 || len(judged) > 15 || s.elapsed > s.budget {
 		t.Errorf("judged %v in %v", judged, s.elapsed)
 	}
 	// Packages that had to wait get their turn if there is time after all.
 	s = simulate(t, strings.ReplaceAll(manyFunctions(4, 1), "takes(1);", "")+"-- a/a.go --\npackage a\nvar A = true\n-- a/a_test.go --\npackage a\nfunc TestA() { takes(40) }\n")
-	s.opts.Budget = 60 * time.Second
+	s.budget = 60 * time.Second
 	if result := s.play(t); result.Sampled || arithmeticIn(t, result, "F30").Status != report.Killed {
 		t.Errorf("judged %v", judgedByFunction(result))
 	}
@@ -76,58 +79,52 @@ func TestSetUpCannotEatTheBudget(t *testing.T) {
 func TestSlowImporterIsGivenUp(t *testing.T) {
 	s := scenario(t, "importers")
 	s.files["e2e/e2e_test.go"].Data = append(s.files["e2e/e2e_test.go"].Data, "func TestSlow() { takes(500) }\n"...)
-	s.opts.Budget = time.Minute
+	s.budget = time.Minute
 	m := arithmeticIn(t, s.play(t), "Far")
 	if !m.Status.Survived() || !strings.HasSuffix(m.Hint, " (the tests of 1 other package did not fit the budget)") || s.elapsed > time.Minute {
 		t.Errorf("after %v: %+v", s.elapsed, m)
 	}
 }
 
-func TestLossesThatDoNotFitAreNotRun(t *testing.T) {
+func TestAComparisonThatDoesNotFitIsUnfinished(t *testing.T) {
 	s := simulate(t, "-- p.go --\npackage p\nfunc F(n int) int { return n + n + n + n }\n-- p_test.go --\npackage p\nfunc TestSlow() { takes(20) }\n"+
-		"-- base/p_test.go --\npackage p\nfunc TestF() { catches(\"F\") }\n")
-	s.opts.Budget = 50 * time.Second
-	result := s.play(t)
-	if judged := judgedByFunction(result)["F"]; !result.Sampled || judged == 0 || judged != len(result.Findings) {
-		t.Errorf("%d mutants were judged, with the findings %v", judged, result.Findings)
+		"-- base/p_test.go --\npackage p\nfunc TestF() { catches(F) }\n")
+	for budget, want := range map[time.Duration]string{10 * time.Second: "Left: all mutants for p_test.go.", 50 * time.Second: "Left: 3 mutants for p_test.go.", time.Hour: ""} {
+		s.budget = budget
+		result := s.play(t)
+		judged := judgedByFunction(result)["F"]
+		if !strings.Contains(result.Unfinished, want) || (result.Unfinished == "") != (want == "") || judged != len(result.Findings) || judged != result.Compared || s.elapsed > budget {
+			t.Errorf("in %v, %d mutants were judged and %d compared, with the findings %v; %s", s.elapsed, judged, result.Compared, result.Findings, result.Unfinished)
+		}
 	}
 }
 
-func TestChangedLinesGoFirstAndThenTheNearestCode(t *testing.T) {
+func TestSomeChangedLinesGoFirstAndThenTheComparison(t *testing.T) {
 	s := simulate(t, `-- near/near.go --
 package near
-import _ "m/far"
-func Near(n int) int { return n + n + n }
+import "m/far"
+func Near(n int) int { far.Far(n); return n + n + n }
 -- base/near/near_test.go --
 package near
-func TestNear() { runs("Near"); runs("Far") }
+func TestNear() { takes(1); runs(Near); runs("Far") }
 -- far/far.go --
 package far
 func Far(n int) int { return n + n + n }
-func Changed(n int) int { return n + n + n } // changed
+func Changed(n int) int { return n`+strings.Repeat(" + n", firstSample+8)+` } // changed
+-- far/far_test.go --
+package far
+func TestChanged() { takes(1); runs(Changed) }
 `)
-	s.play(t)
-	queue := s.share()
 	var order []string
-	for i, tr := range queue {
-		if i == 0 || queue[i-1].Function != tr.Function {
-			order = append(order, tr.Function)
-		} else if queue[i-1].ID > tr.ID {
-			t.Errorf("the mutants of %s are not in the order of their ids, which every machine shares", tr.Function)
+	s.onRun = func(job sandbox.Job) error {
+		number, _ := strconv.Atoi(s.relative(job.Path))
+		if job.Active != 0 {
+			order = append(order, s.binaries[number].slots[job.Active].function)
 		}
+		return nil
 	}
-	if !slices.Equal(order, []string{"Changed", "Near", "Far"}) {
+	if s.play(t); !slices.Equal(slices.Compact(order), []string{"Changed", "Near", "Far", "Changed"}) {
 		t.Errorf("the order is %v", order)
-	}
-}
-
-func TestMutantsGetHalfTheBudgetAfterASlowStart(t *testing.T) {
-	start := time.Now()
-	for setUp, want := range map[time.Duration]time.Duration{10 * time.Second: 10 * time.Second, time.Hour: 30 * time.Second} {
-		c := clock{now: func() time.Time { return start.Add(setUp) }, start: start, budget: time.Minute}
-		if c.excuseSetUp(); c.spent() != want || !c.past(want) || c.past(want+1) {
-			t.Errorf("a set-up of %v counts as %v, want %v", setUp, c.spent(), want)
-		}
 	}
 }
 
@@ -137,13 +134,13 @@ func slowStart(t *testing.T, waitingTest string) *simulation {
 	s := simulate(t, strings.ReplaceAll(manyFunctions(2, 3), "takes(1);", "")+
 		"-- p0x/a.go --\npackage a\nvar A = true\n-- p0x/a_test.go --\npackage a\nfunc TestA() { takes(40) }\n"+
 		"-- p1/more_test.go --\npackage p\n"+waitingTest+"\n")
-	s.opts.Budget = time.Minute
+	s.budget = time.Minute
 	return s
 }
 
 func TestStartedPackagesGoBeforeThoseThatWait(t *testing.T) {
-	result, err := slowStart(t, `func TestRed() { fails("go.mod never") }`).attempt(t)
-	if err == nil || !strings.Contains(err.Error(), "Failing: TestRed") {
+	result, err := slowStart(t, `func TestMain() { crashes(0) }`).attempt(t)
+	if err == nil || !strings.Contains(err.Error(), "Failing: the test binary itself") {
 		t.Errorf("got %v, want the red baseline of the package that waited", err)
 	}
 	if judged := judgedByFunction(result); !maps.Equal(judged, map[string]int{"A": 1, "F00": 4, "F01": 4, "F02": 4}) {
@@ -159,20 +156,12 @@ func TestOtherPackagesAreLeftAloneOnceAMutantIsCaught(t *testing.T) {
 	}
 }
 
-func TestOtherPackagesAreAskedPastASmallBudget(t *testing.T) {
-	s := scenario(t, "importers")
-	s.opts.Lines, s.opts.Budget = map[string][]int{"calc/calc.go": {4}}, time.Second
-	s.files["e2e/e2e_test.go"].Data = append(s.files["e2e/e2e_test.go"].Data, "func TestSlow() { takes(2) }\n"...)
-	if m := arithmeticIn(t, s.play(t), "Far"); m.KilledBy != "e2e.TestFar" {
-		t.Errorf("%+v", m)
-	}
-}
-
 func TestNoTestIsCalledIdleUntried(t *testing.T) {
 	s := scenario(t, "added")
-	s.opts.Budget = time.Nanosecond
-	if result := s.play(t); len(result.Findings) > 0 {
-		t.Errorf("with no time to try them, found %v", result.Findings)
+	s.files["p/new_test.go"].Data = []byte("package p\nfunc TestIdle() { takes(10); runs(F) }\n")
+	s.budget = 15 * time.Second
+	if found := s.play(t).Findings; len(found) != 1 || found[0].Rule != catalog.TestNotRun || !strings.Contains(found[0].Message, "TestIdle") {
+		t.Errorf("with no time to try it, found %v", found)
 	}
 }
 
@@ -183,28 +172,23 @@ func testedFromOutside(t *testing.T, seconds int, own string) *simulation {
 	code, _, _ := strings.Cut(manyFunctions(1, 30), "-- p0/p_test.go")
 	var calls strings.Builder
 	for f := range 30 {
-		fmt.Fprintf(&calls, "catches(\"F0%d\", p0.F0%[1]d);", f)
+		fmt.Fprintf(&calls, "catches(p0.F0%d);", f)
 	}
 	s := simulate(t, fmt.Sprintf("%s%s-- user/user_test.go --\npackage user\nimport \"m/p0\"\nfunc TestUser() { takes(%d); %s }\n", code, own, seconds, &calls))
-	s.opts.Budget = time.Minute
+	s.budget = time.Minute
 	return s
 }
 
 func TestASampleHoldsNoSurvivorThatAnotherPackageWouldCatch(t *testing.T) {
-	for _, own := range []string{"", "-- p0/p_test.go --\npackage p\nfunc TestOwn() { runs(\"F00\"); catches(\"F01\") }\n"} {
+	for _, own := range []string{"", "-- p0/p_test.go --\npackage p\nfunc TestOwn() { runs(F00); catches(F01) }\n"} {
 		s := testedFromOutside(t, 1, own)
 		result := s.play(t)
 		counts := map[report.Status]int{}
 		for _, m := range result.Mutants {
 			counts[m.Status]++
 		}
-		if !result.Sampled || counts[report.Killed] < 45 || counts[report.Killed]+counts[report.NotRun] != len(result.Mutants) || s.elapsed > 62*time.Second {
+		if !result.Sampled || counts[report.Killed] < 25 || counts[report.Killed]+counts[report.NotRun] != len(result.Mutants) || s.elapsed > s.budget {
 			t.Errorf("with the own tests %q: %v after %v", own, counts, s.elapsed)
-		}
-		queue := s.share()
-		end := slices.IndexFunc(queue, func(tr *trial) bool { return tr.today.Status == "" })
-		if end != counts[report.Killed] {
-			t.Errorf("with the own tests %q: %d kills count, though the sample ends after %d", own, counts[report.Killed], end)
 		}
 	}
 }

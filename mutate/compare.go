@@ -176,7 +176,7 @@ func (t *tests) killable(units []string) (found []*trial) {
 			p.markUsed(declarations, mentioned...)
 		}
 		for _, tr := range p.trials {
-			if reach[tr.slot].Differs || !t.wiring.has[tr] && tr.Ignored == "" && declarations[tr.Function] {
+			if reach[tr.slot].Differs || !t.wiring.has[tr.Mutant] && tr.Ignored == "" && declarations[tr.Function] {
 				found = append(found, tr)
 			}
 		}

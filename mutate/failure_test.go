@@ -63,7 +63,7 @@ func TestFailingAnywhere(t *testing.T) {
 				uses++
 				return map[bool]error{true: failure}[uses == at]
 			}
-			s.opts.Before = failingFS{s.opts.Before.(fstest.MapFS), s.onTool}
+			s.opts.Before = failingFS{s.opts.Before.(fstest.MapFS), s.useTool}
 			result, err := s.attempt(t)
 			if errors.Is(err, failure) != (uses >= at) {
 				t.Errorf("%s: use %d of %d failed, and the error is %v", name, at, uses, err)

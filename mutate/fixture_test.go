@@ -23,7 +23,8 @@ import (
 // it had none. Lines marked "// changed" are the changed ones, and a fixture with neither is run with All.
 //
 // A comment "want OPERATOR=STATUS ..." gives the verdicts of its line: * stands for every operator,
-// STATUS/STATUS adds the base's verdict, and "want none" allows no mutant. Each line of the archive's
+// STATUS/STATUS adds the base's verdict, and "want none" allows no mutant. A status may end in :TEST, the killer.
+// Each line of the archive's
 // comment that starts with "finding:" is one that the run must make, and it must make no other.
 type fixture struct {
 	opts     Options
@@ -74,11 +75,16 @@ func checkOut(t *testing.T, name string) fixture {
 		t.Fatal(err)
 	}
 	f := parseFixture(archive)
+	f.checkOut(t)
+	return f
+}
+
+func (f *fixture) checkOut(t *testing.T) {
+	t.Helper()
 	f.opts.Root = filepath.Join(t.TempDir(), "café repo")
 	if err := os.CopyFS(f.opts.Root, f.files); err != nil {
 		t.Fatal(err)
 	}
-	return f
 }
 
 func (f fixture) write(t *testing.T, name, content string) {
@@ -147,9 +153,13 @@ func verifyLine(t *testing.T, place string, wants []string, mutants []report.Mut
 				continue
 			}
 			found = true
-			got := string(m.Status)
-			if strings.Contains(status, "/") {
-				got += "/" + string(m.BaseStatus)
+			statuses, _, namesKiller := strings.Cut(status, ":")
+			got, killer := string(m.Status), m.KilledBy
+			if strings.Contains(statuses, "/") {
+				got, killer = got+"/"+string(m.BaseStatus), m.BaseKilledBy
+			}
+			if namesKiller {
+				got += ":" + strings.ReplaceAll(killer, " ", "_")
 			}
 			if got != status {
 				t.Errorf("%s: %s is %s, want %s", place, m.Description, got, want)

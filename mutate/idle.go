@@ -2,12 +2,12 @@ package mutate
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/guardian/guardian/internal/catalog"
-	"github.com/guardian/guardian/internal/run/parallel"
 	"github.com/guardian/guardian/internal/words"
 	"github.com/guardian/guardian/mutate/internal/suite"
 	"github.com/guardian/guardian/mutate/internal/testindex"
@@ -35,9 +35,11 @@ func (p *pkg) nameCodeOfNewTests() {
 type newTest struct {
 	pkg  *pkg
 	name string
+	// settled is set once it is known whether it does.
+	settled bool
 }
 
-func (p *pkg) newTests() (found []newTest) {
+func (p *pkg) newTests() (found []*newTest) {
 	t := p.today
 	if !t.canJudge() || !p.hasCode() || !p.Only.IsEmpty() {
 		return nil
@@ -55,7 +57,7 @@ func (p *pkg) newTests() (found []newTest) {
 	}
 	for i, name := range names {
 		if t.suite.Trusts(name) && !t.suite.Behaviour(name).Skipped && !suite.Within(name, names[:i]...) {
-			found = append(found, newTest{p, name})
+			found = append(found, &newTest{pkg: p, name: name})
 		}
 	}
 	return found
@@ -63,8 +65,8 @@ func (p *pkg) newTests() (found []newTest) {
 
 // findIdleTests warns of new and rewritten tests that kill nothing. Each is left to one shard, which
 // tries it on the mutants of all shards.
-func (r *run) findIdleTests(ctx context.Context) error {
-	var suspects []newTest
+func (r *run) findIdleTests(ctx context.Context) (err error) {
+	var suspects []*newTest
 	place := 0
 	for _, p := range r.sorted((*pkg).isChanged) {
 		for _, test := range p.newTests() {
@@ -73,9 +75,21 @@ func (r *run) findIdleTests(ctx context.Context) error {
 			}
 		}
 	}
-	doubtful, err := r.tryNewTests(ctx, suspects, r)
-	if err != nil || len(doubtful) == 0 {
+	defer func() {
+		for _, test := range suspects {
+			if errors.Is(err, context.DeadlineExceeded) && !test.settled {
+				test.pkg.today.noteAt(test.name, report.Finding{
+					Rule: catalog.TestNotRun, Message: "there was no time to see whether " + test.name + " catches anything", Fix: "To try every new test, raise --budget.",
+				})
+			}
+		}
+	}()
+	if err := r.tryNewTests(ctx, suspects, r); err != nil {
 		return err
+	}
+	doubtful := slices.DeleteFunc(slices.Clone(suspects), func(test *newTest) bool { return test.settled })
+	if len(doubtful) == 0 {
+		return nil
 	}
 	// These caught nothing in the functions that they name. That takes another build to follow up.
 	depths := map[string]depth{}
@@ -89,39 +103,31 @@ func (r *run) findIdleTests(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for i, test := range doubtful {
-		doubtful[i].pkg = deeper.packages[test.pkg.dir]
-	}
-	_, err = deeper.tryNewTests(ctx, doubtful, r)
-	return err
+	return deeper.tryNewTests(ctx, doubtful, r)
 }
 
-// tryNewTests returns the tests that catch nothing, where not all of their package is mutated. It names the others in a run's findings.
-func (r *run) tryNewTests(ctx context.Context, tests []newTest, into *run) (doubtful []newTest, err error) {
-	reached := make([]int, len(tests))
-	idle := make([]bool, len(tests))
-	err = parallel.Each(ctx, r.Workers, len(tests), func(ctx context.Context, i int) (err error) {
-		if err := tests[i].pkg.start(ctx); err != nil {
+// tryNewTests leaves unsettled the tests that catch nothing while not all of their package is mutated.
+// It names the other idle ones among a run's findings.
+func (r *run) tryNewTests(ctx context.Context, tests []*newTest, into *run) error {
+	return each(ctx, r, tests, func(test *newTest, ctx context.Context) error {
+		p := r.packages[test.pkg.dir]
+		if err := p.start(ctx); err != nil {
 			return err
 		}
-		reached[i], idle[i], err = tests[i].try(ctx)
-		return err
-	})
-	for i, test := range tests {
-		switch {
-		case !idle[i]:
-		case r.depth[test.pkg.dir] != ownCode && (!r.All || len(test.pkg.changedCode) == 0):
-			doubtful = append(doubtful, test)
-		case reached[i] > 0:
-			file, line := test.pkg.today.index.Locate(test.name)
+		reached, idle, err := newTest{pkg: p, name: test.name}.try(ctx)
+		if err != nil || idle && r.depth[p.dir] != ownCode && (!r.All || len(p.changedCode) == 0) {
+			return err
+		}
+		if test.settled = true; idle && reached > 0 {
+			file, line := p.today.index.Locate(test.name)
 			into.note(report.Finding{
 				Rule: catalog.KillsNothing, File: file, Line: line,
-				Message: fmt.Sprintf("%s reaches %s and catches none", test.name, words.Count(reached[i], "mutant")),
+				Message: fmt.Sprintf("%s reaches %s and catches none", test.name, words.Count(reached, "mutant")),
 				Fix:     "Make each test that catches nothing check the results of the code that it runs.",
 			})
 		}
-	}
-	return doubtful, err
+		return nil
+	})
 }
 
 // try looks for a test's first kill. It is not idle if it cannot be run by itself.
@@ -133,23 +139,27 @@ func (n newTest) try(ctx context.Context) (reached int, idle bool, err error) {
 	candidates := slices.DeleteFunc(t.killable(only), func(tr *trial) bool { return tr.judged && tr.today.Status.Survived() })
 	slices.SortStableFunc(candidates, func(a, b *trial) int { return n.promise(b) - n.promise(a) })
 	for _, tr := range candidates {
-		tr.mu.Lock()
-		verdict, err := t.judgeBy(ctx, tr, only)
-		tr.removeBinaries()
-		tr.mu.Unlock()
+		// Another new test may be tried on the same mutant just now.
+		own := &trial{Mutant: tr.Mutant, pkg: tr.pkg, file: tr.file, slot: tr.slot}
+		verdict, err := t.judgeBy(ctx, own, only)
+		own.removeBinaries()
 		if err != nil || verdict.Status != report.Lived && verdict.Status != report.Invalid {
 			return 0, false, err
 		}
 	}
 	// What a test reaches beside parallel ones is not all its own.
 	alone, err := t.suite.Narrow(ctx, only)
-	return len(alone.ReachOf(only)), err == nil, err
+	if err != nil {
+		return 0, false, err
+	}
+	constants := slices.DeleteFunc(t.killable(only), func(tr *trial) bool { return t.wiring.has[tr.Mutant] })
+	return len(alone.ReachOf(only)) + len(constants), true, nil
 }
 
 // promise ranks a mutant by how likely a test is to catch it, and how cheap that is to find out.
 func (n newTest) promise(t *trial) (score int) {
 	name := t.Function[strings.LastIndex(t.Function, ".")+1:]
-	for _, sign := range []bool{n.pkg.today.wiring.has[t], strings.Contains(n.name, name), t.pkg == n.pkg, t.Operator == catalog.OpReturnZero || t.Operator == catalog.OpComparison} {
+	for _, sign := range []bool{n.pkg.today.wiring.has[t.Mutant], strings.Contains(n.name, name), t.pkg == n.pkg, t.Operator == catalog.OpReturnZero || t.Operator == catalog.OpComparison} {
 		if score *= 2; sign {
 			score++
 		}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"path"
 	"slices"
-	"sync"
 
 	"github.com/guardian/guardian/internal/run/gotool"
 	"github.com/guardian/guardian/internal/run/parallel"
@@ -20,8 +19,6 @@ type module struct {
 	scope.Module
 	// tool is nil until it is opened.
 	tool toolchain
-	// hookedStd gives the files that make package testing report on each test.
-	hookedStd func() (map[string][]byte, error)
 }
 
 // pkg is a folder with Go code, tests or both.
@@ -48,8 +45,8 @@ type pkg struct {
 	// today is nil until the package is listed, and old is nil where no test changed.
 	today, old  *tests
 	comparison  comparison
-	base        once[*tests]
-	baseResults once[suite.Results]
+	base        parallel.Once[*tests]
+	baseResults parallel.Once[suite.Results]
 }
 
 // pkg is for a folder that lies in a module.
@@ -77,7 +74,6 @@ func (m *module) openTool() (err error) {
 		m.tools[m.Module] = tool
 	}
 	m.tool = m.tools[m.Module]
-	m.hookedStd = sync.OnceValues(func() (map[string][]byte, error) { return instrument.HookTesting(m.tool.ReadStd) })
 	return nil
 }
 
@@ -132,16 +128,4 @@ func (m *module) imported(importPaths ...[]string) []*pkg {
 		}
 	}
 	return found
-}
-
-// once is a value that is worked out by its first caller, while others wait.
-type once[T any] struct {
-	sync.Once
-	value T
-	err   error
-}
-
-func (o *once[T]) get(compute func() (T, error)) (T, error) {
-	o.Do(func() { o.value, o.err = compute() })
-	return o.value, o.err
 }

@@ -39,23 +39,9 @@ func Run(ctx context.Context, opts Options) (result Result, err error) {
 	defer pool.Close()
 	defer parallel.Recover(&err)
 
-	s := newSession(opts, os.DirFS(opts.Root), w.Tree.Files(), pool, func(dir string) (toolchain, error) { return gotool.Open(ctx, w, dir, opts.Flags) })
+	s := newSession(opts, os.DirFS(opts.Root), w.Tree.Files(), pool, func(dir string) (toolchain, error) { return openToolchain(ctx, w, dir, opts.Flags) })
 	s.memory = openMemory(s, w.Tree, started)
 	return s.execute(ctx)
-}
-
-// toolchain is the go command, set up for one module.
-type toolchain interface {
-	Settings() gotool.Settings
-	Folders() gotool.Folders
-	Flags() gotool.Flags
-	TestEnv() []string
-	ReadStd(name string) ([]byte, error)
-	List(ctx context.Context, overlay gotool.Overlay, patterns ...string) ([]gotool.Package, error)
-	Linked(ctx context.Context, overlay gotool.Overlay, pattern string) ([]gotool.Linked, error)
-	Exports(ctx context.Context, importPaths []string) (map[string]string, error)
-	Check(ctx context.Context, pkg gotool.Package, goVersion string, exports map[string]string) (gotool.Checked, error)
-	BuildTests(ctx context.Context, build gotool.Build) (string, error)
 }
 
 // runner runs test binaries. Warm gets it ready, which can overlap with the first build.

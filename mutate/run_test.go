@@ -26,7 +26,7 @@ func scenario(t *testing.T, name string) *simulation {
 	return simulate(t, string(archive))
 }
 
-var scenarios = []string{"verdicts", "importers", "losses", "unconfirmed", "old_failures", "stale", "testdata", "removed", "added", "not_built", "base_unbuilt", "orphaned"}
+var scenarios = []string{"verdicts", "importers", "losses", "unconfirmed", "old_failures", "stale", "testdata", "removed", "added", "not_built", "base_unbuilt", "orphaned", "already_red", "skipped", "partly_failing"}
 
 func TestScenarios(t *testing.T) {
 	for _, name := range scenarios {
@@ -37,7 +37,7 @@ func TestScenarios(t *testing.T) {
 			result := s.play(t)
 			s.verify(t, result)
 			judged := slices.DeleteFunc(slices.Clone(result.Mutants), func(m report.Mutant) bool { return m.Status == report.Ignored })
-			if done != total || total < len(judged) || total > len(judged)+2 || result.Sampled {
+			if done != total || total < len(judged) || total > len(judged)+4 || result.Sampled {
 				t.Errorf("progress ended at %d of %d, with %d mutants; sampled is %t", done, total, len(judged), result.Sampled)
 			}
 			s = scenario(t, name)
@@ -144,12 +144,15 @@ func TestWhatIsSaidInFindings(t *testing.T) {
 }
 
 func TestCannotJudge(t *testing.T) {
-	const code = "-- p.go --\npackage p\nfunc F(n int) int { return n + 1 }\n-- p_test.go --\npackage p\n"
+	const code = "-- p.go --\npackage p\nfunc F(n int) int { return n + 1 } // changed\n-- base/p.go --\npackage p // A C\n-- p_test.go --\npackage p\n"
 	for archive, want := range map[string]string{
 		code + `func TestA() { fails("p.go A") }; func TestB() {}; func TestC() { fails("p.go C") }` + "\n": "make `go test -short m` pass. Failing: TestA, TestC\n--- FAIL: TestA",
-		code + "func TestMain() { crashes(0) }\n":                                                           "Failing: the test binary itself\n",
-		code + "var _ = stale\n":                    "the tests of m do not build, so no mutant can be judged; fix this first:\np_test.go:2: no good",
-		"-- p.go --\npackage p\nvar n int = \"\"\n": "m does not compile, so it cannot be mutated; fix this first:\np.go:2:",
+		// A test that was edited is the change's own, though it failed before.
+		code + "func TestA() { fails(\"p.go B\") }; func TestB() {}\n-- base/p_test.go --\npackage p\nfunc TestA() { fails(\"p.go D\") }\n": "Failing: TestA\n",
+		code + "func TestA() { fails(\"p.go B\") }\n": "none that passes is left to judge with; make `go test -short m` pass. Failing: TestA\n",
+		code + "func TestMain() { crashes(0) }\n":     "Failing: the test binary itself\n",
+		code + "var _ = stale\n":                      "the tests of m do not build, so no mutant can be judged; fix this first:\np_test.go:2: no good",
+		"-- p.go --\npackage p\nvar n int = \"\"\n":   "m does not compile, so it cannot be mutated; fix this first:\np.go:2:",
 	} {
 		result, err := simulate(t, archive).attempt(t)
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Count(err.Error(), "\n") > 12 {
@@ -170,7 +173,7 @@ package p
 func F(n int) int { return n + n + n + n } // want *=lived
 -- p_test.go --
 package p
-func TestF() { takes(1); catches("F"); fails("luck good") }
+func TestF() { takes(1); catches(F); fails("luck good") }
 -- luck --
 good
 `)
@@ -218,10 +221,10 @@ func TestPackagesNarrowTheRun(t *testing.T) {
 }
 
 func TestEditsAreTriedWithoutBeingMade(t *testing.T) {
-	const archive = "-- p.go --\npackage p\nfunc F(n int) int { return n + 1 }\n-- p_test.go --\npackage p\nfunc TestF() { catches(\"F\") }\n"
+	const archive = "-- p.go --\npackage p\nfunc F(n int) int { return n + 1 }\n-- p_test.go --\npackage p\nfunc TestF() { catches(F) }\n"
 	for edit, want := range map[string]string{
-		"package p\n// Reworded.\nfunc TestF() { catches(\"F\") }": "killed/killed killed/killed 0",
-		"package p\nfunc TestF() { catches(\"F arithmetic\") }":    "lived/killed killed/killed 1",
+		"package p\n// Reworded.\nfunc TestF() { catches(F) }":   "killed/killed killed/killed 0",
+		"package p\nfunc TestF() { catches(F, \"arithmetic\") }": "lived/killed killed/killed 1",
 		"": "uncovered/killed uncovered/killed 2",
 	} {
 		s := simulate(t, archive)
@@ -242,16 +245,16 @@ func TestRunWithoutAToolchain(t *testing.T) {
 		t.Fatal(err)
 	}
 	for want, opts := range map[string]Options{
-		"engine must be":    {Root: root, Engine: "fast"},
-		"shard's index":     {Root: root, Shard: Shard{Index: 3, Count: 2}},
-		"index must run":    {Root: root, Shard: Shard{Count: 2}},
-		"an absolute path":  {Root: "."},
-		"missing":           {Root: filepath.Join(root, "missing")},
-		"absent":            {Root: root, Dir: filepath.Join(root, "absent")},
-		"matches no Go":     {Root: root, Packages: []string{"./q"}},
-		"in no Go module":   {Root: root, All: true, Shard: Shard{Index: 2, Count: 2}},
-		"it is in no Go":    {Root: root, Lines: map[string][]int{"p.go": {1}}},
-		"[] false 0} <nil>": {Root: root, Changed: []string{"README.md", "p_test.go"}},
+		"engine must be":               {Root: root, Engine: "fast"},
+		"shard's index":                {Root: root, Shard: Shard{Index: 3, Count: 2}},
+		"index must run":               {Root: root, Shard: Shard{Count: 2}},
+		"an absolute path":             {Root: "."},
+		"missing":                      {Root: filepath.Join(root, "missing")},
+		"absent":                       {Root: root, Dir: filepath.Join(root, "absent")},
+		"matches no Go":                {Root: root, Packages: []string{"./q"}},
+		"in no Go module":              {Root: root, All: true, Shard: Shard{Index: 2, Count: 2}},
+		"it is in no Go":               {Root: root, Lines: map[string][]int{"p.go": {1}}},
+		"[] false 0  0 false 0} <nil>": {Root: root, Changed: []string{"README.md", "p_test.go"}},
 	} {
 		result, err := Run(t.Context(), opts)
 		if got := fmt.Sprint(result, " ", err); !strings.Contains(got, want) {
@@ -264,7 +267,7 @@ func TestAnEditCanAddATestFile(t *testing.T) {
 	s := simulate(t, "-- p/p.go --\npackage p\nfunc F(n int) int { return n + 1 } // changed // want *=killed\n")
 	s.opts.Edits = map[string][]byte{"user/user_test.go": []byte("package user\nimport \"m/p\"\nfunc TestF() { catches(\"F\", p.F) }\n")}
 	s.verify(t, s.play(t))
-	if files := s.layout.GoFiles("user"); !slices.Equal(files, []string{"user/user_test.go"}) {
+	if files := s.session.layout.GoFiles("user"); !slices.Equal(files, []string{"user/user_test.go"}) {
 		t.Errorf("the new folder holds %v", files)
 	}
 }
@@ -300,18 +303,60 @@ func TestPackagesNarrowWhatChangedTestsMutate(t *testing.T) {
 	}
 }
 
-func TestAKillByAnUnchangedTestIsNotRepeatedForTheBase(t *testing.T) {
-	s := scenario(t, "added")
-	mutated := map[string]int{}
-	s.onRun = func(job sandbox.Job) error {
-		if job.Active != 0 {
-			mutated[job.Path]++
+// TestOnlyWhatCanMatterRuns counts the builds, and the runs with a mutant, that a change to tests alone takes.
+func TestOnlyWhatCanMatterRuns(t *testing.T) {
+	const code = "-- p.go --\npackage p\nfunc F(n int) int { return n + n + n }\nfunc G(n int) int { return n + 1 }\n"
+	const kept, other = "func TestF() { takes(0); catches(F) }\n", "func TestG() { takes(1); catches(G) }\n"
+	for name, c := range map[string]struct{ today, want string }{
+		"a comment":               {"// Reworded.\n" + kept + other, "0 builds, mutants ran [], TestG ran 0 times"},
+		"a new test":              {kept + other + "func TestNew() { catches(F) }", "1 builds, mutants ran [1], TestG ran 1 times"},
+		"one more check":          {"func TestF() { takes(0); catches(F); catches(G) }\n" + other, "1 builds, mutants ran [1], TestG ran 1 times"},
+		"a test that kills still": {"func TestF() { catches(F) }\n" + other, "2 builds, mutants ran [3], TestG ran 1 times"},
+	} {
+		s := simulate(t, code+"-- base/p_test.go --\npackage p\n"+kept+other+"-- p_test.go --\npackage p\n"+c.today+"\n")
+		mutated := map[string]int{}
+		s.onRun = func(job sandbox.Job) error {
+			if job.Active != 0 {
+				mutated[job.Path]++
+			}
+			return nil
 		}
-		return nil
+		result := s.play(t)
+		got := fmt.Sprintf("%d builds, mutants ran %v, TestG ran %d times", len(s.binaries), slices.Collect(maps.Values(mutated)), s.runs["TestG"])
+		if got != c.want || len(result.Findings) > 0 {
+			t.Errorf("%s: %s, with the findings %v; want %s", name, got, result.Findings, c.want)
+		}
 	}
-	s.files["p/new_test.go"].Data = []byte("package p\nfunc TestSecond() { runs(\"F\") }\n")
-	if m := arithmeticIn(t, s.play(t), "F"); m.BaseKilledBy != "TestFirst" || len(mutated) != 1 {
-		t.Errorf("the base's killer is %q, and mutants ran in %v", m.BaseKilledBy, mutated)
+}
+
+func TestExcludedFilesAreNotMutated(t *testing.T) {
+	for glob, want := range map[string]int{"p0": 4, "p0/": 4, "**/p.go": 0, "p1/*.go": 4, "q": 8} {
+		s := simulate(t, manyFunctions(2, 1))
+		if s.opts.Exclude = []string{glob}; len(s.play(t).Mutants) != want {
+			t.Errorf("%s leaves %d mutants, want %d", glob, len(s.play(t).Mutants), want)
+		}
+	}
+}
+
+func TestPicks(t *testing.T) {
+	s := scenario(t, "verdicts")
+	missed := arithmeticIn(t, s.play(t), "Missed")
+	for want, picks := range map[string]Picks{
+		"[Missed] <nil>":                 {IDs: []string{missed.ID}},
+		"[Caught Caught Missed] <nil>":   {IDs: []string{missed.ID}, Lines: map[string][]int{"p.go": {2}}},
+		`[] there is no mutant "abc"`:    {IDs: []string{"abc"}},
+		"[] p.go:1 has no mutant":        {Lines: map[string][]int{"p.go": {1}}},
+		"[] p_test.go is not Go code th": {Lines: map[string][]int{"p_test.go": {2}}},
+	} {
+		s.opts.Only = picks
+		result, err := s.attempt(t)
+		var functions []string
+		for _, m := range result.Mutants {
+			functions = append(functions, m.Function)
+		}
+		if got := fmt.Sprint(functions, " ", err); !strings.HasPrefix(got, want) {
+			t.Errorf("got %s, want %s", got, want)
+		}
 	}
 }
 
@@ -344,10 +389,10 @@ func Kept(n int) int { return n + n + n }
 func Never(n int) int { return n + n + n }
 -- p_test.go --
 package p
-func TestNew() { catches("Kept"); runs("Never") }
+func TestNew() { catches(Kept); runs(Never) }
 -- base/p_test.go --
 package p
-func TestOld() { takes(1); catches("Kept"); runs("Never"); flakes(%d) }
+func TestOld() { takes(1); catches(Kept); runs(Never); flakes(%d) }
 `, run))
 		for _, finding := range s.play(t).Findings {
 			if finding.Severity == report.Error {

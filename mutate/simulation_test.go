@@ -2,6 +2,7 @@ package mutate
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"go/ast"
@@ -10,11 +11,13 @@ import (
 	"go/types"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"golang.org/x/tools/txtar"
@@ -26,43 +29,49 @@ import (
 )
 
 // simulation stands in for the toolchain and for test binaries, so that the course of a run can be
-// tested in milliseconds. Code is real Go. A test is a list of calls that say what it does:
+// tested in milliseconds, on a clock of its own. Code is real Go, with each declaration on one line. A
+// test is a list of calls that say what it does:
 //
-//	runs("F")           reaches the mutants of F; with agrees("F") they make no difference
-//	catches("F")        and fails on them; "F operator" narrows it
-//	hangs("F")          and hangs on them; slow("F") does so only where hits are counted
-//	whole("F")          and fails on them, but only among all other tests
-//	fails("file text")  fails unless the file holds the text
+//	runs(F)             reaches the mutants of F; with agrees(F) they make no difference
+//	catches(F)          and fails on them; catches(F, "arithmetic") narrows it to an operator
+//	hangs(F)            and hangs on them; slow(F) does so only where hits are counted
+//	whole(F)            and fails on them, but only among all other tests
+//	fails("file text")  reads a file, and fails unless it holds the text
+//	reads("name")       reads a file, or with a $ a variable
+//	skips(n)            is skipped
 //	flakes(n)           fails on its nth run
 //	crashes(n)          ends the process before any test
 //	takes(n)            takes n seconds
 //
-// A test file that holds "stale", or "unlinkable", does not build. Nor does a line of code that holds "unwirable"
-// once it is rewritten, or "invalid" once it has a minus.
+// F may be in quotes, where the test does not name it. A test file that holds "stale", or "unlinkable", does not
+// build. Nor does a line of code that holds "unwirable" once it is rewritten, or "invalid" once it has a minus.
 type simulation struct {
 	fixture
-	*run
+	budget time.Duration
 	// onRun is called before each job.
 	onRun func(sandbox.Job) error
 	// onTool is called before each use of the toolchain.
 	onTool   func() error
 	settings gotool.Settings
+	session  *session
+	// elapsed is the time of the latest run.
+	elapsed time.Duration
 
 	mu       sync.Mutex
 	binaries []simulatedBinary
-	elapsed  time.Duration
 	runs     map[string]int
 	listed   []string
 	exported []string
 }
 
 type simulatedBinary struct {
-	dir      string
-	overlay  gotool.Overlay
-	tests    []*ast.FuncDecl
-	switched bool
-	holds    *trial
+	tests []*ast.FuncDecl
+	// slots holds the mutants on the switch, and holds the one that is built in.
+	slots map[instrument.Slot]simulatedMutant
+	holds simulatedMutant
 }
+
+type simulatedMutant struct{ function, operator string }
 
 func simulate(t *testing.T, archive string) *simulation {
 	t.Helper()
@@ -71,29 +80,23 @@ func simulate(t *testing.T, archive string) *simulation {
 	return s
 }
 
-func (s *simulation) plan(t *testing.T) error {
+func (s *simulation) attempt(t *testing.T) (result Result, err error) {
 	t.Helper()
-	opts, err := s.opts.complete()
-	if err != nil {
-		t.Fatal(err)
-	}
-	s.elapsed = 0
-	s.run = newRun(opts, s.files, slices.Sorted(maps.Keys(s.files)), s)
-	s.clock.start = time.Time{}
-	s.clock.now = func() time.Time {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		return time.Time{}.Add(s.elapsed)
-	}
-	return s.run.plan(func(string) (toolchain, error) { return s, s.onTool() })
-}
-
-func (s *simulation) attempt(t *testing.T) (Result, error) {
-	t.Helper()
-	if err := s.plan(t); err != nil {
-		return Result{}, err
-	}
-	return s.execute(t.Context())
+	synctest.Test(t, func(t *testing.T) {
+		opts, incomplete := s.opts.complete()
+		if incomplete != nil {
+			t.Fatal(incomplete)
+		}
+		start := time.Now()
+		if s.budget > 0 {
+			opts.Deadline = start.Add(s.budget)
+		}
+		s.session = newSession(opts, s.files, s.Files(), s, func(string) (toolchain, error) { return s, s.useTool() })
+		s.session.memory = openMemory(s.session, s, start)
+		result, err = s.session.execute(t.Context())
+		s.elapsed = time.Since(start)
+	})
+	return result, err
 }
 
 func (s *simulation) play(t *testing.T) Result {
@@ -105,13 +108,35 @@ func (s *simulation) play(t *testing.T) Result {
 	return result
 }
 
-func (*simulation) Warm() {}
+func (s *simulation) useTool() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.onTool()
+}
 
-func (s *simulation) Settings() gotool.Settings { return s.settings }
+func (s *simulation) absolute(name string) string { return s.session.absolute(name) }
+func (s *simulation) relative(name string) string { return s.session.relative(name) }
+func (s *simulation) Files() []string             { return slices.Sorted(maps.Keys(s.files)) }
+func (s *simulation) Source(name string) string   { return s.absolute(name) }
+func (*simulation) Warm(context.Context)          {}
+func (s *simulation) Settings() gotool.Settings   { return s.settings }
+func (*simulation) Folders() gotool.Folders       { return gotool.Folders{} }
+func (s *simulation) Flags() gotool.Flags         { return s.opts.Flags }
+func (*simulation) TestEnv() []string             { return nil }
+
+func (*simulation) HookedStd() (map[string][]byte, error) { return nil, nil }
+
+func (s *simulation) Linked(_ context.Context, _ gotool.Overlay, pattern string) ([]gotool.Linked, error) {
+	linked := gotool.Linked{Dir: s.absolute(pattern)}
+	for name := range s.sources(nil, path.Clean(pattern)) {
+		linked.GoFiles = append(linked.GoFiles, path.Base(name))
+	}
+	return []gotool.Linked{linked}, s.useTool()
+}
 
 func (s *simulation) Exports(_ context.Context, importPaths []string) (map[string]string, error) {
 	s.exported = importPaths
-	return nil, s.onTool()
+	return nil, s.useTool()
 }
 
 func (*simulation) Import(importPath string) (*types.Package, error) {
@@ -159,10 +184,10 @@ func (s *simulation) List(_ context.Context, overlay gotool.Overlay, patterns ..
 		}
 		listed = append(listed, p)
 	}
-	return listed, s.onTool()
+	return listed, s.useTool()
 }
 
-func (s *simulation) Check(pkg gotool.Package, _ string, _ map[string]string) (checked gotool.Checked, err error) {
+func (s *simulation) Check(_ context.Context, pkg gotool.Package, _ string, _ map[string]string) (checked gotool.Checked, err error) {
 	checked = gotool.Checked{Fset: token.NewFileSet(), Info: &types.Info{
 		Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
 	}}
@@ -172,21 +197,25 @@ func (s *simulation) Check(pkg gotool.Package, _ string, _ map[string]string) (c
 		files = append(files, parse(checked.Fset, s.absolute(file), s.files[file].Data))
 		checked.Files = append(checked.Files, gotool.SourceFile{Name: name, Source: s.files[file].Data, Syntax: files[len(files)-1]})
 	}
-	checked.Types, err = (&types.Config{Importer: s, FakeImportC: true}).Check(pkg.ImportPath, checked.Fset, files, checked.Info)
-	return checked, err
+	checked.Types, _ = (&types.Config{Importer: s, FakeImportC: true, Error: func(err error) {
+		// Imported packages are empty here.
+		if !strings.Contains(err.Error(), "undefined: ") {
+			checked.Problem = err
+		}
+	}}).Check(pkg.ImportPath, checked.Fset, files, checked.Info)
+	return checked, s.useTool()
 }
 
 func (s *simulation) BuildTests(_ context.Context, build gotool.Build) (string, error) {
-	if err := s.onTool(); err != nil {
+	if err := s.useTool(); err != nil {
 		return "", err
 	}
-	binary := simulatedBinary{dir: path.Clean(build.Package), overlay: build.Overlay}
+	binary := simulatedBinary{slots: map[instrument.Slot]simulatedMutant{}}
 	var places []gotool.Place
-	sources := s.sources(build.Overlay, binary.dir)
+	sources := s.sources(build.Overlay, path.Clean(build.Package))
 	for _, name := range slices.Sorted(maps.Keys(sources)) {
-		for i, line := range strings.Split(string(sources[name]), "\n") {
-			rewritten := strings.Contains(line, "_guardian")
-			if strings.Contains(line, "stale") || rewritten && strings.Contains(line, "unwirable") || strings.Contains(line, "invalid") && strings.Contains(line, "-") {
+		for i, line := range linesOf(sources[name]) {
+			if rewritten := strings.Contains(line, "_guardian"); strings.Contains(line, "stale") || rewritten && strings.Contains(line, "unwirable") || strings.Contains(line, "invalid") && strings.Contains(line, "-") {
 				places = append(places, gotool.Place{File: s.absolute(name), Line: i + 1, Message: "no good"})
 			}
 		}
@@ -202,10 +231,9 @@ func (s *simulation) BuildTests(_ context.Context, build gotool.Build) (string, 
 	if len(places) > 0 {
 		return "", &gotool.CompileError{Places: places}
 	}
-	binary.switched = len(build.Generic) > 0 // The module has no go line, so the switch needs the flag.
-	for _, t := range s.modules[0].trials {
-		if bytes.Equal(build.Overlay[s.absolute(t.File)], t.Apply(t.file.source)) {
-			binary.holds = t
+	for name, content := range build.Overlay {
+		if original := s.files[s.relative(name)]; original != nil && content != nil && !scope.IsTest(name) {
+			binary.readMutants(linesOf(original.Data), linesOf(content))
 		}
 	}
 	s.mu.Lock()
@@ -214,66 +242,110 @@ func (s *simulation) BuildTests(_ context.Context, build gotool.Build) (string, 
 	return s.absolute(strconv.Itoa(len(s.binaries) - 1)), nil
 }
 
-func (s *simulation) Run(ctx context.Context, job sandbox.Job) (sandbox.Outcome, error) {
-	if s.onRun != nil {
-		if err := s.onRun(job); err != nil {
-			return sandbox.Outcome{}, err
-		}
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	number, _ := strconv.Atoi(s.relative(job.Path))
-	binary := s.binaries[number]
-	outcome := sandbox.Outcome{Reach: instrument.Reach{}, Elapsed: time.Millisecond}
-	for _, test := range binary.tests {
-		name := test.Name.Name
-		selected := slices.Contains(job.Only, name) || job.Only == nil && !slices.Contains(job.Skip, name) || name == "TestMain"
-		if !selected || outcome.End != sandbox.Passed && !job.KeepGoing {
+// linesOf leaves out what is put before a file in order to raise its language version.
+func linesOf(source []byte) []string {
+	before, after, raised := strings.Cut(string(source), "//line :1:1\n")
+	return strings.Split(map[bool]string{false: before, true: after}[raised], "\n")
+}
+
+var (
+	declared = regexp.MustCompile(`^(?:func|const|var) (\w+)`)
+	switched = regexp.MustCompile(`_guardian\.(On|Try|Add|Pick)(?:\[\w+\])?\((\d+)`)
+)
+
+func (b *simulatedBinary) readMutants(original, built []string) {
+	for i, line := range built[:min(len(built), len(original))] {
+		name := declared.FindStringSubmatch(line)
+		if name == nil || line == original[i] {
 			continue
 		}
-		s.runs[name]++
-		for _, stmt := range test.Body.List {
-			call := stmt.(*ast.ExprStmt).X.(*ast.CallExpr)
-			verb, argument := types.ExprString(call.Fun), strings.Trim(types.ExprString(call.Args[0]), `"`)
-			if end := s.step(binary, job, &outcome, name, verb, argument); end != sandbox.Passed {
-				outcome.End, outcome.Output = end, fmt.Sprintf("--- FAIL: %s (0.1s)\n    %s\nmore\n%sFAIL", name, argument, strings.Repeat("\n", 20))
-				if end == sandbox.Failed && verb != "crashes" {
-					outcome.Failed = append(outcome.Failed, name)
-				}
-			}
+		operator := func(isArithmetic bool) string {
+			return map[bool]string{true: "arithmetic", false: "return-zero"}[isArithmetic]
+		}
+		for _, site := range switched.FindAllStringSubmatch(line, -1) {
+			slot, _ := strconv.Atoi(site[2])
+			b.slots[instrument.Slot(slot)] = simulatedMutant{name[1], operator(site[1] == "Add")}
+		}
+		if !strings.Contains(line, "_guardian") {
+			b.holds = simulatedMutant{name[1], operator(strings.Contains(line, " - "))}
 		}
 	}
-	if deadline, limited := ctx.Deadline(); limited && outcome.Elapsed > time.Until(deadline) {
-		s.elapsed = s.clock.start.Add(s.overtime()).Sub(time.Time{}) // The deadline, on the simulated clock.
-		return sandbox.Outcome{}, context.DeadlineExceeded
+}
+
+func (s *simulation) Run(ctx context.Context, job sandbox.Job) (sandbox.Outcome, error) {
+	outcome, err := s.outcome(job)
+	if err != nil {
+		return sandbox.Outcome{}, err
 	}
-	s.elapsed += outcome.Elapsed
+	select {
+	case <-time.After(outcome.Elapsed):
+		return outcome, nil
+	case <-ctx.Done():
+		return sandbox.Outcome{}, ctx.Err()
+	}
+}
+
+func (s *simulation) outcome(job sandbox.Job) (outcome sandbox.Outcome, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.onRun != nil {
+		if err := s.onRun(job); err != nil {
+			return outcome, err
+		}
+	}
+	number, _ := strconv.Atoi(s.relative(job.Path))
+	outcome.Finished = true
+	for _, decl := range slices.Repeat(s.binaries[number].tests, max(job.Count, 1)) {
+		test := &instrument.Test{Name: decl.Name.Name}
+		selected := (job.Only == nil || slices.Contains(job.Only, test.Name)) && !slices.Contains(job.Skip, test.Name)
+		if !selected && test.Name != "TestMain" || !outcome.Finished || outcome.End != sandbox.Passed && job.Linger > 0 {
+			continue
+		}
+		s.runs[test.Name]++
+		for _, stmt := range decl.Body.List {
+			s.step(s.binaries[number], job, &outcome, test, stmt.(*ast.ExprStmt).X.(*ast.CallExpr))
+		}
+		if test.Name != "TestMain" {
+			outcome.Tests, outcome.Testing = append(outcome.Tests, test), outcome.Testing+test.Took
+		}
+	}
+	outcome.Elapsed = outcome.Testing + time.Millisecond
 	return outcome, nil
 }
 
-func (s *simulation) step(binary simulatedBinary, job sandbox.Job, outcome *sandbox.Outcome, test, verb, argument string) sandbox.End {
-	first, rest, _ := strings.Cut(argument, " ")
+func (s *simulation) step(binary simulatedBinary, job sandbox.Job, outcome *sandbox.Outcome, test *instrument.Test, call *ast.CallExpr) {
+	text := func(i int) string { return strings.Trim(types.ExprString(call.Args[min(i, len(call.Args)-1)]), `"`) }
+	verb, argument := types.ExprString(call.Fun), text(0)
+	function, operator := argument[strings.LastIndex(argument, ".")+1:], map[bool]string{true: text(1)}[text(1) == "arithmetic"]
 	number, _ := strconv.Atoi(argument)
-	mutated := false
-	for _, t := range s.modules[0].trials {
-		if t.Function != first || verb == "fails" {
-			continue
+	for slot, m := range binary.slots {
+		if job.Record && m.function == function {
+			test.Reach = append(test.Reach, instrument.Touch{Slot: slot, Hits: 1, Differs: verb != "agrees"})
 		}
-		if job.Record && binary.switched && t.slot != 0 {
-			outcome.Reach[t.slot] = instrument.Touch{Hits: 1, Differs: verb != "agrees"}
-		}
-		on := binary.holds == t || job.Active != 0 && job.Active == t.slot
-		mutated = mutated || on && (rest == "" || rest == t.Operator)
 	}
-	content, _ := read(s.files, job.Edits, first)
+	on := cmp.Or(binary.slots[job.Active], binary.holds)
+	mutated := on.function == function && (operator == "" || operator == on.operator)
+	file, wanted, _ := strings.Cut(argument, " ")
+	content, _ := read(s.files, job.Edits, file)
+	if variable, isVariable := strings.CutPrefix(file, "$"); isVariable {
+		test.Inputs = append(test.Inputs, instrument.Input{Kind: instrument.Getenv, Name: variable})
+	} else if verb == "fails" || verb == "reads" {
+		test.Inputs = append(test.Inputs, instrument.Input{Kind: instrument.Open, Name: file})
+	}
+	check := instrument.Check{Test: test.Name, Site: fmt.Sprint(call.Pos())}
 	switch {
 	case verb == "takes":
-		outcome.Elapsed += time.Duration(number) * time.Second
+		test.Took += time.Duration(number) * time.Second
+	case verb == "skips":
+		test.Skipped = true
+	case verb == "crashes":
+		outcome.End, outcome.Finished, outcome.Output = sandbox.Failed, false, "crash"
 	case verb == "hangs" && mutated, verb == "slow" && mutated && job.Limits.Hits > 0:
-		return sandbox.Runaway
-	case verb == "catches" && mutated, verb == "whole" && mutated && job.Only == nil, verb == "crashes",
-		verb == "fails" && !bytes.Contains(content, []byte(rest)), verb == "flakes" && s.runs[test] == number:
-		return sandbox.Failed
+		outcome.End, outcome.Finished, outcome.Interrupted = sandbox.Runaway, false, []string{test.Name}
+	case job.Tolerated[check] > 0:
+	case verb == "catches" && mutated, verb == "whole" && mutated && job.Only == nil,
+		verb == "fails" && !bytes.Contains(content, []byte(wanted)), verb == "flakes" && s.runs[test.Name] == number:
+		outcome.End, outcome.Failed = sandbox.Failed, append(outcome.Failed, check)
+		outcome.Output = fmt.Sprintf("--- FAIL: %s (0.1s)\n    %s\nmore\n%sFAIL", test.Name, argument, strings.Repeat("\n", 20))
 	}
-	return sandbox.Passed
 }

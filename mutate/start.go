@@ -25,7 +25,7 @@ var errTooSlow = errors.New("the tests did not fit the budget")
 
 // start builds today's tests and runs them with no mutant on, unless that has been done.
 func (p *pkg) start(ctx context.Context) error {
-	_, err := p.today.starting.get(func() (_ struct{}, err error) {
+	_, err := p.today.starting.Get(func() (_ struct{}, err error) {
 		if p.isChanged() {
 			err = p.startGreen(ctx)
 		} else {
@@ -158,6 +158,9 @@ func (r *run) requirePassingTest() error {
 	}
 	if red == nil {
 		return nil
+	}
+	for _, t := range r.trials {
+		t.progress = progress{}
 	}
 	return red.failure("tests fail before any mutation, and none that passes is left to judge with", red.today.suite.Failing)
 }

@@ -30,10 +30,10 @@ type tests struct {
 	// switched is the binary with all mutants in it, as the wiring had them.
 	switched sandbox.Binary
 	wiring   *wiring
-	original once[*sandbox.Binary]
+	original parallel.Once[*sandbox.Binary]
 	verdicts *verdictCache
 
-	starting once[struct{}]
+	starting parallel.Once[struct{}]
 	// started is set once today's suite is ready, or known not to come.
 	started atomic.Bool
 	// suite is nil where there is no test that can run.
@@ -82,7 +82,7 @@ func (t *tests) runBaseline(ctx context.Context, only []string, original func(co
 // compile builds the tests with some files of code replaced.
 func (t *tests) compile(ctx context.Context, code map[string][]byte) (string, error) {
 	p := t.pkg
-	std, err := p.hookedStd()
+	std, err := p.tool.HookedStd()
 	if err != nil {
 		return "", err
 	}
@@ -129,7 +129,7 @@ func isProgramStarter(importPath string) bool {
 
 // buildOriginal builds the tests with no switch in the code.
 func (t *tests) buildOriginal(ctx context.Context) (*sandbox.Binary, error) {
-	return t.original.get(func() (*sandbox.Binary, error) {
+	return t.original.Get(func() (*sandbox.Binary, error) {
 		path, err := t.compile(ctx, nil)
 		return new(t.binary(path, nil)), err
 	})

@@ -20,11 +20,54 @@ import (
 func TestFixtures(t *testing.T) {
 	for _, name := range []string{
 		"changed_lines", "types", "old_module", "process", "shared_state", "destructive", "runaway", "other_packages",
-		"lost_kill", "old_test_fails", "old_tests_stale", "base_testdata",
+		"lost_kill", "old_test_fails", "old_tests_stale", "base_testdata", "rows", "subtests", "failing_checks", "caller_testdata",
+		"added_cases", "workspace", "replaced", "child_program", "long_tests", "busy_wait",
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			f := checkOut(t, name)
+			f.verify(t, f.run(t))
+		})
+	}
+}
+
+// TestFrameworks fetches the modules that its fixtures require.
+func TestFrameworks(t *testing.T) {
+	for _, name := range []string{"ginkgo", "ginkgo_v1", "testify"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			f := checkOut(t, name)
+			tidy := exec.Command("go", "mod", "tidy")
+			tidy.Dir = f.opts.Root
+			if out, err := tidy.CombinedOutput(); err != nil {
+				t.Fatalf("%v\n%s", err, out)
+			}
+			for _, file := range []string{"go.mod", "go.sum"} {
+				content, err := os.ReadFile(filepath.Join(f.opts.Root, file))
+				if err != nil {
+					t.Fatal(err)
+				}
+				f.write(t, file, string(content))
+			}
+			f.verify(t, f.run(t))
+		})
+	}
+}
+
+// TestOtherToolchains runs with each Go of GUARDIAN_TOOLCHAINS: a folder that holds the go command, or a
+// name for GOTOOLCHAIN.
+func TestOtherToolchains(t *testing.T) {
+	for _, toolchain := range append(filepath.SplitList(os.Getenv("GUARDIAN_TOOLCHAINS")), "local") {
+		t.Run(filepath.Base(toolchain), func(t *testing.T) {
+			f := checkOut(t, "toolchains")
+			if filepath.IsAbs(toolchain) {
+				t.Setenv("PATH", toolchain+string(os.PathListSeparator)+os.Getenv("PATH"))
+				t.Setenv("GOROOT", "")
+				toolchain = "local"
+			}
+			t.Setenv("GOTOOLCHAIN", toolchain)
+			version, err := exec.Command("go", "env", "GOVERSION").Output()
+			t.Log(string(version), err)
 			f.verify(t, f.run(t))
 		})
 	}
@@ -72,7 +115,7 @@ func TestBuildTags(t *testing.T) {
 	t.Parallel()
 	f := checkOut(t, "tags")
 	f.verify(t, f.run(t))
-	f.opts.Tags = []string{"extra"}
+	f.opts.Flags.Tags = []string{"extra"}
 	if m := arithmeticIn(t, f.run(t), "Extra"); m.Status != report.Killed {
 		t.Errorf("with its tag, the mutant is %s", m.Status)
 	}
@@ -101,6 +144,7 @@ func TestSlowLinkIsNoTimeout(t *testing.T) {
 func TestRedBaseline(t *testing.T) {
 	t.Parallel()
 	f := checkOut(t, "red_baseline")
+	f.opts.Changed, f.opts.Before = []string{"p_test.go"}, nil
 	result, err := Run(t.Context(), f.opts)
 	if err == nil || !strings.Contains(err.Error(), "Failing: TestWrong, TestPanics, TestExits\n") {
 		t.Errorf("got %v, want the three failing tests", err)
@@ -157,6 +201,7 @@ func TestCacheSeesTestdata(t *testing.T) {
 	f.verify(t, first)
 
 	f.opts.Progress = func(int, int) { t.Error("an unchanged rerun judged mutants again") }
+	first.Replayed, first.Reused = true, len(first.Mutants)
 	if diff := cmp.Diff(first, f.run(t)); diff != "" {
 		t.Errorf("-first +rerun:\n%s", diff)
 	}

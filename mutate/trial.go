@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/guardian/guardian/internal/words"
@@ -28,8 +27,6 @@ type trial struct {
 	witnesses []*pkg
 	// binaries holds its own builds while it is being judged.
 	binaries map[*tests]*sandbox.Binary
-	// mu is for new tests, several of which may be tried on one mutant at once.
-	mu sync.Mutex
 	progress
 }
 

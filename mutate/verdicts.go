@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/guardian/guardian/internal/run/gotool"
+	"github.com/guardian/guardian/internal/run/parallel"
 	"github.com/guardian/guardian/internal/run/scope"
 	"github.com/guardian/guardian/mutate/internal/cache"
 	"github.com/guardian/guardian/mutate/internal/outline"
@@ -27,9 +27,10 @@ type verdictCache struct {
 	// linked lists the files that the binary is built from, but for its tests.
 	linked []string
 
-	outlines, digests sync.Map
+	outlines parallel.Memo[string, map[cache.Fact]cache.Digest]
+	digests  parallel.Memo[cache.Fact, cache.Digest]
 	// These are the facts that all verdicts share, that all survivors do, and that own builds add.
-	code, baseline, allFunctions once[cache.Group]
+	code, baseline, allFunctions parallel.Once[cache.Group]
 }
 
 type keptVerdict struct {
@@ -85,11 +86,8 @@ func (p *pkg) sourcesOf(linked []gotool.Linked) (files []string) {
 }
 
 func (c *verdictCache) observe(fact cache.Fact) cache.Digest {
-	digest, known := c.digests.Load(fact)
-	if !known {
-		digest, _ = c.digests.LoadOrStore(fact, c.look(fact))
-	}
-	return digest.(cache.Digest)
+	digest, _ := c.digests.Get(fact, func() (cache.Digest, error) { return c.look(fact), nil })
+	return digest
 }
 
 func (c *verdictCache) look(fact cache.Fact) cache.Digest {
@@ -119,16 +117,16 @@ func (c *verdictCache) look(fact cache.Fact) cache.Digest {
 
 // outline gives the digests of the parts of a file.
 func (c *verdictCache) outline(file string) map[cache.Fact]cache.Digest {
-	parts, _ := c.outlines.LoadOrStore(file, sync.OnceValue(func() map[cache.Fact]cache.Digest {
+	parts, _ := c.outlines.Get(file, func() (map[cache.Fact]cache.Digest, error) {
 		source, _ := read(c.tests.pkg.checkout, c.tests.edits, file) // One that is gone has no parts.
 		whole := outline.Read(source)
 		parts := map[cache.Fact]cache.Digest{{Kind: cache.Outline, Name: file}: cache.Sum(whole.Rest)}
 		for _, function := range whole.Functions {
 			parts[markedFunction{file, function}.fact()] = cache.Sum(function.Body)
 		}
-		return parts
-	}))
-	return parts.(func() map[cache.Fact]cache.Digest)()
+		return parts, nil
+	})
+	return parts
 }
 
 func (f markedFunction) fact() cache.Fact {
@@ -207,8 +205,8 @@ func (c *verdictCache) remember(tr *trial, verdict suite.Verdict) {
 	if c == nil || verdict.Basis.Tests == nil {
 		return
 	}
-	shared := func(group *once[cache.Group], facts func() []cache.Fact) cache.Group {
-		found, _ := group.get(func() (cache.Group, error) { return c.ledger.Group(facts()), nil })
+	shared := func(group *parallel.Once[cache.Group], facts func() []cache.Fact) cache.Group {
+		found, _ := group.Get(func() (cache.Group, error) { return c.ledger.Group(facts()), nil })
 		return found
 	}
 	t, facts := c.tests, c.memory.inputFacts(verdict.Basis, c.tests.pkg.tool)

@@ -134,12 +134,15 @@ func (s *Suite) isSteady(ctx context.Context, killer *unit, failure sandbox.Outc
 	if proven || !canRepeat || vettingRuns*(group.took+group.setUp()) > 2*s.startup+spent {
 		return proven, nil
 	}
-	return s.vetted.get(group, func() (bool, error) {
+	return s.vetted.Get(group, func() (bool, error) {
 		job := s.unmutated([]*unit{group})
 		job.Count, job.Timeout = vettingRuns, clockLimit(vettingRuns*s.cost(group))
 		outcome, err := s.Runner.Run(ctx, job)
-		if err != nil || outcome.End == sandbox.Passed && ranAll(outcome, job.Only) {
-			return s.alone.get(group, func() (bool, error) { return err == nil, err })
+		if err != nil {
+			return false, err
+		}
+		if outcome.End == sandbox.Passed && ranAll(outcome, job.Only) {
+			return s.alone.Get(group, func() (bool, error) { return true, nil })
 		}
 		// A sound test may still be unable to run twice in one process.
 		if passes, err := s.passesAlone(ctx, group); !passes {
@@ -152,7 +155,7 @@ func (s *Suite) isSteady(ctx context.Context, killer *unit, failure sandbox.Outc
 
 // passesAlone marks a test as flaky if it does only at times.
 func (s *Suite) passesAlone(ctx context.Context, test *unit) (bool, error) {
-	return s.alone.get(test, func() (bool, error) {
+	return s.alone.Get(test, func() (bool, error) {
 		var failure sandbox.Outcome
 		for try := range retries {
 			outcome, err := s.runFairly(ctx, s.unmutated([]*unit{test}))
@@ -180,7 +183,7 @@ func (s *Suite) passesUnmutated(ctx context.Context, batch []*unit) (bool, error
 		return true, nil
 	}
 	job := s.unmutated(batch)
-	return s.subsets.get(strings.Join(slices.Concat(slices.Sorted(slices.Values(job.Only)), []string{""}, job.Skip), "\n"), func() (bool, error) {
+	return s.subsets.Get(strings.Join(slices.Concat(slices.Sorted(slices.Values(job.Only)), []string{""}, job.Skip), "\n"), func() (bool, error) {
 		outcome, err := s.runFairly(ctx, job)
 		if err != nil || batch != nil || outcome.End == sandbox.Passed {
 			return outcome.End == sandbox.Passed && err == nil, err

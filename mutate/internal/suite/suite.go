@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/guardian/guardian/internal/run/parallel"
 	"github.com/guardian/guardian/mutate/internal/instrument"
 	"github.com/guardian/guardian/mutate/internal/sandbox"
 )
@@ -62,11 +63,11 @@ type Suite struct {
 	// specs holds the names that are those of Ginkgo specs.
 	specs map[string]bool
 
-	surveyed  memo[struct{}, *survey]
+	surveyed  parallel.Once[*survey]
 	wholeRuns atomic.Int64
-	subsets   memo[string, bool]
-	alone     memo[*unit, bool]
-	vetted    memo[*unit, bool]
+	subsets   parallel.Memo[string, bool]
+	alone     parallel.Memo[*unit, bool]
+	vetted    parallel.Memo[*unit, bool]
 
 	mu    sync.Mutex
 	flaky map[string]bool

@@ -42,7 +42,7 @@ func (s *Suite) surveyIfDue(ctx context.Context) (*survey, error) {
 	if time.Duration(s.wholeRuns.Add(1))*s.elapsed < cost*2/3 {
 		return nil, nil
 	}
-	return s.surveyed.get(struct{}{}, func() (*survey, error) { return s.survey(ctx, outermost(groups)) })
+	return s.surveyed.Get(func() (*survey, error) { return s.survey(ctx, outermost(groups)) })
 }
 
 func (s *Suite) survey(ctx context.Context, groups []*unit) (*survey, error) {
@@ -59,7 +59,7 @@ func (s *Suite) survey(ctx context.Context, groups []*unit) (*survey, error) {
 				s.markFlaky(outcome.Failed, u.name)
 			}
 		} else if err == nil {
-			_, _ = s.alone.get(u, func() (bool, error) { return true, nil })
+			_, _ = s.alone.Get(u, func() (bool, error) { return true, nil })
 		}
 		passed = passed && ranAll(outcome, job.Only)
 		mu.Lock()
