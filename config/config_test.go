@@ -30,7 +30,8 @@ rules: { lost-kill: warning, suggest-fuzz: off }
 stop: { enabled: false, command: "make test", max_attempts: 1, timeout_seconds: 0.5 }
 tdd: { enabled: true, max_edits: 5 }
 go:
-  mutation: { min_score: 82.5, budget_seconds: 30, skip_operators: [boundary] }
+  test_flags: [-race, -skip, Slow]
+  mutation: { min_score: 82.5, budget_seconds: 30, skip_operators: [boundary], exclude: ["gen/**"] }
   fuzz: { fuzztime: 2m, budget_seconds: 600 }
   bench: { packages: [internal/codec/...] }
 `
@@ -43,7 +44,8 @@ func TestEveryKeyIsReadHoweverTheFileWasSaved(t *testing.T) {
 		Stop:  Stop{false, "make test", 1, 500 * time.Millisecond},
 		TDD:   TDD{true, 5},
 		Go: Go{
-			Mutation{82.5, 30 * time.Second, []string{"boundary"}},
+			[]string{"-race", "-skip", "Slow"},
+			Mutation{82.5, 30 * time.Second, []string{"boundary"}, []string{"gen/**"}},
 			Fuzz{2 * time.Minute, 10 * time.Minute},
 			Bench{[]string{"internal/codec/..."}},
 		},
@@ -95,6 +97,8 @@ func TestMistakesNameFileKeyAndRemedy(t *testing.T) {
 		"tests: {include: qa}":                      `this takes a list; write ["qa"]`,
 		"tests: {include: [1]}":                     `the item "1" is not valid`,
 		`tests: {exclude: ["a[b"]}`:                 "is not a valid glob",
+		`go: {mutation: {exclude: ["a[b"]}}`:        "is not a valid glob",
+		"go: {test_flags: -race}":                   `this takes a list; write ["-race"]`,
 		"guard:\n\tmode: off":                       "indent with spaces",
 		strings.Repeat("#", maxFileSize+1):          "over the limit of 1 MiB",
 	} {
@@ -145,6 +149,12 @@ func TestLoosened(t *testing.T) {
 		{"stop.timeout_seconds", "", "stop: {timeout_seconds: 1}"},
 		{"tdd.enabled", "tdd: {enabled: true}", ""},
 		{"tdd.max_edits", "tdd: {enabled: true}", "tdd: {enabled: true, max_edits: 4}"},
+		{"go.test_flags", "go: {test_flags: [-race]}", ""},
+		{"go.test_flags", "go: {test_flags: [-tags=db, -short=false]}", "go: {test_flags: [-tags=db]}"},
+		{"go.test_flags", "go: {test_flags: [-short=false]}", "go: {test_flags: [-short=false, -skip=Slow]}"},
+		{"go.test_flags", "", "go: {test_flags: [-run, Fast, --skip, Slow]}"},
+		{"go.test_flags", "go: {test_flags: [-short, -short=false]}", "go: {test_flags: [-short=false, -short]}"},
+		{"go.mutation.exclude", "go: {mutation: {exclude: [gen]}}", "go: {mutation: {exclude: [gen, core]}}"},
 		{"go.mutation.min_score", "", "go: {mutation: {min_score: 69}}"},
 		{"go.mutation.budget_seconds", "", "go: {mutation: {budget_seconds: 1}}"},
 		{"go.mutation.skip_operators", "", "go: {mutation: {skip_operators: [boundary]}}"},
@@ -158,6 +168,15 @@ func TestLoosened(t *testing.T) {
 		}
 		if got := Loosened(loose, strict); got != nil {
 			t.Errorf("%q to %q is stricter, got %v", tc.loose, tc.strict, got)
+		}
+	}
+}
+
+func TestOtherTestFlagsMayTakeTestsAwayEitherWay(t *testing.T) {
+	for _, flags := range [][2]string{{"", "-tags=db"}, {"-skip=A", "-skip=B"}, {"-skip=A", "-skip=A, -skip=B"}, {"-run, A", "-run, B"}} {
+		a, b := mustParse(t, "go: {test_flags: ["+flags[0]+"]}"), mustParse(t, "go: {test_flags: ["+flags[1]+"]}")
+		if len(Loosened(a, b)) != 1 || len(Loosened(b, a)) != 1 {
+			t.Errorf("%q: got %v, and back %v", flags, Loosened(a, b), Loosened(b, a))
 		}
 	}
 }

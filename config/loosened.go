@@ -78,12 +78,50 @@ func hasExtra(list, other []string) bool {
 // stricterFlags are the flags of `go test` that can only make more tests run, or fail.
 var stricterFlags = []string{"-short=false", "-race", "-msan", "-asan"}
 
-// keepsFlags reports whether after differs from before only by more of those. Any other flag may take tests away.
+// keepsFlags reports whether after differs from before only by more of those, or in that it no longer
+// chooses among the tests. Any other change may take tests away.
 func keepsFlags(before, after []string) bool {
+	for _, name := range []string{"run", "skip"} {
+		if lastFlag(after, name) == "" {
+			before = withoutFlag(before, name)
+		}
+	}
 	others := func(flags []string) []string {
 		return slices.DeleteFunc(slices.Clone(flags), func(flag string) bool { return slices.Contains(stricterFlags, flag) })
 	}
-	return slices.Equal(others(before), others(after)) && !hasExtra(before, after)
+	return slices.Equal(others(before), others(after)) && !slices.ContainsFunc(stricterFlags, func(flag string) bool {
+		return lastFlag(before, flagName(flag)) == flag && lastFlag(after, flagName(flag)) != flag
+	})
+}
+
+func flagName(arg string) string {
+	if !strings.HasPrefix(arg, "-") {
+		return ""
+	}
+	name, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimLeft(arg, "-"), "test."), "=")
+	return name
+}
+
+// lastFlag is the one that counts among those of a name.
+func lastFlag(args []string, name string) (last string) {
+	for _, arg := range args {
+		if flagName(arg) == name {
+			last = arg
+		}
+	}
+	return last
+}
+
+// withoutFlag takes out a flag that has a value, which may be the next argument.
+func withoutFlag(args []string, name string) (rest []string) {
+	for i := 0; i < len(args); i++ {
+		if flagName(args[i]) != name {
+			rest = append(rest, args[i])
+		} else if !strings.Contains(args[i], "=") {
+			i++
+		}
+	}
+	return rest
 }
 
 // keepsCommand reports whether after fails whenever before does. Nothing can be known of another command.

@@ -15,11 +15,12 @@ import (
 	"github.com/guardian/guardian/internal/run/scope"
 )
 
-const actVariable = "FUZZCHECK_ACT"
+// actVariable names a file that says what the stand-in is to do, and pathVariable a file of the checkout.
+const actVariable, pathVariable = "FUZZCHECK_ACT", "FUZZCHECK_PATH"
 
 // TestMain lets this binary stand in for a package's tests, so that nothing needs compiling.
 func TestMain(m *testing.M) {
-	switch os.Getenv(actVariable) {
+	switch act, _ := os.ReadFile(os.Getenv(actVariable)); string(act) {
 	case "":
 		m.Run()
 	case "hang":
@@ -29,7 +30,7 @@ func TestMain(m *testing.M) {
 		os.Exit(1)
 	default:
 		_, err := os.Stat("p.go")
-		fmt.Println(os.Args[1:], os.TempDir(), os.Getenv(actVariable), err)
+		fmt.Println(os.Args[1:], os.TempDir(), filepath.ToSlash(os.Getenv(pathVariable)), err)
 	}
 }
 
@@ -60,13 +61,16 @@ package p
 
 func standInLab(t *testing.T) (*lab, target) {
 	t.Helper()
-	l, err := openLab(Options{Root: checkout(t, service), Workers: 3})
+	root := checkout(t, service)
+	t.Setenv(actVariable, filepath.Join(t.TempDir(), "act"))
+	t.Setenv(pathVariable, filepath.Join(root, "p.go"))
+	l, err := openLab(t.Context(), Options{Root: root, Workers: 3})
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {
 		err := l.close()
-		if _, gone := os.Stat(l.scratch); err != nil || gone == nil {
+		if _, gone := os.Stat(l.workspace.Scratch); err != nil || gone == nil {
 			t.Errorf("the scratch folder is left: %v", err)
 		}
 	})
@@ -100,7 +104,9 @@ func TestTargetsRunInAMirror(t *testing.T) {
 	l, fuzzA := standInLab(t)
 	start := func(act string, j job) outcome {
 		t.Helper()
-		t.Setenv(actVariable, act)
+		if err := os.WriteFile(os.Getenv(actVariable), []byte(act), 0o600); err != nil {
+			t.Fatal(err)
+		}
 		j.pattern = "^FuzzA$"
 		o, err := l.start(t.Context(), fuzzA, j)
 		if err != nil {
@@ -122,10 +128,10 @@ func TestTargetsRunInAMirror(t *testing.T) {
 		t.Errorf("kept %q, %v", input, err)
 	}
 
-	l.NoCache = true
-	want := fmt.Sprintf("-test.fuzz=^FuzzA$ -test.fuzztime=5s -test.fuzzminimizetime=500ms -test.fuzzcachedir=%s -test.parallel=3] %s ./p.go <nil>\n",
-		filepath.Join(l.scratch, "fuzz", "example.com", "svc", "p"), filepath.Join(l.scratch, "t"))
-	if o := start(filepath.ToSlash(l.Root)+"/p.go", job{limit: time.Minute, fuzzTime: 5 * time.Second}); !strings.HasSuffix(o.output, want) {
+	l.NoCache, l.Flags.Binary = true, []string{"-test.skip=Fuzz", "-own"}
+	want := fmt.Sprintf("-test.fuzz=^FuzzA$ -test.fuzztime=5s -test.fuzzminimizetime=500ms -test.fuzzcachedir=%s -test.parallel=3 -own] %s ./p.go <nil>\n",
+		filepath.Join(l.workspace.Scratch, "fuzz", "example.com", "svc", "p"), filepath.Join(l.workspace.Scratch, "1", "t"))
+	if o := start("print", job{limit: time.Minute, fuzzTime: 5 * time.Second}); !strings.HasSuffix(o.output, want) {
 		t.Errorf("got %q, want it to end in %q", o.output, want)
 	}
 	if err := l.keep("svc/p/testdata/input"); !errors.Is(err, os.ErrNotExist) {

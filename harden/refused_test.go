@@ -20,15 +20,12 @@ func triedEdit(oldKills int, rules ...string) report.Report {
 }
 
 func TestEvidence(t *testing.T) {
-	sampled := triedEdit(2)
-	sampled.Mutation.Sampled = true
 	for want, r := range map[string]report.Report{
 		"keeps all 41 kills.":       triedEdit(41),
 		"loses this 1 of 4 kills.":  triedEdit(4, catalog.LostKill),
 		"loses these 2 of 4 kills.": triedEdit(4, catalog.LostKill, catalog.LostKill),
 		"is not safe: the old test fails on today's code, and this edit would hide that.":                            triedEdit(4, catalog.LostKill, catalog.OldTestFails),
 		"loses no kill, but the tests as they stand kill no mutant either: this run says nothing for or against it.": triedEdit(0),
-		"keeps all 2 kills. That is of a sample; raise --budget to try every mutant.":                                sampled,
 	} {
 		if got, err := evidence(r, "a_test.go"); err != nil || got != "The refused edit of a_test.go "+want {
 			t.Errorf("got %q, %v; want it to end in %q", got, err, want)

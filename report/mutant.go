@@ -37,10 +37,10 @@ type Mutation struct {
 	// MinScore is the gate that Score is held to.
 	MinScore float64 `json:"min_score"`
 	// Compared is the number of mutants for which it is known whether the change lost a kill.
-	Compared int `json:"compared"`
+	Compared int `json:"compared,omitempty"`
 	// Reused is the number of mutants whose verdict is from an earlier run. Replayed is set if no test ran at all.
-	Reused   int  `json:"reused"`
-	Replayed bool `json:"replayed"`
+	Reused   int  `json:"reused,omitempty"`
+	Replayed bool `json:"replayed,omitempty"`
 }
 
 // Mutant is one small change to the code. Writing Replacement over Original at Line and Column

@@ -116,12 +116,12 @@ func (f Flags) Then(more Flags) Flags {
 // splitGOFLAGS splits at spaces. A flag that holds some is in quotes as a whole.
 func splitGOFLAGS(goflags string) (flags []string) {
 	for rest := strings.TrimSpace(goflags); rest != ""; rest = strings.TrimSpace(rest) {
-		end, flag := " ", ""
+		ends := " \t\r\n"
 		if rest[0] == '"' || rest[0] == '\'' {
-			end, rest = rest[:1], rest[1:]
+			ends, rest = rest[:1], rest[1:]
 		}
-		flag, rest, _ = strings.Cut(rest, end)
-		flags = append(flags, flag)
+		end := strings.IndexAny(rest+ends, ends)
+		flags, rest = append(flags, rest[:end]), rest[min(end+1, len(rest)):]
 	}
 	return flags
 }

@@ -1,8 +1,8 @@
 package mirror
 
 import (
-	"bytes"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 )
@@ -44,7 +45,7 @@ func mirrorOf(t *testing.T, root string) *Mirror {
 	t.Helper()
 	tree, err := Scan(root)
 	check(t, err)
-	m, err := tree.Copy(filepath.Join(t.TempDir(), "m"))
+	m, err := tree.Copy(t.Context(), filepath.Join(t.TempDir(), "m"))
 	check(t, err)
 	t.Cleanup(m.Close)
 	return m
@@ -83,7 +84,7 @@ func TestResetUndoesAnyDamage(t *testing.T) {
 	} {
 		// The second time shows that what was repaired is watched again.
 		for range 2 {
-			check(t, damage(), m.Reset(nil))
+			check(t, damage(), m.Reset(t.Context(), nil))
 			expect(t, what, m.Dir, checkout)
 		}
 	}
@@ -92,15 +93,15 @@ func TestResetUndoesAnyDamage(t *testing.T) {
 
 func TestEdits(t *testing.T) {
 	m := mirrorOf(t, newCheckout(t))
-	check(t, m.Reset(map[string][]byte{"a.txt": []byte("b"), "q/r/empty": {}, "p/testdata/deep/café one.txt": nil}))
+	check(t, m.Reset(t.Context(), map[string][]byte{"a.txt": []byte("b"), "q/r/empty": {}, "p/testdata/deep/café one.txt": nil}))
 	expect(t, "edited", m.Dir, map[string]string{"a.txt": "b", "q/r/empty": "", "p/p.go": "p"})
 
-	check(t, m.Reset(map[string][]byte{"a.txt": []byte("c")}))
+	check(t, m.Reset(t.Context(), map[string][]byte{"a.txt": []byte("c")}))
 	want := maps.Clone(checkout)
 	want["a.txt"] = "c"
 	expect(t, "edited again", m.Dir, want)
 
-	check(t, m.Reset(nil))
+	check(t, m.Reset(t.Context(), nil))
 	expect(t, "unedited", m.Dir, checkout)
 }
 
@@ -120,27 +121,58 @@ func TestLinksStayInTheMirror(t *testing.T) {
 	if info, err := os.Stat(filepath.Join(m.Dir, "a.txt")); err != nil || info.Mode() != 0o755 {
 		t.Errorf("a script lost its mode: %v, %v", info, err)
 	}
-	if _, ok := m.tree.Digest(); ok {
-		t.Error("a folder elsewhere is taken to be unchanging")
+}
+
+// bulkyCheckout has three ignored entries that are worth postponing, and three that must be there from the start.
+func bulkyCheckout(t *testing.T) (root string, m *Mirror) {
+	root = newCheckout(t)
+	check(t, exec.Command("git", "init", "-q", root).Run(), write(root, ".gitignore", "build/\nmany/\nsmall/\n*.bin\n"), write(root, "small/x", "x"))
+	for _, name := range []string{"build/deep/image", "p/one.bin", "p/testdata/big.bin", "not-ignored"} {
+		check(t, write(root, name, ""), os.Truncate(filepath.Join(root, name), bulkyBytes+1))
+	}
+	for i := range bulkyFiles + 1 {
+		check(t, write(root, fmt.Sprint("many/", i), ""))
+	}
+	if !tripwiresWork(t.TempDir()) {
+		t.Skip("this file system keeps no access time for links")
+	}
+	return root, mirrorOf(t, root)
+}
+
+func TestOnlyIgnoredBulkIsPostponed(t *testing.T) {
+	_, m := bulkyCheckout(t)
+	if diff := cmp.Diff([]string{"build", "many", "p/one.bin"}, m.tree.Postponed()); diff != "" {
+		t.Error(diff)
+	}
+	want := append(slices.Collect(maps.Keys(checkout)), ".gitignore", "not-ignored", "p/testdata/big.bin", "small/x")
+	if diff := cmp.Diff(slices.Sorted(slices.Values(want)), m.tree.Files()); diff != "" {
+		t.Error(diff)
+	}
+	check(t, m.Reset(t.Context(), map[string][]byte{"p/p.go": nil}))
+	if missed := m.Missed([]string{"builder", "p", "small/x"}); len(missed) > 0 {
+		t.Errorf("nothing wanted %q", missed)
 	}
 }
 
-func TestOnlyBulkWithoutTestsIsLinked(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("needs symbolic links")
-	}
-	root := newCheckout(t)
-	for _, name := range []string{"build/image", "p/testdata/big"} {
-		check(t, write(root, name, ""), os.Truncate(filepath.Join(root, name), bulkyBytes+1))
-	}
-	m := mirrorOf(t, root)
-	for name, linked := range map[string]bool{"build": true, "p/testdata/big": false} {
-		if info, err := os.Lstat(filepath.Join(m.Dir, name)); err != nil || (info.Mode()&fs.ModeSymlink != 0) != linked {
-			t.Errorf("%s is %v, %v", name, info, err)
+func TestWhatIsWantedIsCopiedAndNeverLinked(t *testing.T) {
+	root, m := bulkyCheckout(t)
+	for name, want := range map[string]func() (lookedAt []string){
+		"build":     func() []string { _, _ = os.ReadFile(filepath.Join(m.Dir, "build/deep/image")); return nil },
+		"p/one.bin": func() []string { _ = os.Remove(filepath.Join(m.Dir, "p/one.bin")); return nil },
+		"many":      func() []string { return []string{"many/7"} },
+	} {
+		if missed := m.Missed(want()); !slices.Equal(missed, []string{name}) {
+			t.Errorf("missed %q, want %s", missed, name)
+		}
+		check(t, m.tree.Include(name, "no/such/entry"), m.Reset(t.Context(), nil))
+		if missed := m.Missed([]string{name}); len(missed) > 0 {
+			t.Errorf("%q is still missed", missed)
 		}
 	}
-	if files := m.tree.Files(); !slices.Contains(files, "build/image") || len(files) != len(checkout)+2 {
-		t.Errorf("listed %q", files)
+	for _, name := range []string{"build/deep/image", "p/one.bin", "many/7"} {
+		check(t, os.Remove(filepath.Join(m.Dir, name)))
+		_, err := os.Stat(filepath.Join(root, name))
+		check(t, err)
 	}
 }
 
@@ -161,31 +193,54 @@ func TestMirrorHasARepositoryOfItsOwn(t *testing.T) {
 		t.Errorf("the mirror is at %q, want a clean %s", got, head)
 	}
 	git(m.Dir, "commit", "-q", "--no-gpg-sign", "--allow-empty", "-m", "second")
-	check(t, m.Reset(nil))
+	check(t, m.Reset(t.Context(), nil))
 	if git(root, "rev-parse", "HEAD") != head || git(m.Dir, "rev-parse", "HEAD") != head || len(m.tree.Files()) != len(checkout) {
 		t.Error("a commit in the mirror had a lasting effect, or git's files are listed")
 	}
 }
 
-func TestDigest(t *testing.T) {
-	root := newCheckout(t)
-	digest := func() []byte {
+func TestOpenedFiles(t *testing.T) {
+	m := mirrorOf(t, newCheckout(t))
+	_, err := os.ReadFile(filepath.Join(m.Dir, "p", "p.go"))
+	check(t, err)
+	if opened, known := m.Opened(); known != (runtime.GOOS == "linux") || known && !slices.Equal(opened, []string{"p/p.go"}) {
+		t.Errorf("got %q, %t", opened, known)
+	}
+	check(t, m.Reset(t.Context(), nil))
+	if opened, _ := m.Opened(); len(opened) > 0 {
+		t.Errorf("after a reset, got %q", opened)
+	}
+}
+
+func TestALastingCopyIsBroughtUpToDate(t *testing.T) {
+	root, dir := newCheckout(t), filepath.Join(t.TempDir(), "m")
+	open := func() *Mirror {
 		tree, err := Scan(root)
 		check(t, err)
-		sum, ok := tree.Digest()
-		if !ok {
-			t.Fatal("no digest")
-		}
-		return sum
+		m, err := tree.Copy(t.Context(), dir)
+		check(t, err)
+		return m
 	}
-	for what, c := range map[string]struct {
-		name, content string
-		same          bool
-	}{"saved again": {"a.txt", "a", true}, "edited": {"p/p.go", "q", false}, "added": {"p/empty", "", false}} {
-		before := digest()
-		check(t, write(root, c.name, c.content))
-		if bytes.Equal(before, digest()) != c.same {
-			t.Errorf("%s: want same to be %t", what, c.same)
-		}
+	stat := func(name ...string) fs.FileInfo {
+		info, err := os.Stat(filepath.Join(name...))
+		check(t, err)
+		return info
+	}
+	check(t, write(root, "kept", "k"), write(root, "gone", "g"), write(root, "spoilt", "s"))
+	time.Sleep(20 * time.Millisecond) // A copy is trusted only if the clock of the file system shows it to be the younger.
+	first, twin := open(), filepath.Join(t.TempDir(), "twin")
+	check(t, first.Reset(t.Context(), map[string][]byte{"p/p.go": []byte("q")}), os.Link(filepath.Join(dir, "kept"), twin))
+	first.Close()
+
+	// A killed run leaves its damage, and an edit of the checkout may keep a file's size and time.
+	saved := stat(root, "a.txt").ModTime()
+	check(t, write(dir, "spoilt", "x"), write(dir, "litter/x", ""), os.Remove(filepath.Join(root, "gone")), write(root, "new", "n"),
+		write(root, "a.txt", "b"), os.Chtimes(filepath.Join(root, "a.txt"), saved, saved))
+	open().Close()
+	want := maps.Clone(checkout)
+	maps.Copy(want, map[string]string{"kept": "k", "spoilt": "s", "new": "n", "a.txt": "b"})
+	expect(t, "the second run", dir, want)
+	if runtime.GOOS == "linux" && !os.SameFile(stat(twin), stat(dir, "kept")) {
+		t.Error("an unchanged file was copied again")
 	}
 }

@@ -76,3 +76,39 @@ func TestChangedTests(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestIgnoreDirective(t *testing.T) {
+	tree := fstest.MapFS{"svc/go.mod": {Data: []byte("module m\ngo 1.25\nignore ./top\nignore (\n\tany/where\n\tgen/\n)\n")}, "svc/own/go.mod": {}}
+	for _, dir := range strings.Fields("top svc svc/top svc/top/deep svc/topper svc/p/top svc/any svc/any/where svc/p/any/where/deep svc/p/gen svc/regen svc/own/gen") {
+		tree[dir+"/a_test.go"] = &fstest.MapFile{}
+	}
+	files := slices.Sorted(maps.Keys(tree))
+	l, want := Read(tree, files), strings.Fields("svc svc/any svc/own/gen svc/p/top svc/regen svc/topper top")
+	if diff := cmp.Diff(want, l.Folders()); diff != "" {
+		t.Error(diff)
+	}
+	if diff := cmp.Diff(want, slices.Sorted(maps.Keys(l.ChangedTests(files)))); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestResolveLooksInOtherModules(t *testing.T) {
+	l := layout()
+	tools, _ := l.ModuleOf("svc/tools")
+	for importPath, want := range map[string]string{"example.com/tools": "svc/tools", "example.com/svc/p": "svc/p", "example.com/svcp": "", "fmt": ""} {
+		if dir, ok := l.Resolve(tools, importPath); dir != want || ok != (want != "") {
+			t.Errorf("%s is at %q, %t", importPath, dir, ok)
+		}
+	}
+}
+
+func TestTestdataThatAHelperKnowsBelongsToItsUsers(t *testing.T) {
+	tree := fstest.MapFS{
+		"go.mod": {Data: []byte("module m")}, "golden/golden.go": {Data: []byte(`filepath.Join(here, "testdata", name)`)},
+		"user/u_test.go": {Data: []byte(`import "m/golden"`)}, "other/o_test.go": {Data: []byte(`import "m/goldenrod"`)},
+	}
+	got := Read(tree, slices.Sorted(maps.Keys(tree))).ChangedTests([]string{"golden/testdata/x"})
+	if diff := cmp.Diff(map[string][]string{"user": {"golden/testdata/x"}}, got); diff != "" {
+		t.Error(diff)
+	}
+}

@@ -1,13 +1,11 @@
 package instrument
 
 import (
-	"encoding/binary"
 	"flag"
 	"go/ast"
 	"go/parser"
 	"go/token"
 	"go/types"
-	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -63,7 +61,7 @@ func rewrite(t *testing.T, source []byte, operators ...string) []byte {
 			sites = append(sites, Site{Slot(i + 1), m.Switch})
 		}
 	}
-	rewritten, err := Rewrite(source, sites, mutant.OpenLoops(file), "m/"+RuntimePackage)
+	rewritten, err := Rewrite(source, Plan{Sites: sites, Loops: mutant.OpenLoops(file), Runtime: "m/" + RuntimePackage})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -103,30 +101,25 @@ func TestHalfOfAComparison(t *testing.T) {
 			t.Errorf("want %s in:\n%s", want, got)
 		}
 	}
-	if _, err := Rewrite([]byte("not Go"), nil, nil, ""); err == nil {
+	if _, err := Rewrite([]byte("not Go"), Plan{}); err == nil {
 		t.Error("text that is not Go was rewritten")
 	}
 }
 
-func TestControlFile(t *testing.T) {
-	words := func(control []byte) []uint32 {
-		decoded := make([]uint32, len(control)/wordSize)
-		if _, err := binary.Decode(control, binary.NativeEndian, decoded); err != nil {
-			t.Fatal(err)
+func TestMarksAndOldLanguages(t *testing.T) {
+	for start, want := range map[string]string{
+		"":                                  "go1.21",
+		"\ufeff// A.\n":                     "go1.21",
+		"/* A. */\n//go:build a || b\r\n\n": "(a || b) && go1.21",
+	} {
+		source := start + "package p\nfunc f() {}\n"
+		got, err := Rewrite([]byte(source), Plan{Marks: map[int]Mark{len(source) - 2: 7}, Runtime: "m/" + RuntimePackage, OldLanguage: true})
+		if err != nil || strings.Count(string(got), "//go:build") != 1 || !strings.Contains(string(got), "//go:build "+want) || !strings.Contains(string(got), "{ _guardian.Mark(7); }") {
+			t.Fatalf("%q became %q, %v", source, got, err)
 		}
-		return decoded
-	}
-	got := [][]uint32{words(Activate(7, Limits{Hits: 1, Turns: 2, Stack: 3, TestTurns: TestTurns{1: 9}})), words(Deactivate()), words(Record(1, Limits{Stack: 3}))}
-	header := func(first ...uint32) []uint32 { return append(first, make([]uint32, headerWords-len(first))...) }
-	want := [][]uint32{header(magic, 7, 1, 2, 3, 0, 0, 0, 9), header(magic, 1<<32-1), append(header(magic, 0, 0, 0, 3, 2), 0, 0, 0, 0)}
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Error(diff)
-	}
-
-	recorded, _ := binary.Append(nil, binary.NativeEndian, append(header(magic, 0, 0, 0, 0, 4, 99, 0, 6), 8, 8, 5, 0, 0, 0, 2, 1))
-	reach, turns := ReadRecord(recorded)
-	if !maps.Equal(reach, Reach{1: {Hits: 5}, 3: {Hits: 2, Differs: true}}) || turns != (Turns{Code: 99, Tests: TestTurns{1: 6}}) {
-		t.Errorf("read %v and the turns %v", reach, turns)
+		if file := check(t, got); file.Fset.Position(file.Package.Scope().Lookup("f").Pos()).Line != strings.Count(source, "\n") {
+			t.Errorf("lines moved in %q", got)
+		}
 	}
 }
 

@@ -3,6 +3,7 @@ package mutant
 import (
 	"go/ast"
 	"go/token"
+	"go/types"
 	"slices"
 
 	"github.com/guardian/guardian/internal/catalog"
@@ -24,10 +25,24 @@ func (l *lister) forwardedError(at token.Pos, operator string) int {
 		}
 		// Taking the branch always is a bug on the path without an error.
 		onErrorPath := at >= guard.Body.Pos() && at < guard.Body.End() || operator == catalog.OpForceFalse && at == guard.Cond.Pos()
-		if len(guard.Body.List) == 1 && isReturn(guard.Body.List[0]) && onErrorPath {
+		if len(guard.Body.List) == 1 && passesOn(guard.Body.List[0], check.X) && onErrorPath {
 			return l.line(guard.Pos())
 		}
 		return 0
 	}
 	return 0
+}
+
+// passesOn is false of a return that swallows the error or answers it in its own way. A bare one is taken to hold it.
+func passesOn(stmt ast.Stmt, err ast.Expr) bool {
+	result, ok := stmt.(*ast.ReturnStmt)
+	if !ok {
+		return false
+	}
+	for node := range ast.Preorder(result) {
+		if expr, ok := node.(ast.Expr); ok && types.ExprString(expr) == types.ExprString(err) {
+			return true
+		}
+	}
+	return len(result.Results) == 0
 }

@@ -50,7 +50,7 @@ func check(importPath, source string) (File, error) {
 
 func everyLine(int) bool { return true }
 
-// list also holds every mutant to compiling, and to its own account of where it is.
+// list also holds every mutant to compiling, to its own account of where it is, and to being found by its id.
 func list(t *testing.T, source string, selection Selection) ([]*Mutant, int) {
 	t.Helper()
 	file, err := check("p", source)
@@ -71,6 +71,10 @@ func list(t *testing.T, source string, selection Selection) ([]*Mutant, int) {
 			t.Errorf("%s has the id %q", m.Description, m.ID)
 		}
 		ids[m.ID] = true
+		// The id goes by the operator, which may stand on a later line than the start of the mutant.
+		if line := Locate(file.Path, file.Source, m.ID); line < m.Line || line > m.Line+strings.Count(m.Original, "\n") {
+			t.Errorf("line %d: %s: its id leads to line %d", m.Line, m.Description, line)
+		}
 	}
 	return mutants, functions
 }
@@ -136,10 +140,11 @@ func init() { a(1) }
 		"1:":                       {Changed: only(6)},
 		"0:":                       {Changed: only(1, 8, 9)},
 		"2: 4 7":                   {Changed: only(4, 7)},
-		"1: (3) 4 (7)":             {Changed: only(4), Unchanged: true, SkipOperators: []string{"drop-call"}},
+		"1: (3) 4 (7)":             {Changed: only(4), Unchanged: func(string) bool { return true }, SkipOperators: []string{"drop-call"}},
+		"1: 3 (7)":                 {Changed: only(3), Unchanged: func(name string) bool { return name == "b" }},
 		"4: 3 4 7 10 11":           {Changed: everyLine},
 		"4: 10 11":                 {Changed: everyLine, SkipOperators: []string{"increment"}},
-		"0: (3) (4) (7) (10) (11)": {Changed: only(), Unchanged: true},
+		"0: (3) (4) (7) (10) (11)": {Changed: only(), Unchanged: func(string) bool { return true }},
 	} {
 		mutants, functions := list(t, source, selection)
 		got := fmt.Sprint(functions, ":")
@@ -164,6 +169,42 @@ func TestIDsSurviveEditsElsewhere(t *testing.T) {
 	}
 	if crlf := id(strings.ReplaceAll("package p\n"+function, "\n", "\r\n")); crlf != first {
 		t.Errorf("with CRLF, the id %s became %s", first, crlf)
+	}
+}
+
+func TestLocateFindsNoOtherID(t *testing.T) {
+	const source = "package p\nfunc f(n int) { n++ }\n"
+	mutants, _ := list(t, source, Selection{Changed: everyLine})
+	for path, source := range map[string]string{"q.go": source, "p.go": strings.Replace(source, "f(", "g(", 1), "broken.go": "not Go"} {
+		if line := Locate(path, []byte(source), mutants[0].ID); line != 0 {
+			t.Errorf("found it at %s:%d", path, line)
+		}
+	}
+}
+
+func TestForwardedErrors(t *testing.T) {
+	for code, want := range map[string]string{
+		"if err != nil { return n + 1, err }":          "arithmetic force-false swallow-error",
+		"if (err != nil) { return 0, wrap(err) }":      "force-false swallow-error",
+		"if err = g(n + 1); err != nil { return }":     "force-false",
+		"if err != nil { return 0, nil }":              "",
+		"if err != nil { n++; return 0, err }":         "",
+		"if err == nil { return 0, err }":              "",
+		"if err != nil && n > 0 { return 0, err }":     "",
+		"if p := &n; p != nil { return *p + 1, err }":  "",
+		"if err != nil { return 0, err } else { n-- }": "force-false swallow-error",
+		"if n > 0 { if err != nil { return 0, err } }": "force-false swallow-error",
+	} {
+		mutants, _ := list(t, "package p\nvar g func(int) error; var wrap func(error) error\nfunc f() (n int, err error) {\n"+code+"\nreturn }", Selection{Changed: everyLine})
+		var got []string
+		for _, m := range mutants {
+			if m.ForwardedError == 4 && !slices.Contains(got, m.Operator) {
+				got = append(got, m.Operator)
+			}
+		}
+		if slices.Sort(got); strings.Join(got, " ") != want {
+			t.Errorf("%s: got %q, want %q", code, got, want)
+		}
 	}
 }
 

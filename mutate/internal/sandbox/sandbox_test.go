@@ -2,18 +2,19 @@ package sandbox
 
 import (
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"time"
 
-	"github.com/guardian/guardian/internal/run/mirror"
+	"github.com/guardian/guardian/internal/run/workspace"
 	"github.com/guardian/guardian/mutate/internal/instrument"
 )
 
@@ -35,13 +36,9 @@ func TestMain(m *testing.M) {
 			fmt.Println(len(left), os.Remove("../kept.txt"), os.WriteFile(filepath.Join(os.TempDir(), "x"), nil, 0o600))
 		case "path":
 			fmt.Println(filepath.SplitList(os.Getenv("PATH"))[0])
-		case "slot":
-			header, _ := os.ReadFile(control)
-			fmt.Println(binary.NativeEndian.Uint32(header[4:]))
-		case "record":
-			recorded, _ := os.ReadFile(control)
-			binary.NativeEndian.PutUint32(recorded[len(recorded)-8:], 5)
-			_ = os.WriteFile(control, recorded, 0o600)
+		case "where":
+			dir, _ := os.Getwd()
+			fmt.Println(filepath.ToSlash(dir) + "/x.go")
 		case "once":
 			if os.Mkdir(control+".seen", 0o700) != nil {
 				os.Exit(0)
@@ -61,16 +58,26 @@ func TestMain(m *testing.M) {
 
 func newPool(t *testing.T) *Pool {
 	t.Helper()
-	root := t.TempDir()
-	if err := os.WriteFile(filepath.Join(root, "kept.txt"), nil, 0o600); err != nil {
+	return poolOf(t, fstest.MapFS{"kept.txt": {}})
+}
+
+func poolOf(t *testing.T, files fs.FS) *Pool {
+	t.Helper()
+	root, err := filepath.EvalSymlinks(t.TempDir())
+	if err := errors.Join(err, os.CopyFS(root, files)); err != nil {
 		t.Fatal(err)
 	}
-	tree, err := mirror.Scan(root)
+	w, err := workspace.Open(root, "")
 	if err != nil {
 		t.Fatal(err)
 	}
-	pool := NewPool(tree, "repo", t.TempDir(), 1)
-	t.Cleanup(pool.Close)
+	pool := NewPool(w, 1)
+	t.Cleanup(func() {
+		pool.Close()
+		if err := w.Close(); err != nil {
+			t.Error(err)
+		}
+	})
 	return pool
 }
 
@@ -80,7 +87,7 @@ func acting(t *testing.T, act string, job Job) Job {
 	if err != nil {
 		t.Fatal(err)
 	}
-	job.Binary = Binary{Path: self, Dir: "p", GoRoot: "goroot", Slots: 1, Edits: map[string][]byte{"p/act": []byte(strings.ReplaceAll(act, ";", "\n"))}}
+	job.Binary = Binary{Path: self, Dir: "p", Env: []string{"PATH=goroot"}, Args: job.Args, Ginkgo: job.Ginkgo, Edits: map[string][]byte{"p/act": []byte(strings.ReplaceAll(act, ";", "\n"))}}
 	if job.Timeout == 0 {
 		job.Timeout = time.Minute
 	}
@@ -88,30 +95,32 @@ func acting(t *testing.T, act string, job Job) Job {
 }
 
 func TestOutcomes(t *testing.T) {
-	pool := newPool(t)
+	pool, flags := newPool(t), Binary{Args: []string{"-test.timeout=1m", "-test.short=false"}}
 	for _, c := range []struct {
-		act            string
-		job            Job
-		end            End
-		failed, output string
+		act    string
+		job    Job
+		end    End
+		output string
 	}{
-		{"args", Job{Skip: []string{"A", "B"}}, Passed, "", "[-test.short -test.paniconexit0 -test.failfast -test.skip=^(A|B)$]"},
-		{"args", Job{KeepGoing: true, Count: 1}, Passed, "", "[-test.short -test.paniconexit0]"},
-		{"args", Job{KeepGoing: true, Eager: true, Count: 2, Only: []string{}, Skip: []string{"A"}}, Passed, "", "[-test.short -test.paniconexit0 -test.v=test2json -test.count=2 -test.run=^()$]"},
-		{"slot", Job{Active: 7}, Passed, "", "7"},
-		{"slot", Job{}, Passed, "", "4294967295"},
-		{"path", Job{}, Passed, "", filepath.Join("goroot", "bin")},
-		{"litter", Job{}, Passed, "", "0 <nil> <nil>"},
-		{"litter", Job{}, Passed, "", "0 <nil> <nil>"},
-		{"print noise;print --- FAIL: A (0s);print cut--- FAIL: B (0s);fail", Job{}, Failed, "A B", "--- FAIL: A (0s)\ncut--- FAIL: B (0s)"},
-		{"print --- FAIL: A/sub (0s);wait", Job{Eager: true}, Failed, "A", "--- FAIL: A/sub (0s)"},
-		{"runaway", Job{}, Runaway, "", ""},
-		{"print fatal error: stack overflow;print more;fail", Job{}, Runaway, "", "fatal error: stack overflow\nmore"},
-		{"print fatal error: concurrent map writes;fail", Job{}, Failed, "", "fatal error: concurrent map writes"},
-		{"wait", Job{Timeout: 20 * time.Millisecond}, OutOfTime, "", ""},
+		{"args", Job{Count: 1}, Passed, "[-test.short -test.paniconexit0]"},
+		{"args", Job{Count: 2, Binary: flags}, Passed, "[-test.short -test.paniconexit0 -test.count=2 -test.short=false]"},
+		{"args", Job{Orders: instrument.Orders{Record: true}, Binary: flags}, Passed, "[-test.short -test.paniconexit0 -test.timeout=1m -test.short=false]"},
+		{
+			"args", Job{Binary: Binary{Ginkgo: instrument.Ginkgo2}, OnlySpecs: []string{"a (b)", "c"}, Orders: instrument.Orders{Linger: 1}}, Passed,
+			`[-test.short -test.paniconexit0 -ginkgo.seed=1 -ginkgo.no-color -ginkgo.focus= a \(b\)$| c$ -ginkgo.fail-fast]`,
+		},
+		{"path", Job{}, Passed, "goroot"},
+		{"where", Job{}, Passed, "p/x.go"},
+		{"litter", Job{}, Passed, "0 <nil> <nil>"},
+		{"litter", Job{}, Passed, "0 <nil> <nil>"},
+		{"print noise;print --- FAIL: A (0s);print cut--- FAIL: B (0s);fail", Job{}, Failed, "--- FAIL: A (0s)\ncut--- FAIL: B (0s)"},
+		{"runaway", Job{}, Runaway, ""},
+		{"print fatal error: stack overflow;print more;fail", Job{}, Runaway, "fatal error: stack overflow\nmore"},
+		{"print fatal error: concurrent map writes;fail", Job{}, Failed, "fatal error: concurrent map writes"},
+		{"wait", Job{Timeout: 20 * time.Millisecond}, OutOfTime, ""},
 	} {
 		got, err := pool.Run(t.Context(), acting(t, c.act, c.job))
-		if err != nil || got.End != c.end || strings.Join(got.Failed, " ") != c.failed || got.Output != c.output {
+		if err != nil || got.End != c.end || got.Output != c.output {
 			t.Errorf("%s: got %+v, %v", c.act, got, err)
 		}
 	}
@@ -120,21 +129,18 @@ func TestOutcomes(t *testing.T) {
 func TestAFailureThatAPortMayExplainIsRunAgain(t *testing.T) {
 	for act, want := range map[string]End{
 		"once;print bind: address already in use;print more;fail": Passed,
-		"once;print --- FAIL: Listener (0s);fail":                 Passed,
-		"once;print --- FAIL: Other (0s);fail":                    Failed,
-		"print --- FAIL: Listener (0s);fail":                      Failed,
+		"once;print other trouble;fail":                           Failed,
+		"print bind: address already in use;fail":                 Failed,
 	} {
-		job := acting(t, act, Job{})
-		job.Listeners = []string{"Listener"}
-		if got, err := newPool(t).Run(t.Context(), job); err != nil || got.End != want || (got.Output == "") != (want == Passed) {
+		if got, err := newPool(t).Run(t.Context(), acting(t, act, Job{})); err != nil || got.End != want || (got.Output == "") != (want == Passed) {
 			t.Errorf("%s: got %+v, %v", act, got, err)
 		}
 	}
 }
 
-func TestRecording(t *testing.T) {
-	got, err := newPool(t).Run(t.Context(), acting(t, "record", Job{Record: true}))
-	if err != nil || len(got.Reach) != 1 || got.Reach[1].Hits != 5 {
+func TestPeakMemory(t *testing.T) {
+	got, err := newPool(t).Run(t.Context(), acting(t, "", Job{}))
+	if err != nil || got.End != Passed {
 		t.Errorf("got %+v, %v", got, err)
 	}
 	if runtime.GOOS != "windows" && (got.PeakMemory < 1<<20 || got.PeakMemory > 1<<30) {
@@ -172,7 +178,7 @@ func TestTranscriptIsBounded(t *testing.T) {
 			t.Fatal(n, err)
 		}
 	}
-	if text := output.text(); !slices.Equal(output.failed, []string{"A"}) || len(text) > 2*keptOutput || !strings.HasSuffix(text, "line\nend") {
-		t.Errorf("failed %q, with %d bytes of text", output.failed, len(text))
+	if text := output.text("/root"); !strings.Contains(text[:longestLine], "x--- FAIL: A (0s)\n") || len(text) > 2*keptOutput || !strings.HasSuffix(text, "line\nend") {
+		t.Errorf("got %d bytes of text: %.2000s", len(text), text)
 	}
 }

@@ -33,7 +33,11 @@ func Testify() {}
 func BenchmarkA(b *testing.B) {}
 func (s *S) TestMethod() {}
 `, "func TestB(t *testing.T) {}\nfunc Test_a(t *testing.T) {}\nfunc broken( {")
-	if diff := cmp.Diff([]string{"TestB", "Test", "Test_a", "FuzzA", "ExampleA", "ExampleEmpty"}, index.Names()); diff != "" {
+	var names []string
+	for _, test := range index.Tests {
+		names = append(names, test.Name)
+	}
+	if diff := cmp.Diff([]string{"TestB", "Test", "TestB", "Test_a", "FuzzA", "ExampleA", "ExampleEmpty"}, names); diff != "" {
 		t.Error(diff)
 	}
 	for name, want := range map[string]string{"TestB": "a:11", "Test_a": "b:3", "TestGone": ":0"} {
