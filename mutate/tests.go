@@ -40,8 +40,8 @@ type tests struct {
 	suite *suite.Suite
 	// likely names its tests, subtests and specs that changed.
 	likely []string
-	// confirmed counts the lost kills for which all of them have been run.
-	confirmed atomic.Int32
+	// losses counts the confirmed lost kills that they have had a part in.
+	losses atomic.Int32
 }
 
 func (t *tests) readIndex() error {

@@ -194,7 +194,8 @@ func (t *trial) askOld(ctx context.Context) error {
 	return nil
 }
 
-// A lost kill is confirmed on all of today's tests if they are this quick, and else only the first few are.
+// A lost kill is confirmed on all of today's tests. If those are slow, that stops once a few have held,
+// since the run fails by then.
 const (
 	quickToConfirm = 250 * time.Millisecond
 	firstLosses    = 2
@@ -207,7 +208,7 @@ func (t *trial) confirmLoss(ctx context.Context) error {
 	}
 	for _, by := range t.today.asked {
 		isNear := by.pkg == t.pkg || slices.Contains(t.witnesses, by.pkg)
-		if !isNear || !by.canJudge() || slices.Contains(t.today.metAll, by) || by.suite.Elapsed() > quickToConfirm && by.confirmed.Add(1) > firstLosses {
+		if !isNear || !by.canJudge() || slices.Contains(t.today.metAll, by) || by.suite.Elapsed() > quickToConfirm && by.losses.Load() >= firstLosses {
 			continue
 		}
 		verdict, err := by.judgeWhole(ctx, t)
@@ -221,6 +222,11 @@ func (t *trial) confirmLoss(ctx context.Context) error {
 	}
 	verdict, err := t.old.killer.confirmKill(ctx, t, t.old.KilledBy)
 	t.old.Status, t.old.KilledBy, t.lost = verdict.Status, verdict.KilledBy, verdict.Status.Caught()
+	for _, by := range t.today.asked {
+		if t.lost {
+			by.losses.Add(1)
+		}
+	}
 	return err
 }
 

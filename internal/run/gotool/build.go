@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"hash/crc32"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -11,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 )
 
 // Overlay holds content to compile in place of files, by absolute path. Nil content deletes a file.
@@ -32,7 +34,10 @@ func (o Overlay) write(scratch string) (writtenOverlay, error) {
 		backing := ""
 		if content != nil {
 			backing = filepath.Join(dir, "overlaid"+strconv.Itoa(len(written.Replace))+"_"+filepath.Base(path))
-			err = errors.Join(err, os.WriteFile(backing, content, 0o600))
+			// In older Go, a package that is laid into the standard library is found only if its files are old
+			// enough to be indexed. The index goes by their time, so that comes from their content.
+			old := time.Unix(int64(crc32.ChecksumIEEE(content)>>2), 0)
+			err = errors.Join(err, os.WriteFile(backing, content, 0o600), os.Chtimes(backing, old, old))
 		}
 		written.Replace[path] = backing
 	}
