@@ -1,13 +1,11 @@
 package suite
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -15,140 +13,6 @@ import (
 	"github.com/guardian/guardian/mutate/internal/sandbox"
 	"github.com/guardian/guardian/report"
 )
-
-// machine plays a test binary. Its tests are functions, and its clock is their stated times.
-type machine struct {
-	tests []test
-	// slowdown multiplies every time, and fault is returned by run number faultAt.
-	slowdown time.Duration
-	faultAt  int
-
-	mu   sync.Mutex
-	jobs []sandbox.Job
-}
-
-type test struct {
-	name string
-	took time.Duration
-	body func(*process)
-}
-
-type process struct {
-	sandbox.Job
-	outcome sandbox.Outcome
-	ran     []string
-	failed  bool
-	ended   bool
-}
-
-const (
-	startup = 2 * time.Millisecond
-	site    = instrument.Slot(1)
-)
-
-var (
-	errFault = errors.New("fault")
-	switched = Mutant{Slot: site, Function: "T.Cost"}
-	built    = Mutant{Slot: site, Binary: "mutant"}
-)
-
-// touch passes the site, and reports whether the mutant is on.
-func (p *process) touch(differs bool) bool {
-	if before := p.outcome.Reach[site]; p.Record && p.Path == "switched" {
-		p.outcome.Reach[site] = instrument.Touch{Hits: before.Hits + 1, Differs: before.Differs || differs}
-	}
-	return differs && (p.Active == site || p.Path == "mutant")
-}
-
-func (p *process) end(how sandbox.End) { p.outcome.End, p.ended = how, true }
-
-func idle(*process)      {}
-func runs(p *process)    { p.touch(true) }
-func agrees(p *process)  { p.touch(false) }
-func catches(p *process) { p.failed = p.touch(true) }
-func fails(p *process)   { p.failed = true }
-
-func ends(how sandbox.End) func(*process) {
-	return func(p *process) {
-		if p.touch(true) {
-			p.end(how)
-		}
-	}
-}
-
-func (m *machine) Run(_ context.Context, job sandbox.Job) (sandbox.Outcome, error) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.jobs = append(m.jobs, job); len(m.jobs) == m.faultAt {
-		return sandbox.Outcome{}, errFault
-	}
-	p := &process{Job: job, outcome: sandbox.Outcome{Elapsed: startup, PeakMemory: 1000, Reach: instrument.Reach{}}}
-	for _, t := range slices.Repeat(m.tests, max(job.Count, 1)) {
-		selected := slices.Contains(job.Only, t.name) || job.Only == nil && !slices.Contains(job.Skip, t.name)
-		if p.ended || !selected && t.name != "" {
-			continue
-		}
-		p.failed = false
-		t.body(p)
-		p.ran, p.outcome.Elapsed = append(p.ran, t.name), p.outcome.Elapsed+t.took
-		if p.failed {
-			p.outcome.Failed, p.outcome.Output = append(p.outcome.Failed, t.name), "output of "+t.name
-			p.outcome.End, p.ended = sandbox.Failed, !job.KeepGoing
-		}
-	}
-	if p.outcome.Elapsed *= max(m.slowdown, 1); p.outcome.Elapsed > job.Timeout {
-		p.outcome.End = sandbox.OutOfTime
-	}
-	return p.outcome, nil
-}
-
-func (m *machine) start(ctx context.Context) (*Suite, error) {
-	var names []string
-	for _, t := range m.tests {
-		if t.name != "" {
-			names = append(names, t.name)
-		}
-	}
-	return Start(ctx, Setup{
-		Runner: m, Workers: 1, Tests: names, Binary: sandbox.Binary{Path: "switched"},
-		BuildOriginal: func() (string, error) { return "original", nil },
-	})
-}
-
-func start(t *testing.T, tests ...test) (*Suite, *machine) {
-	t.Helper()
-	m := &machine{tests: tests}
-	s, err := m.start(t.Context())
-	if err != nil {
-		t.Fatal(err)
-	}
-	return s, m
-}
-
-// mutated lists the runs that had the mutant on, leaving out repeats.
-func (m *machine) mutated() (spelled string, jobs []sandbox.Job) {
-	var parts []string
-	for _, job := range m.jobs {
-		if job.Active == site || job.Path == "mutant" {
-			parts, jobs = append(parts, cmp.Or(strings.Join(job.Only, "+"), "all")), append(jobs, job)
-		}
-	}
-	return strings.Join(slices.Compact(parts), " "), jobs
-}
-
-func spell(v Verdict) string {
-	return strings.Join(strings.Fields(fmt.Sprint(v.Status, " ", v.KilledBy, " ", strings.Join(v.CoveredBy, ","), map[bool]string{true: " differs"}[v.Differs])), " ")
-}
-
-// failsOnRun makes a test that also fails on the given runs, counted from 1.
-func failsOnRun(body func(*process), unlucky ...int) func(*process) {
-	run := 0
-	return func(p *process) {
-		body(p)
-		run++
-		p.failed = p.failed || slices.Contains(unlucky, run)
-	}
-}
 
 type scenario struct {
 	tests                []test
@@ -165,35 +29,47 @@ func scenarios() map[string]scenario {
 	return map[string]scenario{
 		"unreached":          {[]test{{"A", 0, idle}}, switched, "uncovered", "", ""},
 		"never differs":      {[]test{{"A", 0, agrees}}, switched, "lived A", "", ""},
-		"quick suite":        {[]test{{"A", ms, runs}, {"B", ms, catches}}, switched, "killed B", "all", ""},
+		"tiny suite":         {[]test{{"A", 0, runs}, {"B", 0, catches}}, switched, "killed B", "all", ""},
+		"quick suite":        {[]test{{"A", ms, runs}, {"B", ms, catches}}, switched, "killed B", "A all", ""},
 		"quick survivor":     {[]test{{"A", 0, runs}, {"B", 20 * ms, agrees}}, switched, "lived A,B differs", "A all", ""},
-		"slow survivor":      {[]test{{"A", ms, runs}, slow, {"B", 0, runs}, {"C", 0, agrees}}, switched, "lived A,B,C differs", "A+B", ""},
-		"quickest first":     {[]test{{"A", second, catches}, {"B", 30 * ms, runs}, {"C", 50 * ms, runs}, {"D", 25 * ms, runs}}, switched, "killed A", "D B+C A", ""},
+		"slow survivor":      {[]test{{"A", ms, runs}, slow, {"B", 0, runs}, {"C", 0, agrees}}, switched, "lived A,B,C differs", "B A", ""},
+		"quickest first":     {[]test{{"A", second, catches}, {"B", 30 * ms, runs}, {"C", 50 * ms, runs}, {"D", 5 * ms, runs}, {"E", 9 * ms, runs}}, switched, "killed A", "D E+B C A", ""},
 		"namesake first":     {[]test{{"A", second, catches}, {"TestCost", 3 * second, catches}}, switched, "killed TestCost", "TestCost", ""},
+		"last killer first":  {[]test{{"A", second, catches}, {"B", 3 * second, catches}}, Mutant{Slot: site, Likely: []string{"B"}}, "killed B", "B", ""},
 		"hang":               {[]test{{"A", 0, ends(sandbox.OutOfTime)}, slow}, switched, "timeout A", "A", ""},
-		"runaway":            {[]test{{"A", 0, runs}, {"B", 0, ends(sandbox.Runaway)}, slow}, switched, "timeout", "A+B", ""},
+		"runaway":            {[]test{{"A", 0, runs}, {"B", 0, runs}, {"C", 0, ends(sandbox.Runaway)}, slow}, switched, "timeout C", "A B+C", ""},
 		"crash":              {[]test{{"A", 0, ends(sandbox.Failed)}, slow}, switched, "killed A", "A", ""},
+		"crash at the start": {[]test{{"", 0, ends(sandbox.Failed)}, {"A", 0, idle}, slow}, switched, "killed A", "A", ""},
 		"needs another test": {[]test{{"A", 0, runs}, {"B", 0, after("A")}, slow}, switched, "killed B", "A all", ""},
 		"reached only after another": {[]test{slow, {"A", 0, func(p *process) { p.failed = len(p.ran) > 0 && p.touch(true) }}},
-			switched, "killed A", "all", ""},
-		"subset fails by itself": {[]test{{"A", 0, runs}, slow, {"B", 0, func(p *process) { runs(p); p.failed = slices.Equal(p.ran, []string{"A"}) }}, {"C", second, runs}},
-			switched, "lived A,B,C differs", "A+B all", ""},
+			switched, "killed A", "A all", ""},
+		"computed once": {[]test{{"A", 0, runs}, {"B", 0, func(p *process) { p.failed = len(p.ran) == 0 && p.touch(true) || p.Active == site }}, slow},
+			switched, "killed B", "A B", ""},
+		"subset fails by itself": {[]test{{"First", 0, runs}, {"A", 0, runs}, slow, {"B", 0, func(p *process) { runs(p); p.failed = slices.Equal(p.ran, []string{"A"}) }}},
+			switched, "lived A,B,First differs", "First A+B B all", ""},
 		"cannot run twice": {[]test{{"A", 0, func(p *process) { p.failed = p.touch(true) || len(p.ran) > 0 }}, slow}, switched, "killed A", "A", ""},
 
+		"a row of a slow table":  {[]test{{"T", 0, idle}, {"T/a", second, agrees}, {"T/b", second, catches}}, switched, "killed T/b", "T/b", ""},
+		"a row of a quick table": {[]test{{"T", 0, idle}, {"T/a", 0, agrees}, {"T/b", 0, catches}, slow}, switched, "killed T/b", "T", ""},
+		"a numbered row":         {[]test{{"T", 0, idle}, {"T/#00", second, agrees}, {"T/#01", second, catches}, slow}, switched, "killed T/#01", "T", ""},
+		"set-up of a table":      {[]test{{"T", 0, runs}, {"T/a", second, idle}, {"T/b", second, idle}, slow}, switched, "lived T differs", "T", ""},
+		"needs another row":      {[]test{{"T", 0, idle}, {"T/a", second, runs}, {"T/b", second, after("T/a")}, slow}, switched, "killed T/b", "T/a T", ""},
+
 		"slow to start":            {append([]test{{"", second, idle}, {"A", 0, catches}}, slices.Repeat([]test{{"B", 0, idle}}, 20)...), switched, "killed A", "all", ""},
-		"slow to start, few tests": {[]test{{"", 9 * second, idle}, {"A", 0, catches}, {"B", 0, idle}}, switched, "killed A", "A", ""},
+		"slow to start, slow test": {[]test{{"", second, idle}, {"A", 0, catches}, {"B", 9 * second, idle}}, switched, "killed A", "A", ""},
 
 		"own build":           {[]test{{"A", 0, catches}, slow}, built, "killed A", "all", ""},
 		"own build survives":  {[]test{{"A", 0, agrees}}, built, "lived A", "all", ""},
 		"own build unreached": {[]test{{"A", 0, idle}}, built, "uncovered", "all", ""},
-		"constant":            {[]test{{"A", 0, idle}}, Mutant{Binary: "mutant"}, "lived differs", "all", ""},
+		"constant":            {[]test{{"A", 0, idle}}, constant, "lived differs", "all", ""},
 
 		"flaky in the baseline": {[]test{{"A", 0, failsOnRun(catches, 1)}, {"B", 0, runs}}, switched, "lived B differs", "all", "A"},
-		"flaky alone":           {[]test{{"A", 0, failsOnRun(catches, 2)}, slow}, switched, "lived differs", "", "A"},
-		"flaky when vetted":     {[]test{{"A", 0, failsOnRun(runs, 3, 8, 13, 18)}, {"B", 0, catches}, slow}, switched, "killed B", "A+B B", "A"},
-		"slow and flaky":        {[]test{{"A", second, failsOnRun(runs, 3, 9)}}, switched, "lived differs", "A", "A"},
-		"slow, fails vetting":   {[]test{{"A", second, failsOnRun(catches, 5)}}, switched, "lived differs", "A", "A"},
-		"mutant is unsteady":    {[]test{{"A", second, failsOnRun(runs, 3)}}, switched, "killed A", "A", ""},
+		"flaky alone":           {[]test{{"A", 0, failsOnRun(runs, 3)}, slow}, switched, "lived differs", "A", "A"},
+		"flaky when vetted":     {[]test{{"A", 0, failsOnRun(runs, 2, 8, 13)}, {"B", 0, catches}, slow}, switched, "killed B", "A B", "A"},
+		"slow and flaky":        {[]test{{"A", second, failsOnRun(runs, 2, 9)}, slow}, switched, "lived differs", "A", "A"},
+		"slow, fails alone":     {[]test{{"A", second, failsOnRun(catches, 3)}, slow}, switched, "lived differs", "A", "A"},
+		"slow, fails just once": {[]test{{"A", second, failsOnRun(runs, 2)}, slow}, switched, "lived A differs", "A", ""},
+		"mutant is unsteady":    {[]test{{"A", 50 * ms, failsOnRun(runs, 2, 36)}, slow}, switched, "killed A", "A", ""},
 	}
 }
 
@@ -240,7 +116,7 @@ func TestBaseline(t *testing.T) {
 		"[{B }]":                            {{"A", 0, idle}, {"B", 0, crashes}},
 		"[{B output of B}]":                 {{"A", 0, idle}, {"B", 0, func(p *process) { p.failed = len(p.ran) > 0 }}},
 		"[{ }] broken":                      {{"", 0, crashes}, {"A", 0, idle}},
-		"[{ }] broken ":                     {{"A", time.Hour, idle}},
+		"[{A it did not end within 10m0s}]": {{"A", 0, func(p *process) { p.end(sandbox.OutOfTime) }}},
 		"[]": {{"A", 0, func(p *process) {
 			if p.Limits.Stack > 0 {
 				p.end(sandbox.Runaway)
@@ -256,23 +132,23 @@ func TestBaseline(t *testing.T) {
 
 func TestSensitiveTestNeedsItsOwnBuild(t *testing.T) {
 	s, _ := start(t, test{"A", 0, func(p *process) { p.failed = p.touch(true) || p.Path == "switched" }}, test{"B", 0, idle})
-	if len(s.Failing) > 0 || !s.NeedsBuild(site) || !s.Reaches(site) || s.Reaches(site+1) {
+	if len(s.Failing) > 0 || !s.NeedsBuild(site) || !s.Reach(site).Reached || s.Reach(site+1).Reached {
 		t.Fatalf("failing %v, needs a build %t", s.Failing, s.NeedsBuild(site))
 	}
-	for mutant, want := range map[Mutant]string{switched: "lived differs", built: "killed A"} {
+	for want, mutant := range map[string]Mutant{"lived A differs": switched, "killed A": built} {
 		if verdict, err := s.Judge(t.Context(), mutant); err != nil || spell(verdict) != want {
 			t.Errorf("%+v: %q, %v; want %q", mutant, spell(verdict), err, want)
 		}
 	}
-	if reached, err := s.ReachOf(t.Context(), []string{"A"}); err != nil || !reached[site] {
-		t.Errorf("A reaches %v, %v", reached, err)
+	if reached := s.ReachOf([]string{"A"}); !reached[site].Differs {
+		t.Errorf("A reaches %v", reached)
 	}
 }
 
 func TestLimits(t *testing.T) {
 	busy := func(hits, turns uint32) test {
 		return test{"A", time.Second, func(p *process) {
-			p.outcome.Reach[site] = instrument.Touch{Hits: hits, Differs: true}
+			p.activity.Reach = []instrument.Touch{{Slot: site, Hits: hits, Differs: true}}
 			p.outcome.Turns = instrument.Turns{Code: turns, Tests: instrument.TestTurns{3: 1000}}
 		}}
 	}
@@ -288,7 +164,7 @@ func TestLimits(t *testing.T) {
 		for loop := range c.want.TestTurns {
 			c.want.TestTurns[loop] = testLoopFloor
 		}
-		c.want.TestTurns[3] = 100_000
+		c.want.TestTurns[3], c.want.Grace, c.want.Patience = 100_000, 2014*time.Millisecond, 5510*time.Millisecond
 		s, m := start(t, c.test)
 		mutant := Mutant{Slot: site, SteersLoop: c.steers}
 		_, err := s.Judge(t.Context(), mutant)
@@ -297,10 +173,10 @@ func TestLimits(t *testing.T) {
 		if err != nil || wholeErr != nil || len(jobs) != 2 {
 			t.Fatal(jobs, err, wholeErr)
 		}
-		if job := jobs[0]; job.Limits != c.want || job.Timeout != 8010*time.Millisecond || job.MemoryCap != 256<<20+4000 || !job.Eager {
+		if job := jobs[0]; job.Limits != c.want || job.Timeout != 8010*time.Millisecond || job.MemoryCap != 256<<20+4000 || job.Linger != 52*time.Millisecond {
 			t.Errorf("got %+v, want the limits %+v", job, c.want)
 		}
-		if job := jobs[1]; job.Limits != (instrument.Limits{}) || job.Only != nil || job.Eager {
+		if job := jobs[1]; job.Limits != (instrument.Limits{}) || job.Only != nil {
 			t.Errorf("the whole suite ran as %+v", job)
 		}
 	}
@@ -308,9 +184,6 @@ func TestLimits(t *testing.T) {
 
 func TestBusyMachineIsNoTimeout(t *testing.T) {
 	s, m := start(t, test{"A", 0, runs})
-	if err := s.Survey(t.Context()); err != nil {
-		t.Fatal(err)
-	}
 	m.slowdown = 5000
 	if verdict, err := s.Judge(t.Context(), switched); err != nil || verdict.Status != report.Lived {
 		t.Errorf("got %q, %v", spell(verdict), err)
@@ -318,26 +191,73 @@ func TestBusyMachineIsNoTimeout(t *testing.T) {
 }
 
 func TestSingleTests(t *testing.T) {
-	s, _ := start(t, test{"Idle", 0, idle}, test{"Runs", 0, runs}, test{"Hangs", 0, ends(sandbox.Runaway)}, test{"Fails", 0, fails},
-		test{"Leans", 0, func(p *process) { p.failed = len(p.ran) == 0 }})
-	for name, want := range map[string]report.Status{"Idle": report.Lived, "Runs": report.Lived, "Hangs": report.Timeout, "Fails": report.NotRun, "Leans": report.NotRun} {
-		if verdict, err := s.JudgeBy(t.Context(), name, switched); err != nil || verdict.Status != want {
+	s, m := start(t, test{"Idle", 0, idle}, test{"Runs", 0, runs}, test{"Hangs", 0, ends(sandbox.Runaway)}, test{"Fails", 0, fails},
+		test{"Leans", 0, func(p *process) { runs(p); p.failed = len(p.ran) == 0 }})
+	for name, want := range map[string]report.Status{"Idle": report.Lived, "Runs": report.Lived, "Hangs": report.Timeout, "Fails": report.Lived, "Leans": report.NotRun} {
+		if verdict, err := s.JudgeBy(t.Context(), switched, []string{name}); err != nil || verdict.Status != want || s.Trusts(name) == (name == "Fails") {
 			t.Errorf("%s: %q, %v; want %s", name, spell(verdict), err, want)
 		}
 	}
 	for name, want := range map[string]bool{"Idle": false, "Runs": true, "Leans": true} {
-		if reached, err := s.ReachOf(t.Context(), []string{name}); err != nil || reached[site] != want {
-			t.Errorf("%s reaches %v, %v", name, reached, err)
+		if reached := s.ReachOf([]string{name}); reached[site].Reached != want {
+			t.Errorf("%s reaches %v", name, reached)
 		}
 	}
-	for name, want := range map[string]bool{"Idle": true, "Leans": true, "Fails": false} {
-		if passed, err := s.PassesIn(t.Context(), sandbox.Binary{Path: "base"}, name); err != nil || passed != want {
-			t.Errorf("%s passes elsewhere: %t, %v", name, passed, err)
+	for name, want := range map[string][2]Result{"Idle": {Passes, Passes}, "Leans": {Fails, Passes}, "Fails": {Fails, Fails}, "Gone": {Absent, Absent}} {
+		alone, aloneErr := RunOnce(t.Context(), m, sandbox.Binary{Path: "base"}, name)
+		together, err := RunOnce(t.Context(), m, sandbox.Binary{Path: "base"}, "")
+		if got := [2]Result{alone.Of(name), together.Of(name)}; got != want || errors.Join(aloneErr, err) != nil {
+			t.Errorf("%s elsewhere: %v, want %v", name, got, want)
 		}
 	}
-	for _, mutant := range []Mutant{switched, {Binary: "mutant"}} {
-		if blamed, err := s.Blame(t.Context(), mutant); err != nil || blamed != "Hangs" {
-			t.Errorf("blamed %q, %v", blamed, err)
+	for name, narrows := range map[string]bool{"Runs": true, "Leans": false} {
+		if narrow, err := s.Narrow(t.Context(), []string{name}); err != nil || slices.Equal(narrow.Tests(), []string{name}) != narrows {
+			t.Errorf("narrowed to %s, the suite has %v: %v", name, narrow.Tests(), err)
+		}
+	}
+}
+
+func TestAFailingTestKillsByItsOtherChecks(t *testing.T) {
+	for want, more := range map[string][]string{"lived A differs": nil, "killed A": {"other"}, "killed A ": {"loop"}} {
+		failing := test{"A", 0, func(p *process) {
+			if p.sites = []string{"loop", "loop"}; p.touch(true) {
+				p.sites = append(p.sites, more...)
+			}
+		}}
+		s, _ := startWith(t, Setup{Tolerant: true}, failing)
+		if verdict, err := s.Judge(t.Context(), switched); err != nil || spell(verdict) != strings.TrimSpace(want) || len(s.Failing) != 1 {
+			t.Errorf("failing also on %q: %q, %v; want %q", more, spell(verdict), err, want)
+		}
+		if s, _ = start(t, failing); s.Survivor(switched).Status != report.Uncovered || s.FailingVisitor(site) != "A" {
+			t.Errorf("where failures are not tolerated, the mutant is %q", spell(s.Survivor(switched)))
+		}
+	}
+}
+
+func TestASlowSuiteIsNotRunAgainWithoutItsFailingTest(t *testing.T) {
+	stranded := test{"Stranded", 0, func(p *process) { p.failed = !slices.Contains(p.ran, "Fails") }}
+	s, m := start(t, test{"Fails", 0, fails}, stranded, test{"Slow", time.Second, runs})
+	if whole := slices.DeleteFunc(slices.Clone(m.jobs), func(job sandbox.Job) bool { return job.Only != nil }); len(whole) != 1 {
+		t.Errorf("the suite ran %d times", len(whole))
+	}
+	if verdict, err := s.JudgeWhole(t.Context(), switched); err != nil || spell(verdict) != "lived Slow differs" {
+		t.Errorf("a test that needs the failing one made the mutant %q, %v", spell(verdict), err)
+	}
+}
+
+// TestASlowFlakyTestEarnsNoKill has a test that checks nothing, and fails one run in five, meet many mutants.
+func TestASlowFlakyTestEarnsNoKill(t *testing.T) {
+	for seed := range uint64(200) {
+		luck := rand.New(rand.NewPCG(seed, 1))
+		s, _ := start(t, test{"A", 300 * time.Millisecond, func(p *process) { runs(p); p.failed = luck.IntN(5) == 0 }})
+		for range 40 {
+			if _, err := s.Judge(t.Context(), switched); err != nil {
+				t.Fatal(err)
+			}
+		}
+		// The kills of a test that is found out are taken back.
+		if len(s.Flaky()) == 0 && len(s.Failing) == 0 && len(s.sensitive) == 0 {
+			t.Errorf("seed %d: the test was not found out", seed)
 		}
 	}
 }
