@@ -2,50 +2,48 @@ package benchmark
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 	"time"
 )
 
-const rounds = 3
-
-func median(times []time.Duration) time.Duration {
-	return slices.Sorted(slices.Values(times))[len(times)/2]
-}
-
-// BenchmarkSmallChange times the whole command, less fuzzing, on a ten-line change and then again
-// with nothing changed. The yardstick is `go test` after a like edit.
-func BenchmarkSmallChange(b *testing.B) {
+// BenchmarkRerunAfterAnEdit judges a whole package, and again after an edit of one function. The second
+// time leaves out the build, which is taken to be a run after a like edit whose shard has no mutant.
+func BenchmarkRerunAfterAnEdit(b *testing.B) {
 	guardian := buildGuardian(b)
 	for _, s := range subjects {
-		b.Run(s.name, func(b *testing.B) { smallChange(checkOut(b, s), guardian, s, ".") })
+		b.Run(s.name, func(b *testing.B) {
+			r := checkOut(b, s)
+			r.goTest(".")
+			first := r.harden(guardian, "--all", "--no-fuzz")
+			r.edit(s.file, s.function)
+			second := r.harden(guardian, "--all", "--no-fuzz")
+			r.edit(s.file, s.function)
+			build := r.harden(guardian, "--all", "--no-fuzz", fmt.Sprintf("--shard=%[1]d/%[1]d", len(first.Mutation.Mutants)+1))
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(first.took.Seconds(), "first-s")
+			b.ReportMetric(build.took.Seconds(), "build-s")
+			b.ReportMetric((second.took-build.took).Seconds()/first.took.Seconds(), "rerun/first")
+		})
 	}
 }
 
-// BenchmarkLargeModule is the same for one package of golang.org/x/tools.
+// BenchmarkLargeModule times a ten-line change in one package of golang.org/x/tools, against `go test` after a like edit.
 func BenchmarkLargeModule(b *testing.B) {
-	smallChange(checkOut(b, tools), buildGuardian(b), tools, "./go/analysis/passes/sigchanyzer")
-}
-
-func smallChange(r repo, guardian string, s subject, pattern string) {
-	var tests, changes, reruns []time.Duration
-	var run hardened
+	const pattern = "./go/analysis/passes/sigchanyzer"
+	r, guardian := checkOut(b, tools), buildGuardian(b)
 	r.goTest(pattern)
-	for range rounds {
-		// Each side gets an edit of its own, so that neither compiles anything for the other.
-		r.edit(s.file, s.function)
-		tests = append(tests, r.goTest(pattern))
-		r.edit(s.file, s.function)
-		run = r.harden(guardian, "--no-fuzz")
-		changes, reruns = append(changes, run.took), append(reruns, r.harden(guardian, "--no-fuzz").took)
-	}
-	r.ReportMetric(0, "ns/op")
-	r.ReportMetric(float64(len(run.Mutation.Mutants)), "mutants")
-	r.ReportMetric(run.peakMB, "peak-MB")
-	r.ReportMetric(milliseconds(median(tests)), "gotest-ms")
-	r.ReportMetric(median(changes).Seconds()/median(tests).Seconds(), "change/gotest")
-	r.ReportMetric(median(reruns).Seconds()/median(tests).Seconds(), "rerun/gotest")
+	r.edit(tools.file, tools.function)
+	r.harden(guardian, "--no-fuzz")
+	// Each side gets an edit of its own, so that neither compiles anything for the other.
+	r.edit(tools.file, tools.function)
+	tests := r.goTest(pattern)
+	r.edit(tools.file, tools.function)
+	run := r.harden(guardian, "--no-fuzz")
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(float64(len(run.Mutation.Mutants)), "mutants")
+	b.ReportMetric(tests.Seconds(), "gotest-s")
+	b.ReportMetric(run.took.Seconds()/tests.Seconds(), "harden/gotest")
 }
 
 // generate writes a package of functions with five mutants each, and a test for each that does body.

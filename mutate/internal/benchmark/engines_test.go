@@ -47,7 +47,8 @@ func BenchmarkEngines(b *testing.B) {
 			reference, _, judging := runEngine(checkOut(b, s), mutate.Plain, *sample)
 			compare("plain", judging, len(reference))
 			for id, m := range reference {
-				if got := verdicts[id].Status; got != m.Status {
+				// A mutant that one test fails on and another hangs on is caught either way.
+				if got := verdicts[id].Status; got != m.Status && (!got.Caught() || !m.Status.Caught()) {
 					b.Errorf("%s:%d: %s: switch says %s, and plain %s", m.File, m.Line, m.Description, got, m.Status)
 				}
 			}
@@ -75,8 +76,12 @@ func BenchmarkEngines(b *testing.B) {
 func runEngine(r repo, engine mutate.Engine, budget time.Duration) (judged map[string]report.Mutant, whole, judging time.Duration) {
 	start := time.Now()
 	var ready time.Time
+	var deadline time.Time
+	if budget > 0 {
+		deadline = start.Add(budget)
+	}
 	result, err := mutate.Run(r.Context(), mutate.Options{
-		Root: r.root, All: true, Engine: engine, Budget: budget,
+		Root: r.root, All: true, Engine: engine, Deadline: deadline,
 		Progress: func(int, int) { ready = cmp.Or(ready, time.Now()) },
 	})
 	whole, judging = time.Since(start), time.Since(ready)

@@ -124,7 +124,7 @@ func (r repo) edit(file, function string) {
 			for at := i + 1; at <= i+10; at++ {
 				lines[at] += fmt.Sprint(" // ", stamp)
 			}
-			r.write(file, strings.Join(lines, "\n")+fmt.Sprintf("\nvar Edit%d = %[1]d\n", stamp))
+			r.write(file, strings.Replace(strings.Join(lines, "\n"), line, fmt.Sprintf("%s _ = int64(%d);", line, stamp), 1))
 			return
 		}
 	}
@@ -149,7 +149,7 @@ type hardened struct {
 
 func (r repo) harden(guardian string, args ...string) hardened {
 	r.Helper()
-	cmd := r.command(guardian, append([]string{"harden", "--json", "--min-score=0", "--budget=10m"}, args...)...)
+	cmd := r.command(guardian, append([]string{"harden", "--json", "--min-score=0"}, args...)...)
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	var run hardened
@@ -167,8 +167,9 @@ func (r repo) harden(guardian string, args ...string) hardened {
 			run.peakMB = max(run.peakMB, kilobytes/1024)
 		case err := <-ended:
 			run.took = time.Since(start)
-			if err := errors.Join(err, json.Unmarshal(stdout.Bytes(), &run.Report)); err != nil {
-				r.Fatalf("guardian: %v\n%s", err, &stderr)
+			// A real commit may well have findings.
+			if unread := json.Unmarshal(stdout.Bytes(), &run.Report); unread != nil {
+				r.Fatalf("guardian: %v\n%s", errors.Join(err, unread), &stderr)
 			}
 			return run
 		}

@@ -88,7 +88,8 @@ func (s *Suite) Judge(ctx context.Context, m Mutant) (Verdict, error) {
 	if err != nil {
 		return Verdict{}, err
 	}
-	if found != nil && !found.dependent && verdict.Status == report.Lived {
+	// It is for the whole suite, too, if no test makes it differ by itself.
+	if found != nil && !found.dependent && len(found.differing[m.Slot]) > 0 && verdict.Status == report.Lived {
 		if verdict, err = s.tryEach(ctx, a, s.inBatches(found.widen(m.Slot, candidates))); err != nil || verdict.Status.Caught() {
 			return verdict, err
 		} else if verdict.Status == report.Lived {

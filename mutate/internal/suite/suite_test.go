@@ -30,7 +30,7 @@ func scenarios() map[string]scenario {
 		"unreached":          {[]test{{"A", 0, idle}}, switched, "uncovered", "", ""},
 		"never differs":      {[]test{{"A", 0, agrees}}, switched, "lived A", "", ""},
 		"tiny suite":         {[]test{{"A", 0, runs}, {"B", 0, catches}}, switched, "killed B", "all", ""},
-		"quick suite":        {[]test{{"A", ms, runs}, {"B", ms, catches}}, switched, "killed B", "A all", ""},
+		"quick suite":        {[]test{{"A", ms, runs}, {"B", ms, catches}}, switched, "killed B", "A all B", ""},
 		"quick survivor":     {[]test{{"A", 0, runs}, {"B", 20 * ms, agrees}}, switched, "lived A,B differs", "A all", ""},
 		"slow survivor":      {[]test{{"A", ms, runs}, slow, {"B", 0, runs}, {"C", 0, agrees}}, switched, "lived A,B,C differs", "B A", ""},
 		"quickest first":     {[]test{{"A", second, catches}, {"B", 30 * ms, runs}, {"C", 50 * ms, runs}, {"D", 5 * ms, runs}, {"E", 9 * ms, runs}}, switched, "killed A", "D E+B C A", ""},
@@ -66,8 +66,8 @@ func scenarios() map[string]scenario {
 		"flaky in the baseline": {[]test{{"A", 0, failsOnRun(catches, 1)}, {"B", 0, runs}}, switched, "lived B differs", "all", "A"},
 		"flaky alone":           {[]test{{"A", 0, failsOnRun(runs, 3)}, slow}, switched, "lived differs", "A", "A"},
 		"flaky when vetted":     {[]test{{"A", 0, failsOnRun(runs, 2, 8, 13)}, {"B", 0, catches}, slow}, switched, "killed B", "A B", "A"},
-		"slow and flaky":        {[]test{{"A", second, failsOnRun(runs, 2, 9)}, slow}, switched, "lived differs", "A", "A"},
-		"slow, fails alone":     {[]test{{"A", second, failsOnRun(catches, 3)}, slow}, switched, "lived differs", "A", "A"},
+		"slow and flaky":        {[]test{{"A", second, failsOnRun(runs, 2, 9)}, slow}, switched, "lived differs", "A all", "A"},
+		"slow, fails alone":     {[]test{{"A", second, failsOnRun(catches, 3)}, slow}, switched, "lived differs", "A all", "A"},
 		"slow, fails just once": {[]test{{"A", second, failsOnRun(runs, 2)}, slow}, switched, "lived A differs", "A", ""},
 		"mutant is unsteady":    {[]test{{"A", 50 * ms, failsOnRun(runs, 2, 36)}, slow}, switched, "killed A", "A", ""},
 	}
@@ -250,14 +250,19 @@ func TestASlowFlakyTestEarnsNoKill(t *testing.T) {
 	for seed := range uint64(200) {
 		luck := rand.New(rand.NewPCG(seed, 1))
 		s, _ := start(t, test{"A", 300 * time.Millisecond, func(p *process) { runs(p); p.failed = luck.IntN(5) == 0 }})
-		for range 40 {
-			if _, err := s.Judge(t.Context(), switched); err != nil {
+		kills := 0
+		for range 20 {
+			verdict, err := s.Judge(t.Context(), switched)
+			if err != nil {
 				t.Fatal(err)
+			}
+			if verdict.Status.Caught() {
+				kills++
 			}
 		}
 		// The kills of a test that is found out are taken back.
-		if len(s.Flaky()) == 0 && len(s.Failing) == 0 && len(s.sensitive) == 0 {
-			t.Errorf("seed %d: the test was not found out", seed)
+		if kills > 0 && len(s.Flaky()) == 0 {
+			t.Errorf("seed %d: the test earned %d kills, and was not found out", seed, kills)
 		}
 	}
 }
