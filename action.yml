@@ -71,11 +71,21 @@ runs:
         path: ${{ runner.temp }}/guardian-bin
         key: ${{ steps.source.outputs.key }}
 
+    # The newest verdicts of this branch, or else of its target. Guardian reuses only those that still hold.
+    - if: inputs.command == 'harden'
+      id: verdicts
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ runner.temp }}/guardian-cache/verdicts
+        key: ${{ steps.source.outputs.key }}-verdicts-${{ github.job }}-${{ inputs.shard }}-${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: ${{ steps.source.outputs.key }}-verdicts-${{ github.job }}-${{ inputs.shard }}-
+
     - id: run
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/scripts/action"
       env:
         GUARDIAN: ${{ runner.temp }}/guardian-bin/guardian
+        GUARDIAN_CACHE_DIR: ${{ runner.temp }}/guardian-cache
         INPUT_COMMAND: ${{ inputs.command }}
         INPUT_BASE: ${{ inputs.base }}
         INPUT_ALLOW: ${{ inputs.allow }}
@@ -84,3 +94,9 @@ runs:
         INPUT_ARGS: ${{ inputs.args }}
         EVENT_BEFORE: ${{ github.event.merge_group.base_sha || github.event.before }}
         DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
+
+    - if: ${{ !cancelled() && steps.verdicts.outputs.cache-primary-key }}
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/guardian-cache/verdicts
+        key: ${{ steps.verdicts.outputs.cache-primary-key }}

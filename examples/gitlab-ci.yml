@@ -24,6 +24,13 @@ guardian-shard:
   extends: .guardian
   needs: [guardian-build]
   parallel: 3
+  variables:
+    GUARDIAN_CACHE_DIR: $CI_PROJECT_DIR/.guardian/cache
+  # Verdicts that still hold are reused by the next pipeline.
+  cache:
+    key: guardian-$CI_COMMIT_REF_SLUG-$CI_NODE_INDEX
+    paths: [.guardian/cache/verdicts/]
+    when: always
   script:
     # Findings, which are status 1, are left to the verdict.
     - >-

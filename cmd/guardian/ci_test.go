@@ -33,21 +33,25 @@ func TestTheActionPassesInputsAsVariables(t *testing.T) {
 		Inputs map[string]struct{}
 		Runs   struct {
 			Steps []struct {
-				Run string
+				ID, Run string
 				Env map[string]string
 			}
 		}
 	}
 	decodeRepositoryYAML(t, "action.yml", &action)
 	steps, script := action.Runs.Steps, repositoryFile(t, "scripts/action")
+	var variables map[string]string
 	for _, step := range steps {
+		if step.ID == "run" {
+			variables = step.Env
+		}
 		if strings.Contains(step.Run, "${{") {
 			t.Errorf("an expression in the script %q", step.Run)
 		}
 	}
 	for input := range action.Inputs {
 		variable := "INPUT_" + strings.ToUpper(input)
-		if steps[len(steps)-1].Env[variable] != "${{ inputs."+input+" }}" || !strings.Contains(script, variable) {
+		if variables[variable] != "${{ inputs."+input+" }}" || !strings.Contains(script, variable) {
 			t.Errorf("the input %s does not reach scripts/action", input)
 		}
 	}

@@ -159,14 +159,24 @@ func (f *hardenFlags) goOptions(repo git.Repo, cfg config.Config, args []string,
 	}
 	given, err := gotool.ParseFlags(args[firstFlag:])
 	opts.Flags = configured.Then(gotool.Flags{Tags: f.tags}).Then(given)
-	// A machine with no cache folder only loses speed.
-	if cache, cacheErr := os.UserCacheDir(); cacheErr == nil {
-		opts.CopiesDir = filepath.Join(cache, "guardian", "copies")
-		if !f.noCache {
-			opts.CacheDir = filepath.Join(cache, "guardian", "verdicts")
+	if cache := cacheFolder(); cache != "" {
+		if opts.CopiesDir = filepath.Join(cache, "copies"); !f.noCache {
+			opts.CacheDir = filepath.Join(cache, "verdicts")
 		}
 	}
 	return opts, err
+}
+
+// cacheFolder is empty on a machine that has none, which only loses speed.
+func cacheFolder() string {
+	if chosen := os.Getenv("GUARDIAN_CACHE_DIR"); chosen != "" {
+		absolute, _ := filepath.Abs(chosen)
+		return absolute
+	}
+	if cache, err := os.UserCacheDir(); err == nil {
+		return filepath.Join(cache, "guardian")
+	}
+	return ""
 }
 
 // lineArgument reads FILE:LINE. The file is as the shell completes it from the working folder, or else as a report prints it.

@@ -99,9 +99,12 @@ func (s *Suite) repeat(ctx context.Context, a *attempt, batch []*unit, killer *u
 	}
 	s.history.doubt(killer)
 	passes, err := s.inquire(ctx, batch, killer, inquiryTime)
-	for tries := 0; err == nil && passes == vettingRuns && tries < retries; tries++ {
+	// One more failure could be the next of a test that fails less often than the inquiry would see.
+	for tries, failures := 0, 0; err == nil && passes == vettingRuns && tries < 2*retries; tries++ {
 		if again, err = s.Runner.Run(ctx, job); err == nil && again.End != sandbox.Passed {
-			return s.kill(a, batch, again), true, nil
+			if failures++; failures == 2 {
+				return s.kill(a, batch, again), true, nil
+			}
 		}
 	}
 	a.setAside = append(a.setAside, killer.name)

@@ -69,7 +69,7 @@ func scenarios() map[string]scenario {
 		"slow and flaky":        {[]test{{"A", second, failsOnRun(runs, 2, 9)}, slow}, switched, "lived differs", "A all", "A"},
 		"slow, fails alone":     {[]test{{"A", second, failsOnRun(catches, 3)}, slow}, switched, "lived differs", "A all", "A"},
 		"slow, fails just once": {[]test{{"A", second, failsOnRun(runs, 2)}, slow}, switched, "lived A differs", "A", ""},
-		"mutant is unsteady":    {[]test{{"A", 50 * ms, failsOnRun(runs, 2, 36)}, slow}, switched, "killed A", "A", ""},
+		"mutant is unsteady":    {[]test{{"A", 50 * ms, failsOnRun(runs, 2, 36, 38)}, slow}, switched, "killed A", "A", ""},
 	}
 }
 
@@ -245,24 +245,38 @@ func TestASlowSuiteIsNotRunAgainWithoutItsFailingTest(t *testing.T) {
 	}
 }
 
-// TestASlowFlakyTestEarnsNoKill has a test that checks nothing, and fails one run in five, meet many mutants.
+// keepsAKill has a slow test that checks nothing, and fails at times, meet twenty mutants. The kills of a
+// test that is found out are taken back.
+func keepsAKill(t *testing.T, unlucky func() bool) bool {
+	t.Helper()
+	s, _ := start(t, test{"A", 300 * time.Millisecond, func(p *process) { runs(p); p.failed = unlucky() }})
+	killed := false
+	for range 20 {
+		verdict, err := s.Judge(t.Context(), switched)
+		if err != nil {
+			t.Fatal(err)
+		}
+		killed = killed || verdict.Status.Caught()
+	}
+	return killed && len(s.Flaky()) == 0
+}
+
 func TestASlowFlakyTestEarnsNoKill(t *testing.T) {
-	for seed := range uint64(200) {
-		luck := rand.New(rand.NewPCG(seed, 1))
-		s, _ := start(t, test{"A", 300 * time.Millisecond, func(p *process) { runs(p); p.failed = luck.IntN(5) == 0 }})
-		kills := 0
-		for range 20 {
-			verdict, err := s.Judge(t.Context(), switched)
-			if err != nil {
-				t.Fatal(err)
-			}
-			if verdict.Status.Caught() {
-				kills++
+	for period := 2; period < 40; period++ {
+		for phase := range period {
+			if run := phase; keepsAKill(t, func() bool { run++; return run%period == 0 }) {
+				t.Errorf("a test that fails every %d runs, from run %d on, earned a kill", period, period-phase)
 			}
 		}
-		// The kills of a test that is found out are taken back.
-		if kills > 0 && len(s.Flaky()) == 0 {
-			t.Errorf("seed %d: the test earned %d kills, and was not found out", seed, kills)
+	}
+	// By chance, it takes failures that come only in pairs.
+	lucky := 0
+	for seed := range uint64(1000) {
+		if luck := rand.New(rand.NewPCG(seed, 1)); keepsAKill(t, func() bool { return luck.IntN(5) == 0 }) {
+			lucky++
 		}
+	}
+	if lucky > 20 {
+		t.Errorf("of 1000 tests that fail one run in five, %d earned a kill", lucky)
 	}
 }
