@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/guardian/guardian/fuzzcheck/internal/reach"
+	"github.com/guardian/guardian/internal/run/mirror"
 	"github.com/guardian/guardian/internal/run/scope"
 )
 
@@ -20,7 +21,7 @@ type change struct {
 }
 
 func readChange(tree fs.FS, opts Options) (*change, error) {
-	index, err := reach.NewIndex(tree)
+	index, err := reach.NewIndex(tree, mirror.Ignored(opts.Root).IsBulk)
 	if err != nil {
 		return nil, err
 	}

@@ -15,7 +15,7 @@ import (
 )
 
 // Run fuzzes and suggests. It writes nothing to the checkout but failing inputs, and starts no
-// process unless a target concerns the change. With an error, the result holds what was found so far.
+// process but git unless a target concerns the change. With an error, the result holds what was found so far.
 func Run(ctx context.Context, opts Options) (result Result, err error) {
 	if !opts.concernsGo() {
 		return Result{}, nil

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -171,6 +172,24 @@ func TestWithoutATargetNothingIsStarted(t *testing.T) {
 	}
 	if _, err := Run(t.Context(), Options{Root: "absent", Changed: []string{"README.md"}}); err != nil {
 		t.Errorf("got %v for a change without Go", err)
+	}
+}
+
+func TestBulkThatGitIgnoresIsNotRead(t *testing.T) {
+	archive := service + "-- .gitignore --\ngenerated/\nbulk/\n-- svc/generated/g.go --\npackage g\n"
+	for i := range 600 {
+		archive += fmt.Sprintf("-- svc/bulk/%d.go --\npackage bulk\n", i)
+	}
+	root := checkout(t, archive)
+	if err := exec.Command("git", "init", "-q", root).Run(); err != nil {
+		t.Fatal(err)
+	}
+	c, err := readChange(os.DirFS(root), Options{Root: root, Dir: root})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := strings.Join(c.index.Folders(), " "); got != "svc/generated svc/p" {
+		t.Errorf("got %s", got)
 	}
 }
 

@@ -26,14 +26,14 @@ type Index struct {
 	mentions map[string]EntryKind
 }
 
-// NewIndex lists the Go files of a tree.
-func NewIndex(tree fs.FS) (*Index, error) {
+// NewIndex lists the Go files of a tree, but for those in the folders to skip.
+func NewIndex(tree fs.FS, skip func(dir string) bool) (*Index, error) {
 	var files []string
 	err := fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case name == ".":
 			return err
-		case entry.IsDir() && (err != nil || scope.Hidden(entry.Name())):
+		case entry.IsDir() && (err != nil || scope.Hidden(entry.Name()) || skip(name)):
 			return fs.SkipDir
 		case !entry.IsDir() && (path.Ext(name) == ".go" || entry.Name() == "go.mod"):
 			files = append(files, name)

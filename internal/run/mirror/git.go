@@ -1,7 +1,6 @@
 package mirror
 
 import (
-	"context"
 	"io/fs"
 	"os"
 	"path"
@@ -17,14 +16,9 @@ func inGitFolder(name string) bool {
 	return name == gitFolder || strings.HasPrefix(name, gitFolder+"/")
 }
 
-// ignoredPaths holds the files and outermost folders that git ignores. If git cannot tell, all is copied.
-func ignoredPaths(repo git.Repo) map[string]bool {
-	out, _ := repo.Run(context.Background(), "ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z")
-	ignored := map[string]bool{}
-	for _, name := range git.Fields(out) {
-		ignored[path.Clean(name)] = true
-	}
-	return ignored
+func repositoryAt(root string) (git.Repo, bool) {
+	repo, err := git.Open(root)
+	return repo, err == nil && repo.Root == root
 }
 
 // GitFolders lists the folders in which git keeps a work tree's own files, and those that it shares with others.
@@ -43,7 +37,7 @@ func (t *Tree) addGitFolder(repo git.Repo) {
 	folders := t.listing.folders
 	put(folders, gitFolder+"/objects/info/alternates", fileOf([]byte(filepath.Join(common, "objects")+"\n"), 0))
 	put(folders, gitFolder+"/refs", entry{mode: fs.ModeDir})
-	_ = t.scan(t.listing, path.Join(gitFolder, "refs"), filepath.Join(common, "refs"), nil) // Without refs the folder still marks the root.
+	_ = t.scan(t.listing, path.Join(gitFolder, "refs"), filepath.Join(common, "refs"), IgnoredPaths{}) // Without refs the folder still marks the root.
 	for name, dir := range map[string]string{"HEAD": own, "index": own, "packed-refs": common, "shallow": common} {
 		source := filepath.Join(dir, name)
 		if info, err := os.Stat(source); err == nil {

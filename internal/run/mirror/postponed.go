@@ -52,7 +52,7 @@ func (t *Tree) Include(names ...string) error {
 		wider := &listing{folders: maps.Clone(t.listing.folders), postponed: slices.Delete(slices.Clone(t.listing.postponed), at, at+1)}
 		info, err := os.Lstat(source)
 		if err == nil && info.IsDir() {
-			err = t.scan(wider, name, source, nil)
+			err = t.scan(wider, name, source, IgnoredPaths{})
 		}
 		if err != nil {
 			return err

@@ -9,19 +9,12 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/djherbis/times"
 
 	"github.com/guardian/guardian/internal/git"
-)
-
-// Past these sizes, a file or folder that git ignores is neither listed nor copied until a test asks for it.
-const (
-	bulkyBytes = 4 << 20
-	bulkyFiles = 500
 )
 
 // Tree is the listing of a checkout, from which any number of mirrors can be made.
@@ -69,22 +62,16 @@ func changeTime(info fs.FileInfo) time.Time {
 // Scan lists the checkout at root, but for the omitted folders. All are absolute paths without symbolic links.
 func Scan(root string, omitted ...string) (*Tree, error) {
 	t := &Tree{root: root, omitted: omitted, listing: &listing{folders: map[string]folder{}}}
-	repo, err := git.Open(root)
-	isRepository := err == nil && repo.Root == root
-	var ignored map[string]bool
-	if isRepository {
-		ignored = ignoredPaths(repo)
-	}
-	if err := t.scan(t.listing, ".", root, ignored); err != nil {
+	if err := t.scan(t.listing, ".", root, Ignored(root)); err != nil {
 		return nil, err
 	}
-	if isRepository {
+	if repo, ok := repositoryAt(root); ok {
 		t.addGitFolder(repo)
 	}
 	return t, nil
 }
 
-func (t *Tree) scan(into *listing, dir, source string, ignored map[string]bool) error {
+func (t *Tree) scan(into *listing, dir, source string, ignored IgnoredPaths) error {
 	listed, err := os.ReadDir(source)
 	if err != nil && (dir == "." || !errors.Is(err, fs.ErrPermission) && !errors.Is(err, fs.ErrNotExist)) {
 		return err
@@ -99,7 +86,7 @@ func (t *Tree) scan(into *listing, dir, source string, ignored map[string]bool) 
 		}
 		found := entryOf(from, info)
 		switch {
-		case ignored[name] && !inTestdata(name) && isBulky(from):
+		case ignored.IsBulk(name):
 			found, into.postponed = tripwire, append(into.postponed, name)
 		case info.IsDir():
 			if err := t.scan(into, name, from, ignored); err != nil {
@@ -113,26 +100,6 @@ func (t *Tree) scan(into *listing, dir, source string, ignored map[string]bool) 
 		entries[item.Name()] = found
 	}
 	return nil
-}
-
-func inTestdata(name string) bool { return slices.Contains(strings.Split(name, "/"), "testdata") }
-
-// isBulky looks no further than it must.
-func isBulky(name string) bool {
-	var files, bytes int64
-	bulky := func() bool { return files > bulkyFiles || bytes > bulkyBytes }
-	_ = filepath.WalkDir(name, func(_ string, item fs.DirEntry, err error) error {
-		if files++; err == nil && item.Type().IsRegular() {
-			if info, err := item.Info(); err == nil {
-				bytes += info.Size()
-			}
-		}
-		if bulky() {
-			return fs.SkipAll
-		}
-		return nil
-	})
-	return bulky()
 }
 
 // linkTarget makes a link into the checkout relative, so that it stays inside a mirror, and any other absolute.
