@@ -3,15 +3,17 @@ package testindex
 import (
 	"bytes"
 	"crypto/sha256"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
 	"strings"
 )
 
-// closure lists a test and all that it uses. It goes by names alone, so it may hold too much but never too little.
+// closure lists a test, its namesake in the external test package, and all that they use. It goes by
+// names alone, so it may hold too much but never too little.
 func (x *Index) closure(test Test) []*piece {
-	return x.reachedFrom(append([]*piece{test.code}, x.byName[everyTest]...), true)
+	return x.reachedFrom(slices.Concat([]*piece{test.code}, x.byName[test.Name], x.byName[everyTest]), true)
 }
 
 func (x *Index) reachedFrom(roots []*piece, withOtherTests bool) (found []*piece) {
@@ -42,7 +44,7 @@ func (x *Index) Digest(test Test) [sha256.Size]byte {
 	var sums [][]byte
 	for _, p := range x.closure(test) {
 		if p.key != "" {
-			sums = append(sums, p.sum[:])
+			sums = append(sums, fmt.Append(p.sum[:], p.importPaths()))
 		}
 	}
 	slices.SortFunc(sums, bytes.Compare)

@@ -28,26 +28,33 @@ type Case struct {
 type comparison struct {
 	*Index
 	edited map[*piece][]string
-	// redefined holds the names that the other version has more declarations for.
-	redefined map[string][]string
+	// displaced holds the pieces that read the same, but stand among other imports or under another name that matters.
+	displaced map[*piece][]string
+	// redefined holds the names that the other version has more declarations for, or writes to in more places.
+	redefined effects
 }
 
 // ChangedFrom lists the tests that other does not hold whole, themselves or through what they use.
 // A test that was only renamed or moved is not among them.
 func (x *Index) ChangedFrom(other *Index) []Change {
-	c := comparison{Index: x, edited: map[*piece][]string{}, redefined: map[string][]string{}}
-	for _, extra := range c.pair(x.declarations, other.declarations, func(a, b *piece) bool { return a.key == b.key }) {
-		// A dot import can only add names to its file, unless it takes the place of another there.
-		if extra.rebinds && (!extra.isDotImport || x.losesDotImport(extra.file, other)) {
-			for _, name := range extra.names {
-				c.redefined[name] = append(c.redefined[name], extra.file)
+	c := comparison{x, map[*piece][]string{}, map[*piece][]string{}, other.effects.beyond(x.effects)}
+	twins, extra := c.pair(x.declarations, other.declarations, func(a, b *piece) bool { return a.key == b.key })
+	for mine, theirs := range twins {
+		if !mine.meansTheSameIn(theirs) || mine.key != theirs.key && slices.ContainsFunc(x.reachedFrom([]*piece{mine}, true), func(p *piece) bool { return p.asksName }) {
+			c.displaced[mine] = []string{mine.file, theirs.file}
+		}
+	}
+	for _, added := range extra {
+		if added.rebinds || x.isOverriddenBy(added) {
+			for _, name := range added.names {
+				c.redefined[name] = append(c.redefined[name], added.file)
 			}
 		}
 	}
 	var changes []Change
 	for _, test := range x.Tests {
 		change := Change{Test: test, Rewritten: c.edited[test.code] != nil}
-		if c.examine(&change, test.code, nil) {
+		if c.examine(&change, test.code, nil) || c.differsOutsideCases(&change) {
 			change.Cases = nil
 		}
 		if slices.Sort(change.Files); len(change.Files) > 0 {
@@ -58,40 +65,53 @@ func (x *Index) ChangedFrom(other *Index) []Change {
 	return changes
 }
 
-func (x *Index) losesDotImport(file string, other *Index) bool {
-	return slices.ContainsFunc(x.byName[everyTest], func(mine *piece) bool {
-		return mine.isDotImport && mine.file == file &&
-			!slices.ContainsFunc(other.byName[everyTest], func(theirs *piece) bool { return theirs.sum == mine.sum && theirs.file == file })
+// isOverriddenBy reports whether a new method of a suite takes the place of one that the suite embeds.
+func (x *Index) isOverriddenBy(added *piece) bool {
+	if added.role != suiteMethod {
+		return false
+	}
+	suite := added.names[len(added.names)-1]
+	return slices.ContainsFunc(x.reachedFrom(x.byName[suite], true), func(p *piece) bool {
+		return p.role == suiteMethod && slices.Equal(p.labels, added.labels)
 	})
 }
 
 // pair finds the other version of each piece, by content or else by kinship, and returns those that are left over.
-func (c comparison) pair(mine, theirs []*piece, akin func(a, b *piece) bool) (extra []*piece) {
+// No piece stands for two, since code that reads the same can do different things, as by the name of its test.
+func (c comparison) pair(mine, theirs []*piece, akin func(a, b *piece) bool) (twins map[*piece]*piece, extra []*piece) {
 	type identity struct {
 		sum   [32]byte
 		place int
 	}
-	have, want := map[identity]bool{}, map[identity]bool{}
+	alike := map[identity][]*piece{}
 	for _, p := range theirs {
-		have[identity{p.sum, p.place}] = true
+		alike[identity{p.sum, p.place}] = append(alike[identity{p.sum, p.place}], p)
+	}
+	twins = map[*piece]*piece{}
+	taken := map[*piece]bool{}
+	take := func(p *piece, among []*piece, fits func(a, b *piece) bool) {
+		if at := slices.IndexFunc(among, func(other *piece) bool { return !taken[other] && fits(p, other) }); at >= 0 && twins[p] == nil {
+			twins[p], taken[among[at]] = among[at], true
+		}
+	}
+	stayed := func(a, b *piece) bool { return akin(a, b) && a.file == b.file }
+	for _, fits := range []func(a, b *piece) bool{stayed, akin, func(_, _ *piece) bool { return true }} {
+		for _, p := range mine {
+			take(p, alike[identity{p.sum, p.place}], fits)
+		}
 	}
 	for _, p := range mine {
-		want[identity{p.sum, p.place}] = true
-	}
-	extra = slices.DeleteFunc(slices.Clone(theirs), func(p *piece) bool { return want[identity{p.sum, p.place}] })
-	for _, p := range mine {
-		if have[identity{p.sum, p.place}] {
+		if twins[p] != nil {
 			continue
 		}
-		c.edited[p] = []string{p.file}
-		if at := slices.IndexFunc(extra, func(other *piece) bool { return akin(p, other) }); at >= 0 {
-			if c.edited[p] = append(c.edited[p], extra[at].file); c.isHeldBy(p, extra[at]) {
-				delete(c.edited, p)
-			}
-			extra = slices.Delete(extra, at, at+1)
+		take(p, theirs, stayed)
+		if take(p, theirs, akin); twins[p] == nil {
+			c.edited[p] = []string{p.file}
+		} else if !c.isHeldBy(p, twins[p]) {
+			c.edited[p] = []string{p.file, twins[p].file}
 		}
 	}
-	return extra
+	return twins, slices.DeleteFunc(slices.Clone(theirs), func(p *piece) bool { return taken[p] })
 }
 
 // isHeldBy compares the shells of two versions of a piece, and goes on to their cases.
@@ -100,13 +120,19 @@ func (c comparison) isHeldBy(mine, theirs *piece) bool {
 	if mine.extensible && len(shell) > len(mine.shell) {
 		shell = shell[:len(mine.shell)]
 	}
-	if !slices.Equal(mine.shell, shell) || !keepsChains(mine.cases, theirs.cases) {
+	if !slices.Equal(mine.shell, shell) || !keepsChains(mine.cases, theirs.cases) || slices.ContainsFunc(theirs.cases, mine.isDisturbedBy) {
 		return false
 	}
 	c.pair(mine.cases, theirs.cases, func(a, b *piece) bool {
 		return a.role != row && a.role == b.role && a.place == b.place && slices.Equal(a.labels, b.labels)
 	})
 	return true
+}
+
+// isDisturbedBy reports whether a case is new, shares variables, and comes before statements that may read them.
+func (p *piece) isDisturbedBy(other *piece) bool {
+	return other.chained && other.role != row && other.place < p.end &&
+		!slices.ContainsFunc(p.cases, func(own *piece) bool { return own.sum == other.sum && own.place == other.place })
 }
 
 // keepsChains reports whether the cases that may lean on each other are all there, with nothing put before them.
@@ -134,6 +160,8 @@ func keepsChains(mine, theirs []*piece) bool {
 func (c comparison) examine(change *Change, root *piece, path []*piece) (differs bool) {
 	var cases []*piece
 	seen := map[*piece]bool{}
+	// A method of a suite names the suite, but does not run its other methods.
+	inSuite := slices.ContainsFunc(path, func(p *piece) bool { return p.role >= suiteMethod })
 	var visit func(*piece)
 	follow := func(name string) {
 		change.Files, differs = append(change.Files, c.redefined[name]...), differs || c.redefined[name] != nil
@@ -141,7 +169,7 @@ func (c comparison) examine(change *Change, root *piece, path []*piece) (differs
 			switch {
 			case used.role == declaration || slices.Contains(used.labels, name):
 				visit(used)
-			case path == nil && !seen[used]:
+			case !inSuite && !seen[used]:
 				seen[used], cases = true, append(cases, used)
 			}
 		}
@@ -150,7 +178,8 @@ func (c comparison) examine(change *Change, root *piece, path []*piece) (differs
 		if seen[p] {
 			return
 		}
-		seen[p], change.Files, differs = true, append(change.Files, c.edited[p]...), differs || c.edited[p] != nil
+		files := c.difference(p)
+		seen[p], change.Files, differs = true, append(change.Files, files...), differs || files != nil
 		for _, name := range p.mentions {
 			follow(name)
 		}
@@ -168,6 +197,28 @@ func (c comparison) examine(change *Change, root *piece, path []*piece) (differs
 	for _, inner := range cases {
 		if way := append(slices.Clip(path), inner); !differs && !slices.Contains(path, inner) && c.examine(change, inner, way) {
 			change.Cases = append(change.Cases, Case{way, c.edited[inner] != nil && (inner.role == suiteMethod || inner.role == spec)})
+		}
+	}
+	return differs
+}
+
+func (c comparison) difference(p *piece) (files []string) {
+	return slices.Concat(c.edited[p], c.displaced[p])
+}
+
+// differsOutsideCases looks for a difference that examine could not place, as in a suite that a method of another runs.
+func (c comparison) differsOutsideCases(change *Change) (differs bool) {
+	if len(c.edited)+len(c.displaced) == 0 {
+		return false
+	}
+	var cases []*piece
+	for _, one := range change.Cases {
+		cases = append(cases, one.path[len(one.path)-1])
+	}
+	placed := c.reachedFrom(cases, false)
+	for _, p := range c.reachedFrom([]*piece{change.code}, true) {
+		if files := c.difference(p); files != nil && !slices.Contains(placed, p) {
+			change.Files, differs = append(change.Files, files...), true
 		}
 	}
 	return differs

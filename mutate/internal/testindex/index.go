@@ -2,13 +2,13 @@
 package testindex
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"go/ast"
 	"go/doc"
 	"go/parser"
 	"go/token"
 	"go/types"
-	"path"
 	"slices"
 	"strings"
 	"unicode"
@@ -38,6 +38,9 @@ type Index struct {
 	byName map[string][]*piece
 	// types holds the names of the types that the test files declare.
 	types map[string]bool
+	// uses counts how often each name is spelled, its declaration included.
+	uses    map[string]int
+	effects effects
 }
 
 // The names under which declarations are filed that no test has to mention.
@@ -50,20 +53,26 @@ const (
 
 // Read indexes files, given in the order in which their tests run. Of a file with syntax errors it reads what it can.
 func Read(files []File) *Index {
-	index := &Index{byName: map[string][]*piece{}, types: map[string]bool{}}
+	index := &Index{byName: map[string][]*piece{}, types: map[string]bool{}, uses: map[string]int{}, effects: effects{}}
 	var sources []*source
-	shared := tableUses{}
+	var decls []ast.Decl
 	for _, file := range files {
 		fset := token.NewFileSet()
 		syntax, _ := parser.ParseFile(fset, "", file.Source, parser.ParseComments|parser.SkipObjectResolution)
-		sources = append(sources, newSource(file, fset, syntax, shared))
+		sources, decls = append(sources, newSource(file, fset, syntax)), append(decls, syntax.Decls...)
 		for node := range ast.Preorder(syntax) {
-			if spec, ok := node.(*ast.TypeSpec); ok {
-				index.types[spec.Name.Name] = true
+			switch node := node.(type) {
+			case *ast.TypeSpec:
+				index.types[node.Name.Name] = true
+			case *ast.Ident:
+				index.uses[node.Name]++
 			}
 		}
 	}
+	tables, variables := readTables(decls), variablesOf(decls)
 	for _, s := range sources {
+		s.tables = tables
+		index.effects.add(s, variables)
 		index.read(s)
 	}
 	kind := func(t Test) int { return strings.IndexByte("TFE", t.Name[0]) }
@@ -84,17 +93,28 @@ func (x *Index) read(s *source) {
 			x.readFunction(s, decl, outputs)
 		case *ast.GenDecl:
 			for _, spec := range decl.Specs {
-				x.readSpec(s, decl, spec)
+				if decl.Tok != token.IMPORT {
+					x.readSpec(s, decl, spec)
+				}
 			}
 		}
 	}
+	for _, importPath := range s.imports.forEffect {
+		// It is done once, however many files ask for it.
+		if !slices.ContainsFunc(x.byName[everyTest], func(p *piece) bool { return p.key == importPath }) {
+			x.add(&piece{file: s.path, imports: &imports{}, shell: []string{importPath}, sum: sha256.Sum256([]byte(importPath))}, importPath, everyTest)
+		}
+	}
 }
+
+// implicitMethods start the names of the methods that libraries look for, on values whose type a test need never name.
+var implicitMethods = []string{"Equal", "String", "GoString", "Format", "Error", "Unwrap", "Marshal", "Unmarshal"}
 
 func (x *Index) readFunction(s *source, decl *ast.FuncDecl, outputs map[string]string) {
 	name, receiver := decl.Name.Name, receiverName(decl)
 	output, isExample := outputs[name]
 	switch {
-	case receiver != "" && isTestName(name):
+	case receiver != "" && isTestName(name) && decl.Type.Results == nil:
 		method := s.piece(decl, decl, decl.Pos(), decl.Body, "")
 		method.role, method.labels = suiteMethod, []string{name}
 		x.add(method, receiver+"."+name, name, receiver)
@@ -102,6 +122,9 @@ func (x *Index) readFunction(s *source, decl *ast.FuncDecl, outputs map[string]s
 		method, names := s.piece(decl, decl, decl.Pos(), nil, ""), []string{receiver}
 		if method.rebinds = true; !x.types[receiver] {
 			names = append(names, name)
+			if slices.ContainsFunc(implicitMethods, func(start string) bool { return strings.HasPrefix(name, start) }) {
+				names = append(names, everyTest)
+			}
 		}
 		x.add(method, receiver+"."+name, names...)
 	case isExample || isTestName(name):
@@ -119,6 +142,9 @@ func (x *Index) readFunction(s *source, decl *ast.FuncDecl, outputs map[string]s
 
 func (x *Index) readSpec(s *source, group *ast.GenDecl, spec ast.Spec) {
 	names := specNames(spec)
+	if slices.Equal(names, []string{"_"}) && !hasCall(spec) {
+		return // It has no effect, and nothing can use it.
+	}
 	if values, ok := spec.(*ast.ValueSpec); ok && len(values.Values) == 1 && names[0] == "_" {
 		if container := s.callCase(values, values.Values[0]); container != nil && container.role == specContainer {
 			x.add(container, "_"+container.labels[0], specRunner)
@@ -133,11 +159,25 @@ func (x *Index) readSpec(s *source, group *ast.GenDecl, spec ast.Spec) {
 	if group.Tok == token.CONST {
 		extent = group
 	}
-	found := s.piece(extent, extent, extent.Pos(), nil, "")
-	if imported, ok := spec.(*ast.ImportSpec); ok {
-		found.rebinds, found.isDotImport = true, imported.Name != nil && imported.Name.Name == "."
+	embedded := ""
+	if values, ok := spec.(*ast.ValueSpec); ok && group.Tok == token.VAR {
+		embedded = embedDirectives(group.Doc) + embedDirectives(values.Doc)
+		if hasCall(values) && !slices.ContainsFunc(names, func(name string) bool { return x.uses[name] > 1 }) {
+			names = append(names, everyTest)
+		}
 	}
-	x.add(found, names[0], names...)
+	x.add(s.piece(extent, extent, extent.Pos(), nil, embedded), names[0], names...)
+}
+
+func embedDirectives(doc *ast.CommentGroup) (directives string) {
+	if doc != nil {
+		for _, comment := range doc.List {
+			if strings.HasPrefix(comment.Text, "//go:embed") {
+				directives += comment.Text
+			}
+		}
+	}
+	return directives
 }
 
 func (x *Index) add(declaration *piece, key string, names ...string) {
@@ -169,23 +209,8 @@ func specNames(spec ast.Spec) []string {
 		for _, name := range spec.Names {
 			names = append(names, name.Name)
 		}
-	case *ast.ImportSpec:
-		names = append(names, importName(strings.Trim(spec.Path.Value, "\"`")))
-		if spec.Name != nil {
-			names[0] = strings.Replace(spec.Name.Name, ".", everyTest, 1) // Any name may come from a dot import.
-		}
 	}
 	return names
-}
-
-// importName guesses a package's name from its path, which may end in a major version.
-func importName(importPath string) string {
-	name := path.Base(importPath)
-	if len(name) > 1 && name[0] == 'v' && strings.Trim(name[1:], "0123456789") == "" {
-		name = path.Base(path.Dir(importPath))
-	}
-	name, _, _ = strings.Cut(strings.TrimPrefix(name, "go-"), ".")
-	return name
 }
 
 func isTestName(name string) bool {

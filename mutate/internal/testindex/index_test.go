@@ -3,6 +3,7 @@ package testindex
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -48,7 +49,7 @@ func (s *S) TestMethod() {}
 }
 
 func TestChangedFrom(t *testing.T) {
-	const uses, other = "func TestA(t *T) { helper(table, S{}, one) }\n", "func TestB(t *T) { b() }\n"
+	const uses, other = "func TestA(t *T) { helper(table, S{}, one) }\n", "func TestB(t *T) { b.F() }\n"
 	const helpers = "func helper() { deep() }\nfunc deep() { deep() }\nvar table = []int{1}\ntype S struct{}\nfunc (s *S) String() {}\nconst (zero = iota; one)\n"
 	before := read(uses+other, helpers)
 	for _, c := range []struct {
@@ -76,6 +77,33 @@ func TestChangedFrom(t *testing.T) {
 		}
 		if got != c.want {
 			t.Errorf("%q: got %q, want %q", c.after, got, c.want)
+		}
+	}
+}
+
+func TestDigestCoversWhatATestUses(t *testing.T) {
+	const source = "import rand \"math/rand\"\nfunc TestA(t *T) { helper(1) }\nfunc helper() { rand.Int(2) }\nfunc TestB(t *T) { b(3) }\nfunc init() { i(4) }\n"
+	digest := func(source string) [32]byte {
+		index := read(strings.Split(source, "---")...)
+		return index.Digest(index.Find("TestA/sub"))
+	}
+	whole := source + "---func TestA(t *T) { external(5) }"
+	for old, changes := range map[string]bool{"1": true, "2": true, "3": false, "4": true, "5": true, "math": true} {
+		if (digest(whole) != digest(strings.Replace(whole, old, "x", 1))) != changes {
+			t.Errorf("editing %s: want a new digest to be %t", old, changes)
+		}
+	}
+}
+
+func TestLocate(t *testing.T) {
+	index := read(`func TestA(t *testing.T) {
+	t.Run("outer one", func(t *testing.T) {
+		for _, tt := range table { t.Run(tt.name, tt.check) }
+	})
+}`, "var table = []row{\n{name: `first`},\n{name: `second`},\n}")
+	for name, want := range map[string]string{"TestA": "a:2", "TestA/x": "a:2", "TestA/outer_one": "a:3", "TestA/second#01": "b:4", "TestGone/first": ":0"} {
+		if file, line := index.Locate(name); fmt.Sprint(file, ":", line) != want {
+			t.Errorf("%s is at %s:%d, want %s", name, file, line, want)
 		}
 	}
 }

@@ -30,6 +30,12 @@ func (c Change) Among(ran []string) []string {
 
 // Among picks the names that may be this case's.
 func (c Case) Among(ran []string) (found []string) {
+	// A string of a row may be the name of another row, while its own name is made in some other way.
+	for _, p := range c.path {
+		if own := (piece{labels: p.ownLabels}); p.role == row && !slices.ContainsFunc(ran, own.isPartOf) {
+			return nil
+		}
+	}
 	for _, name := range ran {
 		if !slices.ContainsFunc(c.path, func(p *piece) bool { return !p.isPartOf(name) }) {
 			found = append(found, name)

@@ -20,16 +20,25 @@ type piece struct {
 	key   string
 	names []string
 	// rebinds is set on a declaration whose mere addition can change what other code does, as a method's can.
-	rebinds, isDotImport bool
+	rebinds bool
 	// labels are the strings that a case may be named after.
 	labels []string
+	// ownLabels are those of a row's that, as the name of a subtest, show all its checks to be in subtests named after it.
+	ownLabels []string
 	// sum covers all of it.
 	sum [sha256.Size]byte
+	// qualifiers are the names in all of it that may be packages', which imports explains.
+	qualifiers []string
+	imports    *imports
 
-	// shell is the text without the cases. Where statements can be added to its end and leave the earlier ones
-	// as they were, each is an element.
-	shell      []string
+	// shell is the text without the cases. In a test, each statement is an element.
+	shell []string
+	// extensible is set where statements can be added to its end and leave the earlier ones as they were.
 	extensible bool
+	// end is the place after which the shell only closes brackets.
+	end int
+	// asksName is set if the shell may call t.Name.
+	asksName bool
 	// mentions and strings are those of the shell.
 	mentions, strings []string
 	cases             []*piece
@@ -54,12 +63,12 @@ const (
 
 // source is a parsed test file.
 type source struct {
-	path   string
-	fset   *token.FileSet
-	syntax *ast.File
-	tokens []lexeme
-	// shared says how all files of the package use each name.
-	shared tableUses
+	path    string
+	fset    *token.FileSet
+	syntax  *ast.File
+	tokens  []lexeme
+	imports *imports
+	tables  tables
 }
 
 type lexeme struct {
@@ -68,8 +77,8 @@ type lexeme struct {
 	text string
 }
 
-func newSource(file File, fset *token.FileSet, syntax *ast.File, shared tableUses) *source {
-	s := &source{path: file.Path, fset: fset, syntax: syntax, shared: shared}
+func newSource(file File, fset *token.FileSet, syntax *ast.File) *source {
+	s := &source{path: file.Path, fset: fset, syntax: syntax}
 	var tokens scanner.Scanner
 	scanned := token.NewFileSet().AddFile("", int(syntax.FileStart), len(file.Source))
 	tokens.Init(scanned, file.Source, nil, 0)
@@ -81,9 +90,7 @@ func newSource(file File, fset *token.FileSet, syntax *ast.File, shared tableUse
 			s.tokens = append(s.tokens, lexeme{at, kind, text})
 		}
 	}
-	for _, decl := range syntax.Decls {
-		shared.add(decl)
-	}
+	s.imports = readImports(syntax, s.tokens)
 	return s
 }
 
@@ -97,7 +104,7 @@ func (s *source) index(at token.Pos) int {
 func (s *source) piece(decl, node ast.Node, from token.Pos, body *ast.BlockStmt, extra string) *piece {
 	p := &piece{file: s.path, line: s.fset.PositionFor(node.Pos(), false).Line, extensible: body != nil && !runsCodeLater(body)}
 	var breaks []token.Pos
-	if p.extensible {
+	if body != nil {
 		for _, stmt := range body.List {
 			breaks = append(breaks, stmt.Pos())
 		}
@@ -105,6 +112,7 @@ func (s *source) piece(decl, node ast.Node, from token.Pos, body *ast.BlockStmt,
 	}
 	cuts := s.casesIn(decl, node)
 	first, end := s.index(from), s.index(node.End())
+	p.qualifiers, p.imports = qualifiers(s.tokens[first:end]), s.imports
 	whole, part, size := []byte(extra), []byte(extra), 0
 	for _, t := range s.tokens[first:end] {
 		whole = append(append(whole, byte(t.kind), 0), t.text...)
@@ -126,16 +134,19 @@ func (s *source) piece(decl, node ast.Node, from token.Pos, body *ast.BlockStmt,
 			}
 			continue
 		}
-		size++
+		if size++; t.kind != token.RBRACE && t.kind != token.RPAREN {
+			p.end = size
+		}
 		part = append(append(part, byte(t.kind), 0), t.text...)
 		switch t.kind {
 		case token.IDENT:
 			p.mentions = append(p.mentions, mention(t.text))
+			p.asksName = p.asksName || t.text == "Name" && i+1 < end && s.tokens[i+1].kind == token.LPAREN
 		case token.STRING:
 			p.strings = append(p.strings, strings.Trim(t.text, "\"`"))
 		}
 	}
-	if !p.extensible {
+	if body == nil {
 		p.shell = []string{string(part)}
 	}
 	slices.Sort(p.mentions)
@@ -155,8 +166,10 @@ func runsCodeLater(body *ast.BlockStmt) bool {
 	later := false
 	ast.PreorderStack(body, nil, func(node ast.Node, stack []ast.Node) bool {
 		switch node := node.(type) {
-		case *ast.DeferStmt, *ast.GoStmt:
+		case *ast.GoStmt:
 			later = true
+		case *ast.DeferStmt:
+			later = later || !inFunctionLiteral(stack)
 		case *ast.CallExpr:
 			name := calledName(node)
 			later = later || strings.HasSuffix(name, "Cleanup") || name == "Parallel" && len(stack) > 2
@@ -164,6 +177,10 @@ func runsCodeLater(body *ast.BlockStmt) bool {
 		return !later
 	})
 	return later
+}
+
+func inFunctionLiteral(stack []ast.Node) bool {
+	return slices.ContainsFunc(stack, func(outer ast.Node) bool { _, ok := outer.(*ast.FuncLit); return ok })
 }
 
 func calledName(call *ast.CallExpr) string {
