@@ -88,6 +88,16 @@ func TestMergeKeepsOnceWhatEveryShardRepeats(t *testing.T) {
 	}
 }
 
+func TestMergeAddsUpWhatWasComparedAndReplayed(t *testing.T) {
+	for _, replayed := range []bool{false, true} {
+		first, second := shardOf(1, 2), shardOf(2, 2)
+		first.Mutation, second.Mutation = report.Mutation{Compared: 1, Reused: 10, Replayed: true}, report.Mutation{Compared: 2, Reused: 20, Replayed: replayed}
+		if got := mergeOne(t, first, second).Mutation; got.Compared != 3 || got.Reused != 30 || got.Replayed != replayed {
+			t.Errorf("got %+v", got)
+		}
+	}
+}
+
 func TestAnUnfinishedShardLeavesTheRunUnfinished(t *testing.T) {
 	second := shardOf(2, 2, report.Killed)
 	second.Incomplete = "interrupted"

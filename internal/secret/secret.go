@@ -4,6 +4,7 @@ package secret
 import (
 	"cmp"
 	"encoding/base64"
+	"encoding/json"
 	"net/url"
 	"os"
 	"slices"
@@ -20,6 +21,9 @@ const Margin = 8 << 10
 // shortest is the length under which a value, such as 1 or true, would match text that is no secret.
 const shortest = 5
 
+// shortestToken is the length from which the lone user name of a URL is taken for a token.
+const shortestToken = 20
+
 // Mask writes *** in place of each secret of this process's environment.
 func Mask(text string) string { return ownMasker().Replace(text) }
 
@@ -33,7 +37,10 @@ func masker(environment []string) *strings.Replacer {
 			secrets = append(secrets, spellings(value)...)
 		}
 		if address, err := url.Parse(value); err == nil && address.User != nil {
-			password, _ := address.User.Password()
+			password, isSet := address.User.Password()
+			if user := address.User.Username(); !isSet && len(user) >= shortestToken {
+				password = user
+			}
 			secrets = append(secrets, spellings(password)...)
 		}
 	}
@@ -68,7 +75,8 @@ func spellings(value string) (found []string) {
 		return nil
 	}
 	quoted := strconv.Quote(value)
-	forms := append(strings.Split(value, "\n"), quoted[1:len(quoted)-1], url.QueryEscape(value),
+	inJSON, _ := json.Marshal(value) // Any string has a form there.
+	forms := append(strings.Split(value, "\n"), quoted[1:len(quoted)-1], string(inJSON[1:len(inJSON)-1]), url.QueryEscape(value),
 		base64.RawStdEncoding.EncodeToString([]byte(value)), strings.Join(strings.Fields(value), "_"))
 	for _, form := range forms {
 		if form = strings.TrimSpace(form); len(form) >= shortest {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -149,6 +150,40 @@ func TestGoLinesIgnoreTheUsersDiffSettings(t *testing.T) {
 	c.equal(nil, err)
 	c.equal(map[string][]int{"my dir/a b.go": {2, 6}, "é \"q\".go": {8, 9}, "moved.go": {1}, "fresh.go": {1, 2}}, lines.Written)
 	c.equal([]int{3}, lines.Touched["shrunk.go"])
+}
+
+func TestMovedAndIndentedLinesAreNotWritten(t *testing.T) {
+	const block, rest = "total := price(order)\nreturn total, nil\n", "one()\ntwo()\nthree()\nfour()\n"
+	cases := map[string]struct {
+		before, after    string
+		written, touched []int
+	}{
+		"wrapped.go":   {"a()\nb()\n", "if ok {\n\ta()\n\tb()\n}\n", []int{1, 4}, []int{1, 2, 3, 4}},
+		"aligned.go":   {"\"a\\\"\": f(`\\`), // A.\n", "\"a\\\"\":   f(`\\`),   // A.\n\"long\": g(),\n", []int{2}, []int{1, 2}},
+		"string.go":    {"f(\"a\", \"b c\")\n", "f(\"a\", \"b  c\")\n", []int{1}, []int{1}},
+		"down.go":      {block + rest, rest + block, nil, []int{1, 5, 6}},
+		"copied.go":    {"once(upon, aTime, inAFarAwayLand)\n" + rest, rest + strings.Repeat("once(upon, aTime, inAFarAwayLand)\n", 2), []int{6}, []int{1, 5, 6}},
+		"by-chance.go": {"n++\n" + rest, rest + "n++\n", []int{5}, []int{1, 5}},
+		"from.go":      {rest + "func travels() { toAnotherFile(now) }\n", rest, nil, []int{4}},
+		"to.go":        {"", "func travels() { toAnotherFile(now) }\nfresh()", []int{2}, []int{1, 2}},
+	}
+	c := newCheckout(t)
+	for name, file := range cases {
+		if file.before != "" {
+			c.write(name, file.before)
+		}
+	}
+	c.commit("before")
+	for name, file := range cases {
+		c.write(name, file.after)
+	}
+	lines, err := c.load(Spec{}).GoLines(t.Context())
+	c.equal(nil, err)
+	for name, file := range cases {
+		if !slices.Equal(lines.Written[name], file.written) || !slices.Equal(lines.Touched[name], file.touched) {
+			t.Errorf("%s: %v are written and %v touched, want %v and %v", name, lines.Written[name], lines.Touched[name], file.written, file.touched)
+		}
+	}
 }
 
 func TestTreesAreValidFileSystems(t *testing.T) {

@@ -33,12 +33,24 @@ func readHunk(file string, start int, body string) hunk {
 	return h
 }
 
+// withoutLayout also drops the spaces between strings, which gofmt uses to align values and comments.
 func withoutLayout(line string) string {
-	code, quoted := strings.TrimSpace(line), ""
-	if at := strings.IndexAny(code, "\"'`"); at >= 0 {
-		code, quoted = code[:at], code[at:]
+	var code strings.Builder
+	var quote rune
+	escaped := false
+	for _, r := range strings.TrimSpace(line) {
+		switch {
+		case quote == 0 && unicode.IsSpace(r):
+			continue
+		case quote == 0 && strings.ContainsRune("\"'`", r):
+			quote = r
+		case r == quote && !escaped:
+			quote = 0
+		}
+		escaped = r == '\\' && !escaped && quote != '`'
+		code.WriteRune(r)
 	}
-	return strings.Join(strings.Fields(code), "") + quoted
+	return code.String()
 }
 
 // movedLetters is how many letters and digits a run of lines needs in order to count as moved from

@@ -7,11 +7,13 @@ import (
 	"errors"
 	"io"
 	"os"
+	"os/exec"
+	"runtime"
 	"testing"
 	"time"
 )
 
-const hogVariable = "PROC_TEST_HOG"
+const hogVariable, superviseVariable = "PROC_TEST_HOG", "PROC_TEST_SUPERVISE"
 
 func TestMain(m *testing.M) {
 	if os.Getenv(hogVariable) != "" {
@@ -21,7 +23,71 @@ func TestMain(m *testing.M) {
 		}
 		time.Sleep(time.Hour)
 	}
+	if script := os.Getenv(superviseVariable); script != "" {
+		s, err := Supervise(".", Fence{})
+		if err != nil {
+			panic(err)
+		}
+		cmd := Command(context.Background(), "sh", "-c", script)
+		cmd.Stdout = os.Stdout
+		if len(os.Args) > 1 {
+			panic(s.RunConfined(cmd, 0))
+		}
+		panic(s.Run(cmd))
+	}
 	os.Exit(m.Run())
+}
+
+func TestNothingOutlivesAKilledSupervisor(t *testing.T) {
+	// The pause lets the supervisor list the group.
+	scripts := []string{"env -i sleep 90 & sleep 0.2; echo up; wait"}
+	if _, err := exec.LookPath("setsid"); err == nil && runtime.GOOS == "linux" {
+		scripts = append(scripts, "setsid sh -c 'echo up; exec sleep 90' & wait")
+	}
+	for _, script := range scripts {
+		for _, args := range [][]string{nil, {"confined"}} {
+			self, selfErr := os.Executable()
+			out, in, err := os.Pipe()
+			supervisor := exec.Command(self, args...)
+			supervisor.Dir, supervisor.Stdout, supervisor.Env = t.TempDir(), in, append(os.Environ(), superviseVariable+"="+script)
+			if err := errors.Join(selfErr, err, supervisor.Start(), in.Close(), out.SetReadDeadline(time.Now().Add(time.Minute))); err != nil {
+				t.Fatal(err)
+			}
+			_, err = out.Read(make([]byte, 3))
+			if err := errors.Join(err, supervisor.Process.Kill()); err != nil || supervisor.Wait() == nil {
+				t.Fatalf("%q did not run until it was killed: %v", script, err)
+			}
+			if _, err := io.ReadAll(out); err != nil {
+				t.Errorf("%q %s left a process behind: %v", script, args, err)
+			}
+		}
+	}
+}
+
+func TestTheReaperForgetsGroupsThatHaveEnded(t *testing.T) {
+	r, err := startReaper(t.TempDir())
+	bystander := Command(t.Context(), "cat")
+	input, inputErr := bystander.StdinPipe()
+	if err := errors.Join(err, inputErr, bystander.Start()); err != nil {
+		t.Fatal(err)
+	}
+	r.watch(bystander.Process.Pid)() // As if it had been given the id of a group that is gone.
+	r.close()
+	if err := errors.Join(input.Close(), bystander.Wait()); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestASupervisedCommandKeepsItsEnvironment(t *testing.T) {
+	t.Setenv("PROC_TEST_KEPT", "yes")
+	s, err := Supervise(t.TempDir(), Fence{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.Close()
+	if err := s.Run(Command(t.Context(), "sh", "-c", `test "$PROC_TEST_KEPT" = yes`)); err != nil {
+		t.Error(err)
+	}
 }
 
 func TestNoGrandchildOutlivesTheRun(t *testing.T) {

@@ -51,7 +51,7 @@ func (s *Supervisor) RunConfined(cmd *exec.Cmd, memoryCap int64) error {
 }
 
 func (s *Supervisor) run(cmd *exec.Cmd, start func() error, memoryCap int64) error {
-	cmd.Env = append(cmd.Env, s.reaper.marker)
+	cmd.Env = append(cmd.Environ(), s.reaper.marker)
 	if err := start(); err != nil {
 		return err
 	}

@@ -82,6 +82,26 @@ func TestIsDocs(t *testing.T) {
 	}
 }
 
+const token = "token-that-must-not-show"
+
+// TestMain sets the secret before anything is masked, since the environment is read once.
+func TestMain(m *testing.M) {
+	_ = os.Setenv("API_TOKEN", token)
+	m.Run()
+}
+
+func TestSecretsAreMaskedEvenWhereALineIsCut(t *testing.T) {
+	var out output
+	padding := strings.Repeat("x", maxLineSize-10)
+	for _, piece := range []string{"--- FAIL: TestA/" + token[:9], token[9:] + "\n", padding + token + padding + "\n", "\x1b[31m" + token + "\x1b[0m"} {
+		_, _ = out.Write([]byte(piece))
+	}
+	tail, names := out.finish()
+	if diff := cmp.Diff([]string{"--- FAIL: TestA/***\n" + padding + "***xxxxxxx\n***", "TestA/***"}, append([]string{tail}, names...)); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func namesIn(text string) []string {
 	var out output
 	for _, piece := range strings.SplitAfter(text, " ") {

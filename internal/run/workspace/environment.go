@@ -3,7 +3,6 @@ package workspace
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -21,13 +20,12 @@ var OwnVariables = append([]string{"PWD", "TMPDIR", "TMP", "TEMP", "GOTMPDIR", "
 // environment turns the user's variables into a test's, in which no path leads into the checkout.
 func (c *Copy) environment(variables []string) []string {
 	w := c.workspace
-	inCheckout := regexp.MustCompile(`(^|[=:;,\s"']|//)` + regexp.QuoteMeta(w.Root) + `($|[/\\:;,\s"'])`)
 	var env []string
 	for _, variable := range variables {
 		name, value, _ := strings.Cut(variable, "=")
 		isCache := slices.ContainsFunc(w.caches, func(cache string) bool { return Within(cache, value) })
 		if name != "PATH" && !isCache {
-			value = inCheckout.ReplaceAllString(value, "${1}"+strings.ReplaceAll(c.Dir, "$", "$$")+"${2}")
+			value = movePaths(value, w.Root, c.Dir)
 		}
 		if !slices.Contains(OwnVariables, name) {
 			env = append(env, name+"="+value)
@@ -38,6 +36,21 @@ func (c *Copy) environment(variables []string) []string {
 	return append(env, "TMPDIR="+c.temp, "TMP="+c.temp, "TEMP="+c.temp, "GOTMPDIR="+c.temp,
 		"GIT_CEILING_DIRECTORIES="+strings.Join(ceilings, string(os.PathListSeparator)),
 		relocateEnv+"="+c.Relocation())
+}
+
+// movePaths replaces a folder wherever a path in a list, flag or URL starts with it.
+func movePaths(text, from, to string) string {
+	const separators = "=:;, \t\n\"'"
+	var moved strings.Builder
+	parts := strings.Split(text, from)
+	for i, before := range parts[:len(parts)-1] {
+		after := parts[i+1]
+		word := before[strings.LastIndexAny(before, separators)+1:]
+		starts := before == "" && i == 0 || before != "" && slices.Contains([]string{"", "//", "-I", "-L"}, word)
+		ends := after == "" && i == len(parts)-2 || after != "" && strings.Contains(separators+`/\`, after[:1])
+		moved.WriteString(before + map[bool]string{false: from, true: to}[starts && ends])
+	}
+	return moved.String() + parts[len(parts)-1]
 }
 
 // Relocation is the checkout and the copy, on a line each.

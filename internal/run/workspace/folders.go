@@ -73,7 +73,10 @@ func clearUnused(parent, prefix string, obsolete func(root string, used time.Tim
 		}
 		lock := flock.New(filepath.Join(dir, lockFile))
 		if free, _ := lock.TryLock(); free {
-			_, _ = lock.Close(), mirror.RemoveAll(dir)
+			// The lock keeps a run that starts now from using the folder as it goes. Windows cannot remove that open file.
+			if err := mirror.RemoveAll(dir); errors.Join(lock.Close(), err) != nil {
+				_ = mirror.RemoveAll(dir)
+			}
 		}
 	}
 }

@@ -4,6 +4,7 @@ package cache
 
 import (
 	"compress/gzip"
+	"context"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
@@ -14,6 +15,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/gofrs/flock"
 )
 
 const suffix = ".json.gz"
@@ -26,6 +29,18 @@ type Store struct {
 }
 
 func (s Store) path(key []byte) string { return filepath.Join(s.Dir, hex.EncodeToString(key)+suffix) }
+
+// lock keeps other processes from replacing an entry between its reading and its writing. Without it only
+// their additions can be lost, so it is not waited for long.
+func (s Store) lock() (unlock func()) {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	lock := flock.New(filepath.Join(s.Dir, "lock"))
+	if os.MkdirAll(s.Dir, 0o700) == nil {
+		_, _ = lock.TryLockContext(ctx, 2*time.Millisecond)
+	}
+	return func() { _ = lock.Close() }
+}
 
 // Get returns the value stored under a key.
 func Get[T any](s Store, key []byte) (value T, ok bool) {
@@ -40,7 +55,7 @@ func Get[T any](s Store, key []byte) (value T, ok bool) {
 	}
 	data, err := io.ReadAll(unzipped) // Only at the end is the checksum compared.
 	if err != nil || json.Unmarshal(data, &value) != nil {
-		return value, false
+		return *new(T), false // A part of it may have been decoded.
 	}
 	_ = os.Chtimes(file.Name(), time.Time{}, time.Now())
 	return value, true

@@ -107,6 +107,7 @@ func (l *Ledger[T]) Save(keep func(T) bool) {
 	if len(l.added.Entries) == 0 {
 		return
 	}
+	defer l.store.lock()()
 	var merged page[T]
 	for _, from := range []page[T]{l.added, readPage[T](l.store, l.key)} {
 		moved := map[int]int{}

@@ -51,3 +51,22 @@ var value, other = computed(), 2
 		}
 	}
 }
+
+func TestFrom(t *testing.T) {
+	p := Read([][]byte{[]byte(`package p
+func Entry() { helper(); other.Call() }
+func helper() { helper() }
+func Alone() { lonely() }
+type Kind int
+func (Kind) String() { spell() }
+func spell() {}
+func init() { register() }
+func register() {}
+`)})
+	for name, want := range map[string]string{"Entry": "[Entry helper init register]", "Kind": "[Kind init register spell]", "missing": "[init register]"} {
+		reached, used := p.From(map[string]bool{name: true})
+		if got := spell(Set{Names: reached}); got != want || used["Call"] != (name == "Entry") || used["lonely"] {
+			t.Errorf("%s reaches %s and uses %v, want %s", name, got, used, want)
+		}
+	}
+}

@@ -18,10 +18,13 @@ import (
 	"github.com/guardian/guardian/mutate/internal/instrument"
 )
 
+const token = "token-that-must-not-show"
+
 // The jobs of these tests run this very binary, which then does what the file "act" in its folder says.
 func TestMain(m *testing.M) {
 	act, err := os.ReadFile("act")
 	if err != nil {
+		_ = os.Setenv("API_TOKEN", token) // The environment is read once, before anything is masked.
 		os.Exit(m.Run())
 	}
 	control := os.Getenv(instrument.ControlEnv)
@@ -180,5 +183,16 @@ func TestTranscriptIsBounded(t *testing.T) {
 	}
 	if text := output.text("/root"); !strings.Contains(text[:longestLine], "x--- FAIL: A (0s)\n") || len(text) > 2*keptOutput || !strings.HasSuffix(text, "line\nend") {
 		t.Errorf("got %d bytes of text: %.2000s", len(text), text)
+	}
+}
+
+func TestSecretsAreMaskedEvenWhereALineIsCut(t *testing.T) {
+	var output transcript
+	padding := strings.Repeat("x", longestLine-10)
+	for _, chunk := range []string{"a " + token[:9], token[9:] + "\n", strings.Repeat("y", 1<<16) + token + padding + "\n", token} {
+		_, _ = output.Write([]byte(chunk))
+	}
+	if got := output.text("/root"); got != "a ***\nyyyyyy***"+padding+"\n***" {
+		t.Errorf("got %q", got)
 	}
 }
