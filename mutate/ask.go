@@ -3,7 +3,6 @@ package mutate
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/guardian/guardian/internal/run/gotool"
 	"github.com/guardian/guardian/mutate/internal/sandbox"
@@ -26,8 +25,7 @@ func (t *tests) ask(ctx context.Context, tr *trial, q question) (suite.Verdict, 
 		}
 	}
 	if tr.binaries[t] == nil {
-		code := map[string][]byte{tr.File: tr.Apply(tr.file.source)}
-		path, err := t.compile(ctx, code)
+		binary, err := t.buildWith(ctx, map[string][]byte{tr.File: tr.Apply(tr.file.source)})
 		if failure, ok := errors.AsType[*gotool.CompileError](err); ok {
 			return suite.Verdict{Status: report.Invalid, Reason: failure.Places[0].Message}, nil
 		}
@@ -37,19 +35,20 @@ func (t *tests) ask(ctx context.Context, tr *trial, q question) (suite.Verdict, 
 		if tr.binaries == nil {
 			tr.binaries = map[*tests]*sandbox.Binary{}
 		}
-		tr.binaries[t] = new(t.binary(path, code))
+		tr.binaries[t] = binary
 	}
 	m.Binary = tr.binaries[t]
 	return q(ctx, m)
 }
 
 func (t *tests) describe(tr *trial) suite.Mutant {
-	m := suite.Mutant{Function: tr.Function, SteersLoop: tr.SteersLoop, Likely: t.verdicts.lastKiller(tr)}
+	m := suite.Mutant{Function: tr.Function, SteersLoop: tr.SteersLoop}
 	if t.wiring.has[tr.Mutant] {
 		m.Slot = tr.slot
 	}
+	last := t.verdicts.last(tr)
 	// Tests that changed along with the code are likely to be about it.
-	m.Likely = slices.Concat(m.Likely, t.likely)
+	m.LastKiller, m.LastSurvived, m.Likely = last.KilledBy, last.Status.Survived(), t.likely
 	return m
 }
 

@@ -23,18 +23,12 @@ func (s *session) atBase(files []string) (map[string][]byte, error) {
 
 // baseTests builds the package's tests as they were, on the code as it was. It is nil if they do not build.
 func (p *pkg) baseTests(ctx context.Context) (*sandbox.Binary, error) {
-	base, err := p.base.Get(func() (_ *tests, err error) {
-		base := &tests{pkg: p, listed: p.listed}
-		if p.old != nil {
-			base.listed = p.old.listed
+	binary, err := p.base.original.Get(func() (_ *sandbox.Binary, err error) {
+		if p.base.edits, err = p.atBase(p.Changed); err != nil {
+			return nil, err
 		}
-		base.edits, err = p.atBase(p.Changed)
-		return base, err
+		return p.base.buildWith(ctx, nil)
 	})
-	if err != nil {
-		return nil, err
-	}
-	binary, err := base.buildOriginal(ctx)
 	if isBuildFailure(err) || err == nil && binary.Path == "" {
 		return nil, nil
 	}

@@ -34,7 +34,7 @@ func (p *pkg) needsOldTests() bool {
 // startOld runs the old tests that today's do not hold whole, on today's code.
 func (p *pkg) startOld(ctx context.Context) error {
 	old := p.old
-	sameBinary := len(old.changes) == 0 && !p.isDataCompiledIn() && (len(p.today.changes) == 0 || len(p.replacedData()) == 0)
+	sameBinary := len(old.changes) == 0 && !p.isDataCompiledIn() && (len(p.today.changes) == 0 || len(p.replacedData) == 0)
 	if !sameBinary {
 		if built, err := p.buildOld(ctx); !built {
 			return err

@@ -15,11 +15,6 @@ func (p *pkg) changedData() []string {
 	return slices.DeleteFunc(slices.Clone(p.changedTests), func(file string) bool { return !scope.IsTestdata(file) })
 }
 
-// replacedData lists the testdata that was edited or deleted, and not just added.
-func (p *pkg) replacedData() []string {
-	return slices.DeleteFunc(p.changedData(), func(file string) bool { return p.old.edits[file] == nil })
-}
-
 // isDataCompiledIn reports whether changed testdata may be embedded or imported, where no log shows who uses it.
 func (p *pkg) isDataCompiledIn() bool {
 	isData := func(importPath string) bool { return strings.Contains(importPath, "/testdata") }
@@ -65,7 +60,7 @@ func (t *tests) dataReadBy(name string) []string {
 // testsOfChangedData names the top-level tests to run on the base's data, going by what today's read.
 // Where that cannot be told, it is all of them.
 func (p *pkg) testsOfChangedData() (tests []string) {
-	today, replaced := p.today, p.replacedData()
+	today, replaced := p.today, p.replacedData
 	var readers []string
 	isUnseen := func(file string) bool {
 		// A file that is gone was found by its name, or by listing a folder that is still there.
@@ -94,14 +89,14 @@ func (p *pkg) oldReadersOfNewData() []string {
 	if !p.today.canJudge() {
 		return nil
 	}
-	added := slices.DeleteFunc(p.changedData(), func(file string) bool { return p.old.edits[file] != nil })
+	added := slices.DeleteFunc(p.changedData(), func(file string) bool { return slices.Contains(p.replacedData, file) })
 	changed := p.today.changedUnits()
 	return slices.DeleteFunc(p.today.readers(added), func(test string) bool { return suite.Within(test, changed...) })
 }
 
 // dataSuspects names the old tests and subtests that changed data may have weakened.
 func (p *pkg) dataSuspects(tested []string) (suspects []string) {
-	for _, file := range p.replacedData() {
+	for _, file := range p.replacedData {
 		readers := p.old.readers([]string{file})
 		if len(readers) == 0 && (p.isDataCompiledIn() || !p.today.canJudge() || len(p.today.readers([]string{file})) == 0) {
 			readers = tested

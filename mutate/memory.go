@@ -16,6 +16,7 @@ import (
 	"github.com/guardian/guardian/internal/catalog"
 	"github.com/guardian/guardian/internal/run/scope"
 	"github.com/guardian/guardian/internal/run/workspace"
+	"github.com/guardian/guardian/internal/secret"
 	"github.com/guardian/guardian/mutate/internal/cache"
 	"github.com/guardian/guardian/mutate/internal/instrument"
 	"github.com/guardian/guardian/mutate/internal/sandbox"
@@ -216,7 +217,7 @@ func (m *memory) replay(r *run) (Result, bool) {
 	return kept.Result, true
 }
 
-// save keeps the verdicts of a run and, if it is whole and owes nothing to chance, its result.
+// save keeps the verdicts of a run and, if it is whole, owes nothing to chance and holds no secret, its result.
 func (m *memory) save(r *run, result Result, whole bool) {
 	if m == nil {
 		return
@@ -235,7 +236,8 @@ func (m *memory) save(r *run, result Result, whole bool) {
 		}
 	}
 	flaky := slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return f.Rule == catalog.FlakyTest })
-	if whole && !flaky && m.replayKey != nil && !slices.ContainsFunc(r.trials, func(t *trial) bool { return t.untried > 0 }) {
+	said := fmt.Sprint(result)
+	if whole && !flaky && secret.Mask(said) == said && m.replayKey != nil && !slices.ContainsFunc(r.trials, func(t *trial) bool { return t.untried > 0 }) {
 		cache.Put(m.store, m.replayKey, kept)
 	}
 }

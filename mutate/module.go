@@ -42,11 +42,15 @@ type pkg struct {
 	// leads is read only when a survivor needs it.
 	leads struct{ code, tests *leads.Package }
 
-	// today is nil until the package is listed, and old is nil where no test changed.
-	today, old  *tests
-	comparison  comparison
-	base        parallel.Once[*tests]
-	baseResults parallel.Once[suite.Results]
+	// testsChanged is set if more than the layout of its tests did, and replacedData lists the testdata that was not just added.
+	testsChanged bool
+	replacedData []string
+
+	// today is nil until the package is listed. old is the base's tests on today's code, and nil where
+	// no test file changed. base is the same on the base's code.
+	today, old, base *tests
+	baseResults      parallel.Once[suite.Results]
+	comparison       comparison
 }
 
 // pkg is for a folder that lies in a module.
@@ -111,7 +115,7 @@ func (r *run) list(ctx context.Context, packages []*pkg) error {
 			if at := slices.IndexFunc(listed, func(found gotool.Package) bool { return r.relative(found.Dir) == p.dir }); at >= 0 {
 				p.listed = listed[at]
 			}
-			p.today = &tests{pkg: p, edits: r.Edits, listed: p.listed}
+			p.today, p.base = &tests{pkg: p, edits: r.Edits, listed: p.listed}, &tests{pkg: p, listed: p.listed}
 		}
 		return nil
 	})

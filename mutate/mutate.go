@@ -119,7 +119,7 @@ func (s *session) execute(ctx context.Context) (Result, error) {
 	}
 	go s.runner.Warm(limited)
 	queue, err := r.judge(limited)
-	if errors.Is(err, errTooShallow) {
+	for errors.Is(err, errTooShallow) {
 		if r, err = s.newRun(r.depth); err == nil {
 			queue, err = r.judge(limited)
 		}

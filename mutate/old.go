@@ -58,6 +58,9 @@ func (p *pkg) compareTests() error {
 			}
 		}
 	}
+	p.base.listed = p.old.listed
+	p.replacedData = slices.DeleteFunc(p.changedData(), func(file string) bool { return p.old.edits[file] == nil })
+	p.testsChanged = len(p.today.changes)+len(p.old.changes)+len(p.changedData()) > 0
 	return nil
 }
 
@@ -70,7 +73,7 @@ func (p *pkg) wasRemoved() bool {
 
 // mayLoseKills is false where every old test, row and helper is intact, and so is the data that they had.
 func (p *pkg) mayLoseKills() bool {
-	return p.old != nil && p.Only.IsEmpty() && (len(p.old.changes) > 0 || len(p.replacedData()) > 0 || p.depth[p.dir] == importedCode)
+	return p.old != nil && p.Only.IsEmpty() && (len(p.old.changes) > 0 || len(p.replacedData) > 0 || p.depth[p.dir] == importedCode)
 }
 
 // buildOld builds the base's tests on today's code, giving up the files that no longer compile. It
@@ -90,6 +93,7 @@ func (p *pkg) buildOld(ctx context.Context) (bool, error) {
 		if err := old.list(ctx); err != nil {
 			return false, err
 		}
+		old.changes = old.index.ChangedFrom(p.today.index)
 	}
 	return false, nil
 }
@@ -105,7 +109,6 @@ func (t *tests) giveUp(places []gotool.Place) bool {
 			continue
 		}
 		seen[file] = true
-		t.changes = slices.DeleteFunc(t.changes, func(c testindex.Change) bool { return c.File == file })
 		today, _ := read(p.checkout, p.Edits, file)
 		if old, edited := t.edits[file]; !edited || bytes.Equal(old, today) {
 			edits[file] = nil

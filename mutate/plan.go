@@ -10,11 +10,14 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/guardian/guardian/internal/catalog"
 	"github.com/guardian/guardian/internal/run/scope"
+	"github.com/guardian/guardian/internal/words"
+	"github.com/guardian/guardian/mutate/internal/testindex"
 	"github.com/guardian/guardian/report"
 )
 
@@ -39,6 +42,14 @@ func (s *session) isExcluded(file string) bool {
 
 // plan finds the folders whose code or tests changed, and opens the go command for their modules.
 func (r *run) plan() error {
+	for file := range r.Lines {
+		if _, err := fs.Stat(r.checkout, file); err != nil && !scope.Hidden(file) && !r.isExcluded(file) {
+			r.note(report.Finding{
+				Rule: catalog.NotBuilt, File: file, Message: "this file is not built, because it is not checked out, so it was not mutated",
+				Fix: "In a sparse checkout, add the folders that changed with `git sparse-checkout add`.",
+			})
+		}
+	}
 	changedTests := r.layout.ChangedTests(r.Changed)
 	for _, dir := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(r.layout.Folders(), maps.Keys(changedTests))))) {
 		changedCode := slices.DeleteFunc(slices.Clone(r.layout.GoFiles(dir)), func(file string) bool {
@@ -79,9 +90,31 @@ func (r *run) noteNotBuilt(files []string, why, fix string) {
 		if source == nil || path.Ext(file) != ".go" || scope.Hidden(file) || isNeverMutated(source) {
 			continue
 		}
-		what := map[bool]string{true: "its tests did not run", false: "it was not mutated"}[scope.IsTest(file)]
+		what := "it was not mutated"
+		if scope.IsTest(file) {
+			what = "its tests did not run" + r.changedTestsOf(file, source)
+		}
 		r.note(report.Finding{Rule: catalog.NotBuilt, File: file, Message: "this file is not built, because " + why + ", so " + what, Fix: fix})
 	}
+}
+
+// changedTestsOf names, in brackets, the tests that changed in a file that is read by itself.
+func (r *run) changedTestsOf(file string, source []byte) string {
+	before, _ := read(r.Before, nil, file) // Without it, all are new.
+	index := func(source []byte) *testindex.Index {
+		return testindex.Read([]testindex.File{{Path: file, Source: source}})
+	}
+	today, old := index(source), index(before)
+	var names []string
+	for _, change := range slices.Concat(today.ChangedFrom(old), old.ChangedFrom(today)) {
+		if !slices.Contains(names, change.Name) {
+			names = append(names, change.Name)
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return " (changed: " + words.Clip(strings.Join(names, ", "), 300) + ")"
 }
 
 // isNeverMutated is true of generated files, and of scripts that `//go:build ignore` keeps out of every build.

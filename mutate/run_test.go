@@ -120,7 +120,7 @@ func TestWhatIsSaidInFindings(t *testing.T) {
 			"the old TestBent fails on today's code as it did at the base",
 		},
 		"stale":     {"the old version of this file does not compile against today's code (no good)", "crash outside any test", "do not build against"},
-		"not_built": {"so it was not mutated", "so its tests did not run"},
+		"not_built": {"so it was not mutated", "so its tests did not run (changed: TestPlan9)"},
 	} {
 		result := scenario(t, name).play(t)
 		for _, want := range wants {
@@ -253,6 +253,7 @@ func TestRunWithoutAToolchain(t *testing.T) {
 		"absent":                       {Root: root, Dir: filepath.Join(root, "absent")},
 		"matches no Go":                {Root: root, Packages: []string{"./q"}},
 		"in no Go module":              {Root: root, All: true, Shard: Shard{Index: 2, Count: 2}},
+		"not checked out":              {Root: root, Lines: map[string][]int{"far/p.go": {1}}},
 		"it is in no Go":               {Root: root, Lines: map[string][]int{"p.go": {1}}},
 		"[] false 0  0 false 0} <nil>": {Root: root, Changed: []string{"README.md", "p_test.go"}},
 	} {

@@ -38,9 +38,6 @@ func (p *pkg) noteSkipped(version *tests, edited []string) {
 
 // longTests names the tests that did not run because of -short.
 func (t *tests) longTests() (long []string) {
-	if slices.Contains(t.switched.Args, "-test.short=false") {
-		return nil
-	}
 	ran := t.suite.Tests()
 	if t.suite.Behaviour("").AskedShort && len(ran) == 0 {
 		for _, test := range t.index.Tests {

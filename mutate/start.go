@@ -16,9 +16,7 @@ import (
 )
 
 // isChanged is true of a package that is itself under judgement, and whose tests must therefore pass.
-func (p *pkg) isChanged() bool {
-	return len(p.changedCode) > 0 || p.today != nil && len(p.today.changes) > 0 || p.old != nil && (len(p.old.changes) > 0 || len(p.changedData()) > 0)
-}
+func (p *pkg) isChanged() bool { return len(p.changedCode) > 0 || p.testsChanged }
 
 // errTooSlow is returned for tests that nobody asked for, and that would take up the budget.
 var errTooSlow = errors.New("the tests did not fit the budget")

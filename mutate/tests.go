@@ -129,10 +129,13 @@ func isProgramStarter(importPath string) bool {
 
 // buildOriginal builds the tests with no switch in the code.
 func (t *tests) buildOriginal(ctx context.Context) (*sandbox.Binary, error) {
-	return t.original.Get(func() (*sandbox.Binary, error) {
-		path, err := t.compile(ctx, nil)
-		return new(t.binary(path, nil)), err
-	})
+	return t.original.Get(func() (*sandbox.Binary, error) { return t.buildWith(ctx, nil) })
+}
+
+// buildWith builds the tests with no switch, but with some files of code replaced.
+func (t *tests) buildWith(ctx context.Context, code map[string][]byte) (*sandbox.Binary, error) {
+	path, err := t.compile(ctx, code)
+	return new(t.binary(path, code)), err
 }
 
 func isBuildFailure(err error) bool {

@@ -11,6 +11,7 @@ import (
 	"github.com/guardian/guardian/internal/run/gotool"
 	"github.com/guardian/guardian/internal/run/parallel"
 	"github.com/guardian/guardian/internal/run/scope"
+	"github.com/guardian/guardian/internal/secret"
 	"github.com/guardian/guardian/mutate/internal/cache"
 	"github.com/guardian/guardian/mutate/internal/outline"
 	"github.com/guardian/guardian/mutate/internal/suite"
@@ -191,32 +192,37 @@ func (c *verdictCache) recall(tr *trial) (suite.Verdict, bool) {
 	return verdict, true
 }
 
-// lastKiller has one name, or none.
-func (c *verdictCache) lastKiller(tr *trial) []string {
-	if c == nil {
-		return nil
+// last returns the verdict of an earlier run as a guess, whether or not it still holds.
+func (c *verdictCache) last(tr *trial) (kept keptVerdict) {
+	if c != nil {
+		kept, _ = c.ledger.Get(c.name(tr))
 	}
-	kept, _ := c.ledger.Get(c.name(tr))
-	return slices.DeleteFunc([]string{kept.KilledBy}, func(name string) bool { return name == "" })
+	return kept
 }
 
-// remember passes over verdicts that took no run.
+func (c *verdictCache) basisFacts(basis suite.Basis) []cache.Fact {
+	facts := c.memory.inputFacts(basis, c.tests.pkg.tool)
+	for mark := range basis.Marks {
+		facts = append(facts, c.tests.pkg.board.marked[mark].fact())
+	}
+	return facts
+}
+
+// remember passes over verdicts that took no run, and over a killer that is named after a secret.
 func (c *verdictCache) remember(tr *trial, verdict suite.Verdict) {
-	if c == nil || verdict.Basis.Tests == nil {
+	if c == nil || verdict.Basis.Tests == nil || secret.Mask(verdict.KilledBy) != verdict.KilledBy {
 		return
 	}
 	shared := func(group *parallel.Once[cache.Group], facts func() []cache.Fact) cache.Group {
 		found, _ := group.Get(func() (cache.Group, error) { return c.ledger.Group(facts()), nil })
 		return found
 	}
-	t, facts := c.tests, c.memory.inputFacts(verdict.Basis, c.tests.pkg.tool)
-	for mark := range verdict.Basis.Marks {
-		facts = append(facts, t.pkg.board.marked[mark].fact())
-	}
+	t, facts := c.tests, c.basisFacts(verdict.Basis)
 	kept, groups := keptVerdict{Status: verdict.Status, KilledBy: verdict.KilledBy}, []cache.Group{shared(&c.code, c.codeFacts)}
 	if verdict.Status.Survived() {
+		// Any test might catch it, given other code to call.
 		kept.CoveredBy, groups = coverage(verdict), append(groups, shared(&c.baseline, func() []cache.Fact {
-			return append(c.memory.inputFacts(t.suite.Basis(), t.pkg.tool), cache.Fact{Kind: cache.AllTests})
+			return append(c.basisFacts(t.suite.Basis()), cache.Fact{Kind: cache.AllTests})
 		}))
 	} else {
 		// With no name, it is what all tests use.

@@ -24,7 +24,7 @@ var hookCalls = map[string]map[string]string{
 		"T.Parallel":     "_hook.Pause(_hook.Test($0)); defer func() { if !_hook.Resume(_hook.Test($0)) { $0.SkipNow() } }()",
 		"common.Fail":    "_hook.Fail(_hook.Test($0))",
 		"common.FailNow": "if _hook.GoesOn(_hook.Test($0)) { $0.Fail(); return }",
-		"Short":          "_hook.Short()",
+		"Short":          "if short != nil && *short { _hook.Short() }",
 		"M.Run": "for i, e := range $0.examples { e := e; $0.examples[i].F = func() { _hook.StartExample(e.Name); e.F() } }; " +
 			"defer _hook.Finish()",
 	},

@@ -52,14 +52,10 @@ func (h *history) killsIn(function string) map[*unit]int {
 	return maps.Clone(h.kills[function])
 }
 
-// lastKiller has one name, or none.
-func (h *history) lastKiller(function string) []string {
+func (h *history) lastKiller(function string) *unit {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.last[function] == nil {
-		return nil
-	}
-	return []string{h.last[function].name}
+	return h.last[function]
 }
 
 func checkOf(killer *unit, failure sandbox.Outcome) instrument.Check {

@@ -18,8 +18,11 @@ type Mutant struct {
 	Binary     *sandbox.Binary
 	Function   string
 	SteersLoop bool
-	// Likely names tests to try first.
+	// Likely names tests to try early.
 	Likely []string
+	// LastKiller and LastSurvived tell what became of the mutant in an earlier run.
+	LastKiller   string
+	LastSurvived bool
 }
 
 // Verdict is what one suite makes of a mutant.

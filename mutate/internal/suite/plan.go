@@ -54,7 +54,7 @@ func (s *Suite) batches(m Mutant, candidates, pool []*unit) [][]*unit {
 		return nil
 	}
 	poolCost := s.expected(pool)
-	if poolCost < s.startup*3/2 {
+	if poolCost < s.startup*3/2 || m.LastSurvived && poolCost-s.startup < quickSuite {
 		return [][]*unit{pool}
 	}
 	odds := s.odds(m)
@@ -63,11 +63,8 @@ func (s *Suite) batches(m Mutant, candidates, pool []*unit) [][]*unit {
 	})
 	first, rest := ranked[0], ranked[1:]
 	// A part of a long test may do, if it has killed the like before.
-	for _, name := range slices.Concat(m.Likely[:min(1, len(m.Likely))], s.history.lastKiller(m.Function)) {
-		if u := s.units[name]; u != nil && u.group != first && u.group.isWithin(first) {
-			first, rest = u.group, ranked
-			break
-		}
+	if u := cmp.Or(s.units[m.LastKiller], s.history.lastKiller(m.Function)); u != nil && u.group != first && u.group.isWithin(first) {
+		first, rest = u.group, ranked
 	}
 	isMost := poolCost-s.startup < firstBatch && 2*s.cost(rest...) > poolCost
 	if len(rest) > 0 && (isMost || len(s.specTexts(names(rest))) > mostSpecs) {
@@ -80,7 +77,7 @@ func (s *Suite) batches(m Mutant, candidates, pool []*unit) [][]*unit {
 func (s *Suite) odds(m Mutant) func(*unit) float64 {
 	name := strings.ToLower(m.Function[strings.LastIndex(m.Function, ".")+1:])
 	kills := s.history.killsIn(m.Function)
-	likely := s.around(m.Likely)
+	likely, last := s.around(m.Likely), s.around([]string{m.LastKiller})
 	known := map[*unit]float64{}
 	return func(u *unit) float64 {
 		if known[u] == 0 {
@@ -89,7 +86,10 @@ func (s *Suite) odds(m Mutant) func(*unit) float64 {
 				known[u] *= 4
 			}
 			if likely[u] {
-				known[u] *= 64
+				known[u] *= 16
+			}
+			if last[u] {
+				known[u] *= 1024
 			}
 		}
 		return known[u]

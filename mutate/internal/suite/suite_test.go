@@ -35,7 +35,7 @@ func scenarios() map[string]scenario {
 		"slow survivor":      {[]test{{"A", ms, runs}, slow, {"B", 0, runs}, {"C", 0, agrees}}, switched, "lived A,B,C differs", "B A", ""},
 		"quickest first":     {[]test{{"A", second, catches}, {"B", 30 * ms, runs}, {"C", 50 * ms, runs}, {"D", 5 * ms, runs}, {"E", 9 * ms, runs}}, switched, "killed A", "D E+B C A", ""},
 		"namesake first":     {[]test{{"A", second, catches}, {"TestCost", 3 * second, catches}}, switched, "killed TestCost", "TestCost", ""},
-		"last killer first":  {[]test{{"A", second, catches}, {"B", 3 * second, catches}}, Mutant{Slot: site, Likely: []string{"B"}}, "killed B", "B", ""},
+		"last killer first":  {[]test{{"A", second, catches}, {"B", 3 * second, catches}}, Mutant{Slot: site, LastKiller: "B"}, "killed B", "B", ""},
 		"hang":               {[]test{{"A", 0, ends(sandbox.OutOfTime)}, slow}, switched, "timeout A", "A", ""},
 		"runaway":            {[]test{{"A", 0, runs}, {"B", 0, runs}, {"C", 0, ends(sandbox.Runaway)}, slow}, switched, "timeout C", "A B+C", ""},
 		"crash":              {[]test{{"A", 0, ends(sandbox.Failed)}, slow}, switched, "killed A", "A", ""},

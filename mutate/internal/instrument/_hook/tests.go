@@ -190,7 +190,7 @@ func GoesOn(t Test) bool {
 	return goesOn
 }
 
-// Short is called when code asks testing.Short.
+// Short is called when testing.Short tells code to leave something out.
 func Short() {
 	locked(func() {
 		if !askedShort {
