@@ -124,7 +124,7 @@ func readExport(fset *token.FileSet, into imports, path, archive string) error {
 		return err
 	}
 	defer func() { _ = file.Close() }()
-	data, err := gcexportdata.NewReader(file)
+	data, err := gcexportdata.NewReader(file) //nolint:staticcheck // Up to Go 1.27 the data lies in an archive, which only this reads.
 	if err == nil {
 		_, err = gcexportdata.Read(data, fset, into, path)
 	}

@@ -154,14 +154,27 @@ func TestOnlyIgnoredBulkIsPostponed(t *testing.T) {
 	}
 }
 
+func TestDestroyingATripwireAsksForNothing(t *testing.T) {
+	_, m := bulkyCheckout(t)
+	check(t, os.RemoveAll(filepath.Join(m.Dir, "p")), os.RemoveAll(filepath.Join(m.Dir, "build")), write(m.Dir, "build/new", ""))
+	if missed := m.Missed(nil); len(missed) > 0 {
+		t.Errorf("nothing wanted %q", missed)
+	}
+	check(t, m.Reset(t.Context(), nil))
+	_, err := os.Stat(filepath.Join(m.Dir, "build", "new"))
+	if missed := m.Missed(nil); err == nil || !slices.Equal(missed, []string{"build"}) {
+		t.Errorf("after a reset, got %q, %v; want the tripwire back", missed, err)
+	}
+}
+
 func TestWhatIsWantedIsCopiedAndNeverLinked(t *testing.T) {
 	root, m := bulkyCheckout(t)
-	for name, want := range map[string]func() (lookedAt []string){
-		"build":     func() []string { _, _ = os.ReadFile(filepath.Join(m.Dir, "build/deep/image")); return nil },
-		"p/one.bin": func() []string { _ = os.Remove(filepath.Join(m.Dir, "p/one.bin")); return nil },
-		"many":      func() []string { return []string{"many/7"} },
-	} {
-		if missed := m.Missed(want()); !slices.Equal(missed, []string{name}) {
+	for name, want := range map[string]struct {
+		opened   string
+		lookedAt []string
+	}{"build": {opened: "build/deep/image"}, "p/one.bin": {opened: "p/one.bin"}, "many": {lookedAt: []string{"many/7"}}} {
+		_, _ = os.ReadFile(filepath.Join(m.Dir, want.opened))
+		if missed := m.Missed(want.lookedAt); !slices.Equal(missed, []string{name}) {
 			t.Errorf("missed %q, want %s", missed, name)
 		}
 		check(t, m.tree.Include(name, "no/such/entry"), m.Reset(t.Context(), nil))

@@ -20,9 +20,10 @@ var tripwire = entry{mode: fs.ModeSymlink, source: "guardian-has-not-copied-this
 // armed is the access time of a tripwire that nothing has touched. It is old enough for relatime to renew it.
 var armed = time.Unix(1, 0)
 
+// isTripped is false of a tripwire that was removed or replaced, since that takes nothing of what it stands for.
 func isTripped(link string) bool {
 	info, err := os.Lstat(link)
-	return err != nil || !times.Get(info).AccessTime().Equal(armed)
+	return err == nil && info.Mode().Type() == fs.ModeSymlink && !times.Get(info).AccessTime().Equal(armed)
 }
 
 // tripwiresWork tries one out in dir. A system may keep no access time for links, or have no links.

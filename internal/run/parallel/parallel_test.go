@@ -16,7 +16,7 @@ func TestEachDoesEveryPieceOnceAndSoManyAtATime(t *testing.T) {
 		start, began := time.Now(), make([]time.Duration, 5)
 		err := Each(t.Context(), 2, len(began), func(_ context.Context, i int) error {
 			began[i] += 1 + time.Since(start)
-			time.Sleep(10)
+			time.Sleep(10 * time.Nanosecond)
 			return nil
 		})
 		if err != nil || !slices.Equal(began, []time.Duration{1, 1, 11, 11, 21}) {
@@ -49,5 +49,21 @@ func TestWorkThatWasCutShortIsAnError(t *testing.T) {
 	cancel()
 	if err := All(ctx, func(context.Context) error { return errors.New("it ran") }); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAMemoWorksOutEachValueOnce(t *testing.T) {
+	var memo Memo[int, int]
+	var computed atomic.Int32
+	err := Each(t.Context(), 8, 64, func(_ context.Context, i int) error {
+		key := i % 3
+		got, err := memo.Get(key, func() (int, error) { computed.Add(1); return 6 / key, nil })
+		if (err != nil) != (key == 0) || err == nil && got != 6/key {
+			t.Errorf("%d: got %d, %v", key, got, err)
+		}
+		return nil
+	})
+	if err != nil || computed.Load() != 3 {
+		t.Errorf("worked out %d values, %v", computed.Load(), err)
 	}
 }

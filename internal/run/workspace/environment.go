@@ -47,7 +47,7 @@ func movePaths(text, from, to string) string {
 		after := parts[i+1]
 		word := before[strings.LastIndexAny(before, separators)+1:]
 		starts := before == "" && i == 0 || before != "" && slices.Contains([]string{"", "//", "-I", "-L"}, word)
-		ends := after == "" && i == len(parts)-2 || after != "" && strings.Contains(separators+`/\`, after[:1])
+		ends := after == "" && i == len(parts)-2 || after != "" && strings.IndexAny(after, separators+`/\`) == 0
 		moved.WriteString(before + map[bool]string{false: from, true: to}[starts && ends])
 	}
 	return moved.String() + parts[len(parts)-1]
