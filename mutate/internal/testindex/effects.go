@@ -16,10 +16,14 @@ var focusers = []string{"Focus", "FIt", "FSpecify", "FEntry", "FDescribe", "FCon
 func (e effects) add(s *source, variables map[string]bool) {
 	for _, decl := range s.syntax.Decls {
 		own := locals(decl, nil)
+		function, _ := decl.(*ast.FuncDecl)
+		isSuiteMethod := function != nil && function.Recv != nil && isTestName(function.Name.Name)
 		write := func(targets ...ast.Expr) {
 			for _, target := range targets {
 				if name := rootName(target); variables[name] && !own[name] {
 					e[name] = append(e[name], s.path)
+				} else if isSuiteMethod && isParameter(decl, ast.NewIdent(name)) {
+					e[receiverName(function)] = append(e[receiverName(function)], s.path) // The other methods get the same value.
 				}
 			}
 		}
