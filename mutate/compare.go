@@ -100,9 +100,14 @@ func (p *pkg) planComparison(ctx context.Context) (err error) {
 		return nil
 	}
 	c.suspects = slices.Concat(old.changedUnits(), p.dataSuspects(p.testsOfChangedData()))
-	p.noteOldFailures()
+	repinned, err := p.findRepinned(ctx)
+	if err != nil {
+		return err
+	}
+	canKill := func(test string) bool { return old.suite.Trusts(test) && !slices.Contains(repinned, test) }
+	p.noteOldFailures(canKill)
 	p.noteSkipped(old, c.suspects)
-	if c.suspects = slices.DeleteFunc(c.suspects, func(test string) bool { return !old.suite.Trusts(test) }); len(c.suspects) == 0 {
+	if c.suspects = slices.DeleteFunc(c.suspects, func(test string) bool { return !canKill(test) }); len(c.suspects) == 0 {
 		return nil
 	}
 	if p.depth[p.dir] < importedCode {
@@ -112,7 +117,7 @@ func (p *pkg) planComparison(ctx context.Context) (err error) {
 	if p.today.canJudge() {
 		// A subtest that is as it was can still get less from one that is not.
 		c.suspects = append(c.suspects, slices.DeleteFunc(old.suite.Diverging(p.today.suite), func(test string) bool {
-			return !strings.Contains(test, "/") || !old.suite.Trusts(test) || !slices.ContainsFunc(c.suspects, func(suspect string) bool { return old.index.Find(suspect).Name == old.index.Find(test).Name })
+			return !strings.Contains(test, "/") || !canKill(test) || !slices.ContainsFunc(c.suspects, func(suspect string) bool { return old.index.Find(suspect).Name == old.index.Find(test).Name })
 		})...)
 		c.successors = slices.Concat(p.today.changedUnits(), c.suspects)
 	}
@@ -126,7 +131,7 @@ func (p *pkg) planComparison(ctx context.Context) (err error) {
 	return nil
 }
 
-func (p *pkg) noteOldFailures() {
+func (p *pkg) noteOldFailures(canKill func(test string) bool) {
 	old := p.old
 	for _, failure := range old.suite.Failing {
 		isSuspect := slices.ContainsFunc(p.comparison.suspects, func(test string) bool { return suite.Within(test, failure.Test) || suite.Within(failure.Test, test) })
@@ -143,7 +148,7 @@ func (p *pkg) noteOldFailures() {
 			finding.Severity = report.Error
 			finding.Message = fmt.Sprintf("the old %s fails on today's code as it did at the base: the test was changed, and the code was not fixed", failure.Test)
 			finding.Fix = "Restore the old test and fix the code that it fails on."
-		} else if !old.suite.Trusts(failure.Test) {
+		} else if !canKill(failure.Test) {
 			finding.Message += ", so what it caught was not compared"
 		}
 		finding.Message += complaint(failure.Output)

@@ -57,7 +57,7 @@ func (p *pkg) startIfAble(ctx context.Context) error {
 		limited, cancel = context.WithTimeout(ctx, time.Until(deadline)/2)
 		defer cancel()
 	}
-	err := p.startSuite(limited, p.today.originalIfItMatters)
+	err := p.startSuite(limited, func(context.Context, string) (*sandbox.Binary, error) { return nil, nil })
 	switch {
 	case isBuildFailure(err):
 		return nil
@@ -69,8 +69,8 @@ func (p *pkg) startIfAble(ctx context.Context) error {
 
 // originalIfItMatters spares the build for a test that has no way to notice the switch.
 func (t *tests) originalIfItMatters(ctx context.Context, test string) (*sandbox.Binary, error) {
-	notices := []string{"AllocsPerRun", "ReadMemStats", "Benchmark", "Since", "After", "WithTimeout", "Caller", "Callers", "Stack", "Command"}
-	if !t.startsPrograms() && !slices.ContainsFunc(t.index.Mentions(t.index.Find(test)), func(name string) bool { return slices.Contains(notices, name) }) {
+	notices := []string{"AllocsPerRun", "ReadMemStats", "Benchmark", "Since", "Command"}
+	if !slices.ContainsFunc(t.index.Mentions(t.index.Find(test)), func(name string) bool { return slices.Contains(notices, name) }) {
 		return nil, nil
 	}
 	return t.buildOriginal(ctx)

@@ -109,10 +109,7 @@ func (s *Suite) mutated(a *attempt, batch []*unit) sandbox.Job {
 }
 
 func (s *Suite) limits(m Mutant, expected time.Duration) instrument.Limits {
-	var hits uint32
-	for _, v := range s.visits[m.Slot] {
-		hits = saturated(hits, v.hits)
-	}
+	hits := s.hits(m.Slot)
 	limits := instrument.Limits{
 		Hits: countLimit(hits, hitFloor), Turns: countLimit(s.turns.Code, spinFloor), Stack: s.stackLimit,
 		Grace: 2*expected + graceFloor, Patience: clockFactor*expected + patienceFloor,

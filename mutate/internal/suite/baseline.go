@@ -220,6 +220,26 @@ func (b *baseline) below(tests []string) map[*unit]bool {
 	return found
 }
 
+// IsWithin reports whether another suite does all that this one does at each site: it reaches it and, where a
+// mutant makes a difference here, it does there. If asked, it must also get there as often.
+func (b *baseline) IsWithin(other *Suite, asOften bool) bool {
+	all := func(*unit) bool { return true }
+	for slot := range b.visits {
+		mine, theirs := b.reach(slot, all), other.reach(slot, all)
+		if !theirs.Reached || mine.Differs && !theirs.Differs || asOften && b.hits(slot) > other.hits(slot) {
+			return false
+		}
+	}
+	return true
+}
+
+func (b *baseline) hits(slot instrument.Slot) (total uint32) {
+	for _, v := range b.visits[slot] {
+		total = saturated(total, v.hits)
+	}
+	return total
+}
+
 // Diverging names the tests that make a mutant differ which their namesakes in another suite do not.
 func (b *baseline) Diverging(other *Suite) (tests []string) {
 	found := map[*unit]bool{}

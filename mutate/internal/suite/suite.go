@@ -135,6 +135,16 @@ func (s *Suite) goOn() (tests []string) {
 	return tests
 }
 
+// FailedChecks counts the failures that are tolerated in a test and its subtests.
+func (s *Suite) FailedChecks(test string) (count int) {
+	for check, failures := range s.tolerated {
+		if Within(check.Test, test) {
+			count += int(failures)
+		}
+	}
+	return count
+}
+
 // Trusts reports whether a test ran in the baseline, and can earn a kill.
 func (s *Suite) Trusts(test string) bool {
 	return s.units[test] != nil && !Within(test, s.leftOut(false)...)

@@ -39,6 +39,9 @@ type piece struct {
 	end int
 	// asksName is set if the shell may call t.Name.
 	asksName bool
+	// shape is the shell with its literals left blank, and literals are those.
+	shape    []byte
+	literals []string
 	// mentions and strings are those of the shell.
 	mentions, strings []string
 	cases             []*piece
@@ -113,6 +116,7 @@ func (s *source) piece(decl, node ast.Node, from token.Pos, body *ast.BlockStmt,
 	cuts := s.casesIn(decl, node)
 	first, end := s.index(from), s.index(node.End())
 	p.qualifiers, p.imports = qualifiers(s.tokens[first:end]), s.imports
+	p.literals = []string{extra}
 	whole, part, size := []byte(extra), []byte(extra), 0
 	for _, t := range s.tokens[first:end] {
 		whole = append(append(whole, byte(t.kind), 0), t.text...)
@@ -138,6 +142,7 @@ func (s *source) piece(decl, node ast.Node, from token.Pos, body *ast.BlockStmt,
 			p.end = size
 		}
 		part = append(append(part, byte(t.kind), 0), t.text...)
+		p.addToShape(t)
 		switch t.kind {
 		case token.IDENT:
 			p.mentions = append(p.mentions, mention(t.text))
