@@ -13,8 +13,9 @@ type File struct {
 	Path   string
 	Syntax *syntax.File
 	// Typed is set for a language in which only a boolean can be true or false.
-	Typed  bool
-	Cases  []*Case
+	Typed bool
+	Cases []*Case
+	// Checks holds those of all cases. Of what set-up implies again for each test, it holds one copy.
 	Checks []*Check
 	// Explicit counts the checks that its tests make in their own right, outside set-up and tear-down.
 	Explicit int
@@ -126,7 +127,7 @@ type Check struct {
 	Timing Timing
 	// InCallback marks a check in a function that was handed to other code.
 	InCallback bool
-	// Cause is where the check loses its power, if that is not the check itself.
+	// Cause is the code that keeps the check from failing, if that is not the check itself.
 	Cause Site
 	// Setup is the last step taken before the check.
 	Setup *Step

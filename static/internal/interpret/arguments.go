@@ -11,7 +11,7 @@ import (
 )
 
 // argumentWord evaluates the words that pick a list of arguments apart.
-func (in *interpreter) argumentWord(name string, args operands, _ *line) *term.Term {
+func (voc vocabulary) argumentWord(name string, args operands, _ *line) *term.Term {
 	x := args.at(0)
 	switch name {
 	case "option":
@@ -41,13 +41,13 @@ func (in *interpreter) argumentWord(name string, args operands, _ *line) *term.T
 		for items := x.Kids; len(items) >= 2; items = items[2:] {
 			pairs = append(pairs, term.New(term.Pair, "", items[0], items[1]))
 		}
-		return in.object(term.New(term.Map, "", pairs...))
+		return voc.object(term.New(term.Map, "", pairs...))
 	case "callee", "arguments", "receiver":
 		return partOfCall(x, name)
 	case "spelled":
 		return term.Text(x.Text)
 	case "handed":
-		return in.escape(x, 0)
+		return voc.escape(x, 0)
 	case "csv":
 		return csv(x, args.at(1).Text+args.at(2).Text)
 	case "lastName":
@@ -147,18 +147,18 @@ func isNumber(t *term.Term) bool {
 }
 
 // fitRow hands a row to a test's parameters: whole to a single one, and in parts to several.
-func (in *interpreter) fitRow(body *term.Term, args []*term.Term) []*term.Term {
+func (rn runner) fitRow(body *term.Term, args []*term.Term) []*term.Term {
 	f, ok := body.Ref.(*closure)
-	if !ok || !in.classBased || len(args) == 0 {
+	if !ok || !rn.classBased || len(args) == 0 {
 		return args
 	}
 	params := f.node.List
 	switch first := args[0]; {
-	case len(params) == 1 && len(args) > 1 && in.labels:
+	case len(params) == 1 && len(args) > 1 && rn.labels:
 		return []*term.Term{term.New(term.List, "", args...)}
-	case len(args) == 1 && (first.Kind == term.Map && in.namedRows || first.Kind == term.Record && first.Text == "" && len(params) > 1):
+	case len(args) == 1 && (first.Kind == term.Map && rn.namedRows || first.Kind == term.Record && first.Text == "" && len(params) > 1):
 		args = nil
-		for _, t := range in.turnsOf(term.New(term.Map, "", first.Kids...)) {
+		for _, t := range rn.turnsOf(term.New(term.Map, "", first.Kids...)) {
 			args = append(args, t.item)
 		}
 	}
@@ -171,7 +171,7 @@ func (in *interpreter) fitRow(body *term.Term, args []*term.Term) []*term.Term {
 	return args
 }
 
-// overloadFor picks the namesake that a call is for, or nil if none takes its arguments.
+// overloadFor picks the overload that a call is for, or nil if none takes its arguments.
 func (in *interpreter) overloadFor(c *closure, args []*term.Term) *closure {
 	var best *closure
 	most := -1

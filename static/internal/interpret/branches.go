@@ -10,6 +10,13 @@ import (
 // mostGuards bounds the conditions that early exits leave behind.
 const mostGuards = 48
 
+// explorer follows each path through branches and loops, and joins what they did.
+type explorer struct {
+	recorder
+	memory
+	frame *frame
+}
+
 // outcome is what a branch would do if it were taken.
 type outcome struct {
 	value   *term.Term
@@ -36,44 +43,44 @@ func (o outcome) exit() fact.Reach {
 	return fact.Branch
 }
 
-func (in *interpreter) assume(condition *term.Term, site fact.Site, reach fact.Reach) {
-	if holds, known := condition.Truth(); known && holds || reach != fact.Branch && len(in.guards) >= mostGuards {
+func (rec *recorder) assume(condition *term.Term, site fact.Site, reach fact.Reach) {
+	if holds, known := condition.Truth(); known && holds || reach != fact.Branch && len(rec.guards) >= mostGuards {
 		return
 	}
-	in.fuel -= len(in.guards) / 2
-	in.guards = append(slices.Clip(in.guards), fact.Guard{Condition: condition.Uncoerced(), Site: site, Reach: reach})
+	rec.fuel -= len(rec.guards) / 2
+	rec.guards = append(slices.Clip(rec.guards), fact.Guard{Condition: condition.Uncoerced(), Site: site, Reach: reach})
 }
 
 // dropGuards removes conditions that were added since there were base of them.
-func (in *interpreter) dropGuards(base int, ends func(fact.Guard) bool) {
-	if base < len(in.guards) && slices.ContainsFunc(in.guards[base:], ends) {
-		in.guards = append(in.guards[:base:base], slices.DeleteFunc(slices.Clone(in.guards[base:]), ends)...)
+func (rec *recorder) dropGuards(base int, ends func(fact.Guard) bool) {
+	if base < len(rec.guards) && slices.ContainsFunc(rec.guards[base:], ends) {
+		rec.guards = append(rec.guards[:base:base], slices.DeleteFunc(slices.Clone(rec.guards[base:]), ends)...)
 	}
 }
 
 // speculate runs a branch under a condition, and takes back what it wrote.
-func (in *interpreter) speculate(condition *term.Term, site fact.Site, body func() *term.Term) outcome {
+func (ex *explorer) speculate(condition *term.Term, site fact.Site, body func() *term.Term) outcome {
 	if body == nil {
 		return outcome{value: term.Nil}
 	}
-	saved, mark := in.state, len(in.journal)
-	in.assume(condition, site, fact.Branch)
-	base := len(in.guards)
-	in.failed = false
+	saved, mark := ex.state, len(ex.journal)
+	ex.assume(condition, site, fact.Branch)
+	base := len(ex.guards)
+	ex.failed = false
 	o := outcome{value: body()}
-	o.flow, o.failed, o.guards, o.writes = in.flow, in.failed, in.guards[min(base, len(in.guards)):], in.undo(mark)
+	o.flow, o.failed, o.guards, o.writes = ex.flow, ex.failed, ex.guards[min(base, len(ex.guards)):], ex.undo(mark)
 	if saved.skipped.IsZero() {
-		o.skipped = in.skipped
+		o.skipped = ex.skipped
 	}
 	if !o.failed {
-		saved.trace = in.trace
+		saved.trace = ex.trace
 	}
-	in.state = saved
+	ex.state = saved
 	return o
 }
 
 // fork runs both sides of a condition and joins what they did.
-func (in *interpreter) fork(condition *term.Term, site fact.Site, then, otherwise func() *term.Term) *term.Term {
+func (ex *explorer) fork(condition *term.Term, site fact.Site, then, otherwise func() *term.Term) *term.Term {
 	if holds, known := condition.Truth(); known {
 		if !holds {
 			then = otherwise
@@ -83,60 +90,60 @@ func (in *interpreter) fork(condition *term.Term, site fact.Site, then, otherwis
 		}
 		return then()
 	}
-	last := in.last
-	yes := in.speculate(condition, site, then)
-	no := in.speculate(term.Not(condition), site, otherwise)
+	last := ex.last
+	yes := ex.speculate(condition, site, then)
+	no := ex.speculate(term.Not(condition), site, otherwise)
 	if yes.failed || no.failed {
-		in.last = last
+		ex.last = last
 	}
-	return in.join(condition, site, yes, no)
+	return ex.join(condition, site, yes, no)
 }
 
-func (in *interpreter) join(condition *term.Term, site fact.Site, yes, no outcome) *term.Term {
+func (ex *explorer) join(condition *term.Term, site fact.Site, yes, no outcome) *term.Term {
 	// Whatever follows a failure, the test has failed, so only the other side matters.
 	switch {
 	case yes.failed:
-		in.failed = in.failed || no.failed
-		return in.adopt(no)
+		ex.failed = ex.failed || no.failed
+		return ex.adopt(no)
 	case no.failed:
-		return in.adopt(yes)
+		return ex.adopt(yes)
 	}
-	in.mergeWrites(condition, yes.writes, no.writes)
-	in.flow = min(yes.flow, no.flow)
+	ex.mergeWrites(condition, yes.writes, no.writes)
+	ex.flow = min(yes.flow, no.flow)
 	if !yes.skipped.IsZero() && !no.skipped.IsZero() {
-		in.skipped = yes.skipped
+		ex.skipped = yes.skipped
 	}
 	for _, side := range []struct {
 		avoided     *term.Term
 		this, other outcome
 	}{{term.Not(condition), yes, no}, {condition, no, yes}} {
-		// An error that leaves a callback is heard, or not, just as a failed check in it would be.
-		isHeard := in.inCallback && !in.results && side.this.flow == thrown && side.this.skipped.IsZero()
-		if side.this.exit() > side.other.exit() && !isHeard {
-			in.assume(side.avoided, site, side.this.exit())
+		// An error that leaves a callback is noticed, or not, just as a failed check in it would be.
+		isNoticed := ex.inCallback && !ex.results && side.this.flow == thrown && side.this.skipped.IsZero()
+		if side.this.exit() > side.other.exit() && !isNoticed {
+			ex.assume(side.avoided, site, side.this.exit())
 			continue
 		}
 		for _, g := range side.this.guards {
-			in.assume(term.Apply(term.OpOr, side.avoided, g.Condition), g.Site, g.Reach)
+			ex.assume(term.Apply(term.OpOr, side.avoided, g.Condition), g.Site, g.Reach)
 		}
 	}
 	return chosen(condition, yes.value, no.value)
 }
 
-func (in *interpreter) adopt(o outcome) *term.Term {
+func (ex *explorer) adopt(o outcome) *term.Term {
 	for _, w := range o.writes {
-		in.write(w.cell, w.value)
+		ex.write(w.cell, w.value)
 	}
 	for _, g := range o.guards {
-		in.assume(g.Condition, g.Site, g.Reach)
+		ex.assume(g.Condition, g.Site, g.Reach)
 	}
-	if in.flow = o.flow; !o.skipped.IsZero() {
-		in.skipped = o.skipped
+	if ex.flow = o.flow; !o.skipped.IsZero() {
+		ex.skipped = o.skipped
 	}
 	return o.value
 }
 
-func (in *interpreter) mergeWrites(condition *term.Term, yes, no []change) {
+func (mem *memory) mergeWrites(condition *term.Term, yes, no []change) {
 	if len(yes)+len(no) == 0 {
 		return
 	}
@@ -150,11 +157,11 @@ func (in *interpreter) mergeWrites(condition *term.Term, yes, no []change) {
 			value = w.cell.value
 		}
 		delete(other, w.cell)
-		in.write(w.cell, merged(condition, w.value, value))
+		mem.write(w.cell, merged(condition, w.value, value))
 	}
 	for _, w := range no {
 		if _, only := other[w.cell]; only {
-			in.write(w.cell, merged(condition, w.cell.value, w.value))
+			mem.write(w.cell, merged(condition, w.cell.value, w.value))
 		}
 	}
 }
@@ -188,18 +195,18 @@ func merged(condition, yes, no *term.Term) *term.Term {
 	return term.Apply(term.OpChoice, condition, yes, no)
 }
 
-// blurred is the value of a variable after code that may have run any number of times.
-func blurred(before, after *term.Term, blur func(before, after *term.Term) *term.Term) *term.Term {
+// widened is the value of a variable after code that may have run any number of times.
+func widened(before, after *term.Term, widen func(before, after *term.Term) *term.Term) *term.Term {
 	if before == nil || after.Hash == before.Hash && after.IsContainer() {
 		return after
 	}
-	if grown := extended(before, after, func(item *term.Term) *term.Term { return blur(nil, item) }); grown != nil {
+	if grown := extended(before, after, func(item *term.Term) *term.Term { return widen(nil, item) }); grown != nil {
 		return grown
 	}
 	if sameObject(before, after) {
-		return fieldwise(before, after, func(b, a *term.Term) *term.Term { return blurred(b, a, blur) }).Opened()
+		return fieldwise(before, after, func(b, a *term.Term) *term.Term { return widened(b, a, widen) }).Opened()
 	}
-	return blur(before, after)
+	return widen(before, after)
 }
 
 // extended returns a list that is short with more items, each of which may be there any number of times.

@@ -15,7 +15,7 @@ const (
 	rowsPerRation = 50
 	// deepestCall bounds helpers that call helpers.
 	deepestCall = 40
-	// deepestNesting bounds the interpreter's own recursion, by whatever road it comes.
+	// deepestNesting bounds the interpreter's own recursion, whatever causes it.
 	deepestNesting = 20_000
 )
 

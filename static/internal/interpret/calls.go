@@ -3,8 +3,6 @@ package interpret
 import (
 	"cmp"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/syntax"
@@ -37,7 +35,7 @@ func (in *interpreter) call(n *syntax.Node, sc *scope) *term.Term {
 		return term.Nil
 	}
 	if sc.line != nil && n.X.Kind == syntax.Name {
-		if result := in.primitive(n, sc); result != nil {
+		if result := in.framework().primitive(n, sc); result != nil {
 			return result
 		}
 	}
@@ -88,7 +86,7 @@ func isMadeHere(t *term.Term) bool {
 }
 
 func (in *interpreter) method(owner *term.Term, name string, c *invocation) *term.Term {
-	owner = lender(owner, name)
+	owner = memberOwner(owner, name)
 	member := cmp.Or(in.own(owner, name), in.methodOfType(owner, name, c.scope))
 	if member != nil && (owner.Kind != term.Map || !in.functionScope) {
 		return in.invoke(member, c)
@@ -105,11 +103,11 @@ func (in *interpreter) method(owner *term.Term, name string, c *invocation) *ter
 	}
 	if owner.Kind == term.Name {
 		// A line for the whole path wins over one for the member of any value.
-		if result := in.consultPath(in.plainMember(owner, name), c); result != nil {
+		if result := in.framework().consultPath(in.plainMember(owner, name), c); result != nil {
 			return result
 		}
 	}
-	if result := in.consultMember(owner, name, c); result != nil {
+	if result := in.framework().consultMember(owner, name, c); result != nil {
 		return result
 	}
 	if owner = settle(owner); owner.IsContainer() && !isTestInstance(owner) {
@@ -142,7 +140,7 @@ func (in *interpreter) invoke(callee *term.Term, c *invocation) *term.Term {
 			return in.invoke(method, c)
 		}
 	case *handle:
-		return in.callHandle(callee, ref, c)
+		return in.framework().callHandle(callee, ref, c)
 	case parent:
 		if constructor := in.inherited(ref, syntax.Constructor); constructor != nil && !in.explicitSelf {
 			return in.invoke(constructor, c)
@@ -157,11 +155,11 @@ func (in *interpreter) invoke(callee *term.Term, c *invocation) *term.Term {
 		return in.fork(callee.Kids[0], c.site, side(1), side(2))
 	case hasKind(callee, "text"):
 		c.receiver = callee
-		if result := in.consult(c, "Text"); result != nil {
+		if result := in.framework().consult(c, "Text"); result != nil {
 			return result
 		}
 	case callee.Kind == term.Name:
-		if result := in.consultPath(callee, c); result != nil {
+		if result := in.framework().consultPath(callee, c); result != nil {
 			return result
 		}
 		if other := in.read(callee, c.site, c.scope); other.Hash != callee.Hash {
@@ -208,8 +206,8 @@ func (in *interpreter) plainCall(callee *term.Term, c *invocation) *term.Term {
 		role = fact.Action
 	case c.isStatement && (!in.raising || in.inCallback):
 		role = fact.Action
-	case c.isStatement && len(in.run.suspects) < mostGuards:
-		in.run.suspects = append(in.run.suspects, call)
+	case c.isStatement && len(in.run.throwers) < mostGuards:
+		in.run.throwers = append(in.run.throwers, call)
 	}
 	if in.last, in.run.acted = call, in.run.inBody; in.table.Has("joins", name) {
 		in.rejoin()
@@ -225,52 +223,15 @@ func (in *interpreter) plainCall(callee *term.Term, c *invocation) *term.Term {
 	return call
 }
 
-// isAmbient reports whether an argument says nothing about the test, as its own handle does.
-func (in *interpreter) isAmbient(arg *term.Term) bool {
-	return arg.Kind == term.Name && in.table.Has("ambient", arg.Path) || isTestInstance(arg)
-}
-
-// isUnknownAssertion reports whether a call looks like an assertion that no table knows.
-func (in *interpreter) isUnknownAssertion(callee *term.Term, c *invocation, hasRunner, hasOperands bool) bool {
-	if !c.isStatement || callee.Kind != term.Name && callee.Kind != term.Member {
-		return false
-	}
-	if hasRunner && hasOperands {
-		return true
-	}
-	for link := range callee.Spine() {
-		// The first call of a chain such as verify(x).sent().
-		if link.Kind == term.Call && link.Owner() == nil && in.isAssertion(link.Callee()) {
-			return true
-		}
-	}
-	owner, _, _ := strings.Cut(callee.Path, ".")
-	return in.isAssertion(callee.Text) || callee.Kind == term.Name && in.isAssertion(owner)
-}
-
-// isAssertion goes by a name's first word: checkTotal may be an assertion, and checkout is not.
-func (in *interpreter) isAssertion(name string) bool {
-	if !in.table.Has("assertions", name) {
-		return false
-	}
-	word := strings.TrimLeft(name, "_")
-	if end := strings.IndexFunc(word[min(1, len(word)):], func(r rune) bool { return !unicode.IsLower(r) }); end >= 0 {
-		word = word[:end+1]
-	}
-	return !slices.ContainsFunc([]string{"check", "expect", "require", "should", "verify"}, func(verb string) bool {
-		return len(word) > len(verb) && strings.EqualFold(word[:len(verb)], verb)
-	})
-}
-
-func (in *interpreter) step(role fact.Role, t *term.Term, site fact.Site) {
-	in.trace = in.trace.Then(fact.Step{Term: t, Role: role, Site: site})
+func (rec *recorder) step(role fact.Role, t *term.Term, site fact.Site) {
+	rec.trace = rec.trace.Then(fact.Step{Term: t, Role: role, Site: site})
 }
 
 // takeAsAction counts the latest step as made for its effect, if it is the given call.
-func (in *interpreter) takeAsAction(call *term.Term) {
-	if step := in.trace; step != nil && step.Role == fact.Query && call.Kind == term.Call && step.Term.Object == call.Object {
-		in.trace = step.Before
-		in.step(fact.Action, step.Term, step.Site)
+func (rec *recorder) takeAsAction(call *term.Term) {
+	if step := rec.trace; step != nil && step.Role == fact.Query && call.Kind == term.Call && step.Term.Object == call.Object {
+		rec.trace = step.Before
+		rec.step(fact.Action, step.Term, step.Site)
 	}
 }
 
@@ -312,9 +273,9 @@ type promise struct {
 }
 
 // later makes the checks since first depend on the result being awaited.
-func (in *interpreter) later(value *term.Term, first int, site fact.Site) *term.Term {
+func (rec *recorder) later(value *term.Term, first int, site fact.Site) *term.Term {
 	p := &promise{value: value}
-	for _, check := range in.out.Checks[min(first, len(in.out.Checks)):] {
+	for _, check := range rec.out.Checks[min(first, len(rec.out.Checks)):] {
 		if check.State == fact.Live && !check.Implied {
 			check.State, check.Cause = fact.Unawaited, site
 			p.checks = append(p.checks, check)

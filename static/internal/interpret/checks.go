@@ -10,21 +10,49 @@ import (
 	"github.com/guardian/guardian/static/internal/term"
 )
 
-// check records that the test fails unless claim holds.
-func (in *interpreter) check(claim *term.Term, site fact.Site) {
-	in.checkGiven(claim, in.guards, site)
+// recorder writes down the checks and steps on one path through a test.
+type recorder struct {
+	dialect
+	budget
+	state
+	out *fact.File
+	run *run
+	// last is the latest value that may have raised an error.
+	last *term.Term
 }
 
-func (in *interpreter) checkGiven(claim *term.Term, given []fact.Guard, site fact.Site) {
+// state is what holds on one path through a test.
+type state struct {
+	guards        []fact.Guard
+	trace         *fact.Step
+	skipped, dead fact.Site
+	via, row      fact.Site
+	flow          flow
+	failed        bool
+	// raising is set where an error is what the code is there to produce, and so no failure.
+	raising bool
+	// inCallback is set in a function that the code under test may or may not call.
+	inCallback bool
+	// turns is the product of the lengths of the loops being unrolled.
+	turns int
+	try   *attempted
+}
+
+// check records that the test fails unless claim holds.
+func (rec *recorder) check(claim *term.Term, site fact.Site) {
+	rec.checkGiven(claim, rec.guards, site)
+}
+
+func (rec *recorder) checkGiven(claim *term.Term, given []fact.Guard, site fact.Site) {
 	if claim = claim.Uncoerced(); claim.Is(term.OpAnd) {
 		for _, part := range claim.Kids {
-			in.checkGiven(part, given, site)
+			rec.checkGiven(part, given, site)
 		}
 		return
 	}
-	if parts := in.itemwise(claim); parts != nil {
+	if parts := rec.itemwise(claim); parts != nil {
 		for _, part := range parts {
-			in.checkGiven(part, given, site)
+			rec.checkGiven(part, given, site)
 		}
 		return
 	}
@@ -33,17 +61,17 @@ func (in *interpreter) checkGiven(claim *term.Term, given []fact.Guard, site fac
 		// No passing test claims this, so some value was not followed. The words must stand in.
 		claim = unknownClaim(site, true)
 	}
-	check := in.emit(normal(claim), given, site)
-	in.run.explicit++
-	in.revive(check)
+	check := rec.emit(normal(claim), given, site)
+	rec.run.explicit++
+	rec.reenable(check)
 	atom := fact.AtomOf(check.Claim)
-	switch mocked := in.mocked(atom.Subject); {
+	switch mocked := rec.mocked(atom.Subject); {
 	case check.State != fact.Live:
 	case known && holds:
-		check.State, check.Blatant = fact.Constant, in.via.IsZero() && in.row.IsZero() && len(given) == 0 && isTrivial(site)
+		check.State, check.Blatant = fact.Constant, rec.via.IsZero() && rec.row.IsZero() && len(given) == 0 && isTrivial(site)
 	case !atom.Not && atom.Verb.Strictness() > 0 && (atom.Subject == atom.Expected || isTautology(site)):
 		check.State, check.Blatant = fact.Constant, isTautology(site)
-	case in.run.saved.isEchoedBy(atom, in.guards):
+	case rec.run.saved.isEchoedBy(atom, rec.guards):
 		check.State = fact.Constant
 	case !mocked.IsZero() && atom.Verb != term.Runs:
 		check.State, check.Cause = fact.Constant, mocked
@@ -74,57 +102,57 @@ func normal(claim *term.Term) *term.Term {
 }
 
 // imply records what a test requires without asserting it.
-func (in *interpreter) imply(claim *term.Term, site fact.Site) {
-	if in.dead.IsZero() {
-		in.emit(claim, in.guards, site).Implied = true
+func (rec *recorder) imply(claim *term.Term, site fact.Site) {
+	if rec.dead.IsZero() {
+		rec.emit(claim, rec.guards, site).Implied = true
 	}
 }
 
-func (in *interpreter) emit(claim *term.Term, given []fact.Guard, site fact.Site) *fact.Check {
+func (rec *recorder) emit(claim *term.Term, given []fact.Guard, site fact.Site) *fact.Check {
 	const cost = 4
-	in.fuel -= cost
-	check := &fact.Check{Claim: claim, Given: given, Setup: in.trace, Case: in.run.of, Site: site, Call: in.via, Row: in.row, InCallback: in.inCallback}
+	rec.fuel -= cost
+	check := &fact.Check{Claim: claim, Given: given, Setup: rec.trace, Case: rec.run.of, Site: site, Call: rec.via, Row: rec.row, InCallback: rec.inCallback}
 	switch {
-	case !in.skipped.IsZero():
-		check.State, check.Cause = fact.Skipped, in.skipped
-	case !in.dead.IsZero():
-		check.State, check.Cause, check.Blatant = fact.Unreachable, in.dead, true
+	case !rec.skipped.IsZero():
+		check.State, check.Cause = fact.Skipped, rec.skipped
+	case !rec.dead.IsZero():
+		check.State, check.Cause, check.Blatant = fact.Unreachable, rec.dead, true
 	}
-	in.out.Checks = append(in.out.Checks, check)
+	rec.out.Checks = append(rec.out.Checks, check)
 	return check
 }
 
 // fail records that the test fails if it gets here, which is a claim that it does not.
-func (in *interpreter) fail(site fact.Site) {
-	in.run.failures++
-	last := len(in.guards) - 1
-	for last >= 0 && in.guards[last].Reach == fact.Test {
+func (rec *recorder) fail(site fact.Site) {
+	rec.run.failures++
+	last := len(rec.guards) - 1
+	for last >= 0 && rec.guards[last].Reach == fact.Test {
 		last--
 	}
-	if last < len(in.run.plan.state.guards) {
+	if last < len(rec.run.plan.state.guards) {
 		// The conditions under which a test is declared are not its claims.
 		last = -1
 	}
 	switch {
-	case in.failed:
-	case in.try != nil && len(in.guards) == in.try.guards && in.last != in.try.last:
-		if in.try.mustThrow == nil {
-			in.try.mustThrow, in.try.site = in.last, site
+	case rec.failed:
+	case rec.try != nil && len(rec.guards) == rec.try.guards && rec.last != rec.try.last:
+		if rec.try.mustThrow == nil {
+			rec.try.mustThrow, rec.try.site = rec.last, site
 		}
-	case !in.dead.IsZero():
-		in.emit(term.False, nil, site)
+	case !rec.dead.IsZero():
+		rec.emit(term.False, nil, site)
 	case last >= 0:
-		g := in.guards[last]
-		in.checkGiven(term.Not(g.Condition), slices.Delete(slices.Clone(in.guards), last, last+1), g.Site)
-	case in.inCallback:
-		in.check(term.Not(term.New(term.Op, "called")), site)
+		g := rec.guards[last]
+		rec.checkGiven(term.Not(g.Condition), slices.Delete(slices.Clone(rec.guards), last, last+1), g.Site)
+	case rec.inCallback:
+		rec.check(term.Not(term.New(term.Op, "called")), site)
 	}
-	in.failed = true
+	rec.failed = true
 }
 
 // mayBeAvoided reports whether a test could pass without getting here.
-func (in *interpreter) mayBeAvoided() bool {
-	return in.try != nil || in.inCallback || len(in.guards) > len(in.run.plan.state.guards)
+func (rec *recorder) mayBeAvoided() bool {
+	return rec.try != nil || rec.inCallback || len(rec.guards) > len(rec.run.plan.state.guards)
 }
 
 // isMeantToFail reports whether an assertion is false by its very words, as assert False is, and

@@ -25,7 +25,7 @@ type class struct {
 	marks []*term.Term
 	// counters names the static fields that its methods step. The code under test may call those at any time.
 	counters []string
-	// hooks caches [interpreter.hooksOf].
+	// hooks caches [runner.hooksOf].
 	hooks *hooks
 }
 
@@ -72,12 +72,12 @@ func (in *interpreter) declareClass(n *syntax.Node, sc *scope) *term.Term {
 }
 
 // shape makes a class that has only fields, as a named tuple does.
-func (in *interpreter) shape(name string, fields []string, sc *scope) *term.Term {
+func (voc vocabulary) shape(name string, fields []string, sc *scope) *term.Term {
 	body := &syntax.Node{Kind: syntax.Block}
 	for _, field := range fields {
 		body.List = append(body.List, &syntax.Node{Kind: syntax.Assign, Flags: syntax.Declare, X: &syntax.Node{Kind: syntax.Name, Text: field}})
 	}
-	return in.declareClass(&syntax.Node{Kind: syntax.Class, Text: name, Body: body}, sc)
+	return voc.declareClass(&syntax.Node{Kind: syntax.Class, Text: name, Body: body}, sc)
 }
 
 func (in *interpreter) declareMember(c *class, n *syntax.Node) {
@@ -116,8 +116,8 @@ func isStepped(class *syntax.Node, field string) (found bool) {
 }
 
 // setMember gives a class a value of its own. In Python, a function then becomes a method.
-func (in *interpreter) setMember(c *class, name string, value *term.Term) {
-	if f, ok := value.Ref.(*closure); ok && in.explicitSelf && f.class == nil {
+func (ex *explorer) setMember(c *class, name string, value *term.Term) {
+	if f, ok := value.Ref.(*closure); ok && ex.explicitSelf && f.class == nil {
 		method := *f.declared
 		method.class = c
 		value = (&closure{declared: &method}).term()
@@ -126,15 +126,15 @@ func (in *interpreter) setMember(c *class, name string, value *term.Term) {
 		c.names = append(c.names, name)
 		c.scope.own(name).value = term.Nil
 	}
-	in.write(c.scope.own(name), value)
+	ex.write(c.scope.own(name), value)
 }
 
-func (in *interpreter) addMethod(c *class, method *declared) {
+func (lang *dialect) addMethod(c *class, method *declared) {
 	method.class = c
 	slot := c.scope.own(method.node.Text)
 	if slot.value == nil {
 		c.names = append(c.names, method.node.Text)
-	} else if earlier, ok := slot.value.Ref.(*closure); ok && in.implicitSelf && !in.bareCalls {
+	} else if earlier, ok := slot.value.Ref.(*closure); ok && lang.implicitSelf && !lang.bareCalls {
 		method.overload = earlier.declared
 	}
 	slot.value = (&closure{declared: method}).term()
@@ -191,13 +191,13 @@ func (in *interpreter) classMember(c *class, name string, self *term.Term) *term
 	return value
 }
 
-func (in *interpreter) memberIn(lineage []*class, name string, self *term.Term) *term.Term {
+func (mem *memory) memberIn(lineage []*class, name string, self *term.Term) *term.Term {
 	for _, c := range lineage {
 		if slot := c.scope.vars[name]; slot != nil && slot.value != nil {
 			if method, ok := slot.value.Ref.(*closure); ok && method.class != nil {
 				return (&closure{method.declared, self}).term()
 			}
-			return in.current(slot.value)
+			return mem.current(slot.value)
 		}
 	}
 	return nil
@@ -337,11 +337,11 @@ func (in *interpreter) exercise(c *class, self *term.Term) (answers []*term.Term
 }
 
 // isFixedAnswer reports whether a method's result is written out, or is an error that it makes. No result at all is not.
-func (in *interpreter) isFixedAnswer(value *term.Term) bool {
+func (lang *dialect) isFixedAnswer(value *term.Term) bool {
 	if value.Kind == term.List && len(value.Kids) > 0 && !value.IsAnswer() {
-		return !slices.ContainsFunc(value.Kids, func(result *term.Term) bool { return !in.isFixedAnswer(result) })
+		return !slices.ContainsFunc(value.Kids, func(result *term.Term) bool { return !lang.isFixedAnswer(result) })
 	}
-	return value.IsAnswer() || value.IsScalar() && value != in.absent && value != term.Nil || value.Is(term.OpRaise) || value.Has(term.Present)
+	return value.IsAnswer() || value.IsScalar() && value != lang.absent && value != term.Nil || value.Is(term.OpRaise) || value.Has(term.Present)
 }
 
 // special returns an instance's method that has one of the names in a set, or nil.
@@ -390,15 +390,15 @@ func (in *interpreter) managedField(owner *term.Term, name string, value *term.T
 	return term.New(term.Member, name, owner)
 }
 
-func (in *interpreter) isManaged(c *class) bool {
+func (lang *dialect) isManaged(c *class) bool {
 	others := slices.Clone(c.foreign)
 	for _, ancestor := range c.lineage {
 		for _, note := range ancestor.node.Notes {
 			others = append(others, calleeOf(note).Text)
 		}
 	}
-	isSuite := in.table.Has("test-classes", c.name) || slices.ContainsFunc(c.foreign, func(base string) bool { return in.table.Has("test-bases", base) })
-	return !isSuite && slices.ContainsFunc(others, func(name string) bool { return !in.table.Has("plain-classes", name) })
+	isSuite := lang.table.Has("test-classes", c.name) || slices.ContainsFunc(c.foreign, func(base string) bool { return lang.table.Has("test-bases", base) })
+	return !isSuite && slices.ContainsFunc(others, func(name string) bool { return !lang.table.Has("plain-classes", name) })
 }
 
 // calleeOf returns the name in an annotation, which may have arguments.

@@ -8,57 +8,58 @@ import (
 	"github.com/guardian/guardian/static/internal/term"
 )
 
-func (in *interpreter) collectionWord(name string, args operands, l *line) *term.Term {
+// collectionWord evaluates the words that build, change and go through collections.
+func (voc vocabulary) collectionWord(name string, args operands, l *line) *term.Term {
 	x := args.at(0)
 	switch name {
 	case "list":
-		list := in.object(term.New(term.List, "", args...))
+		list := voc.object(term.New(term.List, "", args...))
 		if call := l.site.Node; call != nil && call.Kind == syntax.Call && len(args) > 0 && slices.Equal(args, l.args) {
 			// A call such as listOf is as good as a literal: its arguments are the rows.
 			list.Ref = fact.Origin(l.site)
 		}
 		return list
 	case "set":
-		return in.object(term.New(term.List, "set", args...))
+		return voc.object(term.New(term.List, "set", args...))
 	case "dict":
-		return in.object(term.New(term.Map, "", term.Distinct(entries(args))...))
+		return voc.object(term.New(term.Map, "", term.Distinct(entries(args))...))
 	case "span":
 		return span(x, args.at(1))
 	case "copy":
 		if x = settle(x); x.IsContainer() {
-			return in.object(withRef(x, x.Ref))
+			return voc.object(withRef(x, x.Ref))
 		}
 		return x
 	case "append":
-		return in.appended(x, args.from(1)...)
+		return voc.appended(x, args.from(1)...)
 	case "push":
 		if x.Kind != term.List {
-			return in.asWritten(l)
+			return voc.asWritten(l)
 		}
-		return in.push(in.current(x), args.from(1)...)
+		return voc.push(voc.current(x), args.from(1)...)
 	case "become":
-		return in.update(x, args.at(1))
+		return voc.update(x, args.at(1))
 	case "cut":
-		call := in.asWritten(l)
-		in.cut(x)
+		call := voc.asWritten(l)
+		voc.cut(x)
 		return call
 	case "update":
 		for _, entry := range entries(args.from(1)) {
-			in.store(in.current(x), entry.Kids[0], entry.Kids[1], l.site)
+			voc.store(voc.current(x), entry.Kids[0], entry.Kids[1], l.site)
 		}
-		return in.current(x)
+		return voc.current(x)
 	case "all", "some":
-		return in.quantified(x, name == "all")
+		return voc.quantified(x, name == "all")
 	case "each", "collect":
-		results := in.object(term.New(term.List, ""))
-		in.iterate(x, l.site, func(key, item *term.Term) {
-			if value := in.invoke(args.at(1), l.with(item, key)); name == "collect" {
-				in.push(in.current(results), value)
+		results := voc.object(term.New(term.List, ""))
+		voc.iterate(x, l.site, func(key, item *term.Term) {
+			if value := voc.invoke(args.at(1), l.with(item, key)); name == "collect" {
+				voc.push(voc.current(results), value)
 			}
 		})
-		return in.current(results)
+		return voc.current(results)
 	case "items", "keys", "values", "enumerate":
-		return in.view(x, func(t turn) *term.Term {
+		return voc.view(x, func(t turn) *term.Term {
 			switch name {
 			case "keys":
 				return t.key
@@ -69,16 +70,16 @@ func (in *interpreter) collectionWord(name string, args operands, l *line) *term
 		})
 	case "product":
 		var pairs []*term.Term
-		for _, a := range in.turnsOf(x) {
-			for _, b := range in.turnsOf(args.at(1)) {
-				if in.fuel > 0 {
+		for _, a := range voc.turnsOf(x) {
+			for _, b := range voc.turnsOf(args.at(1)) {
+				if voc.fuel > 0 {
 					pairs = append(pairs, term.New(term.List, "", a.item, b.item))
 				}
 			}
 		}
 		return term.New(term.List, "", pairs...)
 	case "zip":
-		return in.view(x, func(t turn) *term.Term {
+		return voc.view(x, func(t turn) *term.Term {
 			row := []*term.Term{t.item}
 			for _, other := range args.from(1) {
 				if t.repeats && other.Kind == term.List {
@@ -113,9 +114,9 @@ func entries(args []*term.Term) []*term.Term {
 }
 
 // view is a list with one item for each item of a collection.
-func (in *interpreter) view(collection *term.Term, item func(turn) *term.Term) *term.Term {
+func (voc vocabulary) view(collection *term.Term, item func(turn) *term.Term) *term.Term {
 	var items []*term.Term
-	for _, t := range in.turnsOf(collection) {
+	for _, t := range voc.turnsOf(collection) {
 		if t.repeats {
 			items = append(items, many(item(t)).Kids[0])
 		} else {
@@ -130,9 +131,9 @@ func (in *interpreter) view(collection *term.Term, item func(turn) *term.Term) *
 }
 
 // quantified states that all of a list's items hold, or that some do.
-func (in *interpreter) quantified(list *term.Term, all bool) *term.Term {
+func (voc vocabulary) quantified(list *term.Term, all bool) *term.Term {
 	var parts []*term.Term
-	for _, t := range in.turnsOf(list) {
+	for _, t := range voc.turnsOf(list) {
 		item := t.item
 		var conditions []*term.Term
 		for ; item.Is(term.OpWhen); item = item.Kids[1] {
@@ -156,7 +157,7 @@ func (in *interpreter) quantified(list *term.Term, all bool) *term.Term {
 }
 
 // grown returns a list's items with more. A long list is nested, so that adding to it stays cheap.
-func (in *interpreter) grown(list *term.Term, more []*term.Term) []*term.Term {
+func (rec *recorder) grown(list *term.Term, more []*term.Term) []*term.Term {
 	const longest = 128
 	var items []*term.Term
 	switch {
@@ -172,21 +173,21 @@ func (in *interpreter) grown(list *term.Term, more []*term.Term) []*term.Term {
 			items = append(items, item)
 		}
 	}
-	in.fuel -= len(items) / 8
+	rec.fuel -= len(items) / 8
 	return items
 }
 
-func (in *interpreter) appended(list *term.Term, more ...*term.Term) *term.Term {
-	return in.object(term.New(term.List, "", in.grown(list, more)...))
+func (ex *explorer) appended(list *term.Term, more ...*term.Term) *term.Term {
+	return ex.object(term.New(term.List, "", ex.grown(list, more)...))
 }
 
-func (in *interpreter) push(list *term.Term, more ...*term.Term) *term.Term {
-	return in.update(list, list.WithKids(in.grown(list, more)))
+func (ex *explorer) push(list *term.Term, more ...*term.Term) *term.Term {
+	return ex.update(list, list.WithKids(ex.grown(list, more)))
 }
 
 // withEntry returns a container with one field or item set.
-func (in *interpreter) withEntry(owner, key, value *term.Term) *term.Term {
-	in.fuel -= len(owner.Kids) / 8
+func (rec *recorder) withEntry(owner, key, value *term.Term) *term.Term {
+	rec.fuel -= len(owner.Kids) / 8
 	kids := slices.Clone(owner.Kids)
 	entry := term.New(term.Pair, "", key, value)
 	i := slices.IndexFunc(kids, func(kid *term.Term) bool { return kid.Kind == term.Pair && term.Same(kid.Kids[0], key) })

@@ -11,12 +11,12 @@ import (
 )
 
 // constantWord evaluates the words that work on data which is written out. For other data they make the ordinary call.
-func (in *interpreter) constantWord(name string, args operands, l *line) *term.Term {
+func (voc vocabulary) constantWord(name string, args operands, l *line) *term.Term {
 	x, y := args.at(0), args.at(1)
 	switch name {
 	case "joined":
 		if x.Kind != term.List || !x.Sized() || x.Has(term.Open) || x.Text == "set" || len(x.Kids) == 0 {
-			return in.asWritten(l)
+			return voc.asWritten(l)
 		}
 		parts := []*term.Term{x.Kids[0]}
 		for _, item := range x.Kids[1:] {
@@ -25,28 +25,28 @@ func (in *interpreter) constantWord(name string, args operands, l *line) *term.T
 		return term.Apply(term.OpConcat, parts...)
 	case "split":
 		if x.Kind != term.String || !y.Has(term.Fixed) {
-			return in.asWritten(l)
+			return voc.asWritten(l)
 		}
 		if y.Kind == term.Null {
-			return in.object(texts(strings.Fields(x.Text)))
+			return voc.object(texts(strings.Fields(x.Text)))
 		}
-		return in.object(texts(strings.Split(x.Text, y.Text)))
+		return voc.object(texts(strings.Split(x.Text, y.Text)))
 	case "recased":
 		change := map[string]func(string) string{"lower": strings.ToLower, "upper": strings.ToUpper, "strip": strings.TrimSpace}[y.Text]
 		if x.Kind != term.String || change == nil || len(l.args) > 0 {
-			return in.asWritten(l)
+			return voc.asWritten(l)
 		}
 		return term.Text(change(x.Text))
 	case "unindented":
 		if text := unindented(x, y.Text); text != nil {
 			return text
 		}
-		return in.asWritten(l)
+		return voc.asWritten(l)
 	case "remove":
 		if x.Has(term.Open) || !x.Sized() || !y.Has(term.Fixed) {
-			return in.asWritten(l)
+			return voc.asWritten(l)
 		}
-		in.update(x, x.WithKids(slices.DeleteFunc(slices.Clone(x.Kids), func(entry *term.Term) bool { return term.Same(entry.Kids[0], y) })))
+		voc.update(x, x.WithKids(slices.DeleteFunc(slices.Clone(x.Kids), func(entry *term.Term) bool { return term.Same(entry.Kids[0], y) })))
 		if value := x.Lookup(y); value != nil {
 			return value
 		}
@@ -59,7 +59,7 @@ func (in *interpreter) constantWord(name string, args operands, l *line) *term.T
 	case "decoded":
 		return decoded(x)
 	case "sentinel":
-		return in.object(term.New(term.Op, term.OpSentinel))
+		return voc.object(term.New(term.Op, term.OpSentinel))
 	}
 	return nil
 }
@@ -89,22 +89,22 @@ func texts(parts []string) *term.Term {
 }
 
 // rowsIn returns the data that a loop goes through, whatever its order, where that is written out.
-func (in *interpreter) rowsIn(collection *term.Term) *term.Term {
+func (lang *dialect) rowsIn(collection *term.Term) *term.Term {
 	switch {
-	case collection.Kind == term.String && in.functionScope && len(collection.Text) <= longestSpan:
+	case collection.Kind == term.String && lang.functionScope && len(collection.Text) <= longestSpan:
 		return texts(strings.Split(collection.Text, ""))
-	case len(collection.Kids) == 2 && in.functionScope && (collection.Kids[0].Path == "list" || collection.Kids[0].Path == "tuple") && collection.Kind == term.Call:
-		return in.rowsIn(collection.Kids[1])
-	case len(collection.Kids) == 2 && in.table.Has("reorders", collection.Callee()) && collection.Kids[1].Kind == term.List:
+	case len(collection.Kids) == 2 && lang.functionScope && (collection.Kids[0].Path == "list" || collection.Kids[0].Path == "tuple") && collection.Kind == term.Call:
+		return lang.rowsIn(collection.Kids[1])
+	case len(collection.Kids) == 2 && lang.table.Has("reorders", collection.Callee()) && collection.Kids[1].Kind == term.List:
 		return collection.Kids[1].Closed()
 	}
 	return collection
 }
 
-// settled decides a helper's or a table's question whether it was given a value, where that
+// decided answers a helper's or a table's question whether it was given a value, where that
 // value is a named constant or a class, or has just been constructed.
-func (in *interpreter) settled(condition *term.Term, n *syntax.Node) *term.Term {
-	if in.via.IsZero() && in.row.IsZero() {
+func (rec *recorder) decided(condition *term.Term, n *syntax.Node) *term.Term {
+	if rec.via.IsZero() && rec.row.IsZero() {
 		return condition
 	}
 	atom := fact.AtomOf(condition)
@@ -115,7 +115,7 @@ func (in *interpreter) settled(condition *term.Term, n *syntax.Node) *term.Term 
 	if atom.Subject.Is(term.OpSentinel) {
 		atom.Subject, name, isAbsence = atom.Expected, atom.Expected.Text, true
 	}
-	if atom.Subject.Kind == term.Call && in.functionScope {
+	if atom.Subject.Kind == term.Call && rec.functionScope {
 		name = atom.Subject.Callee()
 	} else if atom.Subject.Kind != term.Name {
 		return condition
@@ -130,7 +130,7 @@ func (in *interpreter) settled(condition *term.Term, n *syntax.Node) *term.Term 
 		return condition
 	case atom.Verb.Strictness() > 0:
 		return term.Boolean(atom.Not)
-	case atom.Verb == term.Truthy && !in.typed && (strings.ToUpper(name) != name || atom.Subject.IsEnumMember()) && atom.Subject.Kind == term.Name:
+	case atom.Verb == term.Truthy && !rec.typed && (strings.ToUpper(name) != name || atom.Subject.IsEnumMember()) && atom.Subject.Kind == term.Name:
 		return term.Boolean(!atom.Not)
 	}
 	return condition
@@ -161,19 +161,19 @@ func sameConstant(atom fact.Atom, condition *syntax.Node) (holds, known bool) {
 
 // itemwise takes apart a claim that pairs each item of a collection with that of a list which is
 // written out, once the two are known to be as long. It returns nil for any other claim.
-func (in *interpreter) itemwise(claim *term.Term) (parts []*term.Term) {
+func (rec *recorder) itemwise(claim *term.Term) (parts []*term.Term) {
 	for part := range fact.AtomOf(claim).Term.Parts() {
 		if part.Kind != term.Index || part.Kids[0].Kind != term.List || !part.Kids[1].Is(term.OpKey) {
 			continue
 		}
 		key, count := part.Kids[1], len(part.Kids[0].Kids)
 		collection := key.Kids[0]
-		if !in.isAsserted(term.Relate(term.Equal, term.Apply(term.OpLen, collection), term.Int(count))) {
+		if !rec.isAsserted(term.Relate(term.Equal, term.Apply(term.OpLen, collection), term.Int(count))) {
 			return nil
 		}
 		for i := range count {
 			item := claim.Replace(key, term.Int(i)).Replace(eachOf(collection), term.IndexOf(collection, term.Int(i)))
-			if in.fuel--; in.fuel < 0 || term.Same(item, claim) {
+			if rec.fuel--; rec.fuel < 0 || term.Same(item, claim) {
 				return nil
 			}
 			parts = append(parts, item)
@@ -184,9 +184,9 @@ func (in *interpreter) itemwise(claim *term.Term) (parts []*term.Term) {
 }
 
 // isAsserted reports whether the running test has already asserted a claim.
-func (in *interpreter) isAsserted(claim *term.Term) bool {
+func (rec *recorder) isAsserted(claim *term.Term) bool {
 	const farthest = 100
-	return slices.ContainsFunc(in.out.Checks[max(len(in.out.Checks)-farthest, 0):], func(check *fact.Check) bool {
-		return check.Case == in.run.of && check.State == fact.Live && term.Same(check.Claim, claim)
+	return slices.ContainsFunc(rec.out.Checks[max(len(rec.out.Checks)-farthest, 0):], func(check *fact.Check) bool {
+		return check.Case == rec.run.of && check.State == fact.Live && term.Same(check.Claim, claim)
 	})
 }

@@ -11,6 +11,9 @@ import (
 	"github.com/guardian/guardian/static/internal/term"
 )
 
+// runner finds the tests of a file, and runs them as their framework would.
+type runner struct{ *interpreter }
+
 // plan is a test that has been found, and is run once the file has loaded.
 type plan struct {
 	name  string
@@ -38,28 +41,28 @@ type definition struct {
 }
 
 // loadMain runs the top level of the test file, and finds its tests.
-func (in *interpreter) loadMain() {
-	m := in.main
-	top := &fact.Case{File: in.out}
-	in.run = &run{of: top}
-	in.applyMarks(in.annotations(m.Syntax.Root.Notes, m.scope))
-	in.topLevel(m)
-	in.declareUnshared()
-	in.group.mocks = in.run.mocks
-	dropAsserted(in.out.Checks)
-	if top.Checks = slices.Clone(in.out.Checks); in.run.explicit > 0 {
-		in.out.Cases = append(in.out.Cases, top)
+func (rn runner) loadMain() {
+	m := rn.main
+	top := &fact.Case{File: rn.out}
+	rn.run = &run{of: top}
+	rn.applyMarks(rn.annotations(m.Syntax.Root.Notes, m.scope))
+	rn.topLevel(m)
+	rn.declareUnshared()
+	rn.group.mocks = rn.run.mocks
+	dropAsserted(rn.out.Checks)
+	if top.Checks = slices.Clone(rn.out.Checks); rn.run.explicit > 0 {
+		rn.out.Cases = append(rn.out.Cases, top)
 	}
-	in.flow, in.failed = onward, false
-	in.discover(m)
+	rn.flow, rn.failed = onward, false
+	rn.discover(m)
 }
 
 // declarations lists a module's functions and classes by the names that they ended up under.
-func (in *interpreter) declarations(m *module) (names []string) {
+func (rn runner) declarations(m *module) (names []string) {
 	seen := map[string]bool{}
 	syntax.Walk(m.Syntax.Root, func(n *syntax.Node) bool {
 		name := n.Text
-		binds := n.X != nil && (n.Kind == syntax.Assign || n.Kind == syntax.Import && in.functionScope)
+		binds := n.X != nil && (n.Kind == syntax.Assign || n.Kind == syntax.Import && rn.functionScope)
 		if binds {
 			name = n.X.Text
 		}
@@ -73,13 +76,13 @@ func (in *interpreter) declarations(m *module) (names []string) {
 	return names
 }
 
-func (in *interpreter) discover(m *module) {
-	outer := in.variableMarks(&marks{}, m.scope)
-	if name := path.Base(m.Path); path.Ext(name) == ".py" && !in.table.Has("test-files", name) {
+func (rn runner) discover(m *module) {
+	outer := rn.variableMarks(&marks{}, m.scope)
+	if name := path.Base(m.Path); path.Ext(name) == ".py" && !rn.table.Has("test-files", name) {
 		outer.skips = append(outer.skips, fact.Guard{Condition: term.New(term.Op, term.OpCollected)})
 	}
 	classes := slices.Clone(m.extended)
-	for _, name := range in.declarations(m) {
+	for _, name := range rn.declarations(m) {
 		value := m.scope.vars[name].value
 		switch ref := value.Ref.(type) {
 		case *class:
@@ -87,32 +90,32 @@ func (in *interpreter) discover(m *module) {
 				classes = append(classes, ref)
 			}
 		case *closure:
-			own := in.marksOf(ref)
+			own := rn.marksOf(ref)
 			switch {
-			case in.table.Has("main", name):
-				in.runMain(ref)
-			case in.table.Has("collectors", name) && len(ref.node.List) > 1 && takesOver(ref.node, ref.node.List[0].X.Text, ref.node.List[1].X.Text):
-				in.bypass(ref.site(), name+" leaves out the file's tests")
-			case own.before || in.table.Has("before", name) && in.functionScope:
-				in.group.before = append(in.group.before, value)
-			case own.after || in.table.Has("after", name) && in.functionScope:
-				in.group.after = append(in.group.after, value)
-			case own.fixture == nil && (own.test || in.table.Has("tests", name)):
-				in.addPlan(plan{name: name, site: ref.site(), body: value, marks: own.inherit(outer)})
+			case rn.table.Has("main", name):
+				rn.runMain(ref)
+			case rn.table.Has("collectors", name) && len(ref.node.List) > 1 && takesOver(ref.node, ref.node.List[0].X.Text, ref.node.List[1].X.Text):
+				rn.bypass(ref.site(), name+" leaves out the file's tests")
+			case own.before || rn.table.Has("before", name) && rn.functionScope:
+				rn.group.before = append(rn.group.before, value)
+			case own.after || rn.table.Has("after", name) && rn.functionScope:
+				rn.group.after = append(rn.group.after, value)
+			case own.fixture == nil && (own.test || rn.table.Has("tests", name)):
+				rn.addPlan(plan{name: name, site: ref.site(), body: value, marks: own.inherit(outer)})
 			}
 		}
 	}
 	for _, c := range classes {
-		in.discoverClass(c, outer, 0)
+		rn.discoverClass(c, outer, 0)
 	}
 }
 
-func (in *interpreter) addPlan(p plan) {
-	if c, ok := p.body.Ref.(*closure); !p.marks.hidden && (!ok || in.bareCalls || !isGenerator(c.node)) {
-		p.group, p.state = in.group, in.state
+func (rn runner) addPlan(p plan) {
+	if c, ok := p.body.Ref.(*closure); !p.marks.hidden && (!ok || rn.bareCalls || !isGenerator(c.node)) {
+		p.group, p.state = rn.group, rn.state
 		// A test that is declared in a callback is still run by the runner.
 		p.state.raising, p.state.inCallback = false, false
-		in.plans = append(in.plans, p)
+		rn.plans = append(rn.plans, p)
 	}
 }
 
@@ -126,77 +129,77 @@ func isGenerator(function *syntax.Node) bool {
 	return yields
 }
 
-func (in *interpreter) discoverClass(c *class, outer *marks, depth int) {
-	lineage := in.lineageOf(c)
+func (rn runner) discoverClass(c *class, outer *marks, depth int) {
+	lineage := rn.lineageOf(c)
 	for _, ancestor := range lineage {
-		own := in.annotations(ancestor.node.Notes, ancestor.scope.parent)
+		own := rn.annotations(ancestor.node.Notes, ancestor.scope.parent)
 		for _, decorator := range own.wrappers {
-			in.apart(func() { in.invoke(decorator, &invocation{args: []*term.Term{ancestor.term}, scope: ancestor.scope}) })
+			rn.apart(func() { rn.invoke(decorator, &invocation{args: []*term.Term{ancestor.term}, scope: ancestor.scope}) })
 		}
 		own.add(term.New(term.List, "", ancestor.marks...), 0)
-		if own = in.variableMarks(own, ancestor.scope); ancestor != c {
+		if own = rn.variableMarks(own, ancestor.scope); ancestor != c {
 			own.hidden = false
 		}
 		outer = own.inherit(outer)
 	}
-	if c.node.Has(syntax.Abstract) && slices.ContainsFunc(in.classesOf(in.main), func(other *class) bool {
-		return other != c && slices.Contains(in.lineageOf(other), c)
+	if c.node.Has(syntax.Abstract) && slices.ContainsFunc(rn.classesOf(rn.main), func(other *class) bool {
+		return other != c && slices.Contains(rn.lineageOf(other), c)
 	}) {
 		return
 	}
 	// A project's own kind of spec is told by its name, and by the function that it is handed.
-	if c.node.Y != nil && strings.HasSuffix(strings.Join(c.foreign, ""), "Spec") || slices.ContainsFunc(c.foreign, func(base string) bool { return in.table.Has("spec-bases", base) }) {
-		in.declareSpec(c, outer)
+	if c.node.Y != nil && strings.HasSuffix(strings.Join(c.foreign, ""), "Spec") || slices.ContainsFunc(c.foreign, func(base string) bool { return rn.table.Has("spec-bases", base) }) {
+		rn.declareSpec(c, outer)
 		return
 	}
 	inherited := outer
-	outer = in.modifierMarks(c).inherit(outer)
-	if in.results && c.scope.module == in.main && slices.Contains(c.foreign, "Suite") && !isMentioned(c) {
-		outer.skips = append(outer.skips, unclaimed(c))
+	outer = rn.modifierMarks(c).inherit(outer)
+	if rn.results && c.scope.module == rn.main && slices.Contains(c.foreign, "Suite") && !isMentioned(c) {
+		outer.skips = append(outer.skips, unregistered(c))
 	}
-	extendsTestCase := slices.ContainsFunc(c.foreign, func(base string) bool { return in.table.Has("test-bases", base) })
-	byName := extendsTestCase || in.table.Has("test-classes", c.name)
-	if byName && !extendsTestCase && in.explicitSelf && in.memberIn(lineage, syntax.Constructor, nil) != nil {
+	extendsTestCase := slices.ContainsFunc(c.foreign, func(base string) bool { return rn.table.Has("test-bases", base) })
+	byName := extendsTestCase || rn.table.Has("test-classes", c.name)
+	if byName && !extendsTestCase && rn.explicitSelf && rn.memberIn(lineage, syntax.Constructor, nil) != nil {
 		// pytest does not collect a class that has a constructor.
 		return
 	}
-	if extendsTestCase && slices.ContainsFunc(in.table.Words("test-runners"), func(name string) bool {
-		method, ok := cmp.Or(in.memberIn(lineage, name, nil), term.Nil).Ref.(*closure)
+	if extendsTestCase && slices.ContainsFunc(rn.table.Words("test-runners"), func(name string) bool {
+		method, ok := cmp.Or(rn.memberIn(lineage, name, nil), term.Nil).Ref.(*closure)
 		return ok && takesOver(method.node, name)
 	}) {
 		return
 	}
 	for _, name := range memberNames(lineage) {
-		value := in.memberIn(lineage, name, nil)
+		value := rn.memberIn(lineage, name, nil)
 		if value == nil {
 			continue
 		}
 		switch ref := value.Ref.(type) {
 		case *class:
-			if ref.scope.parent == c.scope && depth < deepestCall && (byName || !in.explicitSelf) {
-				in.discoverClass(ref, inherited, depth+1)
+			if ref.scope.parent == c.scope && depth < deepestCall && (byName || !rn.explicitSelf) {
+				rn.discoverClass(ref, inherited, depth+1)
 			}
 		case *closure:
-			if in.classBased {
-				in.discoverMethods(c, ref, byName, outer)
+			if rn.classBased {
+				rn.discoverMethods(c, ref, byName, outer)
 				continue
 			}
-			own := in.marksOf(ref)
-			declaredHere := ref.scope.module == in.main || !in.results
-			if params := ref.node.List; in.results && len(c.node.List) == 0 && len(params) > 1 && in.table.Has("runners", params[1].Text) {
+			own := rn.marksOf(ref)
+			declaredHere := ref.scope.module == rn.main || !rn.results
+			if params := ref.node.List; rn.results && len(c.node.List) == 0 && len(params) > 1 && rn.table.Has("runners", params[1].Text) {
 				// No suite runs a plain type's methods.
 				continue
 			}
-			if declaredHere && own.fixture == nil && !own.getter && (own.test || byName && in.table.Has("test-methods", name)) {
-				in.addPlan(plan{name: c.name + "." + name, site: ref.site(), body: value, marks: own.inherit(outer), class: c})
+			if declaredHere && own.fixture == nil && !own.getter && (own.test || byName && rn.table.Has("test-methods", name)) {
+				rn.addPlan(plan{name: c.name + "." + name, site: ref.site(), body: value, marks: own.inherit(outer), class: c})
 			}
 		}
 	}
 }
 
-func (in *interpreter) classesOf(m *module) []*class {
+func (rn runner) classesOf(m *module) []*class {
 	var classes []*class
-	for _, name := range in.declarations(m) {
+	for _, name := range rn.declarations(m) {
 		if c, ok := m.scope.vars[name].value.Ref.(*class); ok {
 			classes = append(classes, c)
 		}
@@ -231,44 +234,44 @@ func titleOf(name *term.Term) string {
 	return title
 }
 
-func (in *interpreter) declareGroup(name, body *term.Term, m *marks, c *invocation) {
-	outer, saved, mocks := in.group, in.state, len(in.run.mocks)
-	in.eachRow(m, func(row row) {
-		in.group, in.state = &group{outer: outer, name: titleOf(name)}, saved
+func (rn runner) declareGroup(name, body *term.Term, m *marks, c *invocation) {
+	outer, saved, mocks := rn.group, rn.state, len(rn.run.mocks)
+	rn.eachRow(m, func(row row) {
+		rn.group, rn.state = &group{outer: outer, name: titleOf(name)}, saved
 		if name.Kind == term.Name && !slices.ContainsFunc(outer.definitions, func(d definition) bool { return d.name == "described_class" }) {
-			in.group.definitions = []definition{{"described_class", name}}
+			rn.group.definitions = []definition{{"described_class", name}}
 		}
-		if in.applyMarks(row.marks.inherit(m)); !row.site.IsZero() {
-			in.row = row.site
+		if rn.applyMarks(row.marks.inherit(m)); !row.site.IsZero() {
+			rn.row = row.site
 		}
-		in.applyMarks(&marks{focus: m.focus})
+		rn.applyMarks(&marks{focus: m.focus})
 		if body.Kind == term.Func {
-			in.await(in.invoke(body, c.with(row.args...)))
+			rn.await(rn.invoke(body, c.with(row.args...)))
 		}
-		in.group.mocks, in.run.mocks = slices.Clone(in.run.mocks[min(mocks, len(in.run.mocks)):]), in.run.mocks[:min(mocks, len(in.run.mocks))]
+		rn.group.mocks, rn.run.mocks = slices.Clone(rn.run.mocks[min(mocks, len(rn.run.mocks)):]), rn.run.mocks[:min(mocks, len(rn.run.mocks))]
 	})
-	in.group, in.state = outer, saved
+	rn.group, rn.state = outer, saved
 }
 
-func (in *interpreter) declareTest(name, body *term.Term, m *marks, c *invocation) {
+func (rn runner) declareTest(name, body *term.Term, m *marks, c *invocation) {
 	if body.Kind == term.Null || body.Kind == term.String {
 		m.skips = append(m.skips, fact.Guard{Condition: term.False, Site: c.site})
 	}
-	if in.run.isTest {
-		in.eachRow(m, func(row row) {
-			in.subtest(func() {
-				in.applyMarks(m)
-				in.runBody(body, c.with(row.args...))
+	if rn.run.isTest {
+		rn.eachRow(m, func(row row) {
+			rn.subtest(func() {
+				rn.applyMarks(m)
+				rn.runBody(body, c.with(row.args...))
 			})
 		})
 		return
 	}
-	title := strings.Join(strings.Fields(in.group.name+" "+titleOf(name)), " ")
-	p := plan{name: title, site: in.declaredAt(body, c), body: body, marks: m}
-	if f, ok := body.Ref.(*closure); ok && in.bareCalls {
+	title := strings.Join(strings.Fields(rn.group.name+" "+titleOf(name)), " ")
+	p := plan{name: title, site: rn.declaredAt(body, c), body: body, marks: m}
+	if f, ok := body.Ref.(*closure); ok && rn.bareCalls {
 		p.class = f.scope.class
 	}
-	in.addPlan(p)
+	rn.addPlan(p)
 }
 
 // helper is a function of the test file, and the class that it is a method of, if any.
@@ -278,14 +281,14 @@ type helper struct {
 }
 
 // helpers lists the named functions and methods of the test file, its tests among them.
-func (in *interpreter) helpers() (found []helper) {
+func (rn runner) helpers() (found []helper) {
 	add := func(value *term.Term, of *class) {
-		if c, ok := value.Ref.(*closure); ok && c.scope.module == in.main && c.node.Text != "" && !in.table.Has("benchmarks", c.node.Text) {
+		if c, ok := value.Ref.(*closure); ok && c.scope.module == rn.main && c.node.Text != "" && !rn.table.Has("benchmarks", c.node.Text) {
 			found = append(found, helper{c, of})
 		}
 	}
-	for _, name := range in.declarations(in.main) {
-		value := in.main.scope.vars[name].value
+	for _, name := range rn.declarations(rn.main) {
+		value := rn.main.scope.vars[name].value
 		if c, ok := value.Ref.(*class); ok {
 			for _, member := range c.names {
 				add(c.declares(member), c)
@@ -297,18 +300,18 @@ func (in *interpreter) helpers() (found []helper) {
 }
 
 // runHelper runs a function on unknown arguments, as a test in another file may.
-func (in *interpreter) runHelper(h helper, as *fact.Case) {
+func (rn runner) runHelper(h helper, as *fact.Case) {
 	call := func(c *closure) *term.Term {
-		made := in.enter(c, &invocation{args: in.unknownArguments(c, term.OpParameter), scope: in.main.scope})
-		in.await(made)
+		made := rn.enter(c, &invocation{args: rn.unknownArguments(c, term.OpParameter), scope: rn.main.scope})
+		rn.await(made)
 		return made
 	}
-	in.runOnce(as, func() {
+	rn.runOnce(as, func() {
 		c := h.closure
-		if in.run.isTest = false; h.of != nil {
-			c = &closure{c.declared, in.allocate(h.of, nil, true)}
+		if rn.run.isTest = false; h.of != nil {
+			c = &closure{c.declared, rn.allocate(h.of, nil, true)}
 		}
-		if checker, ok := call(c).Ref.(*closure); ok && in.marksOf(c).fixture != nil {
+		if checker, ok := call(c).Ref.(*closure); ok && rn.marksOf(c).fixture != nil {
 			// A fixture that gives a function is there for that function's checks.
 			call(checker)
 		}

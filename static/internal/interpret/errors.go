@@ -21,56 +21,26 @@ type attempted struct {
 	accepted []*term.Term
 }
 
-func (in *interpreter) throw(value *term.Term, site fact.Site) {
-	if in.explicitSelf && value.Kind == term.Call && len(value.Kids) == 1 && value.Kids[0].Kind == term.Name {
+func (ex *explorer) throw(value *term.Term, site fact.Site) {
+	if ex.explicitSelf && value.Kind == term.Call && len(value.Kids) == 1 && value.Kids[0].Kind == term.Name {
 		// Python makes an instance of a class that is raised.
 		value = value.Kids[0]
 	}
 	switch {
-	case !in.skipped.IsZero():
-	case value.Is(term.OpThrown) && !in.inCallback && (in.raising || len(in.run.expected) > 0):
+	case !ex.skipped.IsZero():
+	case value.Is(term.OpThrown) && !ex.inCallback && (ex.raising || len(ex.run.expected) > 0):
 		// The error that the test expects goes on its way.
-		in.last = value.Kids[0]
-		in.leave(in.last)
-	case in.raising && !in.isFailure(value):
-		in.last = term.New(term.Op, term.OpRaise, value)
-		in.leave(in.last)
+		ex.last = value.Kids[0]
+		ex.leave(ex.last)
+	case ex.raising && !ex.isFailure(value):
+		ex.last = term.New(term.Op, term.OpRaise, value)
+		ex.leave(ex.last)
 	default:
-		if in.fail(site); in.results {
-			in.last = term.New(term.Op, term.OpRaise, value)
+		if ex.fail(site); ex.results {
+			ex.last = term.New(term.Op, term.OpRaise, value)
 		}
 	}
-	in.flow = thrown
-}
-
-// isFailure reports whether a thrown value is a failed assertion, as against a planted error.
-func (in *interpreter) isFailure(value *term.Term) bool {
-	if value.Kind == term.Call {
-		value = value.Kids[0]
-	}
-	return value.Kind == term.Name && in.table.Has("failures", value.Text) && !in.table.Has("broad-errors", value.Text)
-}
-
-func (in *interpreter) catchesFailures(classes *term.Term) bool {
-	if classes.Kind == term.List {
-		return len(classes.Kids) == 0 || slices.ContainsFunc(classes.Kids, in.catchesFailures)
-	}
-	return classes.Kind == term.Null || in.table.Has("failures", classes.Text)
-}
-
-// throws states that a call raises one of the classes.
-func (in *interpreter) throws(call, classes *term.Term) *term.Term {
-	if classes.Kind == term.List && len(classes.Kids) > 0 {
-		options := make([]*term.Term, len(classes.Kids))
-		for i, class := range classes.Kids {
-			options[i] = in.throws(call, class)
-		}
-		return term.Apply(term.OpOr, options...)
-	}
-	if classes.Kind == term.List || classes.Kind == term.Null || classes.Kind == term.Name && in.table.Has("broad-errors", classes.Text) {
-		classes = term.Nil
-	}
-	return term.New(term.Relation, string(term.Throws), raiser(call), classes)
+	ex.flow = thrown
 }
 
 func unawaited(t *term.Term) *term.Term {
@@ -91,15 +61,15 @@ func raiser(call *term.Term) *term.Term {
 }
 
 // attempt runs code that may raise an error, and returns what would raise it.
-func (in *interpreter) attempt(body func()) *term.Term {
-	base, raising, try := len(in.guards), in.raising, in.try
-	in.raising, in.try, in.last, in.run.suspects = true, nil, term.Nil, nil
+func (rec *recorder) attempt(body func()) *term.Term {
+	base, raising, try := len(rec.guards), rec.raising, rec.try
+	rec.raising, rec.try, rec.last, rec.run.throwers = true, nil, term.Nil, nil
 	body()
-	in.raising, in.try, in.guards = raising, try, in.guards[:min(base, len(in.guards))]
-	if in.flow == thrown {
-		in.flow, in.failed = onward, false
+	rec.raising, rec.try, rec.guards = raising, try, rec.guards[:min(base, len(rec.guards))]
+	if rec.flow == thrown {
+		rec.flow, rec.failed = onward, false
 	}
-	return in.last
+	return rec.last
 }
 
 func (in *interpreter) tryCatch(n *syntax.Node, sc *scope) *term.Term {
@@ -155,7 +125,7 @@ func (in *interpreter) handlers(n *syntax.Node, clauses []*syntax.Node, call *te
 		try.accepted = append(try.accepted, condition)
 		try.demanded[0].Claim = term.Apply(term.OpOr, try.accepted...)
 	}
-	switch rejection := handingBack(in.out.Checks[first:], call); {
+	switch rejection := rejectionIn(in.out.Checks[first:], call); {
 	case handled.failed, handled.flow == thrown && handled.skipped.IsZero(), in.rulesOutFailures(in.out.Checks[first:], call, inside):
 	case rejection != nil && len(rejection.Given) <= len(in.guards)+1:
 	case rejection != nil || in.run.failures > failures:
@@ -163,7 +133,7 @@ func (in *interpreter) handlers(n *syntax.Node, clauses []*syntax.Node, call *te
 		restrict(inside, term.New(term.Op, "reported"), site)
 	case in.catchesFailures(classes):
 		if live := slices.DeleteFunc(slices.Clone(inside), func(check *fact.Check) bool { return check.State != fact.Live || check.Implied }); len(live) > 0 && len(in.run.caught) < details[0].turns {
-			in.run.caught = append(in.run.caught, caught{call, live, keeperOf(in.out.Checks[first:], call)})
+			in.run.caught = append(in.run.caught, caught{call, live, errorSinkOf(in.out.Checks[first:], call)})
 		}
 		disable(inside, fact.Swallowed, site, true)
 		// A language without such errors reports a failure without raising one.
@@ -182,24 +152,24 @@ func (in *interpreter) handlers(n *syntax.Node, clauses []*syntax.Node, call *te
 }
 
 // rescue gives a promise a handler for its errors, which may include those of its checks.
-func (in *interpreter) rescue(value, handler *term.Term, l *line) *term.Term {
+func (voc vocabulary) rescue(value, handler *term.Term, l *line) *term.Term {
 	p, _ := value.Ref.(*promise)
 	value = settle(value)
-	failures := in.run.failures
+	failures := voc.run.failures
 	instead := term.Nil
-	in.fork(in.throws(value, term.Nil), l.site, func() *term.Term {
-		instead = in.await(in.invoke(handler, l.with(thrownBy(value))))
+	voc.fork(voc.throws(value, term.Nil), l.site, func() *term.Term {
+		instead = voc.await(voc.invoke(handler, l.with(thrownBy(value))))
 		return instead
 	}, nil)
 	if term.Same(instead, thrownBy(value)) {
 		value = instead
-	} else if in.run.failures == failures && (instead.IsContainer() || instead.IsScalar() && instead.Kind != term.Null) {
-		value = term.Apply(term.OpChoice, in.throws(value, term.Nil), instead, value)
+	} else if voc.run.failures == failures && (instead.IsContainer() || instead.IsScalar() && instead.Kind != term.Null) {
+		value = term.Apply(term.OpChoice, voc.throws(value, term.Nil), instead, value)
 	}
-	if p != nil && in.run.failures == failures {
+	if p != nil && voc.run.failures == failures {
 		disable(p.checks, fact.Swallowed, l.site, true)
 	}
-	return in.later(value, l.first, l.site)
+	return voc.later(value, l.first, l.site)
 }
 
 // finally runs the last block of a try. If that jumps away, the failures since first are dropped.
@@ -243,7 +213,7 @@ func (in *interpreter) with(n *syntax.Node, sc *scope) {
 	switch ref := value.Ref.(type) {
 	case *handle:
 		block := withRef(term.New(term.Func, ""), native(func() { body(value) }))
-		if result := in.consultMember(value, "with", &invocation{args: []*term.Term{block}, site: at(n, sc), scope: sc}); result != nil {
+		if result := in.framework().consultMember(value, "with", &invocation{args: []*term.Term{block}, site: at(n, sc), scope: sc}); result != nil {
 			in.assign(n.X, result, true, sc)
 			return
 		}

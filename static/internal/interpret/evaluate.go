@@ -256,13 +256,13 @@ func (in *interpreter) address(n *syntax.Node, sc *scope) *term.Term {
 	return value
 }
 
-func (in *interpreter) index(collection, key *term.Term) *term.Term {
-	if arguments := in.argumentsIn(collection, key); arguments != nil {
+func (ex *explorer) index(collection, key *term.Term) *term.Term {
+	if arguments := ex.argumentsIn(collection, key); arguments != nil {
 		return arguments
 	}
 	item := term.IndexOf(collection, key)
 	if collection.Kind == term.Map && key.Has(term.Fixed) && collection.Sized() && !collection.Has(term.Open) && collection.Lookup(key) == nil {
-		return in.absent
+		return ex.absent
 	}
-	return in.current(item)
+	return ex.current(item)
 }

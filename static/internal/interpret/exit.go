@@ -23,39 +23,39 @@ type mainRun struct {
 	start *fact.Step
 }
 
-func (in *interpreter) runMain(c *closure) {
+func (rn runner) runMain(c *closure) {
 	if len(c.node.List) == 0 {
 		return
 	}
-	checks := len(in.out.Checks)
-	in.runOnce(&fact.Case{File: in.out}, func() {
-		main := &mainRun{runner: c.node.List[0].Text, start: in.trace}
-		in.run.main = main
-		if in.enter(c, &invocation{scope: c.scope}); !main.ran {
-			in.bypass(c.site(), c.node.Text+" never runs the tests")
+	checks := len(rn.out.Checks)
+	rn.runOnce(&fact.Case{File: rn.out}, func() {
+		main := &mainRun{runner: c.node.List[0].Text, start: rn.trace}
+		rn.run.main = main
+		if rn.enter(c, &invocation{scope: c.scope}); !main.ran {
+			rn.bypass(c.site(), c.node.Text+" never runs the tests")
 		}
 	})
-	in.out.Checks = in.out.Checks[:checks]
+	rn.out.Checks = rn.out.Checks[:checks]
 }
 
-func (in *interpreter) bypass(site fact.Site, problem string) {
-	if in.out.Bypass == nil && in.dead.IsZero() {
-		in.out.Bypass = &fact.Bypass{Site: site, Problem: problem}
+func (rec *recorder) bypass(site fact.Site, problem string) {
+	if rec.out.Bypass == nil && rec.dead.IsZero() {
+		rec.out.Bypass = &fact.Bypass{Site: site, Problem: problem}
 	}
 }
 
-func (in *interpreter) runTests(site fact.Site) *term.Term {
-	if main := in.run.main; main != nil && in.dead.IsZero() && !main.ran {
+func (rec *recorder) runTests(site fact.Site) *term.Term {
+	if main := rec.run.main; main != nil && rec.dead.IsZero() && !main.ran {
 		main.ran = true
-		if i := slices.IndexFunc(in.guards, func(g fact.Guard) bool { return g.Reach != fact.Test }); i >= 0 {
-			in.bypass(site, "the tests run only under a condition")
+		if i := slices.IndexFunc(rec.guards, func(g fact.Guard) bool { return g.Reach != fact.Test }); i >= 0 {
+			rec.bypass(site, "the tests run only under a condition")
 		}
 	}
 	return term.New(term.Op, opOutcome)
 }
 
-func (in *interpreter) exit(code *term.Term, site fact.Site) {
-	main := in.run.main
+func (rec *recorder) exit(code *term.Term, site fact.Site) {
+	main := rec.run.main
 	status, isNumber := code.Int()
 	isOutcome := func(t *term.Term) bool {
 		for part := range t.Parts() {
@@ -67,23 +67,23 @@ func (in *interpreter) exit(code *term.Term, site fact.Site) {
 	}
 	switch {
 	case isNumber && status != 0:
-		if in.failed = true; main != nil && len(in.guards) == 1 && isFailing(in.guards[0].Condition) {
+		if rec.failed = true; main != nil && len(rec.guards) == 1 && isFailing(rec.guards[0].Condition) {
 			main.reported = true
 		}
-	case main == nil && !in.run.isTest && len(in.guards) == 0 && in.run.of.Helper == "":
-		in.bypass(site, "the run ends, with success, before any test")
+	case main == nil && !rec.run.isTest && len(rec.guards) == 0 && rec.run.of.Helper == "":
+		rec.bypass(site, "the run ends, with success, before any test")
 	case main == nil:
-		in.skip(site)
-	case !main.ran && len(in.guards) > 0 && hasActions(in.trace, main.start):
+		rec.skip(site)
+	case !main.ran && len(rec.guards) > 0 && hasActions(rec.trace, main.start):
 		// The test binary is doing other work, as the child process of a test.
-		in.failed = true
+		rec.failed = true
 	case !main.ran:
-		in.bypass(site, "the run can end, with success, before any test")
+		rec.bypass(site, "the run can end, with success, before any test")
 	case main.reported || isOutcome(code) && !onFailure(code).IsZero() && !code.Is("&"):
-	case !slices.ContainsFunc(in.guards, func(g fact.Guard) bool { return isOutcome(g.Condition) && !isFailing(g.Condition) }):
-		in.bypass(site, "the exit status no longer depends on the tests")
+	case !slices.ContainsFunc(rec.guards, func(g fact.Guard) bool { return isOutcome(g.Condition) && !isFailing(g.Condition) }):
+		rec.bypass(site, "the exit status no longer depends on the tests")
 	}
-	in.flow = thrown
+	rec.flow = thrown
 }
 
 func onFailure(t *term.Term) *term.Term { return t.Replace(term.New(term.Op, opOutcome), term.Int(1)) }

@@ -39,38 +39,38 @@ func (e *expectedCall) withdraw() {
 }
 
 // expectCall records that a mock requires a call as often as count says, which is a number or a pattern. It may be nil.
-func (in *interpreter) expectCall(call, count *term.Term, l *line) *term.Term {
+func (rec *recorder) expectCall(call, count *term.Term, l *line) *term.Term {
 	if call.Kind == term.Call {
 		e := &expectedCall{call: call, isDefault: true}
-		in.run.expectedCalls = append(in.run.expectedCalls, e)
-		in.checkCount(e, count, call, l)
+		rec.run.expectedCalls = append(rec.run.expectedCalls, e)
+		rec.checkCount(e, count, call, l)
 	}
 	return call
 }
 
 // recount gives the expected call that a line's receiver starts with a count in place of its default.
 // With a count of nil it is optional for good. On any other receiver, this is an ordinary call.
-func (in *interpreter) recount(count *term.Term, l *line) *term.Term {
-	e := in.run.expectedCalls.in(l.receiver)
+func (voc vocabulary) recount(count *term.Term, l *line) *term.Term {
+	e := voc.run.expectedCalls.in(l.receiver)
 	if e == nil {
-		return in.asWritten(l)
+		return voc.asWritten(l)
 	}
 	if e.isOptional = e.isOptional || count.Kind == term.Null; e.isDefault || e.isOptional {
 		e.withdraw()
 	}
 	e.isDefault = false
-	in.checkCount(e, count, l.receiver, l)
+	voc.checkCount(e, count, l.receiver, l)
 	return l.receiver
 }
 
-func (in *interpreter) checkCount(e *expectedCall, count, chain *term.Term, l *line) {
+func (rec *recorder) checkCount(e *expectedCall, count, chain *term.Term, l *line) {
 	claim := term.Relate(term.Equal, term.Apply(term.OpLen, term.New(term.Op, "calls", e.call)), count)
 	if _, isKnown := claim.Truth(); count.Kind != term.Null && !isKnown && !e.isOptional {
-		first := len(in.out.Checks)
-		in.check(claim, l.site)
-		e.checks = append(e.checks, in.out.Checks[first:]...)
+		first := len(rec.out.Checks)
+		rec.check(claim, l.site)
+		e.checks = append(e.checks, rec.out.Checks[first:]...)
 	}
 	if l.isStatement {
-		in.takeAsAction(chain)
+		rec.takeAsAction(chain)
 	}
 }

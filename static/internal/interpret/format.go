@@ -10,12 +10,12 @@ import (
 )
 
 // format fills in the holes of a format string, so that it equals the text that it gives.
-func (in *interpreter) format(pattern *term.Term, args []*term.Term, sc *scope) *term.Term {
+func (voc vocabulary) format(pattern *term.Term, args []*term.Term, sc *scope) *term.Term {
 	if pattern.Kind == term.String {
 		if filled := percentFormat(pattern.Text, args); filled != nil && (len(args) > 0 || !strings.Contains(pattern.Text, "{")) {
 			return filled
 		}
-		if filled := in.braceFormat(pattern.Text, args, sc); filled != nil {
+		if filled := voc.braceFormat(pattern.Text, args, sc); filled != nil {
 			return filled
 		}
 	}
@@ -46,7 +46,7 @@ func converted(value *term.Term, conversion string) *term.Term {
 }
 
 // braceFormat returns nil unless the text's holes, by order, number or name, take all the arguments.
-func (in *interpreter) braceFormat(text string, args []*term.Term, sc *scope) *term.Term {
+func (voc vocabulary) braceFormat(text string, args []*term.Term, sc *scope) *term.Term {
 	var parts []*term.Term
 	used, next := make([]bool, len(args)), 0
 	for {
@@ -70,10 +70,10 @@ func (in *interpreter) braceFormat(text string, args []*term.Term, sc *scope) *t
 		}
 		var value *term.Term
 		switch {
-		case !closed || i >= len(args) || i < 0 && (err == nil || !in.table.Has("traits", "captured-formats")):
+		case !closed || i >= len(args) || i < 0 && (err == nil || !voc.table.Has("traits", "captured-formats")):
 			return nil
 		case i < 0:
-			value = in.lookup(name, sc)
+			value = voc.lookup(name, sc)
 		case args[i].Kind == term.Pair:
 			value, used[i] = args[i].Kids[1], true
 		default:

@@ -27,8 +27,8 @@ type declared struct {
 	marks *marks
 	// overload is an earlier function of the same name.
 	overload *declared
-	// lenders holds a list of the values whose members the function has been given.
-	lenders cell
+	// memberSources holds a list of the values whose members the function has been given.
+	memberSources cell
 	// choice is set where a condition decides between this function and another.
 	choice *term.Term
 }
@@ -58,8 +58,8 @@ type frame struct {
 // result is a value that a function returns under a condition.
 type result struct{ when, value *term.Term }
 
-func (in *interpreter) newFrame() *frame {
-	return &frame{guards: len(in.guards), helpers: in.frame.helpers}
+func (ex *explorer) newFrame() *frame {
+	return &frame{guards: len(ex.guards), helpers: ex.frame.helpers}
 }
 
 func (in *interpreter) function(n *syntax.Node, sc *scope) *term.Term {
@@ -122,7 +122,7 @@ func (in *interpreter) callFunction(c *closure, call *invocation) *term.Term {
 		}
 		c = cmp.Or(meant, c)
 	}
-	if in.extensions && c.class != nil && !call.site.IsZero() && in.marksOf(c).test && in.callsNamesake(c, call) {
+	if in.extensions && c.class != nil && !call.site.IsZero() && in.marksOf(c).test && in.callsSameName(c, call) {
 		return in.invoke(term.Named(c.node.Text, term.Bare), call)
 	}
 	if in.isPatched(c) {
@@ -222,44 +222,44 @@ func bodyOf(function *syntax.Node) []*syntax.Node {
 }
 
 // finish ends the running function and returns its value.
-func (in *interpreter) finish(value *term.Term) *term.Term {
-	f, ended := in.frame, in.flow
+func (ex *explorer) finish(value *term.Term) *term.Term {
+	f, ended := ex.frame, ex.flow
 	returns := f.returns
 	// A function that fails unless it has returned early gives what it returned then.
-	returnedEarly := in.failed && len(returns) > 0
+	returnedEarly := ex.failed && len(returns) > 0
 	if last := len(returns) - 1; last >= 0 && (ended >= returned || returnedEarly) {
 		value, returns = returns[last].value, returns[:last]
 	}
 	if returnedEarly {
-		ended, in.failed = returned, false
+		ended, ex.failed = returned, false
 	}
 	for _, r := range slices.Backward(returns) {
-		value = in.either(r.when, r.value, value)
+		value = ex.either(r.when, r.value, value)
 	}
-	in.dropGuards(f.guards, func(g fact.Guard) bool { return g.Reach != fact.Test })
-	last := in.last
+	ex.dropGuards(f.guards, func(g fact.Guard) bool { return g.Reach != fact.Test })
+	last := ex.last
 	for _, deferred := range slices.Backward(f.deferred) {
-		in.flow, in.last = onward, last
+		ex.flow, ex.last = onward, last
 		deferred()
 	}
-	if in.flow, in.last = onward, last; ended == thrown {
-		in.flow = thrown
+	if ex.flow, ex.last = onward, last; ended == thrown {
+		ex.flow = thrown
 	}
 	if f.yielded != nil {
-		return in.current(f.yielded)
+		return ex.current(f.yielded)
 	}
 	return value
 }
 
 // either is the value of a function that returns early under a condition.
-func (in *interpreter) either(when, early, late *term.Term) *term.Term {
+func (lang *dialect) either(when, early, late *term.Term) *term.Term {
 	atom := fact.AtomOf(when)
-	onError := in.results && atom.Not && atom.Verb == term.Equal && atom.Expected.Kind == term.Null
+	onError := lang.results && atom.Not && atom.Verb == term.Equal && atom.Expected.Kind == term.Null
 	switch {
 	case onError && early.Kind == term.List && len(early.Kids) > 1 && late.Kind == term.List && len(early.Kids) == len(late.Kids):
 		// What comes with an error is not looked at.
 		items, last := slices.Clone(late.Kids), len(late.Kids)-1
-		items[last] = in.either(when, early.Kids[last], late.Kids[last])
+		items[last] = lang.either(when, early.Kids[last], late.Kids[last])
 		return term.New(term.List, "", items...)
 	case onError && term.Same(early, atom.Subject) && late.Kind == term.Null:
 		return early
@@ -267,31 +267,31 @@ func (in *interpreter) either(when, early, late *term.Term) *term.Term {
 	return chosen(when, early, late)
 }
 
-func (in *interpreter) leave(value *term.Term) {
-	if in.flow == thrown {
+func (ex *explorer) leave(value *term.Term) {
+	if ex.flow == thrown {
 		return
 	}
-	if in.flow = returned; in.failed {
+	if ex.flow = returned; ex.failed {
 		return
 	}
 	conditions := []*term.Term{term.True}
-	for _, g := range in.guards[min(in.frame.guards, len(in.guards)):] {
+	for _, g := range ex.guards[min(ex.frame.guards, len(ex.guards)):] {
 		if g.Reach == fact.Branch {
 			conditions = append(conditions, g.Condition)
 		}
 	}
-	in.frame.returns = append(in.frame.returns, result{term.Apply(term.OpAnd, conditions...), value})
+	ex.frame.returns = append(ex.frame.returns, result{term.Apply(term.OpAnd, conditions...), value})
 }
 
-func (in *interpreter) yield(value *term.Term) *term.Term {
-	f := in.frame
+func (ex *explorer) yield(value *term.Term) *term.Term {
+	f := ex.frame
 	if f.onYield != nil {
 		return f.onYield(value)
 	}
 	if f.yielded == nil {
-		f.yielded = in.object(term.New(term.List, ""))
+		f.yielded = ex.object(term.New(term.List, ""))
 	}
-	in.push(in.current(f.yielded), value)
+	ex.push(ex.current(f.yielded), value)
 	return term.Nil
 }
 
@@ -452,7 +452,7 @@ func (in *interpreter) callback(c *closure) *term.Term {
 	}
 	summary := in.object(term.New(term.Func, kind, append(actions, o.value)...))
 	for _, w := range o.writes {
-		in.write(w.cell, blurred(w.cell.value, w.value, func(before, after *term.Term) *term.Term {
+		in.write(w.cell, widened(w.cell.value, w.value, func(before, after *term.Term) *term.Term {
 			if before != nil && after.Kind == term.Bool && !after.IsZero() && term.Same(before, after) {
 				// A flag that is raised already shows nothing.
 				return before

@@ -94,7 +94,7 @@ func TestMocksAreBounded(t *testing.T) {
 	}
 }
 
-func TestAFunctionKeepsItsLatestLenders(t *testing.T) {
+func TestAFunctionKeepsItsLatestMemberSources(t *testing.T) {
 	checks := script(t, "const f = () => 1\n"+numbered(40, "f.m# = #\n"), numbered(40, "assert(a === f.m#)\n"))
 	expectCount(t, "forgotten members", slices.IndexFunc(checks, func(check *fact.Check) bool { return fact.AtomOf(check.Claim).Expected.Kind == term.Number }), 8)
 }

@@ -51,26 +51,26 @@ type turn struct {
 }
 
 // turnsOf lists the passes of a loop over a collection.
-func (in *interpreter) turnsOf(collection *term.Term) []turn {
-	collection = in.rowsIn(settle(collection))
+func (ex *explorer) turnsOf(collection *term.Term) []turn {
+	collection = ex.rowsIn(settle(collection))
 	known := collection.Kind == term.List || collection.Kind == term.Map || collection.Kind == term.Null
 	size := len(collection.Kids)
-	if !known || collection.Has(term.Open) && size == 0 || in.turns > 1 && in.turns*size > in.detail.turns {
+	if !known || collection.Has(term.Open) && size == 0 || ex.turns > 1 && ex.turns*size > ex.detail.turns {
 		return []turn{{key: term.New(term.Op, term.OpKey, collection), item: eachOf(collection), repeats: true}}
 	}
-	in.fuel -= size
+	ex.fuel -= size
 	written, _ := collection.Ref.(fact.Origin)
 	turns := make([]turn, 0, size)
 	for i, item := range collection.Kids {
 		if item.Is(term.OpSpread) {
-			turns = append(turns, in.turnsOf(item.Kids[0])...)
+			turns = append(turns, ex.turnsOf(item.Kids[0])...)
 			continue
 		}
 		t := turn{key: term.Int(len(turns)), item: item}
 		if item.Kind == term.Pair {
 			t.key, t.item = item.Kids[0], item.Kids[1]
 		}
-		if t.item = in.current(t.item); collection.Has(term.Open) {
+		if t.item = ex.current(t.item); collection.Has(term.Open) {
 			t.item = t.item.Opened()
 		}
 		if written.Node != nil && len(written.Node.List) == size {
@@ -82,83 +82,83 @@ func (in *interpreter) turnsOf(collection *term.Term) []turn {
 }
 
 // iterate runs body for each item of a collection.
-func (in *interpreter) iterate(collection *term.Term, site fact.Site, body func(key, item *term.Term)) {
-	turns := in.turnsOf(collection)
-	base, outer, row := len(in.guards), in.turns, in.row
-	in.turns = max(outer, 1) * len(turns)
+func (ex *explorer) iterate(collection *term.Term, site fact.Site, body func(key, item *term.Term)) {
+	turns := ex.turnsOf(collection)
+	base, outer, row := len(ex.guards), ex.turns, ex.row
+	ex.turns = max(outer, 1) * len(turns)
 	for _, t := range turns {
-		if in.row = row; !t.site.IsZero() && row.IsZero() {
-			in.row = t.site
+		if ex.row = row; !t.site.IsZero() && row.IsZero() {
+			ex.row = t.site
 		}
-		if !t.site.IsZero() && in.frame.helpers <= 1 {
-			in.beginRow(outer)
+		if !t.site.IsZero() && ex.frame.helpers <= 1 {
+			ex.beginRow(outer)
 		}
 		if t.repeats {
-			in.repeat(site, func() { in.filtered(t.item, site, func(item *term.Term) { body(t.key, item) }) })
+			ex.repeat(site, func() { ex.filtered(t.item, site, func(item *term.Term) { body(t.key, item) }) })
 		} else {
-			in.pass(func() { body(t.key, t.item) })
+			ex.pass(func() { body(t.key, t.item) })
 		}
-		if in.flow != onward || in.fuel < 0 {
+		if ex.flow != onward || ex.fuel < 0 {
 			break
 		}
 	}
-	in.turns, in.row = outer, row
-	in.endLoop(base)
+	ex.turns, ex.row = outer, row
+	ex.endLoop(base)
 }
 
 // filtered runs body for an item under the conditions on which it is in its list.
-func (in *interpreter) filtered(item *term.Term, site fact.Site, body func(*term.Term)) {
+func (ex *explorer) filtered(item *term.Term, site fact.Site, body func(*term.Term)) {
 	if !item.Is(term.OpWhen) {
 		body(item)
 		return
 	}
-	in.fork(item.Kids[0], site, func() *term.Term { in.filtered(item.Kids[1], site, body); return term.Nil }, nil)
+	ex.fork(item.Kids[0], site, func() *term.Term { ex.filtered(item.Kids[1], site, body); return term.Nil }, nil)
 }
 
 // pass runs one turn. A turn that makes checks is a case of its own, and sets nothing up for the next.
-func (in *interpreter) pass(body func()) {
-	base, trace, checks := len(in.guards), in.trace, in.run.explicit
+func (rec *recorder) pass(body func()) {
+	base, trace, checks := len(rec.guards), rec.trace, rec.run.explicit
 	body()
-	in.dropGuards(base, func(g fact.Guard) bool { return g.Reach == fact.Turn })
-	if in.flow == continued {
-		in.flow = onward
+	rec.dropGuards(base, func(g fact.Guard) bool { return g.Reach == fact.Turn })
+	if rec.flow == continued {
+		rec.flow = onward
 	}
-	if in.run.explicit > checks {
-		in.trace = trace
+	if rec.run.explicit > checks {
+		rec.trace = trace
 	}
 }
 
-func (in *interpreter) endLoop(base int) {
-	in.dropGuards(base, func(g fact.Guard) bool { return g.Reach == fact.Loop })
-	if in.flow == broke {
-		in.flow = onward
+func (rec *recorder) endLoop(base int) {
+	rec.dropGuards(base, func(g fact.Guard) bool { return g.Reach == fact.Loop })
+	if rec.flow == broke {
+		rec.flow = onward
 	}
 }
 
 // repeat runs body once for any number of turns.
-func (in *interpreter) repeat(site fact.Site, body func()) {
-	first, returns := len(in.out.Checks), len(in.frame.returns)
-	o := in.speculate(term.True, site, func() *term.Term { in.pass(body); return term.Nil })
+func (ex *explorer) repeat(site fact.Site, body func()) {
+	first, returns := len(ex.out.Checks), len(ex.frame.returns)
+	o := ex.speculate(term.True, site, func() *term.Term { ex.pass(body); return term.Nil })
 	for _, w := range o.writes {
 		if w.cell.value == nil && !w.value.IsContainer() && w.value.Varies() {
 			// A variable that outlives its loop holds only what the last turn gave it.
 			w.value = term.New(term.Op, "last", w.value)
 		}
-		in.write(w.cell, blurred(w.cell.value, w.value, accumulated))
+		ex.write(w.cell, widened(w.cell.value, w.value, accumulated))
 	}
 	for _, g := range o.guards {
 		if g.Reach > fact.Loop {
-			in.assume(term.Not(term.Some(term.Not(g.Condition))), g.Site, g.Reach)
+			ex.assume(term.Not(term.Some(term.Not(g.Condition))), g.Site, g.Reach)
 		}
 	}
-	for i := returns; i < len(in.frame.returns); i++ {
-		in.frame.returns[i].when = term.Some(in.frame.returns[i].when)
+	for i := returns; i < len(ex.frame.returns); i++ {
+		ex.frame.returns[i].when = term.Some(ex.frame.returns[i].when)
 	}
-	if in.skipped.IsZero() {
-		in.skipped = o.skipped
+	if ex.skipped.IsZero() {
+		ex.skipped = o.skipped
 	}
 	if o.flow == broke || o.flow == returned {
-		restrict(in.out.Checks[first:], term.New(term.Op, "first turn"), site)
+		restrict(ex.out.Checks[first:], term.New(term.Op, "first turn"), site)
 	}
 }
 
@@ -245,7 +245,7 @@ func (in *interpreter) loop(n *syntax.Node, sc *scope) {
 }
 
 // asAttempts keeps a loop from being unrolled if it only tries again: its counter is no input, and it may stop early.
-func (in *interpreter) asAttempts(numbers *term.Term, counter, body *syntax.Node) *term.Term {
+func (lang *dialect) asAttempts(numbers *term.Term, counter, body *syntax.Node) *term.Term {
 	const fewest = 5
 	if numbers.Kind != term.List || numbers.Object != 0 || len(numbers.Kids) < fewest || numbers.Kids[0].Kind != term.Number || !numbers.Has(term.Fixed) {
 		return numbers
@@ -256,7 +256,7 @@ func (in *interpreter) asAttempts(numbers *term.Term, counter, body *syntax.Node
 	stops, isInput := false, false
 	syntax.Walk(body, func(n *syntax.Node) bool {
 		stops = stops || n.Kind == syntax.Return || n.Kind == syntax.Break
-		if n.Kind == syntax.Call && n.X != nil && in.table.Has("ignored", n.X.Text) {
+		if n.Kind == syntax.Call && n.X != nil && lang.table.Has("ignored", n.X.Text) {
 			return false
 		}
 		isInput = isInput || n.Kind == syntax.Func || n.Kind == syntax.Switch || n.Kind == syntax.Try || slices.ContainsFunc(n.List, isCounter) || n.Kind != syntax.Binary && isCounter(n.Y)
@@ -284,15 +284,15 @@ func indices(from, to, otherwise *term.Term, fuel *int) *term.Term {
 }
 
 // forget makes unknown the counters that a loop steps, for they differ from turn to turn.
-func (in *interpreter) forget(loop *syntax.Node, sc *scope) {
+func (ex *explorer) forget(loop *syntax.Node, sc *scope) {
 	syntax.Walk(loop, func(n *syntax.Node) bool {
-		in.fuel--
+		ex.fuel--
 		if n.Kind == syntax.Assign && n.Text != "" && n.X != nil && n.X.Kind == syntax.Name {
 			if c, _ := sc.find(n.X.Text); c != nil && c.value.IsScalar() {
-				in.write(c, term.New(term.Op, "counter", c.value))
+				ex.write(c, term.New(term.Op, "counter", c.value))
 			}
 		}
-		return in.fuel > 0
+		return ex.fuel > 0
 	})
 }
 

@@ -189,14 +189,14 @@ func (in *interpreter) annotation(note *syntax.Node, sc *scope) *term.Term {
 			c.args = in.values(note.List, sc)
 		}
 		for _, c.isRead = range [...]bool{false, true} {
-			if result := in.consult(c, key); result != nil {
+			if result := in.framework().consult(c, key); result != nil {
 				return result
 			}
 		}
 	}
 	if in.functionScope && name == note {
 		if f, ok := in.lookup(name.Text, sc).Ref.(*closure); ok && f.notes == sc && f.node.End > note.Start {
-			// The function is defined after this line has run, and only then hides its namesake.
+			// The function is defined after this line has run, and only then hides the earlier one of its name.
 			return in.read(term.Named(name.Text, term.Bare), at(note, sc), sc)
 		}
 	}
@@ -270,10 +270,10 @@ func (in *interpreter) marksOf(c *closure) *marks {
 }
 
 // variableMarks adds the marks that a module or class holds in a variable.
-func (in *interpreter) variableMarks(m *marks, sc *scope) *marks {
-	for _, name := range in.table.Words("marks") {
+func (rn runner) variableMarks(m *marks, sc *scope) *marks {
+	for _, name := range rn.table.Words("marks") {
 		if c := sc.vars[name]; c != nil && c.value != nil {
-			m.add(in.current(c.value), 0)
+			m.add(rn.current(c.value), 0)
 			m.hidden = m.hidden || c.value.Kind == term.Bool && c.value.IsZero()
 		}
 	}
@@ -293,29 +293,29 @@ func (in *interpreter) isClassMethod(c *closure) bool {
 }
 
 // applyMarks applies marks to the running test, or else to the group being declared.
-func (in *interpreter) applyMarks(m *marks) {
+func (ex *explorer) applyMarks(m *marks) {
 	for _, site := range m.focus {
-		if !slices.Contains(in.out.Focus, site) {
-			in.out.Focus = append(in.out.Focus, site)
+		if !slices.Contains(ex.out.Focus, site) {
+			ex.out.Focus = append(ex.out.Focus, site)
 		}
 	}
 	for _, g := range m.skips {
 		if holds, known := g.Condition.Truth(); known && !holds {
-			in.skip(g.Site)
+			ex.skip(g.Site)
 		} else {
-			in.assume(g.Condition, g.Site, fact.Test)
+			ex.assume(g.Condition, g.Site, fact.Test)
 		}
 	}
-	in.run.expected = append(in.run.expected, m.expected...)
+	ex.run.expected = append(ex.run.expected, m.expected...)
 	for _, mock := range m.mocks {
 		site, _ := mock.Ref.(fact.Site)
-		in.replace(mock.Kids[0].Text, site)
+		ex.replace(mock.Kids[0].Text, site)
 	}
 }
 
-func (in *interpreter) skip(site fact.Site) {
-	if in.skipped.IsZero() {
-		in.skipped = site
+func (rec *recorder) skip(site fact.Site) {
+	if rec.skipped.IsZero() {
+		rec.skipped = site
 	}
 }
 

@@ -26,46 +26,47 @@ type replacement struct {
 	by *syntax.Node
 }
 
-func (in *interpreter) mockWord(name string, args operands, l *line) *term.Term {
+// mockWord evaluates the words that make mocks and put them in place.
+func (voc vocabulary) mockWord(name string, args operands, l *line) *term.Term {
 	x := args.at(0)
 	switch name {
 	case "double":
-		return in.double(opDouble, args...)
+		return voc.double(opDouble, args...)
 	case "spy":
-		return in.double(opSpy, x)
+		return voc.double(opSpy, x)
 	case "mock":
 		if x.Is(term.OpConcat) {
 			x = x.Kids[len(x.Kids)-1]
 		}
 		target := term.Named(x.Text, 0).Text
-		double := in.double(opMock, term.Text(target), args.at(1))
+		double := voc.double(opMock, term.Text(target), args.at(1))
 		double.Ref = l.site
-		in.replace(target, l.site)
-		if f, ok := args.at(1).Ref.(*closure); ok && len(in.run.mocks) > 0 {
-			in.run.mocks[len(in.run.mocks)-1].by = f.node
+		voc.replace(target, l.site)
+		if f, ok := args.at(1).Ref.(*closure); ok && len(voc.run.mocks) > 0 {
+			voc.run.mocks[len(voc.run.mocks)-1].by = f.node
 		}
 		return double
 	case "expectCall":
-		return in.expectCall(x, args.at(1), l)
+		return voc.expectCall(x, args.at(1), l)
 	case "recount":
-		return in.recount(x, l)
+		return voc.recount(x, l)
 	case "teach":
-		in.override(x.Text, args.at(1))
+		voc.override(x.Text, args.at(1))
 		return term.Nil
 	case "stub":
 		if x.Is(opSpy) {
-			in.replace(x.Kids[0].Text, l.site)
+			voc.replace(x.Kids[0].Text, l.site)
 		}
-		in.step(fact.Action, term.New(term.Op, "answer", x, in.escape(args.at(1), 0)), l.site)
+		voc.step(fact.Action, term.New(term.Op, "answer", x, voc.escape(args.at(1), 0)), l.site)
 		return x
 	case "mockModule":
-		module := in.importModule(l.scope.module, x.Text).Path + "."
+		module := voc.importModule(l.scope.module, x.Text).Path + "."
 		if args.at(1).Kind != term.Map {
-			in.run.mocks = append(in.run.mocks, replacement{module: module, site: l.site})
+			voc.run.mocks = append(voc.run.mocks, replacement{module: module, site: l.site})
 		}
 		for _, entry := range args.at(1).Kids {
 			if entry.Kind == term.Pair {
-				in.run.mocks = append(in.run.mocks, replacement{module: module, name: entry.Kids[0].Text, site: l.site})
+				voc.run.mocks = append(voc.run.mocks, replacement{module: module, name: entry.Kids[0].Text, site: l.site})
 			}
 		}
 		return term.Nil
@@ -73,27 +74,27 @@ func (in *interpreter) mockWord(name string, args operands, l *line) *term.Term 
 	return nil
 }
 
-func (in *interpreter) double(kind string, args ...*term.Term) *term.Term {
+func (voc vocabulary) double(kind string, args ...*term.Term) *term.Term {
 	kids := make([]*term.Term, len(args))
 	for i, arg := range args {
-		kids[i] = in.escape(arg, 0)
+		kids[i] = voc.escape(arg, 0)
 	}
-	double := in.object(term.New(term.Op, kind, kids...))
+	double := voc.object(term.New(term.Op, kind, kids...))
 	double.Flags |= term.Double
 	return double
 }
 
 const mostMocks = 64
 
-func (in *interpreter) replace(name string, site fact.Site) {
-	if len(in.run.mocks) < mostMocks && name != "" {
-		in.run.mocks = append(in.run.mocks, replacement{name: name, site: site, since: in.objects})
+func (ex *explorer) replace(name string, site fact.Site) {
+	if len(ex.run.mocks) < mostMocks && name != "" {
+		ex.run.mocks = append(ex.run.mocks, replacement{name: name, site: site, since: ex.objects})
 	}
 }
 
 // mocked returns the place where the function that gives a subject was replaced, if it was.
-func (in *interpreter) mocked(subject *term.Term) fact.Site {
-	if len(in.run.mocks) == 0 {
+func (rec *recorder) mocked(subject *term.Term) fact.Site {
+	if len(rec.run.mocks) == 0 {
 		return fact.Site{}
 	}
 	for link := range subject.Spine() {
@@ -103,13 +104,13 @@ func (in *interpreter) mocked(subject *term.Term) fact.Site {
 		if link.Kind != term.Call {
 			continue
 		}
-		for _, mock := range in.run.mocks {
+		for _, mock := range rec.run.mocks {
 			if (mock.name == "" || mock.name == link.Callee()) && strings.HasPrefix(link.Kids[0].Path, mock.module) && link.Object > mock.since && mock.replaces(link) {
 				return mock.site
 			}
 		}
-		if module, _, _ := strings.Cut(link.Kids[0].Path, "."); len(link.Kids) == 2 && in.table.Has("decoders", module) {
-			return in.mocked(link.Kids[1])
+		if module, _, _ := strings.Cut(link.Kids[0].Path, "."); len(link.Kids) == 2 && rec.table.Has("decoders", module) {
+			return rec.mocked(link.Kids[1])
 		}
 		break
 	}
@@ -121,24 +122,24 @@ type callArguments struct{}
 
 // argumentsIn reads a mock's call as Python does: as a pair of its positional and its named arguments.
 // Either is the list of them all, which holds both. It returns nil for any other item.
-func (in *interpreter) argumentsIn(call, key *term.Term) *term.Term {
-	if i, ok := key.Int(); !ok || i > 1 || !in.functionScope || call.Ref != nil || kindOf(call) != "Called" {
+func (lang *dialect) argumentsIn(call, key *term.Term) *term.Term {
+	if i, ok := key.Int(); !ok || i > 1 || !lang.functionScope || call.Ref != nil || kindOf(call) != "Called" {
 		return nil
 	}
 	return withRef(call, callArguments{})
 }
 
 // noteMockUse records a call that the test itself makes of a mock, or of a mock's method.
-func (in *interpreter) noteMockUse(call *term.Term, site fact.Site) {
+func (rec *recorder) noteMockUse(call *term.Term, site fact.Site) {
 	if callee := call.Kids[0]; callee.Is(opDouble) {
-		in.step(fact.Tamper, term.New(term.Op, "edit", callee, call), site)
-	} else if owner := call.Owner(); owner != nil && owner.Is(opDouble) && in.run.inBody && len(in.run.mockUses) < mostMocks {
-		in.run.mockUses = append(in.run.mockUses, replacement{name: call.Callee(), owner: owner, site: site})
+		rec.step(fact.Tamper, term.New(term.Op, "edit", callee, call), site)
+	} else if owner := call.Owner(); owner != nil && owner.Is(opDouble) && rec.run.inBody && len(rec.run.mockUses) < mostMocks {
+		rec.run.mockUses = append(rec.run.mockUses, replacement{name: call.Callee(), owner: owner, site: site})
 	}
 }
 
-// hollowSelfServed takes the power from checks that a mock's method is called, where the test calls it itself.
-func (r *run) hollowSelfServed(checks []*fact.Check) {
+// disableSelfCalled disables the checks that a mock's method is called, where the test calls it itself.
+func (r *run) disableSelfCalled(checks []*fact.Check) {
 	for _, use := range r.mockUses {
 		for _, check := range checks {
 			for part := range fact.AtomOf(check.Claim).Subject.Parts() {

@@ -193,7 +193,7 @@ func (in *interpreter) globalCell(m *module, name string, depth int) *cell {
 // neighbour loads the file that declares a name for its whole package.
 func (in *interpreter) neighbour(m *module, name string) *module {
 	if in.classBased && len(in.table.Entries(name)) > 0 && in.table.Has("assertions", name) {
-		// A namesake of the framework's assertion adds a kind of argument, and does not replace it.
+		// An overload of the framework's assertion adds a kind of argument, and does not replace it.
 		return nil
 	}
 	return in.load(in.tree.Neighbour(m.File, name, m.imports))
@@ -302,14 +302,6 @@ func (in *interpreter) importFromClass(n *syntax.Node, sc *scope) bool {
 	return true
 }
 
-// imported is a name that is taken from a module.
-func (in *interpreter) imported(name *term.Term) *term.Term {
-	if in.table.Has("globals", name.Text) && len(in.table.Entries(name.Path)) == 0 {
-		return term.Named(name.Text, term.Bare)
-	}
-	return term.Named(name.Path, term.Imported|term.Bare)
-}
-
 // canonical returns a module under the name by which the table knows it.
 func (in *interpreter) canonical(module *term.Term, site fact.Site, sc *scope) *term.Term {
 	if module.Kind == term.Name && module.Ref == nil && module.Has(term.Imported) {
@@ -318,16 +310,6 @@ func (in *interpreter) canonical(module *term.Term, site fact.Site, sc *scope) *
 		}
 	}
 	return module
-}
-
-// starred returns a framework's name that a module has imported along with all the others, or nil.
-func (in *interpreter) starred(m *module, name string) *term.Term {
-	for _, star := range m.foreignStars {
-		if path := star + "." + name; len(in.table.Entries(path)) > 0 {
-			return term.Named(path, term.Imported|term.Bare)
-		}
-	}
-	return nil
 }
 
 // export binds what a CommonJS module assigns to its exports. It reports whether that is all there is

@@ -54,13 +54,13 @@ func (in *interpreter) ownInSight(name string, sc *scope) *term.Term {
 	return nil
 }
 
-func (in *interpreter) selfOf(name string, sc *scope) *term.Term {
+func (ex *explorer) selfOf(name string, sc *scope) *term.Term {
 	self := sc.self
 	if self == nil && sc.class != nil {
 		self = sc.class.term
 	}
 	if self == nil {
-		self = in.run.self
+		self = ex.run.self
 	}
 	if self == nil {
 		return term.Named(name, term.Bare)
@@ -68,13 +68,13 @@ func (in *interpreter) selfOf(name string, sc *scope) *term.Term {
 	if name == syntax.Super {
 		return withRef(term.New(term.Ambient, name), parent{self, sc.class})
 	}
-	return in.current(self)
+	return ex.current(self)
 }
 
 // read applies what reading a value does: a table's line for the name, or a call without parentheses.
 func (in *interpreter) read(value *term.Term, site fact.Site, sc *scope) *term.Term {
 	if value.Kind == term.Name {
-		if result := in.consult(&invocation{site: site, scope: sc, isRead: true}, value.Path, "*."+value.Text); result != nil {
+		if result := in.framework().consult(&invocation{site: site, scope: sc, isRead: true}, value.Path, "*."+value.Text); result != nil {
 			return result
 		}
 	} else if c, ok := value.Ref.(*closure); ok && c.node.Text != "" && (in.bareCalls || c.self != nil && in.isGetter(c)) {
@@ -85,7 +85,7 @@ func (in *interpreter) read(value *term.Term, site fact.Site, sc *scope) *term.T
 
 // member reads owner.name.
 func (in *interpreter) member(owner *term.Term, name string, site fact.Site, sc *scope) *term.Term {
-	owner = lender(owner, name)
+	owner = memberOwner(owner, name)
 	if value := in.own(owner, name); value != nil {
 		return value
 	}
@@ -93,7 +93,7 @@ func (in *interpreter) member(owner *term.Term, name string, site fact.Site, sc 
 		// A line for the whole path wins over one for the member of any value.
 		return in.plainMember(owner, name)
 	}
-	if result := in.consultMember(owner, name, &invocation{site: site, scope: sc, isRead: true}); result != nil {
+	if result := in.framework().consultMember(owner, name, &invocation{site: site, scope: sc, isRead: true}); result != nil {
 		return result
 	}
 	return in.plainMember(owner, name)
@@ -147,14 +147,6 @@ func (in *interpreter) plainMember(owner *term.Term, name string) *term.Term {
 		return in.absent
 	}
 	return term.MemberOf(owner, name)
-}
-
-// inheritedName is a member of a base class that the tests do not define.
-func (in *interpreter) inheritedName(name string) *term.Term {
-	if in.classBased {
-		return term.Named(name, term.Bare)
-	}
-	return term.Named(syntax.Self+"."+name, 0)
 }
 
 // assign stores a value in a target, or takes it apart for a pattern.
@@ -276,7 +268,7 @@ func (in *interpreter) store(owner, key, value *term.Term, site fact.Site) {
 		return
 	}
 	if f, ok := owner.Ref.(*closure); ok && in.scriptTests && key.Kind == term.String {
-		in.lend(f, term.New(term.Map, "", term.New(term.Pair, "", key, value)))
+		in.assignMembers(f, term.New(term.Map, "", term.New(term.Pair, "", key, value)))
 		return
 	}
 	if owner.Kind == term.List && key.Kind == term.String && key.Text == "length" {

@@ -8,16 +8,16 @@ import (
 )
 
 // unary applies a prefix operator. Where any value is true or false, !!x is not x but its truth.
-func (in *interpreter) unary(n *syntax.Node, x *term.Term) *term.Term {
+func (lang *dialect) unary(n *syntax.Node, x *term.Term) *term.Term {
 	value := term.Apply(n.Text, x)
-	if !in.typed && n.Text == term.OpNot && n.X != nil && n.X.Kind == syntax.Unary && n.X.Text == term.OpNot {
+	if !lang.typed && n.Text == term.OpNot && n.X != nil && n.X.Kind == syntax.Unary && n.X.Text == term.OpNot {
 		return term.Coerced(value)
 	}
 	return value
 }
 
 // quotient divides two numbers where the result is sure not to be rounded. Otherwise it returns nil.
-func (in *interpreter) quotient(n *syntax.Node, x, y *term.Term, sc *scope) *term.Term {
+func (lang *dialect) quotient(n *syntax.Node, x, y *term.Term, sc *scope) *term.Term {
 	if n.Text != "/" || sc.line != nil || !x.Has(term.Fixed) || !y.Has(term.Fixed) {
 		return nil
 	}
@@ -27,7 +27,7 @@ func (in *interpreter) quotient(n *syntax.Node, x, y *term.Term, sc *scope) *ter
 	a, okA := x.Float()
 	b, okB := y.Float()
 	const exact = 1 << 53
-	if !okA || !okB || b == 0 || max(a, -a, b, -b) >= exact || !in.realDivision && !hasPoint(n.X) && !hasPoint(n.Y) {
+	if !okA || !okB || b == 0 || max(a, -a, b, -b) >= exact || !lang.realDivision && !hasPoint(n.X) && !hasPoint(n.Y) {
 		return nil
 	}
 	return term.Float(a / b)
@@ -35,10 +35,10 @@ func (in *interpreter) quotient(n *syntax.Node, x, y *term.Term, sc *scope) *ter
 
 // typeTest decides a case of Go's type switch on a value that is written out. Where the type may be
 // an interface, it returns nil.
-func (in *interpreter) typeTest(operator string, x, kind *term.Term) *term.Term {
+func (lang *dialect) typeTest(operator string, x, kind *term.Term) *term.Term {
 	own, isOwn := kind.Ref.(*class)
 	switch {
-	case operator != "instanceof" || !in.results:
+	case operator != "instanceof" || !lang.results:
 	case x.Kind == term.Record && x.Text == kind.Text:
 		return term.True
 	case isOwn && len(own.fields) > 0 && (x.Kind == term.Record && x.Text != "" || x.Kind == term.Null && !x.Has(term.Open)):

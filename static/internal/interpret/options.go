@@ -15,7 +15,7 @@ import (
 const opWith = "with"
 
 // options lists the arguments that bear on a line although it does not take them.
-func (in *interpreter) options(entry *framework.Entry, extra []*term.Term, l *line) (options []*term.Term) {
+func (voc vocabulary) options(entry *framework.Entry, extra []*term.Term, l *line) (options []*term.Term) {
 	if h := l.handle(); h != nil {
 		options = slices.Clip(h.options)
 	}
@@ -24,7 +24,7 @@ func (in *interpreter) options(entry *framework.Entry, extra []*term.Term, l *li
 		if arg.Kind == term.Pair {
 			name = arg.Kids[0].Text
 		}
-		if !l.tookAll && !entry.IsMessage(name) && !in.isAmbient(arg) {
+		if !l.tookAll && !entry.IsMessage(name) && !voc.isAmbient(arg) {
 			options = append(options, arg)
 		}
 	}
@@ -32,7 +32,7 @@ func (in *interpreter) options(entry *framework.Entry, extra []*term.Term, l *li
 }
 
 // withOptions makes options part of the checks that a line has made, or else of its result.
-func (in *interpreter) withOptions(result *term.Term, options []*term.Term, l *line) *term.Term {
+func (voc vocabulary) withOptions(result *term.Term, options []*term.Term, l *line) *term.Term {
 	if len(options) == 0 {
 		return result
 	}
@@ -42,10 +42,10 @@ func (in *interpreter) withOptions(result *term.Term, options []*term.Term, l *l
 		result = next.term()
 	}
 	with := func(t *term.Term) *term.Term {
-		return term.New(term.Op, opWith, t, in.escape(term.New(term.List, "", options...), 0))
+		return term.New(term.Op, opWith, t, voc.escape(term.New(term.List, "", options...), 0))
 	}
 	isAssertion := false
-	for _, check := range slices.Clone(in.out.Checks[min(l.first, len(in.out.Checks)):]) {
+	for _, check := range slices.Clone(voc.out.Checks[min(l.first, len(voc.out.Checks)):]) {
 		if isOwn := check.Site == l.site; isOwn && !check.Implied {
 			check.Claim = term.New(term.Relation, string(term.Unknown), fact.AtomOf(check.Claim).Subject, with(check.Claim))
 		} else if isOwn && fact.AtomOf(check.Claim).Verb != term.Runs {

@@ -160,40 +160,40 @@ func (p plan) fingerprint(m *module) uint64 {
 
 // surroundings returns a hash of all that may bear on every test of the file, and one of that along
 // with the helpers which other files may use. It is asked before any test is run.
-func (in *interpreter) surroundings() (own, shared uint64) {
-	m, o := in.main, in.main.outline()
+func (rn runner) surroundings() (own, shared uint64) {
+	m, o := rn.main, rn.main.outline()
 	isTest := map[*syntax.Node]bool{}
-	for _, p := range in.plans {
+	for _, p := range rn.plans {
 		isTest[p.site.Node] = true
 	}
 	helpers := slices.DeleteFunc(slices.Collect(maps.Keys(o.places)), func(n *syntax.Node) bool { return isTest[n] })
-	for _, p := range in.plans {
+	for _, p := range rn.plans {
 		if p.site.Path == m.Path && !p.site.IsZero() {
 			o.setApart(p.site.Node.Text, p.site.Node)
 		}
 	}
 	for _, n := range m.Syntax.Root.List {
-		if n != nil && n.Kind == syntax.Import && n.X != nil && in.tree.Import(m.File, n.Text) == nil && !in.classBased {
+		if n != nil && n.Kind == syntax.Import && n.X != nil && rn.tree.Import(m.File, n.Text) == nil && !rn.classBased {
 			o.setApart(n.X.Text, n)
 		}
 	}
 	// A call that declares a test has no name to be used by.
 	delete(o.named, "")
 	own, _ = o.reachWithin(math.MaxInt, m.Syntax.Root)
-	own += uint64(len(in.overrides))
+	own += uint64(len(rn.overrides))
 	// The arguments of a test's declaration are evaluated on loading, and may have changed anything.
-	for _, object := range in.heap {
+	for _, object := range rn.heap {
 		own += object.value.Key()
 	}
-	for _, written := range in.journal {
+	for _, written := range rn.journal {
 		if written.value != nil {
 			own += written.cell.value.Key()
 		}
 	}
-	for name := range in.modules {
+	for name := range rn.modules {
 		own += term.HashText(name)
 	}
-	for name := range in.assignedIn(m.File) {
+	for name := range rn.assignedIn(m.File) {
 		if o.named[name] != nil {
 			own += term.HashText(name)
 		}

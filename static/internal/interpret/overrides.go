@@ -7,22 +7,6 @@ import (
 	"github.com/guardian/guardian/static/internal/term"
 )
 
-// override notes that the tests put a function of their own in the place of a table's line.
-func (in *interpreter) override(key string, function *term.Term) {
-	if in.overrides[key] == nil {
-		in.overrides[key] = &cell{}
-	}
-	in.write(in.overrides[key], function)
-}
-
-// overridden returns the function that has taken the place of a table's line, or nil.
-func (in *interpreter) overridden(key string) *term.Term {
-	if c := in.overrides[key]; c != nil {
-		return c.value
-	}
-	return nil
-}
-
 // storeOverFramework notes an assignment to a function of the framework, such as an assertion.
 func (in *interpreter) storeOverFramework(owner *term.Term, name string, function *term.Term) {
 	if owner.Kind != term.Name || function.Kind != term.Func {
@@ -60,15 +44,15 @@ func isDefinition(value *term.Term) bool {
 }
 
 // cut makes the items of a list unknown, for some have been taken out.
-func (in *interpreter) cut(list *term.Term) {
+func (mem *memory) cut(list *term.Term) {
 	if list.Kind == term.List && len(list.Kids) > 0 && !list.Has(term.Open) {
-		in.update(list, list.WithKids([]*term.Term{term.New(term.Op, term.OpSpread, term.New(term.Op, "part", list))}))
+		mem.update(list, list.WithKids([]*term.Term{term.New(term.Op, term.OpSpread, term.New(term.Op, "part", list))}))
 	}
 }
 
 // isPatched reports whether the running test has put a mock in the place of one of its own helpers.
-func (in *interpreter) isPatched(c *closure) bool {
-	return in.functionScope && c.class == nil && c.scope == c.scope.module.scope && slices.ContainsFunc(in.run.mocks, func(r replacement) bool {
+func (rec *recorder) isPatched(c *closure) bool {
+	return rec.functionScope && c.class == nil && c.scope == c.scope.module.scope && slices.ContainsFunc(rec.run.mocks, func(r replacement) bool {
 		return r.name == c.node.Text && r.by != c.node
 	})
 }

@@ -35,13 +35,14 @@ type job struct {
 
 // reader runs the jobs of one test file, and gathers their facts.
 type reader struct {
-	in             *interpreter
+	in             runner
 	tests, helpers []*job
 	// loaded is what the top level of the file gave.
 	loaded fact.File
 }
 
-func newReader(in *interpreter) *reader {
+func newReader(of *interpreter) *reader {
+	in := runner{of}
 	in.loadMain()
 	r := &reader{in: in}
 	for _, p := range in.plans {

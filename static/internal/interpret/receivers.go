@@ -10,54 +10,54 @@ import (
 )
 
 // receiverWord evaluates the words that use a value's methods by name.
-func (in *interpreter) receiverWord(name string, args operands, l *line) *term.Term {
+func (voc vocabulary) receiverWord(name string, args operands, l *line) *term.Term {
 	x := args.at(0)
 	switch name {
 	case "send":
-		return in.method(x, args.at(1).Text, l.with(args.from(2)...))
+		return voc.method(x, args.at(1).Text, l.with(args.from(2)...))
 	case "get":
 		if args.at(1).Kind != term.String {
-			return in.index(x, args.at(1))
+			return voc.index(x, args.at(1))
 		}
-		return in.read(in.member(x, args.at(1).Text, l.site, l.scope), l.site, l.scope)
+		return voc.read(voc.member(x, args.at(1).Text, l.site, l.scope), l.site, l.scope)
 	case "satisfies":
-		return in.satisfies(x, args.at(1), l)
+		return voc.satisfies(x, args.at(1), l)
 	case "inside":
 		f, ok := args.at(1).Ref.(*closure)
 		if !ok {
 			return term.Nil
 		}
-		return in.enter(f.onReceiver(x), l.with())
+		return voc.enter(f.onReceiver(x), l.with())
 	case "stubMethod":
-		if !x.Has(term.Double) && len(in.run.mocks) < mostMocks {
-			in.run.mocks = append(in.run.mocks, replacement{name: args.at(1).Text, site: l.site, since: in.objects, owner: x})
+		if !x.Has(term.Double) && len(voc.run.mocks) < mostMocks {
+			voc.run.mocks = append(voc.run.mocks, replacement{name: args.at(1).Text, site: l.site, since: voc.objects, owner: x})
 		}
 		return term.Nil
 	case "imply":
-		in.imply(x, l.site)
+		voc.imply(x, l.site)
 		return term.Nil
 	}
 	return nil
 }
 
 // satisfies applies one of RSpec's matchers. Those that no line knows may name a predicate: be_open asks open?.
-func (in *interpreter) satisfies(x, matcher *term.Term, l *line) *term.Term {
+func (voc vocabulary) satisfies(x, matcher *term.Term, l *line) *term.Term {
 	name, args := matcher, []*term.Term(nil)
 	if matcher.Kind == term.Call {
 		name, args = matcher.Kids[0], matcher.Kids[1:]
 	}
 	if name.Kind == term.Name && name.Has(term.Bare) {
 		if quality, ok := strings.CutPrefix(name.Text, "be_"); ok {
-			return in.method(x, strings.TrimPrefix(strings.TrimPrefix(quality, "a_"), "an_")+"?", l.with(args...))
+			return voc.method(x, strings.TrimPrefix(strings.TrimPrefix(quality, "a_"), "an_")+"?", l.with(args...))
 		}
 		if thing, ok := strings.CutPrefix(name.Text, "have_"); ok {
-			return in.method(x, "has_"+thing+"?", l.with(args...))
+			return voc.method(x, "has_"+thing+"?", l.with(args...))
 		}
 	}
 	if matcher.Kind != term.Pattern && (matcher.IsCondition() || matcher == term.Hole) {
 		return matcher.Replace(term.Hole, x)
 	}
-	return term.Relate(term.Equal, in.operand(x), matcher)
+	return term.Relate(term.Equal, voc.operand(x), matcher)
 }
 
 // replaces reports whether a call goes to a method that was stubbed on one object, or on any.
@@ -87,9 +87,9 @@ func (in *interpreter) implicitReceiver(name string, sc *scope) *term.Term {
 	return in.current(receiver.value)
 }
 
-// callsNamesake reports whether a call may be for the function that a test is named after, and not for the test.
+// callsSameName reports whether a call may be for the function that a test is named after, and not for the test.
 // A test returns nothing and does not call itself, and in a lambda the name may be a member of the receiver.
-func (in *interpreter) callsNamesake(test *closure, call *invocation) bool {
+func (in *interpreter) callsSameName(test *closure, call *invocation) bool {
 	receiver, _ := call.scope.find(syntax.Self)
 	isValueUsed := !call.isStatement && call.site.Node != in.frame.result
 	return isValueUsed || slices.Contains(in.active, test.node) || in.inCallback || receiver != nil

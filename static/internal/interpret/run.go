@@ -25,8 +25,8 @@ type run struct {
 	attempted []*fact.Check
 	// tolerated holds those checks once the error has been demanded.
 	tolerated caught
-	// suspects are the calls that stand as statements in that block, any of which may raise it.
-	suspects []*term.Term
+	// throwers are the calls that stand as statements in that block, any of which may raise it.
+	throwers []*term.Term
 	// explicit counts the checks so far, and failures the places that fail the test outright.
 	explicit, failures int
 	recoveries         int
@@ -46,7 +46,7 @@ type run struct {
 	expectedCalls expectedCalls
 	// saved is the latest write of a file, while only the standard library has been called since.
 	saved *savedFile
-	// fixtureScopes caches [interpreter.fixtureScopes].
+	// fixtureScopes caches [runner.fixtureScopes].
 	fixtureScopes []*scope
 	// generated are the tables that a hook gives a test.
 	generated []table
@@ -60,28 +60,28 @@ type row struct {
 }
 
 // eachRow yields the rows that a test is run with. A test without a table has one.
-func (in *interpreter) eachRow(m *marks, yield func(row)) {
+func (rn runner) eachRow(m *marks, yield func(row)) {
 	var product func(tables []table, so row)
 	product = func(tables []table, so row) {
 		if len(tables) == 0 {
 			yield(so)
 			return
 		}
-		turns, outer := in.turnsOf(tables[0].rows), in.turns
+		turns, outer := rn.turnsOf(tables[0].rows), rn.turns
 		for _, t := range turns {
-			in.beginRow(outer)
-			if in.turns = max(outer, 1) * len(turns); in.fuel > 0 {
-				product(tables[1:], in.withRow(so, t, tables[0]))
+			rn.beginRow(outer)
+			if rn.turns = max(outer, 1) * len(turns); rn.fuel > 0 {
+				product(tables[1:], rn.withRow(so, t, tables[0]))
 			}
 		}
-		in.turns = outer
+		rn.turns = outer
 	}
 	for _, t := range m.rows {
-		in.beginRow(in.turns)
-		yield(in.withRow(row{marks: &marks{}}, t, table{}))
+		rn.beginRow(rn.turns)
+		yield(rn.withRow(row{marks: &marks{}}, t, table{}))
 	}
 	switch {
-	case in.fixtures || len(m.tables)+len(m.rows) == 0 || len(m.tables) > 0 && (m.tables[0].names != nil || m.tables[0].indirect):
+	case rn.fixtures || len(m.tables)+len(m.rows) == 0 || len(m.tables) > 0 && (m.tables[0].names != nil || m.tables[0].indirect):
 		product(m.tables, row{marks: &marks{}})
 	default:
 		for i := range m.tables {
@@ -90,7 +90,7 @@ func (in *interpreter) eachRow(m *marks, yield func(row)) {
 	}
 }
 
-func (in *interpreter) withRow(r row, t turn, from table) row {
+func (rn runner) withRow(r row, t turn, from table) row {
 	item := t.item
 	if h, ok := item.Ref.(*handle); ok {
 		item = h.value
@@ -101,7 +101,7 @@ func (in *interpreter) withRow(r row, t turn, from table) row {
 	}
 	whole := len(from.names) == 1
 	for item.Is(opMarked) {
-		own := in.collect(item.Kids[1])
+		own := rn.collect(item.Kids[1])
 		focus := slices.Concat(r.marks.focus, own.focus)
 		r.marks, item, whole = own.inherit(r.marks), item.Kids[0], false
 		r.marks.focus = focus
@@ -115,7 +115,7 @@ func (in *interpreter) withRow(r row, t turn, from table) row {
 		args = []*term.Term{term.New(term.Pair, "", term.Text(from.names[0]), item)}
 	case len(from.names) > 0:
 		for i, name := range from.names {
-			args = append(args, term.New(term.Pair, "", term.Text(name), in.index(item, term.Int(i))))
+			args = append(args, term.New(term.Pair, "", term.Text(name), rn.index(item, term.Int(i))))
 		}
 	case item.Kind == term.List:
 		args = item.Kids
@@ -135,38 +135,38 @@ func (in *interpreter) withRow(r row, t turn, from table) row {
 	return r
 }
 
-func (in *interpreter) runPlan(p plan, c *fact.Case) {
-	saved := in.state
-	in.state = p.state
-	in.eachRow(in.withGenerated(p), func(r row) {
-		in.runOnce(c, func() {
-			if in.run.plan = p; !r.site.IsZero() {
-				in.row = r.site
+func (rn runner) runPlan(p plan, c *fact.Case) {
+	saved := rn.state
+	rn.state = p.state
+	rn.eachRow(rn.withGenerated(p), func(r row) {
+		rn.runOnce(c, func() {
+			if rn.run.plan = p; !r.site.IsZero() {
+				rn.row = r.site
 			}
-			in.via = fact.Site{}
-			in.runTest(p, r)
-			in.noteSkip()
+			rn.via = fact.Site{}
+			rn.runTest(p, r)
+			rn.noteSkip()
 		})
 	})
-	in.state = saved
+	rn.state = saved
 }
 
 // runOnce runs body as one run of a case, and leaves nothing of it but its checks.
-func (in *interpreter) runOnce(c *fact.Case, body func()) {
-	outer, first, plans := in.run, len(in.out.Checks), len(in.plans)
-	in.run = &run{of: c, isTest: true, values: map[string]*term.Term{}, params: map[string]*term.Term{}}
-	in.frame, in.last = &frame{}, term.Nil
-	in.isolate(body)
-	in.out.Checks = append(in.out.Checks, applyCount(in.out.Checks[first:])...)
-	in.out.Checks = append(in.out.Checks, joined(in.out.Checks[first:])...)
-	checks := in.out.Checks[first:]
+func (rn runner) runOnce(c *fact.Case, body func()) {
+	outer, first, plans := rn.run, len(rn.out.Checks), len(rn.plans)
+	rn.run = &run{of: c, isTest: true, values: map[string]*term.Term{}, params: map[string]*term.Term{}}
+	rn.frame, rn.last = &frame{}, term.Nil
+	rn.isolate(body)
+	rn.out.Checks = append(rn.out.Checks, applyCount(rn.out.Checks[first:])...)
+	rn.out.Checks = append(rn.out.Checks, joined(rn.out.Checks[first:])...)
+	checks := rn.out.Checks[first:]
 	markFolded(checks)
-	in.run.hollowSelfServed(checks)
-	if dropAsserted(checks); in.run.explicit == 0 && c.Helper == "" && !slices.ContainsFunc(checks, isUncollected) {
+	rn.run.disableSelfCalled(checks)
+	if dropAsserted(checks); rn.run.explicit == 0 && c.Helper == "" && !slices.ContainsFunc(checks, isUncollected) {
 		promoteLastCall(checks)
 	}
-	c.Checks, c.Explicit = append(c.Checks, checks...), c.Explicit+in.run.explicit
-	in.run, in.plans = outer, in.plans[:plans]
+	c.Checks, c.Explicit = append(c.Checks, checks...), c.Explicit+rn.run.explicit
+	rn.run, rn.plans = outer, rn.plans[:plans]
 }
 
 func isUncollected(check *fact.Check) bool {
@@ -183,19 +183,19 @@ func promoteLastCall(checks []*fact.Check) {
 	}
 }
 
-func (in *interpreter) noteSkip() {
-	if in.run.of.Skip.IsZero() && in.dead.IsZero() && !slices.ContainsFunc(in.guards, func(g fact.Guard) bool { return g.Reach == fact.Branch }) {
-		in.run.of.Skip = in.skipped
+func (rec *recorder) noteSkip() {
+	if rec.run.of.Skip.IsZero() && rec.dead.IsZero() && !slices.ContainsFunc(rec.guards, func(g fact.Guard) bool { return g.Reach == fact.Branch }) {
+		rec.run.of.Skip = rec.skipped
 	}
 }
 
-func (in *interpreter) runTest(p plan, r row) {
-	c := &invocation{site: p.site, scope: in.main.scope}
-	in.applyMarks(p.marks)
-	in.applyMarks(r.marks)
+func (rn runner) runTest(p plan, r row) {
+	c := &invocation{site: p.site, scope: rn.main.scope}
+	rn.applyMarks(p.marks)
+	rn.applyMarks(r.marks)
 	for _, pair := range r.indirect {
 		if pair.Kind == term.Pair {
-			in.run.params[pair.Kids[0].Text] = pair.Kids[1]
+			rn.run.params[pair.Kids[0].Text] = pair.Kids[1]
 		} else {
 			c.args = append(c.args, pair)
 		}
@@ -204,51 +204,51 @@ func (in *interpreter) runTest(p plan, r row) {
 	var before, after []*term.Term
 	for g := p.group; g != nil; g = g.outer {
 		before, after = slices.Concat(g.before, before), slices.Concat(after, g.after)
-		in.run.mocks = append(in.run.mocks, g.mocks...)
+		rn.run.mocks = append(rn.run.mocks, g.mocks...)
 	}
 	if p.class == nil {
-		in.run.self = in.object(withRef(term.New(term.Record, ""), &instance{&class{lineage: []*class{}}, true}))
+		rn.run.self = rn.object(withRef(term.New(term.Record, ""), &instance{&class{lineage: []*class{}}, true}))
 	} else {
-		in.run.self = in.testInstance(p.class, c)
-		body = (&closure{body.Ref.(*closure).declared, in.run.self}).term()
-		for _, level := range in.enclosing(p.class) {
-			h := in.hooksOf(level)
-			before, after = append(before, in.methodsOf(level, h.before)...), append(in.methodsOf(level, h.after), after...)
+		rn.run.self = rn.testInstance(p.class, c)
+		body = (&closure{body.Ref.(*closure).declared, rn.run.self}).term()
+		for _, level := range rn.enclosing(p.class) {
+			h := rn.hooksOf(level)
+			before, after = append(before, rn.methodsOf(level, h.before)...), append(rn.methodsOf(level, h.after), after...)
 		}
 	}
-	in.withFixtures(p, r, func(args []*term.Term) {
+	rn.withFixtures(p, r, func(args []*term.Term) {
 		for _, hook := range before {
-			in.runHook(hook, c)
+			rn.runHook(hook, c)
 		}
-		in.last = term.Nil
-		first := len(in.out.Checks)
-		in.run.inBody = true
-		returned := in.runExtended(p.marks.provided, body, c.with(in.fitRow(body, args)...))
-		if in.run.inBody = false; in.isNeverAwaited(p) {
-			in.detach(first)
+		rn.last = term.Nil
+		first := len(rn.out.Checks)
+		rn.run.inBody = true
+		returned := rn.runExtended(p.marks.provided, body, c.with(rn.fitRow(body, args)...))
+		if rn.run.inBody = false; rn.isNeverAwaited(p) {
+			rn.detach(first)
 		}
 		if want := r.marks.inherit(p.marks).returns; want != nil {
-			in.check(term.Relate(term.Equal, returned, want), p.site)
+			rn.check(term.Relate(term.Equal, returned, want), p.site)
 		}
-		in.expectErrors(first)
-		for _, check := range in.out.Checks[first:] {
+		rn.expectErrors(first)
+		for _, check := range rn.out.Checks[first:] {
 			check.Expecting = len(p.marks.expected) > 0
 		}
-		for i := len(in.run.cleanups) - 1; i >= 0; i-- {
-			in.runHook(in.run.cleanups[i], c)
+		for i := len(rn.run.cleanups) - 1; i >= 0; i-- {
+			rn.runHook(rn.run.cleanups[i], c)
 		}
 		for _, hook := range after {
-			in.runTearDown(hook, c)
+			rn.runTearDown(hook, c)
 		}
 	})
 }
 
 // runTearDown runs a hook that follows a test. One that runs once for all sees only what the last test left.
-func (in *interpreter) runTearDown(hook *term.Term, c *invocation) {
-	first := len(in.out.Checks)
-	in.runHook(hook, c)
-	if f, ok := hook.Ref.(*closure); ok && (in.marksOf(f).once || in.table.Has("once", f.node.Text)) {
-		restrictToLastTest(in.out.Checks[first:], f.site())
+func (rn runner) runTearDown(hook *term.Term, c *invocation) {
+	first := len(rn.out.Checks)
+	rn.runHook(hook, c)
+	if f, ok := hook.Ref.(*closure); ok && (rn.marksOf(f).once || rn.table.Has("once", f.node.Text)) {
+		restrictToLastTest(rn.out.Checks[first:], f.site())
 	}
 }
 
@@ -259,20 +259,20 @@ func restrictToLastTest(checks []*fact.Check, site fact.Site) {
 // hooks names the methods of a class that run around each of its tests.
 type hooks struct{ before, after []string }
 
-func (in *interpreter) hooksOf(c *class) *hooks {
+func (rn runner) hooksOf(c *class) *hooks {
 	if c.hooks != nil {
 		return c.hooks
 	}
 	h := &hooks{}
-	for _, name := range memberNames(in.lineageOf(c)) {
-		if method, ok := cmp.Or(in.memberIn(c.lineage, name, nil), term.Nil).Ref.(*closure); ok {
-			switch m := in.marksOf(method); {
+	for _, name := range memberNames(rn.lineageOf(c)) {
+		if method, ok := cmp.Or(rn.memberIn(c.lineage, name, nil), term.Nil).Ref.(*closure); ok {
+			switch m := rn.marksOf(method); {
 			case m.fixture != nil:
-			case (m.before || in.table.Has("before", name)) && (m.classMethod || method.node.Has(syntax.Static)):
+			case (m.before || rn.table.Has("before", name)) && (m.classMethod || method.node.Has(syntax.Static)):
 				h.before = slices.Insert(h.before, 0, name)
-			case m.before || in.table.Has("before", name):
+			case m.before || rn.table.Has("before", name):
 				h.before = append(h.before, name)
-			case m.after || in.table.Has("after", name):
+			case m.after || rn.table.Has("after", name):
 				h.after = append(h.after, name)
 			}
 		}
@@ -282,73 +282,73 @@ func (in *interpreter) hooksOf(c *class) *hooks {
 }
 
 // methodsOf reads methods from the instance that the running test has.
-func (in *interpreter) methodsOf(c *class, names []string) []*term.Term {
+func (rn runner) methodsOf(c *class, names []string) []*term.Term {
 	methods := make([]*term.Term, len(names))
 	for i, name := range names {
-		methods[i] = cmp.Or(in.memberIn(c.lineage, name, in.run.self), term.Nil)
+		methods[i] = cmp.Or(rn.memberIn(c.lineage, name, rn.run.self), term.Nil)
 	}
 	return methods
 }
 
 // runHook runs set-up or tear-down code, whose calls are not what a test is about.
-func (in *interpreter) runHook(hook *term.Term, c *invocation) {
-	first := len(in.out.Checks)
+func (rn runner) runHook(hook *term.Term, c *invocation) {
+	first := len(rn.out.Checks)
 	if hook.Kind == term.Func {
-		in.runBody(hook, c.with())
+		rn.runBody(hook, c.with())
 	}
-	in.incidental(first)
+	rn.incidental(first)
 }
 
-func (in *interpreter) incidental(first int) {
-	for _, check := range in.out.Checks[first:] {
+func (rec *recorder) incidental(first int) {
+	for _, check := range rec.out.Checks[first:] {
 		check.Incidental = true
 	}
 }
 
 // runBody calls a test or hook as its runner would.
-func (in *interpreter) runBody(body *term.Term, c *invocation) *term.Term {
-	first, takesDone, returned := len(in.out.Checks), false, term.Nil
-	if f, ok := body.Ref.(*closure); ok && in.scriptTests && len(f.node.List) > len(c.args) {
+func (rn runner) runBody(body *term.Term, c *invocation) *term.Term {
+	first, takesDone, returned := len(rn.out.Checks), false, term.Nil
+	if f, ok := body.Ref.(*closure); ok && rn.scriptTests && len(f.node.List) > len(c.args) {
 		param := f.node.List[len(c.args)]
 		takesDone = !f.node.Has(syntax.Async) && param.X != nil && param.X.Kind == syntax.Name
 		// node:test passes done after its context.
 		c.args = append(slices.Clip(c.args), slices.Repeat([]*term.Term{term.Named("Context", 0)}, min(len(f.node.List)-len(c.args), 2))...)
 	}
 	if body.Kind != term.Null && body.Kind != term.String {
-		c.site, c.isStatement, in.run.doneEarly = fact.Site{}, true, false
-		returned = in.invoke(body, c)
-		if in.scriptTests && (takesDone && in.run.doneEarly || !takesDone && returned == in.absent) {
-			retime(in.out.Checks[first:], fact.Unwatched)
+		c.site, c.isStatement, rn.run.doneEarly = fact.Site{}, true, false
+		returned = rn.invoke(body, c)
+		if rn.scriptTests && (takesDone && rn.run.doneEarly || !takesDone && returned == rn.absent) {
+			retime(rn.out.Checks[first:], fact.Unwatched)
 		}
-		returned = in.await(returned)
+		returned = rn.await(returned)
 	}
-	for _, check := range in.out.Checks[first:] {
+	for _, check := range rn.out.Checks[first:] {
 		// The runner waits until the test says that it is done.
 		if takesDone && check.State == fact.Unawaited {
 			check.State, check.Cause = fact.Live, fact.Site{}
 		}
 		check.Blatant = check.Blatant || check.State == fact.Unawaited && check.Call.IsZero()
 	}
-	in.flow, in.failed = onward, false
+	rn.flow, rn.failed = onward, false
 	return returned
 }
 
 // subtest runs part of a test that is skipped, and fails, on its own.
-func (in *interpreter) subtest(body func()) {
-	saved, first, explicit, objects := in.state, len(in.out.Checks), in.run.explicit, in.objects
+func (ex *explorer) subtest(body func()) {
+	saved, first, explicit, objects := ex.state, len(ex.out.Checks), ex.run.explicit, ex.objects
 	body()
-	if in.noteSkip(); in.run.explicit == explicit {
-		saved.trace = in.trace
-	} else if in.row.IsZero() {
-		saved.trace = withTraces(saved.trace, in.trace, objects)
+	if ex.noteSkip(); ex.run.explicit == explicit {
+		saved.trace = ex.trace
+	} else if ex.row.IsZero() {
+		saved.trace = withSharedSteps(saved.trace, ex.trace, objects)
 	}
-	dropAsserted(in.out.Checks[first:])
-	in.state = saved
+	dropAsserted(ex.out.Checks[first:])
+	ex.state = saved
 }
 
-// withTraces adds to a history what a subtest did to the objects that were made before it. Those
-// steps become queries: the subtests that follow may lean on them, but do not require them.
-func withTraces(history, end *fact.Step, objects uint32) *fact.Step {
+// withSharedSteps adds to a history what a subtest did to the objects that were made before it. Those
+// steps become queries: the subtests that follow may depend on them, but do not require them.
+func withSharedSteps(history, end *fact.Step, objects uint32) *fact.Step {
 	var steps []fact.Step
 	for step := end; step != history && step != nil; step = step.Before {
 		for part := range step.Term.Parts() {
@@ -394,15 +394,15 @@ func (in *interpreter) defined(name string) *term.Term {
 }
 
 // provider returns the rows that a member of the test's class holds or returns.
-func (in *interpreter) provider(name string, l *line) *term.Term {
-	rows := in.lookup(name, l.scope)
+func (voc vocabulary) provider(name string, l *line) *term.Term {
+	rows := voc.lookup(name, l.scope)
 	if c := l.scope.class; c != nil && rows.Kind == term.Name {
-		if member := in.classMember(c, name, c.term); member != nil {
+		if member := voc.classMember(c, name, c.term); member != nil {
 			rows = member
 		}
 	}
 	if rows.Kind == term.Func {
-		return in.invoke(rows, l.with())
+		return voc.invoke(rows, l.with())
 	}
 	return rows
 }

@@ -114,7 +114,7 @@ func (in *interpreter) perform(n *syntax.Node, sc *scope) *term.Term {
 		return value
 	}
 	if h, ok := value.Ref.(*handle); ok && h.isSubject && len(h.words) > 0 {
-		return in.unknownMatcher(h, nil, at(n, sc))
+		return in.framework().unknownMatcher(h, nil, at(n, sc))
 	}
 	if n.Kind != syntax.Call && n.Kind != syntax.Await || value.Kind == term.Name || value.Kind == term.Member {
 		in.mayRaise(value)
@@ -122,9 +122,9 @@ func (in *interpreter) perform(n *syntax.Node, sc *scope) *term.Term {
 	return value
 }
 
-func (in *interpreter) mayRaise(value *term.Term) {
+func (rec *recorder) mayRaise(value *term.Term) {
 	if value.Kind >= term.Member && value.Kind <= term.Op || value.Kind == term.Name {
-		in.last = value
+		rec.last = value
 	}
 }
 
@@ -178,21 +178,21 @@ func isDiscarded(target *syntax.Node) bool {
 }
 
 // neverRun records the checks in code that plainly cannot be reached.
-func (in *interpreter) neverRun(cause fact.Site, body func()) {
-	if !in.dead.IsZero() {
+func (ex *explorer) neverRun(cause fact.Site, body func()) {
+	if !ex.dead.IsZero() {
 		return
 	}
-	frame, last := in.frame, in.last
-	in.isolate(func() {
-		in.flow, in.dead, in.frame = onward, cause, in.newFrame()
+	frame, last := ex.frame, ex.last
+	ex.isolate(func() {
+		ex.flow, ex.dead, ex.frame = onward, cause, ex.newFrame()
 		body()
 	})
-	in.frame, in.last = frame, last
+	ex.frame, ex.last = frame, last
 }
 
 func (in *interpreter) conditional(n *syntax.Node, sc *scope) *term.Term {
 	first := len(in.out.Checks)
-	condition := in.settled(in.eval(n.X, sc), n.X)
+	condition := in.decided(in.eval(n.X, sc), n.X)
 	then := func() *term.Term { return in.perform(n.Body, sc) }
 	if holds, known := condition.Truth(); known && !holds && sc.line == nil && isWrittenOut(n.X) {
 		in.neverRun(at(n, sc), func() { then() })
@@ -239,7 +239,7 @@ func (in *interpreter) arms(arms []*syntax.Node, subject *term.Term, compares bo
 		tests := in.values(arm.List, sc)
 		for j, test := range tests {
 			if compares {
-				tests[j] = in.settled(term.Relate(term.Equal, subject, test), arm.List[min(j, len(arm.List)-1)])
+				tests[j] = in.decided(term.Relate(term.Equal, subject, test), arm.List[min(j, len(arm.List)-1)])
 			}
 		}
 		condition := term.Apply(term.OpOr, tests...)

@@ -11,6 +11,11 @@ import (
 	"github.com/guardian/guardian/static/internal/term"
 )
 
+// vocabulary evaluates the lines of a table, and the words that they are written in.
+type vocabulary struct{ runner }
+
+func (in *interpreter) framework() vocabulary { return vocabulary{runner{in}} }
+
 // line is a table's line while it is being evaluated.
 type line struct {
 	*invocation
@@ -87,24 +92,24 @@ func (h handle) word(name string) *term.Term {
 	return h.term()
 }
 
-func (in *interpreter) callHandle(callee *term.Term, h *handle, c *invocation) *term.Term {
+func (voc vocabulary) callHandle(callee *term.Term, h *handle, c *invocation) *term.Term {
 	if h.isSubject && len(h.words) > 1 {
 		// A word that no table knows may change what the last one means, as in include.members.
-		return in.unknownMatcher(h, c.args, c.site)
+		return voc.unknownMatcher(h, c.args, c.site)
 	}
 	key := h.kind
 	if len(h.words) > 0 {
 		key += "." + h.words[len(h.words)-1]
 	}
 	c.receiver, c.name = callee, key
-	if result := in.consult(c, key); result != nil {
+	if result := voc.consult(c, key); result != nil {
 		return result
 	}
 	if h.isSubject && len(h.words) > 0 {
-		return in.unknownMatcher(h, c.args, c.site)
+		return voc.unknownMatcher(h, c.args, c.site)
 	}
 	for _, arg := range c.args {
-		in.escape(arg, 0)
+		voc.escape(arg, 0)
 	}
 	plain := *h
 	plain.words = nil
@@ -112,76 +117,76 @@ func (in *interpreter) callHandle(callee *term.Term, h *handle, c *invocation) *
 }
 
 // unknownMatcher records an assertion that no table knows. It is equal only to itself.
-func (in *interpreter) unknownMatcher(h *handle, args []*term.Term, site fact.Site) *term.Term {
-	in.unknown(h.value, strings.Join(h.words, "."), args, h.negated, site)
+func (voc vocabulary) unknownMatcher(h *handle, args []*term.Term, site fact.Site) *term.Term {
+	voc.unknown(h.value, strings.Join(h.words, "."), args, h.negated, site)
 	next := *h
 	if next.words = nil; h.isAsync {
-		return in.later(term.Nil, h.first, site)
+		return voc.later(term.Nil, h.first, site)
 	}
 	return next.term()
 }
 
-func (in *interpreter) unknown(subject *term.Term, name string, args []*term.Term, negated bool, site fact.Site) {
+func (voc vocabulary) unknown(subject *term.Term, name string, args []*term.Term, negated bool, site fact.Site) {
 	operands := []*term.Term{term.Text(name)}
 	for _, arg := range args {
-		operands = append(operands, in.escape(arg, 0))
+		operands = append(operands, voc.escape(arg, 0))
 	}
-	claim := term.New(term.Relation, string(term.Unknown), in.escape(subject, 0), term.New(term.List, "", operands...))
+	claim := term.New(term.Relation, string(term.Unknown), voc.escape(subject, 0), term.New(term.List, "", operands...))
 	if negated {
 		claim = term.Not(claim)
 	}
-	in.check(claim, site)
+	voc.check(claim, site)
 }
 
 // consultPath applies the table's line for a call of a name.
-func (in *interpreter) consultPath(callee *term.Term, c *invocation) *term.Term {
+func (voc vocabulary) consultPath(callee *term.Term, c *invocation) *term.Term {
 	if callee.Kind != term.Name {
 		return nil
 	}
-	if function := in.overridden(callee.Path); function != nil && c.scope.line == nil {
-		return in.invoke(function, c)
+	if function := voc.overridden(callee.Path); function != nil && c.scope.line == nil {
+		return voc.invoke(function, c)
 	}
 	c.receiver, c.name = nil, callee.Path
-	if result := in.consult(c, callee.Path, "*."+callee.Text); result != nil {
+	if result := voc.consult(c, callee.Path, "*."+callee.Text); result != nil {
 		return result
 	}
 	owner := strings.TrimSuffix(callee.Path, callee.Text)
-	for _, pair := range in.table.Words("forward") {
+	for _, pair := range voc.table.Words("forward") {
 		if from, to, _ := strings.Cut(pair, "="); from+"." == owner {
 			forwarded := *c
 			forwarded.args = append([]*term.Term{term.Named(from, 0)}, c.args...)
-			return in.consult(&forwarded, to+"."+callee.Text)
+			return voc.consult(&forwarded, to+"."+callee.Text)
 		}
 	}
-	for _, pair := range in.table.Words("forward-plain") {
+	for _, pair := range voc.table.Words("forward-plain") {
 		if from, to, _ := strings.Cut(pair, "="); from+"." == owner {
 			if len(c.args) > 0 && isTestInstance(c.args[0]) {
 				c = c.with(c.args[1:]...)
 			}
-			return in.consult(c, to+"."+callee.Text)
+			return voc.consult(c, to+"."+callee.Text)
 		}
 	}
 	return nil
 }
 
 // consultMember applies the table's line for a member of a value.
-func (in *interpreter) consultMember(owner *term.Term, name string, c *invocation) *term.Term {
+func (voc vocabulary) consultMember(owner *term.Term, name string, c *invocation) *term.Term {
 	c.receiver, c.name = owner, name
 	if h, ok := owner.Ref.(*handle); ok {
 		if len(h.words) > 0 && h.isSubject {
 			return nil
 		}
-		if matcher := in.overridden(h.kind + "." + name); matcher != nil && !c.isRead {
+		if matcher := voc.overridden(h.kind + "." + name); matcher != nil && !c.isRead {
 			taught := *c
 			taught.args = append([]*term.Term{matcher}, c.args...)
-			return in.consult(&taught, h.kind+".<taught>")
+			return voc.consult(&taught, h.kind+".<taught>")
 		}
-		return in.consult(c, h.kind+"."+name, h.kind+".*")
+		return voc.consult(c, h.kind+"."+name, h.kind+".*")
 	}
 	if isTestInstance(owner) {
 		return nil
 	}
-	return in.consult(c, kindOf(owner)+"."+name, "."+name)
+	return voc.consult(c, kindOf(owner)+"."+name, "."+name)
 }
 
 // kindOf names the values that have members of their own in a table.
@@ -210,23 +215,23 @@ func kindOf(t *term.Term) string {
 }
 
 // consult evaluates the first line that fits under any of the keys. It returns nil if there is none.
-func (in *interpreter) consult(c *invocation, keys ...string) *term.Term {
+func (voc vocabulary) consult(c *invocation, keys ...string) *term.Term {
 	for _, key := range keys {
-		for _, entry := range in.table.Entries(key) {
-			if !entry.Applies(!c.isRead, c.scope.module.imports) || len(in.active) > 2*deepestCall {
+		for _, entry := range voc.table.Entries(key) {
+			if !entry.Applies(!c.isRead, c.scope.module.imports) || len(voc.active) > 2*deepestCall {
 				continue
 			}
 			definition := entry.Definition()
 			own := *c
-			sc := &scope{module: c.scope.module, function: true, self: c.scope.self, class: c.scope.class, line: &line{invocation: &own, first: len(in.out.Checks)}}
-			if extra, ok := in.fits(definition.Params, c.args, sc); ok {
-				in.active = append(in.active, nil)
+			sc := &scope{module: c.scope.module, function: true, self: c.scope.self, class: c.scope.class, line: &line{invocation: &own, first: len(voc.out.Checks)}}
+			if extra, ok := voc.fits(definition.Params, c.args, sc); ok {
+				voc.active = append(voc.active, nil)
 				if c.isStatement {
-					in.statement = definition.Body
+					voc.statement = definition.Body
 				}
-				result := in.eval(definition.Body, sc)
-				in.active = in.active[:len(in.active)-1]
-				return in.withOptions(result, in.options(entry, extra, sc.line), sc.line)
+				result := voc.eval(definition.Body, sc)
+				voc.active = voc.active[:len(voc.active)-1]
+				return voc.withOptions(result, voc.options(entry, extra, sc.line), sc.line)
 			}
 		}
 	}
@@ -234,7 +239,7 @@ func (in *interpreter) consult(c *invocation, keys ...string) *term.Term {
 }
 
 // fits binds arguments to a line's parameters, if they are of the kinds that it is for, and returns those that are left.
-func (in *interpreter) fits(params []framework.Param, args []*term.Term, sc *scope) (extra []*term.Term, ok bool) {
+func (voc vocabulary) fits(params []framework.Param, args []*term.Term, sc *scope) (extra []*term.Term, ok bool) {
 	positional, named := splitArguments(args)
 	for _, param := range params {
 		var value *term.Term
@@ -254,7 +259,7 @@ func (in *interpreter) fits(params []framework.Param, args []*term.Term, sc *sco
 		case param.Default == nil:
 			return nil, false
 		default:
-			sc.own(param.Name).value = in.eval(param.Default, sc)
+			sc.own(param.Name).value = voc.eval(param.Default, sc)
 			continue
 		}
 		if kind, not := strings.CutPrefix(param.Kind, "!"); kind != "" && hasKind(value, kind) == not {

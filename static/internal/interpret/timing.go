@@ -12,7 +12,7 @@ import (
 const opAssertions = "assertions"
 
 // timingWord evaluates the words for work that goes on beside a test.
-func (in *interpreter) timingWord(name string, args operands, l *line) *term.Term {
+func (voc vocabulary) timingWord(name string, args operands, l *line) *term.Term {
 	x := args.at(0)
 	switch name {
 	case "detach":
@@ -21,19 +21,19 @@ func (in *interpreter) timingWord(name string, args operands, l *line) *term.Ter
 			soft.isDetached = true
 			return soft.term()
 		}
-		in.detach(l.first)
+		voc.detach(l.first)
 		return x
 	case "resolvedBy":
-		in.adoptTimers(args.at(1), l.first)
+		voc.adoptTimers(args.at(1), l.first)
 		return x
 	case "rejoin":
-		in.rejoin()
+		voc.rejoin()
 		return x
 	case "signal":
-		if in.inCallback {
-			in.run.signals++
+		if voc.inCallback {
+			voc.run.signals++
 		} else {
-			in.run.doneEarly = true
+			voc.run.doneEarly = true
 		}
 		return term.Nil
 	}
@@ -41,12 +41,12 @@ func (in *interpreter) timingWord(name string, args operands, l *line) *term.Ter
 }
 
 // adoptTimers counts as made in time the checks, since first, of the timers that settle an executor's promise.
-func (in *interpreter) adoptTimers(executor *term.Term, first int) {
+func (rec *recorder) adoptTimers(executor *term.Term, first int) {
 	f, ok := executor.Ref.(*closure)
 	if !ok || len(f.node.List) == 0 || f.node.List[0].X == nil {
 		return
 	}
-	for _, check := range in.out.Checks[first:] {
+	for _, check := range rec.out.Checks[first:] {
 		if check.State == fact.Unawaited && f.site().Contains(check.Cause) && mentions(check.Cause.Node, f.node.List[0].X.Text) {
 			check.State, check.Cause = fact.Live, fact.Site{}
 		}
@@ -54,32 +54,32 @@ func (in *interpreter) adoptTimers(executor *term.Term, first int) {
 }
 
 // lazy makes the checks since first depend on the items of a generator being read.
-func (in *interpreter) lazy(items *term.Term, first int, site fact.Site) *term.Term {
-	if slices.ContainsFunc(in.out.Checks[first:], func(check *fact.Check) bool { return !check.Implied }) {
-		return in.later(items, first, site)
+func (rec *recorder) lazy(items *term.Term, first int, site fact.Site) *term.Term {
+	if slices.ContainsFunc(rec.out.Checks[first:], func(check *fact.Check) bool { return !check.Implied }) {
+		return rec.later(items, first, site)
 	}
 	return items
 }
 
 // detach sets the checks since first apart from their test, until it asks for their outcome.
-func (in *interpreter) detach(first int) {
-	for _, check := range in.out.Checks[first:] {
+func (rec *recorder) detach(first int) {
+	for _, check := range rec.out.Checks[first:] {
 		check.Timing = fact.Detached
-		in.run.detached = append(in.run.detached, check)
+		rec.run.detached = append(rec.run.detached, check)
 	}
 }
 
-func (in *interpreter) rejoin() {
-	for _, check := range in.run.detached {
+func (rec *recorder) rejoin() {
+	for _, check := range rec.run.detached {
 		check.Timing = fact.InStep
 	}
-	in.run.detached = nil
+	rec.run.detached = nil
 }
 
 // isNeverAwaited reports whether a test is a coroutine in a class whose runner may not await it.
-func (in *interpreter) isNeverAwaited(p plan) bool {
+func (rn runner) isNeverAwaited(p plan) bool {
 	f, ok := p.body.Ref.(*closure)
-	return ok && in.explicitSelf && f.node.Has(syntax.Async) && len(f.node.Notes) == 0 && p.class != nil && slices.Equal(p.class.foreign, []string{"TestCase"})
+	return ok && rn.explicitSelf && f.node.Has(syntax.Async) && len(f.node.Notes) == 0 && p.class != nil && slices.Equal(p.class.foreign, []string{"TestCase"})
 }
 
 // retime gives a timing to those of the checks that are made in callbacks.

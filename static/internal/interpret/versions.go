@@ -24,7 +24,7 @@ type Reading struct {
 type version struct {
 	Reading
 	*reader
-	// own and shared are as [interpreter.surroundings] gives them.
+	// own and shared are as [runner.surroundings] gives them.
 	own, shared uint64
 }
 

@@ -1,4 +1,4 @@
-// Package source reads and translates the files of a tree, and finds those that a test leans on.
+// Package source reads and translates the files of a tree, and finds those that a test depends on.
 package source
 
 import (
@@ -128,7 +128,7 @@ func parse(name string, text []byte) (*syntax.File, error) {
 	return treesitter.Parse(name, text)
 }
 
-// helper translates a file that a test leans on. One that cannot be read is as good as not there:
+// helper translates a file that a test depends on. One that cannot be read is as good as not there:
 // calls into it then stay as they are written, on both sides.
 func (t *Tree) helper(name string) *File {
 	file, _ := t.Read(name)

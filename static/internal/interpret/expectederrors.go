@@ -17,36 +17,36 @@ type expectation struct {
 }
 
 // expectErrors checks, once the body of a test has made the checks since first, how it ends.
-func (in *interpreter) expectErrors(first int) {
-	for _, e := range in.run.expected {
-		own := slices.DeleteFunc(slices.Clone(e.given), func(g fact.Guard) bool { return slices.Contains(in.guards, g) })
+func (rec *recorder) expectErrors(first int) {
+	for _, e := range rec.run.expected {
+		own := slices.DeleteFunc(slices.Clone(e.given), func(g fact.Guard) bool { return slices.Contains(rec.guards, g) })
 		if e.dead.IsZero() {
-			in.tolerate(e, own, in.out.Checks[first:])
+			rec.tolerate(e, own, rec.out.Checks[first:])
 		}
-		given, start := slices.Concat(in.guards, own), len(in.out.Checks)
-		if in.checkGiven(in.throws(in.last, e.class), given, e.site); e.text.Kind != term.Null {
+		given, start := slices.Concat(rec.guards, own), len(rec.out.Checks)
+		if rec.checkGiven(rec.throws(rec.last, e.class), given, e.site); e.text.Kind != term.Null {
 			verb := term.Contains
 			if e.text.Is(term.OpRegexp) {
 				verb = term.Matches
 			}
-			in.checkGiven(term.Relate(verb, term.MemberOf(thrownBy(in.last), "message"), e.text), given, e.site)
+			rec.checkGiven(term.Relate(verb, term.MemberOf(thrownBy(rec.last), "message"), e.text), given, e.site)
 		}
 		if !e.dead.IsZero() {
-			disable(in.out.Checks[start:], fact.Unreachable, e.dead, true)
+			disable(rec.out.Checks[start:], fact.Unreachable, e.dead, true)
 		}
 	}
 }
 
 // tolerate weakens the checks whose failure an expected error would pass for, under its conditions.
-func (in *interpreter) tolerate(e expectation, conditions []fact.Guard, checks []*fact.Check) {
+func (rec *recorder) tolerate(e expectation, conditions []fact.Guard, checks []*fact.Check) {
 	for _, check := range checks {
 		// The call that is to raise the error is no assertion, whatever its name.
 		atom := fact.AtomOf(check.Claim)
-		check.Implied = check.Implied || atom.Verb == term.Runs && atom.Subject == in.last && !in.catchesFailures(e.class)
+		check.Implied = check.Implied || atom.Verb == term.Runs && atom.Subject == rec.last && !rec.catchesFailures(e.class)
 	}
-	isBroad := in.table.Has("broad-errors", e.class.Text) || in.table.Has("base-errors", e.class.Text)
+	isBroad := rec.table.Has("broad-errors", e.class.Text) || rec.table.Has("base-errors", e.class.Text)
 	switch {
-	case e.class.Kind == term.Null || !in.catchesFailures(e.class) || isBroad && (!in.typed || e.text.Kind != term.Null):
+	case e.class.Kind == term.Null || !rec.catchesFailures(e.class) || isBroad && (!rec.typed || e.text.Kind != term.Null):
 	case len(conditions) == 0:
 		disable(checks, fact.Swallowed, e.site, !isBroad)
 	default:
