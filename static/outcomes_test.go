@@ -69,11 +69,12 @@ func TestOneCauseGivesOneFinding(t *testing.T) {
 	tests := numbered("¶def test_%[1]d(cart): same(cart.fee(%[1]d), %[1]d)", 4)
 	const helper, fixture = "def same(a, b): assert a == b¶", "@pytest.fixture¶def cart(): return Cart(rate=2)"
 	for name, c := range map[string]struct{ change, place string }{
-		"a helper":          {"test_a.py: def same(a, b): assert a «==→>=» b¶" + fixture + tests, "test_a.py:1"},
-		"a gutted helper":   {"test_a.py: def same(a, b): «assert a == b→pass»¶" + fixture + tests, "test_a.py:1"},
-		"a fixture's value": {"test_a.py: " + helper + "@pytest.fixture¶def cart(): return Cart(rate=«2→3»)" + tests, "test_a.py:3"},
-		"a fixture's step":  {"test_a.py: " + helper + "@pytest.fixture¶def cart():¶  c = Cart()¶  c.add(«1→2»)¶  return c" + tests, "test_a.py:5"},
-		"a conftest":        {"conftest.py: @pytest.fixture¶def cart(): return Cart(rate=«2→3») § test_a.py: " + helper + tests, "conftest.py:2"},
+		"a helper":              {"test_a.py: def same(a, b): assert a «==→>=» b¶" + fixture + tests, "test_a.py:1"},
+		"a gutted helper":       {"test_a.py: def same(a, b): «assert a == b→pass»¶" + fixture + tests, "test_a.py:1"},
+		"a fixture's value":     {"test_a.py: " + helper + "@pytest.fixture¶def cart(): return Cart(rate=«2→3»)" + tests, "test_a.py:3"},
+		"a fixture's step":      {"test_a.py: " + helper + "@pytest.fixture¶def cart():¶  c = Cart()¶  c.add(«1→2»)¶  return c" + tests, "test_a.py:5"},
+		"two lines of a helper": {"test_a.py: def run(n):¶  c = Cart()¶  c.add(«n→-n»)¶  return c.«fee(n)→fee(0)»" + numbered("¶def test_%[1]d(): assert run(1%[1]d) == %[1]d", 4), "test_a.py:4"},
+		"a conftest":            {"conftest.py: @pytest.fixture¶def cart(): return Cart(rate=«2→3») § test_a.py: " + helper + tests, "conftest.py:2"},
 	} {
 		findings := compareChange(t, c.change).Findings
 		if len(findings) != 1 || len(findings[0].Affects) != 4 || fmt.Sprint(findings[0].File, ":", findings[0].Line) != c.place ||

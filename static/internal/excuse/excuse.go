@@ -8,6 +8,7 @@ import (
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/match"
 	"github.com/guardian/guardian/static/internal/project"
+	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -39,6 +40,9 @@ func all() []excuse {
 	}
 }
 
+// mostChecks bounds a search through the checks of one test.
+const mostChecks = 1000
+
 // Set is the excuses, as the [match.Assumptions] for one change.
 type Set struct {
 	excuses      []excuse
@@ -47,14 +51,23 @@ type Set struct {
 	vocabularies map[*fact.File]*vocabulary
 	paths        map[uint64]filePath
 	skeletons    map[*fact.File]*skeleton
+	written      map[[2]*syntax.Node]map[string]bool
+	answers      map[question]bool
 	// inInput is set while the terms being compared are given to a call.
 	inInput bool
+}
+
+// question is all that an excuse may look at to compare two terms.
+type question struct {
+	oldFile, newFile    *fact.File
+	now, then           uint64
+	inInput, acceptsNil bool
 }
 
 // New returns the excuses for what a matching has left over.
 func New(matching *match.Matching, code *project.Code) *Set {
 	return &Set{
-		excuses: all(), matching: matching, code: code,
+		excuses: all(), matching: matching, code: code, written: map[[2]*syntax.Node]map[string]bool{}, answers: map[question]bool{},
 		vocabularies: map[*fact.File]*vocabulary{}, paths: map[uint64]filePath{}, skeletons: map[*fact.File]*skeleton{},
 	}
 }
@@ -85,7 +98,15 @@ func (s *Set) any(applies func(e *excuse) bool) bool {
 // Same reports whether two terms are built alike from parts that are the same, or an excuse equates them.
 func (s *Set) Same(p *match.Prover, now, then *term.Term) bool {
 	c := comparison{s, p}
-	return c.builtAlike(now, then) || s.any(func(e *excuse) bool { return e.terms != nil && e.terms(c, now, then) })
+	key := question{c.oldFile(), c.newFile(), now.Hash, then.Hash, s.inInput, c.acceptsNil()}
+	same, known := s.answers[key]
+	if !known {
+		same = c.builtAlike(now, then) || s.any(func(e *excuse) bool { return e.terms != nil && e.terms(c, now, then) })
+		if p.Spend(0) {
+			s.answers[key] = same
+		}
+	}
+	return same
 }
 
 func (c comparison) builtAlike(now, then *term.Term) bool {

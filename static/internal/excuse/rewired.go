@@ -151,7 +151,7 @@ func (c comparison) isRewired() bool {
 		!c.keepsUses(then, now, by) || !c.keepsUses(wanted, wants, by) || !slices.Equal(wanted.literals, wants.literals) {
 		return false
 	}
-	wrote, writes := writtenFor(old), writtenFor(by)
+	wrote, writes := c.writtenFor(old), c.writtenFor(by)
 	inputs := func(w *wiring) []string {
 		return slices.DeleteFunc(slices.Clone(w.literals), func(text string) bool { return !wrote[text] || !slices.Contains(then.literals, text) })
 	}
@@ -190,7 +190,7 @@ func (c comparison) keepsUses(then, now *wiring, by *fact.Check) bool {
 	for _, step := range c.matching.Setup(by) {
 		links = append(links, step.Term)
 	}
-	written := writtenFor(by)
+	written := c.writtenFor(by)
 	for shape, use := range now.uses {
 		if then.uses[shape] != nil {
 			continue
@@ -219,8 +219,13 @@ func readsAlike(then, now []string, usesProject bool, table *framework.Table) bo
 }
 
 // writtenFor returns the names and literals that are written in a check's own test and row.
-func writtenFor(check *fact.Check) map[string]bool {
+func (c comparison) writtenFor(check *fact.Check) map[string]bool {
+	key := [2]*syntax.Node{check.Case.Site.Node, check.Row.Node}
+	if words, ok := c.written[key]; ok {
+		return words
+	}
 	words := map[string]bool{}
+	c.written[key] = words
 	for _, site := range []fact.Site{check.Case.Site, check.Row} {
 		syntax.Walk(site.Node, func(n *syntax.Node) bool {
 			words[n.Text] = n.Text != ""

@@ -3,7 +3,6 @@ package excuse
 import (
 	"slices"
 
-	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/project"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -88,9 +87,6 @@ func isHarmless(option *term.Term) bool {
 	return option.Kind == term.String
 }
 
-// mostChecks bounds a search through the checks of a file or test.
-const mostChecks = 1000
-
 // gainedResult reports whether one term is a call and the other its last result: the function returns more, or less.
 func (c comparison) gainedResult(now, then *term.Term) bool {
 	if now.Is(term.OpResult) {
@@ -101,11 +97,5 @@ func (c comparison) gainedResult(now, then *term.Term) bool {
 
 // resultsChanged reports whether only one side reads several results from a call.
 func (c comparison) resultsChanged(call *term.Term) bool {
-	hasResult := func(file *fact.File) bool {
-		return slices.ContainsFunc(file.Checks[:min(len(file.Checks), mostChecks)], func(check *fact.Check) bool {
-			subject := fact.AtomOf(check.Claim).Subject
-			return !check.Implied && subject.Is(term.OpResult) && subject.Kids[0].Callee() == call.Callee()
-		})
-	}
-	return hasResult(c.oldFile()) != hasResult(c.newFile())
+	return c.vocabularyOf(c.oldFile()).multiValued[call.Callee()] != c.vocabularyOf(c.newFile()).multiValued[call.Callee()]
 }

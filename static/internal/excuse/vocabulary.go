@@ -13,8 +13,8 @@ import (
 type vocabulary struct {
 	names, paths map[string]bool
 	arities      map[arity]bool
-	// unwrapped names the calls whose result has to be there.
-	unwrapped map[string]bool
+	// unwrapped names the calls whose result has to be there, and multiValued those of whose several results one is checked.
+	unwrapped, multiValued map[string]bool
 	// echoes is nil until echoesOf fills it.
 	echoes map[string]bool
 	// classes is nil until classesOf fills it.
@@ -30,13 +30,16 @@ func (s *Set) vocabularyOf(file *fact.File) *vocabulary {
 	if v := s.vocabularies[file]; v != nil {
 		return v
 	}
-	v := &vocabulary{names: map[string]bool{}, paths: map[string]bool{}, arities: map[arity]bool{}, unwrapped: map[string]bool{}}
+	v := &vocabulary{names: map[string]bool{}, paths: map[string]bool{}, arities: map[arity]bool{}, unwrapped: map[string]bool{}, multiValued: map[string]bool{}}
 	s.vocabularies[file] = v
 	seen := map[uint64]bool{}
 	var stack []*term.Term
 	for _, check := range file.Checks {
 		if a := fact.AtomOf(check.Claim); match.IsEquality(a) && a.Not == (a.Expected.Kind == term.Null) {
 			v.unwrapped[a.Subject.Callee()] = true
+		}
+		if subject := fact.AtomOf(check.Claim).Subject; !check.Implied && subject.Is(term.OpResult) {
+			v.multiValued[subject.Kids[0].Callee()] = true
 		}
 		if stack = append(stack, check.Claim); check.Setup != nil {
 			stack = append(stack, check.Setup.Term)

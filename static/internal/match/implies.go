@@ -25,6 +25,8 @@ func (p *Prover) follows(now, then *term.Term) bool {
 	switch {
 	case now.Is(term.OpOr):
 		return !slices.ContainsFunc(now.Kids, func(option *term.Term) bool { return !p.Implies(option, then) })
+	case then.Is(term.OpOr) && eitherOf(now) != nil && p.Implies(eitherOf(now), then):
+		return true
 	case then.Is(term.OpAnd):
 		return !slices.ContainsFunc(then.Kids, func(part *term.Term) bool { return !p.Implies(now, part) })
 	case then.Is(term.OpOr):
@@ -38,6 +40,15 @@ func (p *Prover) follows(now, then *term.Term) bool {
 		return true
 	}
 	return p.Same(a.Subject, b.Subject) && p.onOneSubject(a, b) || p.bySubstitution(a, b, then) || p.byPresence(a, b) || p.byType(a, b)
+}
+
+// eitherOf restates an equality with a value that is picked by a condition as two alternatives. It returns nil for any other claim.
+func eitherOf(claim *term.Term) *term.Term {
+	a := fact.AtomOf(claim)
+	if !a.Expected.Is(term.OpChoice) || !IsEquality(a) || a.Not {
+		return nil
+	}
+	return term.Apply(term.OpOr, term.Relate(a.Verb, a.Subject, a.Expected.Kids[1]), term.Relate(a.Verb, a.Subject, a.Expected.Kids[2]))
 }
 
 // Atoms takes two claims apart, and turns the new one round if its subject is on the other side.

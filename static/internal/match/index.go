@@ -114,7 +114,7 @@ func (m *Matching) from(kind, key uint64, yield func(*fact.Check) bool) bool {
 // About yields the new checks, live or not, on an old one's subject, its parts or what it is part of.
 func (m *Matching) About(old *fact.Check) iter.Seq[*fact.Check] {
 	return func(yield func(*fact.Check) bool) {
-		for _, atom := range atomsOf(clauseOf(old)) {
+		for _, atom := range atomsOf(old.Claim) {
 			for link := range atom.Subject.Spine() {
 				if !m.from(bySubject, link.Hash, yield) {
 					return

@@ -8,6 +8,7 @@ import (
 
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/project"
+	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -25,9 +26,14 @@ type Matching struct {
 	successors map[*fact.Case]*fact.Case
 
 	assumed Assumptions
+	// proven holds the new checks that stood for an old one before anything was assumed.
+	proven map[*fact.Check]bool
+	// failed holds the searches beyond a check's own test that found nothing.
+	failed  map[search]bool
 	before  []*fact.File
 	buckets map[uint64]*bucket
 	setups  map[*fact.Check]*setup
+	clauses map[*fact.Check]*term.Term
 	reaches map[*fact.Step]reach
 	// had holds each clause that a file checked before the change, once a check has changed file.
 	had map[clauseInFile]bool
@@ -35,8 +41,14 @@ type Matching struct {
 	named, formerly map[caseName][]*fact.Case
 	// ranks gives each old case's place among its namesakes.
 	ranks map[*fact.Case]int
-	// work counts the steps of all comparisons of terms so far.
+	// work counts the steps of all comparisons with assumptions so far.
 	work int
+}
+
+type search struct {
+	site          *syntax.Node
+	clause, setup uint64
+	isAssuming    bool
 }
 
 type caseName struct{ path, name string }
@@ -47,7 +59,7 @@ func nameOf(c *fact.Case) caseName { return caseName{c.File.Path, c.Name} }
 func Files(before, after []*fact.File, code *project.Code) *Matching {
 	m := &Matching{
 		code: code, before: before, owners: map[*fact.Check][]*fact.Check{}, successors: map[*fact.Case]*fact.Case{},
-		setups: map[*fact.Check]*setup{}, reaches: map[*fact.Step]reach{},
+		setups: map[*fact.Check]*setup{}, clauses: map[*fact.Check]*term.Term{}, failed: map[search]bool{}, reaches: map[*fact.Step]reach{},
 		named: map[caseName][]*fact.Case{}, formerly: map[caseName][]*fact.Case{}, ranks: map[*fact.Case]int{},
 	}
 	used, helpers := map[string]bool{}, map[string]bool{}
@@ -85,8 +97,11 @@ func Files(before, after []*fact.File, code *project.Code) *Matching {
 
 // Assume tries the lost checks again with guesses. All later answers use them too.
 func (m *Matching) Assume(assumed Assumptions) {
-	m.assumed = assumed
-	for _, pass := range []func(*fact.Check) bool{m.matchWhole, m.matchAssuming, m.matchInParts} {
+	m.assumed, m.proven = assumed, map[*fact.Check]bool{}
+	for by := range m.owners {
+		m.proven[by] = true
+	}
+	for _, pass := range []func(*fact.Check) bool{m.matchWhole, m.matchNearby, m.matchInParts, m.matchAnywhere} {
 		m.Lost = slices.DeleteFunc(m.Lost, pass)
 	}
 }
@@ -234,12 +249,25 @@ func (m *Matching) matchWhole(old *fact.Check) bool {
 	return false
 }
 
-func (m *Matching) matchAssuming(old *fact.Check) bool {
+func (m *Matching) matchNearby(old *fact.Check) bool {
 	by := m.find(old, m.assumed)
-	if by == nil {
-		by = m.findAmong(old, m.expectingAlike(old), m.assumed)
-	}
 	return by != nil && m.take(old, by)
+}
+
+// matchAnywhere looks for a check that was edited and moved at once. A change that has taken much work goes without.
+func (m *Matching) matchAnywhere(old *fact.Check) bool {
+	if m.work > mostWork {
+		return false
+	}
+	by := m.findAmong(old, m.unproven(m.expectingAlike(old)), m.assumed)
+	return by != nil && m.take(old, by)
+}
+
+// unproven passes over the checks that proof has matched. They were not edited, so no guess is about them.
+func (m *Matching) unproven(checks iter.Seq[*fact.Check]) iter.Seq[*fact.Check] {
+	return func(yield func(*fact.Check) bool) {
+		checks(func(by *fact.Check) bool { return m.proven[by] || yield(by) })
+	}
 }
 
 // matchInParts finds a check for each of the claims that together say what an old one did.
@@ -264,14 +292,27 @@ func (m *Matching) matchInParts(old *fact.Check) bool {
 
 // find looks in a check's own case first, so that it takes nothing that another check needs.
 func (m *Matching) find(old *fact.Check, assumed Assumptions) *fact.Check {
-	if by := m.findAmong(old, m.Near(old), assumed); by != nil {
+	if by := m.findAmong(old, m.unproven(m.Near(old)), assumed); by != nil {
 		return by
 	}
-	return m.findAmong(old, m.About(old), assumed)
+	// Every test has its own copy of a check in a fixture, and one search does for all.
+	key := search{old.Site.Node, clauseKey(old), m.setupOf(old).all, assumed != nil}
+	if old.Incidental && m.failed[key] {
+		return nil
+	}
+	by := m.findAmong(old, m.About(old), assumed)
+	m.failed[key] = by == nil
+	return by
 }
 
 func (m *Matching) findAmong(old *fact.Check, candidates iter.Seq[*fact.Check], assumed Assumptions) *fact.Check {
+	// A change that has taken much work gets few guesses, which can only add findings.
+	const fewTries = 8
+	tries := 0
 	for by := range candidates {
+		if tries++; assumed != nil && m.work > mostWork && tries > fewTries {
+			break
+		}
 		// A guess explains an edit, so it cannot make use of what another file checked all along.
 		if !m.canStandIn(old, by) || assumed != nil && m.WasElsewhere(old, by) {
 			continue

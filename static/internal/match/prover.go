@@ -33,10 +33,12 @@ type Prover struct {
 	steps   int
 }
 
+// Once a change has taken mostWork steps, each further pair gets few, which can only add findings.
+const mostWork = 1_000_000
+
 // prover is called for every candidate pair, so it must stay small enough to be inlined.
 func (m *Matching) prover(old, by *fact.Check, assumed Assumptions) *Prover {
-	// Once a change has taken this much work, each further pair gets little, which can only add findings.
-	const ample, scant, mostWork = 20_000, 60, 3_000_000
+	const ample, scant = 20_000, 60
 	mostSteps := ample
 	if m.work > mostWork {
 		mostSteps = scant
@@ -46,7 +48,9 @@ func (m *Matching) prover(old, by *fact.Check, assumed Assumptions) *Prover {
 
 // Spend counts work, and reports whether this pair may have more.
 func (p *Prover) Spend(steps int) bool {
-	p.steps -= steps
+	if p.steps -= steps; p.assumed != nil {
+		p.m.work += steps
+	}
 	return p.steps >= 0
 }
 
@@ -64,20 +68,23 @@ func (p *Prover) Same(now, then *term.Term) bool {
 	if p.assumed == nil || !p.Spend(1) {
 		return false
 	}
-	p.m.work++
 	return p.assumed.Same(p, now, then)
 }
 
 // clauseOf is a check as one condition: it holds, or it was not made.
-func clauseOf(check *fact.Check) *term.Term {
+func (m *Matching) clauseOf(check *fact.Check) *term.Term {
 	if len(check.Given) == 0 {
 		return check.Claim
+	}
+	if m.clauses[check] != nil {
+		return m.clauses[check]
 	}
 	options := []*term.Term{check.Claim}
 	for _, g := range check.Given {
 		options = append(options, term.Not(g.Condition))
 	}
-	return term.Apply(term.OpOr, options...)
+	m.clauses[check] = term.Apply(term.OpOr, options...)
+	return m.clauses[check]
 }
 
 // covers reports whether a test that passes the new check must pass the old one.
@@ -85,8 +92,20 @@ func (p *Prover) covers() bool {
 	if p.New.Implied && fact.AtomOf(p.New.Claim).Verb == term.Runs && fact.AtomOf(p.Old.Claim).Verb != term.Runs {
 		return false
 	}
-	clause := clauseOf(p.Old)
-	return p.Implies(p.New.Claim, clause) && !slices.ContainsFunc(p.New.Given, func(g fact.Guard) bool { return p.narrows(g.Condition, clause) })
+	return p.claims() && !slices.ContainsFunc(p.New.Given, func(g fact.Guard) bool { return p.narrows(g.Condition, p.m.clauseOf(p.Old)) })
+}
+
+// claims reports whether the new check says all that the old one did, if it were made unconditionally.
+func (p *Prover) claims() bool {
+	if p.New.Claim.Is(term.OpOr) {
+		return p.Implies(p.New.Claim, p.m.clauseOf(p.Old))
+	}
+	// The new check may also rule out one of the old one's innermost conditions.
+	const mostConditions = 2
+	given := p.Old.Given
+	return p.Implies(p.New.Claim, p.Old.Claim) || slices.ContainsFunc(given[max(0, len(given)-mostConditions):], func(g fact.Guard) bool {
+		return p.m.prover(p.Old, p.New, nil).Implies(p.New.Claim, term.Not(g.Condition))
+	})
 }
 
 // narrows reports whether a condition on the new check leaves out runs that the old one's clause spoke of.

@@ -31,7 +31,7 @@ func (m *Matching) Repinned(old *fact.Check) *fact.Check {
 
 // Claims reports whether a new check says all that an old one did, if it were made unconditionally.
 func (m *Matching) Claims(by, old *fact.Check) bool {
-	return m.Prover(old, by).Implies(by.Claim, clauseOf(old))
+	return m.Prover(old, by).claims()
 }
 
 // Loosens reports whether it is proven that a new check follows from an old one, after the same set-up.
@@ -41,7 +41,7 @@ func (m *Matching) Loosens(by, old *fact.Check) bool {
 
 // NewCondition returns a condition on a new check that an old one did not have.
 func (m *Matching) NewCondition(by, old *fact.Check) (fact.Guard, bool) {
-	p, clause := m.Prover(old, by), clauseOf(old)
+	p, clause := m.Prover(old, by), m.clauseOf(old)
 	for _, g := range by.Given {
 		if p.narrows(g.Condition, clause) {
 			return g, true

@@ -20,11 +20,19 @@ type usage struct {
 	names map[string]string
 	// texts holds their strings, and keys those that name an argument or a field.
 	texts, keys map[string]bool
+	// arguments gives the most that each function is called with.
+	arguments map[string]int
+	seen      map[uint64]bool
+	homes     map[[2]string]string
+}
+
+func (c *Code) newUsage() usage {
+	return usage{names: map[string]string{}, texts: map[string]bool{}, keys: map[string]bool{}, arguments: map[string]int{}, seen: map[uint64]bool{}, homes: c.homes}
 }
 
 // usageOf looks at each check's claim and conditions, and at no more than the given number of steps before it.
-func usageOf(mostSteps int, checks ...*fact.Check) usage {
-	used := usage{names: map[string]string{}, texts: map[string]bool{}, keys: map[string]bool{}}
+func (c *Code) usageOf(mostSteps int, checks ...*fact.Check) usage {
+	used := c.newUsage()
 	for _, check := range checks {
 		used.add(check.Claim, check.Case.File)
 		for _, g := range check.Given {
@@ -39,54 +47,41 @@ func usageOf(mostSteps int, checks ...*fact.Check) usage {
 }
 
 func (u usage) add(t *term.Term, test *fact.File) {
-	for part := range t.Parts() {
-		switch part.Kind {
-		case term.Name:
-			for word := range strings.SplitSeq(part.Path, ".") {
-				u.names[word] = cmp.Or(u.names[word], test.Home(part))
-			}
-		case term.Member, term.Record:
-			u.names[part.Text] = ""
-		case term.String:
-			u.texts[part.Text] = true
-		case term.Pair:
-			u.keys[part.Kids[0].Text] = true
+	if u.seen[t.Hash] {
+		return
+	}
+	u.seen[t.Hash] = true
+	switch t.Kind {
+	case term.Name:
+		key := [2]string{test.Path, t.Path}
+		if _, ok := u.homes[key]; !ok {
+			u.homes[key] = test.Home(t)
 		}
+		for word := range strings.SplitSeq(t.Path, ".") {
+			u.names[word] = cmp.Or(u.names[word], u.homes[key])
+		}
+	case term.Member, term.Record:
+		u.names[t.Text] = ""
+	case term.Call:
+		u.arguments[t.Callee()] = max(u.arguments[t.Callee()], len(t.Kids)-1)
+	case term.String:
+		u.texts[t.Text] = true
+	case term.Pair:
+		u.keys[t.Kids[0].Text] = true
+	}
+	for _, kid := range t.Kids {
+		u.add(kid, test)
 	}
 }
 
 // Affects reports whether the change touches code that one of the checks can reach.
 func (c *Code) Affects(checks ...*fact.Check) bool {
 	const mostSteps = 100
-	if !c.isWhole {
-		return false
-	}
-	return len(c.changedCode()) > 0 && len(c.graphOf(checks[0].Case.File).changesReached(usageOf(mostSteps, checks...))) > 0
-}
-
-// Removes reports whether the change removed a declaration that a check names, or a string,
-// attribute or parameter that it uses from code that it can reach.
-func (c *Code) Removes(check *fact.Check) bool {
-	const mostSteps, shortestString = 8, 4
 	if !c.isWhole || len(c.changedCode()) == 0 {
 		return false
 	}
-	g, used := c.graphOf(check.Case.File), usageOf(mostSteps, check)
-	isGone := func(word string) bool { return !g.written[word] && !g.remaining[word] }
-	return slices.ContainsFunc(g.changesReached(used), func(d *declaration) bool {
-		for name := range used.names {
-			if d.name == name && g.removed[d] || d.offers[name] && isGone(name) {
-				return true
-			}
-		}
-		for text := range used.texts {
-			isKey := used.keys[text]
-			if (d.offers[text] && len(text) >= shortestString || isKey && d.keys[text]) && isGone(text) {
-				return true
-			}
-		}
-		return false
-	})
+	g := c.graphOf(checks[0].Case.File)
+	return len(g.changed) > 0 && g.reaches(c.usageOf(mostSteps, checks...), func(d *declaration) bool { return g.changed[d] })
 }
 
 // ChangesData reports whether a new expected text comes from data that the code ships, such as a
@@ -95,7 +90,7 @@ func (c *Code) ChangesData(check *fact.Check) bool {
 	if !c.isWhole {
 		return false
 	}
-	used := usage{names: map[string]string{}, texts: map[string]bool{}, keys: map[string]bool{}}
+	used := c.newUsage()
 	used.add(fact.AtomOf(check.Claim).Expected, check.Case.File)
 	for _, name := range c.paths {
 		if len(used.texts) == 0 || !c.isShippedData(name, check.Case.File) {
@@ -124,13 +119,21 @@ func (c *Code) isShippedData(name string, test *fact.File) bool {
 	return slices.ContainsFunc(c.visibleFrom(test), func(file string) bool { return strings.HasPrefix(name, path.Dir(file)+"/") })
 }
 
-// addedLines joins the lines that only the new version of a file has.
+// addedLines joins the lines of a file that are new, or that follow another line than they did.
 func (c *Code) addedLines(name string) string {
 	old, _ := c.old.Text(name)
 	current, _ := c.current.Text(name)
-	had := map[string]bool{}
+	had, previous := map[[2]string]bool{}, ""
 	for line := range strings.Lines(old) {
-		had[line] = true
+		had[[2]string{previous, line}], previous = true, line
 	}
-	return strings.Join(slices.DeleteFunc(slices.Collect(strings.Lines(current)), func(line string) bool { return had[line] }), "")
+	var added strings.Builder
+	previous = ""
+	for line := range strings.Lines(current) {
+		if !had[[2]string{previous, line}] {
+			added.WriteString(line)
+		}
+		previous = line
+	}
+	return added.String()
 }

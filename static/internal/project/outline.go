@@ -23,6 +23,8 @@ type declaration struct {
 	names, members map[string]bool
 	// offers holds the strings, attributes and, as keys, the parameters and options that a test may depend on.
 	offers, keys map[string]bool
+	// parameters counts those of a function, or is negative if it takes any number.
+	parameters int
 }
 
 // outline lists the declarations of one version of a production file, without any tests inside it.
@@ -92,12 +94,16 @@ func (o *outliner) add(n, class *syntax.Node) {
 
 // protocols names the methods that a language or its library calls on a value's behalf.
 var protocols = strings.Fields(`String GoString Error Format Is As Unwrap Read Write Close Scan Value Len Less Swap Equal ServeHTTP RoundTrip
-	toString toJSON valueOf equals hashCode compareTo iterator invoke ToString Equals GetHashCode Dispose to_s to_str inspect each call eql? hash method_missing`)
+	toString toJSON valueOf equals hashCode compareTo iterator invoke ToString Equals GetHashCode Dispose to_s to_str inspect subscript each call eql? hash method_missing`)
 
 func (o *outliner) describeFunction(d *declaration, n, class *syntax.Node) {
 	// A Ruby setter goes by the name of its attribute.
 	if d.name = strings.TrimSuffix(n.Text, "="); n.X != nil {
 		d.owner = n.X.Text
+	}
+	signature := signatureOf(n)
+	if d.parameters = len(signature); slices.ContainsFunc(signature, func(p Parameter) bool { return p.TakesRest }) {
+		d.parameters = -1
 	}
 	if d.owner != "" {
 		// A method of a class with a base may be called from there.
@@ -126,8 +132,8 @@ func (o *outliner) scan(d *declaration, root *syntax.Node) {
 		d.hash = term.Mix(d.hash, term.Mix(uint64(n.Kind)<<16|uint64(n.Flags&^syntax.Private), term.HashText(n.Text)))
 		switch {
 		case n.Kind == syntax.Name:
-			// Outside a function a name is no local: it may be a case of an enumeration.
-			if d.names[n.Text] = true; d.name == "" && d.kind != syntax.Func || d.kind == syntax.Class {
+			// Outside a function a name is no local: it may be a case of an enumeration. Nor is a module's __file__.
+			if d.names[n.Text] = true; d.name == "" && d.kind != syntax.Func || d.kind == syntax.Class || strings.HasSuffix(n.Text, "__") {
 				d.offers[n.Text] = true
 			}
 		case n.Kind == syntax.Member:

@@ -23,6 +23,8 @@ type Code struct {
 	// The rest holds the answers so far.
 	changedCode, productionFiles func() []string
 	outlines                     map[*source.File][]*declaration
+	homes                        map[[2]string]string
+	mentioned                    map[treeName]bool
 	graphs                       map[string]*graph
 	imports                      map[string][]string
 	declared                     map[[2]string][2]bool
@@ -36,7 +38,7 @@ type Code struct {
 func New(old, current *source.Tree, paths []string, isWhole bool) *Code {
 	c := &Code{
 		old: old, current: current, paths: paths, isWhole: isWhole,
-		outlines: map[*source.File][]*declaration{}, graphs: map[string]*graph{}, imports: map[string][]string{}, declarers: map[treeName][]string{},
+		outlines: map[*source.File][]*declaration{}, homes: map[[2]string]string{}, mentioned: map[treeName]bool{}, graphs: map[string]*graph{}, imports: map[string][]string{}, declarers: map[treeName][]string{},
 		signatures: map[[2]string][][]Signature{},
 		declared:   map[[2]string][2]bool{}, ownerships: map[[2]string]Ownership{},
 	}
@@ -69,16 +71,22 @@ func (c *Code) Declares(test *fact.File, name string) (before, after bool) {
 			}
 			files = append(append(files, place), tree.Siblings(place)...)
 		}
-		return slices.ContainsFunc(files, func(file string) bool {
-			if !c.isProduction(file) {
-				return false
-			}
-			text, _ := tree.Text(file)
-			return words.Has(text, name) && slices.ContainsFunc(c.outline(tree, file), func(d *declaration) bool { return d.has(name) })
-		})
+		return slices.ContainsFunc(files, func(file string) bool { return c.mentions(tree, file, name) })
 	}
 	c.declared[key] = [2]bool{has(c.old), has(c.current)}
 	return c.declared[key][0], c.declared[key][1]
+}
+
+// mentions reports whether a production file has a name outside its comments.
+func (c *Code) mentions(tree *source.Tree, file, name string) bool {
+	key := treeName{tree, file + "\x00" + name}
+	found, ok := c.mentioned[key]
+	if !ok && c.isProduction(file) {
+		text, _ := tree.Text(file)
+		found = words.Has(text, name) && slices.ContainsFunc(c.outline(tree, file), func(d *declaration) bool { return d.has(name) })
+	}
+	c.mentioned[key] = found
+	return found
 }
 
 // IsUnchanged reports whether a whole change is in view, and holds no production code.

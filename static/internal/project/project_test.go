@@ -175,6 +175,8 @@ func TestOnlyTheLossOfWhatACheckDependsOnRemovesIt(t *testing.T) {
 		`+test+`class Cart:¶  def __init__(self): self.«total→tax» = f ==> true
 		`+test+`class Cart:¶  def __init__(self«, rate→»): pass ==> true
 		`+test+`class Cart:¶  def total(self): return "«empty→none»" ==> true
+		test_a.py: import shop¶def test_a(): assert shop.fee(1, 2) == 3 § shop.py: def fee(kg«, zone→»): pass ==> true
+		test_a.py: import shop¶def test_a(): assert shop.fee(1) == 3 § shop.py: def fee(kg«, zone=1→»): pass ==> false
 		`+test+`class Cart:¶  def __init__(self): «total→sum» = 1 ==> false
 		`+test+cart+`def other(): «total→sum» = 1 ==> false
 		`+test+cart+`def other(«rate→»): pass ==> false

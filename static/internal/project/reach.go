@@ -18,12 +18,10 @@ type graph struct {
 	byName, byOwner map[string][]*declaration
 	// outside holds, by name, the changed declarations of files that the tests do not import.
 	outside map[string][]*declaration
-	// changed holds those that only one side has, and removed those of them whose name has become rarer.
-	changed, removed map[*declaration]bool
-	// remaining holds the names that are still declared, and written every word that the changed files still have.
-	remaining, written map[string]bool
-	// walks holds the changed declarations that each set of names leads to.
-	walks map[string][]*declaration
+	// changed holds those that only one side has.
+	changed map[*declaration]bool
+	// lost gives the old declarations that had something which the code no longer has.
+	lost map[loss][]*declaration
 }
 
 // mostParsed bounds the files of one graph. Past it, a check is taken to reach all that its file does.
@@ -45,8 +43,8 @@ func (c *Code) graphOf(test *fact.File) *graph {
 
 func (c *Code) newGraph(test *fact.File, files []string) *graph {
 	g := &graph{
-		byName: map[string][]*declaration{}, byOwner: map[string][]*declaration{}, outside: map[string][]*declaration{}, walks: map[string][]*declaration{},
-		changed: map[*declaration]bool{}, removed: map[*declaration]bool{}, remaining: map[string]bool{}, written: map[string]bool{},
+		byName: map[string][]*declaration{}, byOwner: map[string][]*declaration{}, outside: map[string][]*declaration{}, lost: map[loss][]*declaration{},
+		changed: map[*declaration]bool{},
 	}
 	var old, current []*declaration
 	for _, file := range c.changedCode() {
@@ -56,21 +54,23 @@ func (c *Code) newGraph(test *fact.File, files []string) *graph {
 			// A plug-in, or an object that a fixture provides, may come from a file that nothing imports.
 			for _, d := range differing(c.outline(c.old, file), c.outline(c.current, file)) {
 				g.outside[d.name], g.outside[d.owner] = append(g.outside[d.name], d), append(g.outside[d.owner], d)
+				g.changed[d] = true
 			}
 		}
 	}
 	if len(old)+len(current)+len(g.outside) == 0 {
 		return g
 	}
-	g.compare(old, current)
+	for _, d := range differing(old, current) {
+		g.changed[d] = true
+	}
+	edited := len(current)
 	for _, file := range files {
 		if len(files) <= mostParsed && !slices.Contains(c.changedCode(), file) {
 			current = append(current, c.outline(c.current, file)...)
 		}
 	}
-	for _, d := range current {
-		g.remaining[d.name] = g.remaining[d.name] || d.kind != syntax.Import
-	}
+	g.noteLosses(old, current[:edited], current[edited:])
 	g.all = slices.Concat(old, current)
 	for _, d := range g.all {
 		if len(files) <= mostParsed {
@@ -78,27 +78,6 @@ func (c *Code) newGraph(test *fact.File, files []string) *graph {
 		}
 	}
 	return g
-}
-
-// compare notes what differs between the two versions of the changed files.
-func (g *graph) compare(old, current []*declaration) {
-	count := map[string]int{}
-	for _, d := range old {
-		if d.kind != syntax.Import {
-			count[d.name]--
-		}
-	}
-	for _, d := range current {
-		if d.kind != syntax.Import {
-			count[d.name]++
-		}
-		for _, set := range []map[string]bool{d.names, d.members, d.keys} {
-			maps.Copy(g.written, set)
-		}
-	}
-	for _, d := range differing(old, current) {
-		g.changed[d], g.removed[d] = true, count[d.name] < 0 && d.kind != syntax.Import && slices.Contains(old, d)
-	}
 }
 
 // differing lists the declarations that only one side has as they are. An import that comes or
@@ -121,40 +100,26 @@ func differing(old, current []*declaration) []*declaration {
 	})
 }
 
-// changesReached lists the changed declarations that a check may run. A check that names nothing
-// of the code reaches it by a road that cannot be followed, such as a process, and may run any.
-func (g *graph) changesReached(used usage) []*declaration {
-	var roots []*declaration
-	var key strings.Builder
+// reaches reports whether a check may run a declaration that is wanted. A check that names nothing
+// of the code gets there by a road that cannot be followed, such as a process, and may run any.
+func (g *graph) reaches(used usage, wanted func(*declaration) bool) bool {
 	w := walk{graph: g, seen: map[*declaration]bool{}, named: map[string]bool{}}
-	var names []string
 	for _, name := range slices.Sorted(maps.Keys(used.names)) {
 		if slices.ContainsFunc(g.byName[name], func(d *declaration) bool { return d.kind != syntax.Import }) {
-			names = append(names, name)
-			key.WriteString(name + " " + used.names[name] + " ")
-		} else {
-			roots = append(roots, g.outside[name]...)
+			w.mention(name, used.names[name])
+		} else if slices.ContainsFunc(g.outside[name], wanted) {
+			return true
 		}
 	}
-	if len(roots) > 0 {
-		return roots
-	}
-	if found, ok := g.walks[key.String()]; ok {
-		return found
-	}
-	for _, name := range names {
-		w.mention(name, used.names[name])
-	}
-	if len(names) == 0 {
-		w.add(g.all...)
+	if len(w.named) == 0 {
+		return slices.ContainsFunc(g.all, wanted)
 	}
 	for _, d := range g.byOwner[""] {
 		if d.isImplicit {
 			w.add(d)
 		}
 	}
-	g.walks[key.String()] = slices.DeleteFunc(w.run(), func(d *declaration) bool { return !g.changed[d] })
-	return g.walks[key.String()]
+	return w.finds(wanted)
 }
 
 // walk follows names from declaration to declaration.
@@ -195,7 +160,7 @@ func (w *walk) mention(name, place string) {
 	}
 }
 
-func (w *walk) run() []*declaration {
+func (w *walk) finds(wanted func(*declaration) bool) bool {
 	mentioned := map[[2]string]bool{}
 	mention := func(name, place string) {
 		if key := [2]string{name, place}; name != "" && !mentioned[key] {
@@ -209,7 +174,9 @@ func (w *walk) run() []*declaration {
 			continue
 		}
 		d := w.reached[next]
-		next++
+		if next++; wanted(d) {
+			return true
+		}
 		for name := range d.names {
 			mention(name, scopeOf(d))
 		}
@@ -221,7 +188,7 @@ func (w *walk) run() []*declaration {
 			mention(d.name, "")
 		}
 	}
-	return w.reached
+	return false
 }
 
 // guessOwners takes every method of a name that was mentioned, where no class that has one was.

@@ -35,11 +35,10 @@ func (e *explainer) newEdit(old, by *fact.Check) *edit {
 	pinsAsWell := pins(b) && (b.Verb.Strictness() >= a.Verb.Strictness() || b.Expected.IsScalar() && b.Verb != term.Loose)
 	d.asStrict = alternatives(by.Claim) <= alternatives(old.Claim) && (sameKind && !admitsMore(a, b) || pinsAsWell) && !d.isLooser && !d.isBroader &&
 		options(by.Claim) <= options(old.Claim)
-	if d.swapsThrowing() {
-		d.asStrict = b.Verb == term.Throws
-	}
-	if d.asStrict && !d.sameSubject && !d.takesAnySequence() && !e.readsFurther(d) {
-		d.isDerived = isWrapped(b.Subject, a.Subject) || isWrapped(b.Expected, a.Subject) || a.Expected.IsContainer() && isReadFrom(b.Subject, a.Subject)
+	if d.swapsThrowing() || d.nowFails() {
+		d.asStrict = d.nowFails()
+	} else if d.asStrict && !d.sameSubject && !d.takesAnySequence() && !e.readsFurther(d) {
+		d.isDerived = isWrapped(b.Subject, a.Subject) || isWrapped(b.Expected, a.Subject) && !a.Expected.HasPart(a.Subject) || a.Expected.IsContainer() && isReadFrom(b.Subject, a.Subject)
 		d.asStrict = !d.isDerived
 	}
 	return d
@@ -52,8 +51,21 @@ func (d *edit) swapsThrowing() bool {
 	return d.sameSubject && (d.then.Verb == term.Runs && d.now.Verb == term.Throws || d.then.Verb == term.Throws && d.now.Verb == term.Runs)
 }
 
+// nowFails reports whether a call that had to succeed must now give an error: that pins a behaviour, as a value does.
+func (d *edit) nowFails() bool {
+	then, now := d.then, d.now
+	if alternatives(d.by.Claim) > alternatives(d.old.Claim) {
+		return false
+	}
+	if now.Verb == term.Throws && !now.Not && then.Verb != term.Throws {
+		return then.Verb == term.Runs && d.sameSubject || now.Expected.Kind != term.Null && isReadFrom(then.Subject, now.Subject)
+	}
+	isNil := func(a fact.Atom) bool { return match.IsEquality(a) && a.Expected.Kind == term.Null }
+	return d.old.Case.File.Typed && d.sameSubject && isNil(then) && !then.Not && isNil(now) && now.Not
+}
+
 func (d *edit) isOpposite(e *explainer) bool {
-	return d.swapsThrowing() || !d.asStrict && d.then.Verb == d.now.Verb && d.then.Not != d.now.Not && e.Matching.Alike(d.by, d.old, d.now.Expected, d.then.Expected)
+	return d.swapsThrowing() || d.nowFails() || !d.asStrict && d.then.Verb == d.now.Verb && d.then.Not != d.now.Not && e.Matching.Alike(d.by, d.old, d.now.Expected, d.then.Expected)
 }
 
 func (d *edit) takesAnySequence() bool { return term.Same(d.now.Subject.Listed(), d.then.Subject) }
@@ -120,7 +132,8 @@ func (e *explainer) describeSetup(d *edit, change *match.SetupChange, message st
 func (e *explainer) adviceOn(d *edit) string {
 	switch {
 	case !d.asStrict && !d.sameClaim:
-		return ""
+		// What became of a check says nothing, if its subject is gone.
+		return adviceIf(!d.isLooser && !d.sameSubject && e.Code.Removes(d.old))
 	case e.Code.Affects(d.old, d.by) || !term.Same(d.then.Expected, d.now.Expected) && e.Code.ChangesData(d.by):
 		return codeChangedToo
 	}

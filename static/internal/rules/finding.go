@@ -58,6 +58,11 @@ var gravity = []report.Outcome{report.Rewritten, report.Removed, report.Weakened
 // report adds a finding, or joins it to the one with the same cause. old may be nil.
 func (e *explainer) report(r *rule, f *finding, old *fact.Check) {
 	key := topic{r, spanOf(f.about), spanOf(f.via)}
+	if f.outcome == report.Rewritten {
+		if helper := e.editedHelper(old); !helper.IsZero() {
+			key = topic{rule: r, about: spanOf(helper)}
+		}
+	}
 	i, ok := e.reported[key]
 	if !ok {
 		i = len(e.findings)

@@ -35,7 +35,7 @@ var inputChanged = rule{
 		switch {
 		case d.sameClaim:
 			f = e.describeSetup(d, e.Matching.SetupChange(d.old, d.by), otherSetup)
-		case d.sameSubject || !d.asStrict:
+		case d.sameSubject || !d.asStrict || d.nowFails():
 			return nil
 		case d.takesAnySequence():
 			f = e.describe(d, "now takes any sequence where it wanted a list")

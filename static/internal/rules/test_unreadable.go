@@ -19,6 +19,8 @@ var testUnreadable = rule{
 		"| Nesting | 1,000 levels |\n" +
 		"| Work, once helpers and tables are expanded | 3 million steps, plus 20 for each byte |\n" +
 		"\n" +
+		"A test that takes over 100,000 steps, plus 2,000 for each row, is read again with its inner loops left symbolic and its " +
+		"helpers followed less deep. A helper beyond that depth is compared with itself.\n\n" +
 		"A file with syntax errors is not refused for that. The parts that parse are compared, and checks that vanished with the rest " +
 		"count as lost. An assertion in a part that did not parse before either must keep its exact words.",
 }
