@@ -190,7 +190,7 @@ func conversion(fun ast.Expr) bool {
 	return false
 }
 
-// allocation translates new, and make where it gives an empty collection.
+// allocation translates new, and make where it gives an empty collection or a slot for each item of another.
 func (t *translator) allocation(call *ast.CallExpr) *syntax.Node {
 	switch typeName(call.Fun) {
 	case "new":
@@ -205,6 +205,9 @@ func (t *translator) allocation(call *ast.CallExpr) *syntax.Node {
 		case *ast.ArrayType:
 			if len(call.Args) > 1 && types.ExprString(call.Args[1]) == "0" {
 				return t.node(call, syntax.Node{Kind: syntax.List})
+			}
+			if size, ok := call.Args[len(call.Args)-1].(*ast.CallExpr); ok && len(call.Args) == 2 && typeName(size.Fun) == "len" {
+				return t.builtin(call, "<slots>", t.expressions(call.Args)...)
 			}
 		}
 	}

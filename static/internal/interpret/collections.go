@@ -23,6 +23,10 @@ func (voc vocabulary) collectionWord(name string, args operands, l *line) *term.
 		return voc.object(term.New(term.List, "set", args...))
 	case "dict":
 		return voc.object(term.New(term.Map, "", term.Distinct(entries(args))...))
+	case "slots":
+		n, _ := x.Int()
+		voc.fuel -= n
+		return voc.object(term.New(term.List, "", slices.Repeat([]*term.Term{term.Nil}, max(min(n, voc.fuel), 0))...))
 	case "span":
 		return span(x, args.at(1))
 	case "copy":
