@@ -285,14 +285,14 @@ func markFolded(checks []*fact.Check) {
 	// The links of a chain, such as rejects.toThrow(), start at one offset.
 	open := map[int]bool{}
 	for _, check := range checks {
-		if check.State != fact.Constant && !check.Implied && !check.Site.IsZero() {
+		if !check.Claim.Has(term.Literal) && !check.Implied && !check.Site.IsZero() {
 			open[check.Site.Node.Start] = true
 		}
 	}
 	for _, check := range checks {
 		isDirect := !check.Site.IsZero() && check.Call.IsZero() && check.Row.IsZero() && len(check.Given) == 0
-		if check.State == fact.Constant && check.Claim.Has(term.Literal) && isDirect && !open[check.Site.Node.Start] && !isTrivial(check.Site) {
-			check.Folded, check.Claim = true, unknownClaim(check.Site, false)
+		if (check.State == fact.Constant || check.State == fact.Skipped) && check.Claim.Has(term.Literal) && isDirect && !open[check.Site.Node.Start] && !isTrivial(check.Site) {
+			check.Folded, check.Claim = check.State == fact.Constant, unknownClaim(check.Site, false)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package interpret
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/framework"
@@ -42,7 +43,7 @@ func (voc vocabulary) withOptions(result *term.Term, options []*term.Term, l *li
 		result = next.term()
 	}
 	with := func(t *term.Term) *term.Term {
-		return term.New(term.Op, opWith, t, voc.escape(term.New(term.List, "", options...), 0))
+		return term.New(term.Op, opWith, t, verbatim(voc.escape(term.New(term.List, "", options...), 0)))
 	}
 	isAssertion := false
 	for _, check := range slices.Clone(voc.out.Checks[min(l.first, len(voc.out.Checks)):]) {
@@ -62,4 +63,20 @@ func (voc vocabulary) withOptions(result *term.Term, options []*term.Term, l *li
 		return term.Coerced(with(result))
 	}
 	return with(result)
+}
+
+// verbatim lists options, and the arguments of those that are calls, by their hashes alone. So no
+// change to one passes for a harmless one, and they can be counted.
+func verbatim(options *term.Term) *term.Term {
+	var items []*term.Term
+	for _, option := range options.Kids {
+		parts := []*term.Term{option}
+		if option.Kind == term.Call {
+			parts = option.Kids
+		}
+		for _, part := range parts {
+			items = append(items, term.New(term.Op, "option "+strconv.FormatUint(part.Hash, 16)))
+		}
+	}
+	return term.New(term.List, "", items...)
 }

@@ -65,6 +65,8 @@ func (voc vocabulary) valueWord(name string, args operands, l *line) *term.Term 
 			voc.assignMembers(f, args.from(1)...)
 		}
 		return x
+	case "verbatim":
+		return verbatim(voc.escape(x, 0))
 	case "usual":
 		return term.Usual(x)
 	case "present":
