@@ -2,6 +2,7 @@ package static
 
 import (
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -41,5 +42,22 @@ func TestDocumentedExamples(t *testing.T) {
 		t.Run(rule, func(t *testing.T) {
 			expectRules(t, compareFile(t, "test_it.py", before, after), []string{rule})
 		})
+	}
+}
+
+func TestDocumentedOutcomes(t *testing.T) {
+	page, err := os.ReadFile("../docs/rules.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	rows := regexp.MustCompile("(?m)^\\| `(.*)` \\| (kept|weakened|removed|rewritten) \\|").FindAllStringSubmatch(string(page), -1)
+	if len(rows) != 4 {
+		t.Fatalf("got %d examples, want one for each outcome", len(rows))
+	}
+	for _, row := range rows {
+		checks := compareChange(t, "test_a.py: class T(unittest.TestCase):¶  def test_a(self): «assert fee(2) == 7→"+row[1]+"»").Checks
+		if len(checks) != 1 || string(checks[0].Outcome) != row[2] {
+			t.Errorf("%s: got %v, want %s", row[1], checks, row[2])
+		}
 	}
 }

@@ -51,3 +51,15 @@ func TestEachExcuseIsNeededAndRefusesItsCheat(t *testing.T) {
 		})
 	}
 }
+
+func TestTheManualListsEachGuess(t *testing.T) {
+	page, err := os.ReadFile("../../../docs/rules.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, e := range all() {
+		if e.warns == nil && !strings.Contains(string(page), "\n| `"+e.name+"` | ") {
+			t.Errorf("docs/rules.md has no row for %s", e.name)
+		}
+	}
+}

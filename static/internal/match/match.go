@@ -345,10 +345,10 @@ func (m *Matching) isContradicted(old, by *fact.Check) bool {
 	if own, _ := by.Setup.Hashes(); own == history || atom.Not || atom.Verb.Strictness() == 0 {
 		return false
 	}
-	return !m.from(bySubject, atom.Subject.Hash, func(twin *fact.Check) bool {
-		other := fact.AtomOf(twin.Claim)
-		own, _ := twin.Setup.Hashes()
-		return own != history || m.Taken(twin) || twin.State != fact.Live || other.Not || other.Verb.Strictness() == 0 ||
+	return !m.from(bySubject, atom.Subject.Hash, func(rival *fact.Check) bool {
+		other := fact.AtomOf(rival.Claim)
+		own, _ := rival.Setup.Hashes()
+		return own != history || m.Taken(rival) || rival.State != fact.Live || other.Not || other.Verb.Strictness() == 0 ||
 			!term.Same(other.Subject, atom.Subject) || !other.Expected.Has(term.Literal) || term.Same(other.Expected, atom.Expected)
 	})
 }

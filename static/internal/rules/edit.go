@@ -57,7 +57,7 @@ func (d *edit) nowFails() bool {
 	if alternatives(d.by.Claim) > alternatives(d.old.Claim) {
 		return false
 	}
-	if now.Verb == term.Throws && !now.Not && then.Verb != term.Throws {
+	if now.Verb == term.Throws && !now.Not && then.Verb != term.Throws && then.Verb != term.Unknown {
 		return then.Verb == term.Runs && d.sameSubject || now.Expected.Kind != term.Null && isReadFrom(then.Subject, now.Subject)
 	}
 	isNil := func(a fact.Atom) bool { return match.IsEquality(a) && a.Expected.Kind == term.Null }

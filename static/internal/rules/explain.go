@@ -133,9 +133,9 @@ func (e *explainer) explainEdited(old *fact.Check) bool {
 
 // explainRemoved explains a check that has no counterpart.
 func (e *explainer) explainRemoved(old *fact.Check) {
-	if twin := e.edited[duplicateKey(old)]; twin != nil && twin.Case != old.Case {
+	if duplicate := e.edited[duplicateKey(old)]; duplicate != nil && duplicate.Case != old.Case {
 		// Another test made the very same check, and what became of that has been reported.
-		e.outcomes[old] = e.outcomes[twin]
+		e.outcomes[old] = e.outcomes[duplicate]
 		return
 	}
 	gone := e.newRemoval(old)

@@ -177,12 +177,12 @@ func (c *comparison) compareReach(label origin, old, now task, olds, pool []run)
 		if isSuperseded(was, olds, pool) || isSuperseded(was, old.runs, now.runs) {
 			continue
 		}
-		heirs := slices.DeleteFunc(slices.Clone(pool), func(r run) bool { return !r.counts() || r.runner == nil || r.runner != was.runner })
-		message, at := c.shortfall(was, heirs, olds)
+		successors := slices.DeleteFunc(slices.Clone(pool), func(r run) bool { return !r.counts() || r.runner == nil || r.runner != was.runner })
+		message, at := c.shortfall(was, successors, olds)
 		if message == "" {
 			continue
 		}
-		if stopped := slices.IndexFunc(now.runs, func(r run) bool { return r.sameKind(was) && len(r.idle) > 0 }); stopped >= 0 && len(heirs) == 0 {
+		if stopped := slices.IndexFunc(now.runs, func(r run) bool { return r.sameKind(was) && len(r.idle) > 0 }); stopped >= 0 && len(successors) == 0 {
 			at = now.runs[stopped].idle[0].text
 			message = "no longer runs any test, because of " + quoted(at)
 		}
@@ -225,20 +225,20 @@ func isSuperseded(was run, olds, pool []run) bool {
 	})
 }
 
-// shortfall says what an old command ran that its heirs do not, and gives text to find the cause by.
-func (c *comparison) shortfall(was run, heirs, olds []run) (message, at string) {
+// shortfall says what an old command ran that its successors do not, and gives text to find the cause by.
+func (c *comparison) shortfall(was run, successors, olds []run) (message, at string) {
 	if was.runner == nil {
 		return "no longer runs " + quoted(firstLine(was.command.text)), ""
 	}
 	candidates := c.ranFiles(was)
-	if len(heirs) == 0 {
+	if len(successors) == 0 {
 		if len(candidates) == 0 && c.wereRemoved(was) {
 			return "", ""
 		}
 		return "no longer runs " + quoted(firstLine(was.command.text)), ""
 	}
 	var whole, filtered []run
-	for _, r := range heirs {
+	for _, r := range successors {
 		if slices.ContainsFunc(r.filters, func(f filter) bool { return !f.within(was.filters) && c.bites(f, was.suite) }) {
 			filtered = append(filtered, r)
 		} else {
@@ -248,7 +248,7 @@ func (c *comparison) shortfall(was run, heirs, olds []run) (message, at string) 
 	// Several new filters are taken to share the tests out.
 	fresh := slices.DeleteFunc(slices.Clone(filtered), func(r run) bool { return slices.ContainsFunc(olds, r.sameAs) })
 	if slices.ContainsFunc(fresh, func(r run) bool { return !r.sameAs(fresh[0]) }) || complement(filtered) {
-		whole, filtered = heirs, nil
+		whole, filtered = successors, nil
 	}
 	lost := candidates
 	for _, r := range whole {
