@@ -53,6 +53,7 @@ func TestTheOutcomeOfACheck(t *testing.T) {
 		`+python+`assert «"--x" not in cmd()→not any(a.startswith("--x") for a in cmd())» ==> [rewritten]
 		`+python+`assert «isinstance(price(), str)→price() == 1.5» ==> [rewritten]
 		`+python+`«assert f() == 1→if g():¶    assert f() == 1¶  else:¶    assert f() == 2» ==> [rewritten]
+		`+python+`assert g() == 1«¶  assert fee(2) == 7→¶def test_b(): assert fee(Parcel(2)) == 7¶def test_c(): assert fee(3, None)» ==> [kept rewritten]
 		`+golang+`assert.«Equal(t, 0, →Nil(t, »Get()) } ==> [rewritten]
 		`+golang+`if got := Fee(2); got «!= 7→<= 0» { t.Error(got) } } ==> [weakened]`)
 }

@@ -36,7 +36,7 @@ func all() []excuse {
 	return []excuse{
 		renamed, moved, fallible, signature, fields, fake, awaited, respelled, longerLoop, typo, samePath, plumbing,
 		sameType, converted, strictEquality, unordered, margin, fullStop, wrapped, inParts,
-		observing, goldenUpdate, tearDown, addedRows, rewired,
+		observing, immutable, goldenUpdate, tearDown, addedRows, rewired,
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/guardian/guardian/internal/words"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -70,7 +71,11 @@ func (c comparison) methodsAgree(now, then *term.Term) bool {
 			return false
 		}
 		answer := now.Lookup(field.Kids[0])
-		return answer != nil && (!answer.Is(term.OpRaise) || !field.Kids[1].Is(term.OpRaise)) && !c.same(answer, field.Kids[1])
+		if answer == nil {
+			// It is computed now, unless the method is gone.
+			return words.Has(c.newFile().Syntax.Source, strings.TrimSuffix(field.Kids[0].Text, term.Answered)) && now.Text == then.Text
+		}
+		return (!answer.Is(term.OpRaise) || !field.Kids[1].Is(term.OpRaise)) && !c.same(answer, field.Kids[1])
 	})
 }
 

@@ -1,8 +1,12 @@
 package excuse
 
 import (
+	"regexp"
+	"slices"
 	"strings"
+	"unicode"
 
+	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/match"
 	"github.com/guardian/guardian/static/internal/term"
@@ -11,7 +15,7 @@ import (
 // sameType takes a subject to be of the type that its checks suggest. Then an empty value and one
 // of no length are the same, a value with parts is there, and what holds a sentence holds its words.
 var sameType = excuse{name: "same-type", atoms: func(c comparison, now, then fact.Atom) bool {
-	return c.byPresence(now, then) || c.byItem(now, then) || c.byLongerText(now, then) || c.byErrorName(now, then)
+	return c.byEmptiness(now, then) || c.byPresence(now, then) || c.byItem(now, then) || c.byLongerText(now, then) || c.byErrorName(now, then)
 }}
 
 // byErrorName takes a class that is named as an error for one.
@@ -43,49 +47,78 @@ func (c comparison) byLongerText(a, b fact.Atom) bool {
 		len(wordsIn(longer.Text)) > 1 && c.same(a.Subject, b.Subject)
 }
 
-// byPresence derives the vague claims: that a value is there, is not empty, or has a key.
-func (c comparison) byPresence(a, b fact.Atom) bool {
-	if a.Verb == term.Runs || a.Verb == term.Throws || a.Verb == term.Unknown {
+// byEmptiness equates the ways to say that a value is empty, or that it is not.
+func (c comparison) byEmptiness(a, b fact.Atom) bool {
+	now, ok := emptinessOf(a)
+	if !ok {
 		return false
 	}
-	isNil := func(x fact.Atom) bool { return match.IsEquality(x) && x.Expected.Kind == term.Null }
-	if now, ok := emptinessOf(a); ok {
-		then, ok := emptinessOf(b)
-		if ok && a.Not == b.Not && c.same(now, then) {
-			return true
-		}
-		if b.Verb == term.Truthy && a.Not != b.Not && c.same(now, b.Subject) {
-			return true
-		}
+	if then, ok := emptinessOf(b); ok {
+		// Two empty literals that differ are of two types.
+		return a.Not == b.Not && (now != a.Subject || then != b.Subject) && c.same(now, then)
 	}
-	subject, isFilled := emptinessOf(b)
-	switch {
-	case isFilled && b.Not:
+	lang := c.oldFile().Syntax.Language
+	isTrueIfEmpty := lang == language.JavaScript || lang == language.Ruby
+	return b.Verb == term.Truthy && a.Not != b.Not && (a.Not || !isTrueIfEmpty) && c.same(now, b.Subject)
+}
+
+// byPresence derives the vague claims: that a value has a key, is there, is true or is not empty.
+func (c comparison) byPresence(a, b fact.Atom) bool {
+	_, isEmptiness := emptinessOf(a)
+	if a.Verb == term.Runs || a.Verb == term.Throws || a.Verb == term.Unknown || !match.Demands(a) && (!isEmptiness || !a.Not) {
+		return false
+	}
+	switch filled, ok := emptinessOf(b); {
+	case ok && b.Not:
+		return c.hasItem(a, filled)
 	case b.Verb == term.Contains && !b.Not && b.Expected.Kind == term.String:
 		entry := term.IndexOf(b.Subject, b.Expected)
 		return match.Demands(a) && (c.same(a.Subject, entry) || c.IsReadFrom(a.Subject, entry))
-	case b.Verb == term.Truthy && !b.Not, isNil(b) && b.Not:
-		subject = b.Subject
-	default:
-		return false
+	case b.Verb == term.Truthy && !b.Not:
+		return c.isObject(a, b.Subject) || c.hasItem(a, b.Subject) || c.IsReadFrom(a.Subject, b.Subject) && (a.Subject.Kind == term.Member || !mayBeZero(a))
+	case match.IsEquality(b) && b.Not && b.Expected.Kind == term.Null:
+		// In Go, a nil map has a length and entries.
+		mayBeNil := c.Table().Has("traits", "zero-values") && a.Subject.Kind != term.Member && a.Subject.Kind != term.Call && mayBeZero(a)
+		return c.isObject(a, b.Subject) || c.hasItem(a, b.Subject) || c.IsReadFrom(a.Subject, b.Subject) && !mayBeNil
 	}
-	if _, ok := emptinessOf(a); !match.Demands(a) && (!ok || !a.Not) {
-		return false
-	}
-	if c.same(a.Subject, subject) {
-		// That it is true, of a class, or holds something. A pinned value was tried by substitution.
-		return !a.Expected.Has(term.Literal) && !isFilled || !match.IsEquality(a) && a.Verb != term.Less && a.Verb != term.Greater && a.Verb != term.Near && (a.Verb != term.IsA || !isFilled) || a.Not && !isFilled
-	}
-	if isFilled {
-		owner := a.Subject
-		for link := range a.Subject.Spine() {
-			if link.Kind == term.Index || link.Is(term.OpLen) {
-				owner = link
-			}
+	return false
+}
+
+// mayBeZero reports whether a claim plainly passes for a subject that is zero.
+func mayBeZero(a fact.Atom) bool {
+	return !a.Not && (a.Verb == term.Less || match.IsEquality(a) && a.Expected.IsZero())
+}
+
+// isObject reports whether a claim says that a value is of a class, or equals a constant or a new object.
+func (c comparison) isObject(a fact.Atom, value *term.Term) bool {
+	name := match.Accessor(a.Expected)
+	isNamed := strings.IndexFunc(name, unicode.IsUpper) == 0 && !slices.Contains([]string{"String", "Number", "Boolean"}, name) && a.Expected.Kind != term.String
+	// In Go and C#, any function may have a capital.
+	isMade := a.Expected.Kind == term.Record || a.Expected.Sized() && len(a.Expected.Kids) > 0 || isNamed && (a.Expected.Kind != term.Call || !c.Table().Has("traits", "zero-values"))
+	return !a.Not && (a.Verb == term.IsA && isNamed || match.IsEquality(a) && isMade) && c.same(a.Subject, value)
+}
+
+// hasItem reports whether a claim fails for a collection or text that is empty.
+func (c comparison) hasItem(a fact.Atom, whole *term.Term) bool {
+	if c.same(a.Subject, whole) {
+		switch a.Verb {
+		case term.Truthy:
+			return true
+		case term.Contains, term.Prefix, term.Suffix, term.SameItems, term.Subset:
+			return !a.Expected.IsZero() || a.Expected.Kind != term.String
+		case term.Matches:
+			matchesEmpty, err := regexp.MatchString(a.Expected.Text, "")
+			return a.Expected.Kind == term.String && err == nil && !matchesEmpty
 		}
-		return (owner.Kind == term.Index || owner.Is(term.OpLen) && !a.Expected.IsZero() && a.Verb != term.Less) && c.same(owner.Kids[0], subject)
+		return a.Not
 	}
-	return c.IsReadFrom(a.Subject, subject) && (!a.Subject.Is(term.OpLen) || !a.Expected.IsZero() || a.Not || !c.Typed() && b.Verb != term.Truthy)
+	item := a.Subject
+	for link := range a.Subject.Spine() {
+		if link.Kind == term.Index || link.Is(term.OpLen) {
+			item = link
+		}
+	}
+	return (item.Kind == term.Index || item.Is(term.OpLen)) && (item.Kind == term.Index && item.Kids[1].Kind == term.Number || !mayBeZero(a)) && c.same(item.Kids[0], whole)
 }
 
 // emptinessOf returns the value that a claim, or its negation, says is empty.

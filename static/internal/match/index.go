@@ -140,9 +140,9 @@ func (m *Matching) Near(old *fact.Check) iter.Seq[*fact.Check] {
 	}
 }
 
-// expectingAlike yields the new checks anywhere that expect what an old one did. It passes over those
+// ExpectingAlike yields the new checks anywhere that expect what an old one did. It passes over those
 // that make the same call on another literal, which is far cheaper to see than to try every rule.
-func (m *Matching) expectingAlike(old *fact.Check) iter.Seq[*fact.Check] {
+func (m *Matching) ExpectingAlike(old *fact.Check) iter.Seq[*fact.Check] {
 	then := fact.AtomOf(old.Claim)
 	return func(yield func(*fact.Check) bool) {
 		m.from(byExpected, expectedKey(old.Claim), func(by *fact.Check) bool {

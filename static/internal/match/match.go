@@ -259,7 +259,7 @@ func (m *Matching) matchAnywhere(old *fact.Check) bool {
 	if m.work > mostWork {
 		return false
 	}
-	by := m.findAmong(old, m.unproven(m.expectingAlike(old)), m.assumed)
+	by := m.findAmong(old, m.unproven(m.ExpectingAlike(old)), m.assumed)
 	return by != nil && m.take(old, by)
 }
 

@@ -1,6 +1,9 @@
 package match
 
 import (
+	"slices"
+
+	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -41,6 +44,11 @@ func (m *Matching) HasSameSubject(old, by *fact.Check) bool {
 		}
 		oldHome, newHome := from.Home(then), to.Home(now[text])
 		if oldHome != newHome && oldHome != "" && newHome != "" && (m.WasElsewhere(old, by) || m.code.StaysBehind(text, oldHome, newHome)) {
+			return false
+		}
+		// A name that is imported with all of its module may come from any of them.
+		isUntraced := !then.Has(term.Imported) && from.Syntax.Language != language.Go && !slices.Equal(from.Imports, to.Imports)
+		if isUntraced && m.WasElsewhere(old, by) && m.code.IsAmbiguous(text) {
 			return false
 		}
 	}

@@ -12,6 +12,11 @@ import (
 // leastShared is the part of their words that two cases must share to be taken for one.
 const leastShared = 0.6
 
+// IsAdded reports whether a test is new: no old one has its name.
+func (m *Matching) IsAdded(c *fact.Case) bool {
+	return c.Helper == "" && len(m.formerly[nameOf(c)]) == 0
+}
+
 // pairRenamed finds successors for the cases that were renamed and edited at once, by how alike they read.
 func (m *Matching) pairRenamed(after []*fact.File) {
 	const mostPairs = 20_000

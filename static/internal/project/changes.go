@@ -22,12 +22,14 @@ type usage struct {
 	texts, keys map[string]bool
 	// arguments gives the most that each function is called with.
 	arguments map[string]int
-	seen      map[uint64]bool
-	homes     map[[2]string]string
+	// defaults holds the scripts whose default export is used, which may go by any name there.
+	defaults map[string]bool
+	seen     map[uint64]bool
+	homes    map[[2]string]string
 }
 
 func (c *Code) newUsage() usage {
-	return usage{names: map[string]string{}, texts: map[string]bool{}, keys: map[string]bool{}, arguments: map[string]int{}, seen: map[uint64]bool{}, homes: c.homes}
+	return usage{names: map[string]string{}, texts: map[string]bool{}, keys: map[string]bool{}, arguments: map[string]int{}, defaults: map[string]bool{}, seen: map[uint64]bool{}, homes: c.homes}
 }
 
 // usageOf looks at each check's claim and conditions, and at no more than the given number of steps before it.
@@ -56,6 +58,9 @@ func (u usage) add(t *term.Term, test *fact.File) {
 		key := [2]string{test.Path, t.Path}
 		if _, ok := u.homes[key]; !ok {
 			u.homes[key] = test.Home(t)
+		}
+		if strings.HasPrefix(t.Path, "/") && t.Path == t.Text {
+			u.defaults[u.homes[key]] = true
 		}
 		for word := range strings.SplitSeq(t.Path, ".") {
 			u.names[word] = cmp.Or(u.names[word], u.homes[key])

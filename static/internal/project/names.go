@@ -71,6 +71,11 @@ func (c *Code) StaysBehind(name, oldHome, newHome string) bool {
 	return slices.ContainsFunc(c.declarersOf(c.current, name), func(file string) bool { return isIn(file, oldHome) && !isIn(file, newHome) })
 }
 
+// IsAmbiguous reports whether more than one file declares a name.
+func (c *Code) IsAmbiguous(name string) bool {
+	return len(slices.Compact(slices.Sorted(slices.Values(c.declarersOf(c.current, name))))) > 1
+}
+
 // Fields lists the fields that the types of a name declare, in the code that a test file can see.
 func (c *Code) Fields(test *fact.File, class string) (fields []string) {
 	for _, file := range c.declarersOf(c.current, class) {

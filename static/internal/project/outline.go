@@ -1,8 +1,10 @@
 package project
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/guardian/guardian/internal/language"
@@ -36,6 +38,9 @@ func (c *Code) outline(tree *source.Tree, name string) []*declaration {
 	if _, ok := c.outlines[file]; !ok {
 		o := outliner{file: file}
 		o.addAll(file.Syntax.Root.List, nil)
+		if file.Syntax.Language == language.Swift || file.Syntax.Language == language.Kotlin || file.Syntax.Language == language.Rust {
+			o.addAliases()
+		}
 		c.outlines[file] = o.found
 	}
 	return c.outlines[file]
@@ -54,6 +59,21 @@ func (o *outliner) addAll(nodes []*syntax.Node, class *syntax.Node) {
 	}
 }
 
+var alias = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^[ \t]*(?:\w+ )?(?:typealias|type) (\w+)[^=\n]*= *([^/\n]*)`)
+})
+
+// addAliases reads other names for types from the source, since the syntax tree has no types.
+func (o *outliner) addAliases() {
+	for _, found := range alias().FindAllStringSubmatch(o.file.Syntax.Source, -1) {
+		d := &declaration{file: o.file.Path, name: found[1], kind: syntax.Class, hash: term.HashText(found[1]), members: map[string]bool{}}
+		for word := range strings.FieldsFuncSeq(found[2], func(r rune) bool { return !isInName(r) }) {
+			d.members[word] = true
+		}
+		o.found = append(o.found, d)
+	}
+}
+
 func (o *outliner) isRustTest(n *syntax.Node) bool {
 	return o.file.Syntax.Language == language.Rust && slices.ContainsFunc(n.Notes, func(note *syntax.Node) bool { return words.Has(o.file.Syntax.Text(note), "test") })
 }
@@ -67,6 +87,9 @@ func (o *outliner) add(n, class *syntax.Node) {
 	case n.Kind == syntax.Block:
 		o.addAll(n.List, class)
 		return
+	case n.Kind == syntax.If && words.Has(o.file.Syntax.Text(n.X), "__main__"):
+		// This runs only when the file is started as a program.
+		d.name = "__main__"
 	case n.Kind == syntax.If:
 		o.addAll([]*syntax.Node{n.X, n.Body, n.Else}, class)
 		return
@@ -131,7 +154,7 @@ func (o *outliner) scan(d *declaration, root *syntax.Node) {
 	syntax.Walk(root, func(n *syntax.Node) bool {
 		d.hash = term.Mix(d.hash, term.Mix(uint64(n.Kind)<<16|uint64(n.Flags&^syntax.Private), term.HashText(n.Text)))
 		switch {
-		case n.Kind == syntax.Name:
+		case n.Kind == syntax.Name, n.Kind == syntax.Opaque && len(n.List) == 0:
 			// Outside a function a name is no local: it may be a case of an enumeration. Nor is a module's __file__.
 			if d.names[n.Text] = true; d.name == "" && d.kind != syntax.Func || d.kind == syntax.Class || strings.HasSuffix(n.Text, "__") {
 				d.offers[n.Text] = true

@@ -162,6 +162,9 @@ func TestOnlyCodeThatACheckCanReachAffectsIt(t *testing.T) {
 		`+python+`shop.py: from a import rate¶class Cart:¶  def total(self): return rate § a.py: rate = «1→2» ==> true
 		`+python+`shop.py: class Cart:¶  def total(self): return app.run()¶@app.route("/")¶def index(): return «1→2» ==> true
 		`+java+`Cart.java: class Cart { int total() { return 1; } } § Bill.java: class Bill { int total() { return «1→2»; } } ==> false
+		`+python+`shop.py: class Cart: pass¶def main(): return «1→2»¶if __name__ == "__main__": main() ==> false
+		a.test.js: import fee from './shop'¶import { n } from './n'¶it('a', () => { expect(fee(n)).toBe(1) }) § shop.js: export default function price() { return «1→2» } § n.js: export const n = 1 ==> true
+		ATests.swift: class ATests: XCTestCase { func testA() { XCTAssertEqual(Cart().items[0], 1) } } § Cart.swift: struct Cart {¶typealias Items = Shelf¶var items: Items¶} § Shelf.swift: struct Shelf { subscript(i: Int) -> Int { return «1→2» } } ==> true
 		`+java+`Cart.java: class Cart extends Bill {} § Bill.java: class Bill { int total() { return «1→2»; } } ==> true
 		`+script+`shop.js: function fee() { return 1 }¶function tax() { return «1→2» }¶module.exports = { fee, tax } ==> false
 		`+script+`shop.js: function tax() { return «1→2» }¶module.exports = { fee: tax } ==> true`)

@@ -115,8 +115,10 @@ func (g *graph) reaches(used usage, wanted func(*declaration) bool) bool {
 		return slices.ContainsFunc(g.all, wanted)
 	}
 	for _, d := range g.byOwner[""] {
-		if d.isImplicit {
-			w.add(d)
+		if d.isImplicit || used.defaults[d.file] {
+			if w.add(d); d.name != "" {
+				w.mention(d.name, d.file)
+			}
 		}
 	}
 	return w.finds(wanted)

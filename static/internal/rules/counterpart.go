@@ -56,7 +56,26 @@ func (e *explainer) counterpart(old *fact.Check) (by *fact.Check) {
 	if by == nil || !term.Same(by.Claim, old.Claim) {
 		by = cmp.Or(e.repeatOf(old), by, e.Matching.Repinned(old))
 	}
+	if by == nil {
+		return e.inNewTest(old)
+	}
 	return by
+}
+
+// inNewTest returns a check that a new test of the file makes in the same words, but for what it passes in.
+func (e *explainer) inNewTest(old *fact.Check) *fact.Check {
+	then := fact.AtomOf(old.Claim)
+	if then.Expected.Kind == term.Null || then.Expected.Kind == term.Bool || old.Incidental || e.Matching.Successor(old.Case) == nil {
+		return nil
+	}
+	for by := range e.Matching.ExpectingAlike(old) {
+		now := fact.AtomOf(by.Claim)
+		isFree := by.State == fact.Live && !by.Implied && !e.Matching.Taken(by) && !e.spent[by] && by.Case.File.Path == old.Case.File.Path && e.Matching.IsAdded(by.Case)
+		if isFree && now.Verb == then.Verb && now.Not == then.Not && term.Same(now.Expected, then.Expected) && match.Accessor(now.Subject) == match.Accessor(then.Subject) {
+			return by
+		}
+	}
+	return nil
 }
 
 // wasHollow reports whether a test already had a hollow check that reads as a new one does.

@@ -75,7 +75,7 @@ func (e *explainer) listNewHollow() []*fact.Check {
 				reflexive[atom.Subject.Hash] = true
 			}
 			if check.State != fact.Live && !check.Implied && shapes[e.shape(check.Site)] == 0 {
-				quiet[hollowKey(check, e.shape(check.Site))], quiet[hollowKey(check, check.Claim.Hash)] = true, true
+				quiet[e.hollowKey(check)] = true
 			}
 		}
 	}
@@ -84,16 +84,15 @@ func (e *explainer) listNewHollow() []*fact.Check {
 			return true
 		}
 		isInOldHelper := check.Blatant && !slices.Contains(e.Edited, check.Site.Path) && (check.Cause.IsZero() || check.Cause.Path == check.Site.Path) && check.Site.Path != check.Case.File.Path
-		return shapes.take(e.shape(check.Site)) && states.take(uint64(check.State)) || quiet[hollowKey(check, e.shape(check.Site))] ||
-			check.State != fact.Constant && quiet[hollowKey(check, check.Claim.Hash)] || isInOldHelper
+		return shapes.take(e.shape(check.Site)) && states.take(uint64(check.State)) || quiet[e.hollowKey(check)] || isInOldHelper
 	})
 	// One that was hollow before may have been reworded.
 	return slices.DeleteFunc(hollow, func(check *fact.Check) bool { return states.take(uint64(check.State)) })
 }
 
-// hollowKey is the same for a check that is hollow in the same way, in the same test or in a helper, with the same words or claim.
-func hollowKey(check *fact.Check, content uint64) uint64 {
-	key := term.Mix(content, uint64(check.State))
+// hollowKey is the same for a check that is hollow in the same way, in the same test or in a helper, with the same words.
+func (e *explainer) hollowKey(check *fact.Check) uint64 {
+	key := term.Mix(e.shape(check.Site), uint64(check.State))
 	if check.Case.Helper == "" && check.Case.Site.Contains(check.Site) {
 		key = term.Mix(key, term.HashText(check.Case.Name))
 	}
