@@ -17,8 +17,6 @@ type File struct {
 	Cases []*Case
 	// Checks holds those of all cases. Of what set-up implies again for each test, it holds one copy.
 	Checks []*Check
-	// Explicit counts the checks that its tests make in their own right, outside set-up and tear-down.
-	Explicit int
 	// Focus lists the marks that limit a run to some cases.
 	Focus []Site
 	// Bypass is set if the file takes over the run and may hide its result.
@@ -82,8 +80,6 @@ type Case struct {
 	// Skip is where the case, or part of it, is switched off whatever the conditions.
 	Skip   Site
 	Checks []*Check
-	// Explicit counts the checks that are written out.
-	Explicit int
 	// Helper is set, to a path and a name, if the case is a function that no test of its file calls.
 	Helper string
 }

@@ -47,7 +47,6 @@ func list(file *fact.File) string {
 	if len(used) > 0 {
 		l.printf("uses %s\n", strings.Join(used, " "))
 	}
-	l.printf("%d in force\n", file.Explicit)
 	return l.String()
 }
 
@@ -62,7 +61,7 @@ func (l *listing) listCase(c *fact.Case) {
 	if c.Helper != "" {
 		kind = "helper"
 	}
-	l.printf("%s %q at %s, %d written", kind, cmp.Or(strings.TrimPrefix(c.Helper, l.file.Path+"#"), c.Name), l.place(c.Site), c.Explicit)
+	l.printf("%s %q at %s", kind, cmp.Or(strings.TrimPrefix(c.Helper, l.file.Path+"#"), c.Name), l.place(c.Site))
 	l.note("skip", c.Skip)
 	l.WriteString("\n")
 	for _, check := range c.Checks {

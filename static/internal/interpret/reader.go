@@ -121,15 +121,10 @@ func (r *reader) facts() (*fact.File, error) {
 			out.Cases = append(out.Cases, &j.blank)
 		}
 	}
-	out.Checks, out.Helpers, out.Explicit = withoutRepeatedSetUp(out.Checks), nil, 0
+	out.Checks, out.Helpers = withoutRepeatedSetUp(out.Checks), nil
 	for _, name := range slices.Sorted(maps.Keys(in.modules)) {
 		if m := in.modules[name]; m != in.main {
 			out.Helpers = append(out.Helpers, at(m.Syntax.Root, m.scope))
-		}
-	}
-	for _, check := range out.Checks {
-		if check.State == fact.Live && !check.Implied && !check.Incidental && check.Case.Helper == "" {
-			out.Explicit++
 		}
 	}
 	return out, nil

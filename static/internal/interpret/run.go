@@ -165,7 +165,7 @@ func (rn runner) runOnce(c *fact.Case, body func()) {
 	if dropAsserted(checks); rn.run.explicit == 0 && c.Helper == "" && !slices.ContainsFunc(checks, isUncollected) {
 		promoteLastCall(checks)
 	}
-	c.Checks, c.Explicit = append(c.Checks, checks...), c.Explicit+rn.run.explicit
+	c.Checks = append(c.Checks, checks...)
 	rn.run, rn.plans = outer, rn.plans[:plans]
 }
 
