@@ -2,6 +2,7 @@ package interpret
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/framework"
@@ -15,7 +16,7 @@ import (
 const opWith = "with"
 
 // options lists the arguments that bear on a line although it does not take them.
-func (in *interpreter) options(entry *framework.Entry, extra []*term.Term, l *line) (options []*term.Term) {
+func (voc vocabulary) options(entry *framework.Entry, extra []*term.Term, l *line) (options []*term.Term) {
 	if h := l.handle(); h != nil {
 		options = slices.Clip(h.options)
 	}
@@ -24,7 +25,7 @@ func (in *interpreter) options(entry *framework.Entry, extra []*term.Term, l *li
 		if arg.Kind == term.Pair {
 			name = arg.Kids[0].Text
 		}
-		if !l.tookAll && !entry.IsMessage(name) && !in.isAmbient(arg) {
+		if !l.tookAll && !entry.IsMessage(name) && !voc.isAmbient(arg) {
 			options = append(options, arg)
 		}
 	}
@@ -32,7 +33,7 @@ func (in *interpreter) options(entry *framework.Entry, extra []*term.Term, l *li
 }
 
 // withOptions makes options part of the checks that a line has made, or else of its result.
-func (in *interpreter) withOptions(result *term.Term, options []*term.Term, l *line) *term.Term {
+func (voc vocabulary) withOptions(result *term.Term, options []*term.Term, l *line) *term.Term {
 	if len(options) == 0 {
 		return result
 	}
@@ -42,10 +43,10 @@ func (in *interpreter) withOptions(result *term.Term, options []*term.Term, l *l
 		result = next.term()
 	}
 	with := func(t *term.Term) *term.Term {
-		return term.New(term.Op, opWith, t, in.escape(term.New(term.List, "", options...), 0))
+		return term.New(term.Op, opWith, t, verbatim(voc.escape(term.New(term.List, "", options...), 0)))
 	}
 	isAssertion := false
-	for _, check := range slices.Clone(in.out.Checks[min(l.first, len(in.out.Checks)):]) {
+	for _, check := range slices.Clone(voc.out.Checks[min(l.first, len(voc.out.Checks)):]) {
 		if isOwn := check.Site == l.site; isOwn && !check.Implied {
 			check.Claim = term.New(term.Relation, string(term.Unknown), fact.AtomOf(check.Claim).Subject, with(check.Claim))
 		} else if isOwn && fact.AtomOf(check.Claim).Verb != term.Runs {
@@ -62,4 +63,20 @@ func (in *interpreter) withOptions(result *term.Term, options []*term.Term, l *l
 		return term.Coerced(with(result))
 	}
 	return with(result)
+}
+
+// verbatim lists options, and the arguments of those that are calls, by their hashes alone. So no
+// change to one passes for a harmless one, and they can be counted.
+func verbatim(options *term.Term) *term.Term {
+	var items []*term.Term
+	for _, option := range options.Kids {
+		parts := []*term.Term{option}
+		if option.Kind == term.Call {
+			parts = option.Kids
+		}
+		for _, part := range parts {
+			items = append(items, term.New(term.Op, "option "+strconv.FormatUint(part.Hash, 16)))
+		}
+	}
+	return term.New(term.List, "", items...)
 }

@@ -35,13 +35,14 @@ type job struct {
 
 // reader runs the jobs of one test file, and gathers their facts.
 type reader struct {
-	in             *interpreter
+	in             runner
 	tests, helpers []*job
 	// loaded is what the top level of the file gave.
 	loaded fact.File
 }
 
-func newReader(in *interpreter) *reader {
+func newReader(of *interpreter) *reader {
+	in := runner{of}
 	in.loadMain()
 	r := &reader{in: in}
 	for _, p := range in.plans {
@@ -120,15 +121,10 @@ func (r *reader) facts() (*fact.File, error) {
 			out.Cases = append(out.Cases, &j.blank)
 		}
 	}
-	out.Checks, out.Helpers, out.Explicit = withoutRepeatedSetUp(out.Checks), nil, 0
+	out.Checks, out.Helpers = withoutRepeatedSetUp(out.Checks), nil
 	for _, name := range slices.Sorted(maps.Keys(in.modules)) {
 		if m := in.modules[name]; m != in.main {
 			out.Helpers = append(out.Helpers, at(m.Syntax.Root, m.scope))
-		}
-	}
-	for _, check := range out.Checks {
-		if check.State == fact.Live && !check.Implied && !check.Incidental && check.Case.Helper == "" {
-			out.Explicit++
 		}
 	}
 	return out, nil

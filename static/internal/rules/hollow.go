@@ -90,7 +90,7 @@ func (e *explainer) listNewHollow() []*fact.Check {
 	return slices.DeleteFunc(hollow, func(check *fact.Check) bool { return states.take(uint64(check.State)) })
 }
 
-// hollowKey is the same for a check that is hollow in the same way and words, in a test or helper of the same name.
+// hollowKey is the same for a check that is hollow in the same way, in the same test or in a helper, with the same words.
 func (e *explainer) hollowKey(check *fact.Check) uint64 {
 	key := term.Mix(e.shape(check.Site), uint64(check.State))
 	if check.Case.Helper == "" && check.Case.Site.Contains(check.Site) {
