@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -24,6 +25,8 @@ uncommitted and untracked files.`,
   guardian check --base HEAD^ --head HEAD     # one commit`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			// Reading makes much short-lived garbage, and at the default a third of its time goes to collecting it.
+			debug.SetGCPercent(200)
 			diff, opts, err := flags.load(cmd.Context(), cmd)
 			if err != nil {
 				return err
