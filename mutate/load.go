@@ -15,14 +15,13 @@ import (
 	"github.com/guardian/guardian/mutate/internal/testindex"
 )
 
-// depth is how much unchanged code is mutated for the sake of a package's changed tests.
+// depth is how much unchanged code is mutated for the sake of a package's changed tests. At zero it is
+// the functions that its new tests name, which is enough where no kill can be lost.
 type depth int
 
 const (
-	// namedCode is the functions that its new tests name, which is enough where no kill can be lost.
-	namedCode depth = iota
 	// ownCode is all of the package.
-	ownCode
+	ownCode depth = iota + 1
 	// importedCode is all that its edited old tests can lead to, in any package.
 	importedCode
 )

@@ -71,7 +71,7 @@ func (m *module) openTool() (err error) {
 		return nil
 	}
 	if m.tools[m.Module] == nil {
-		tool, err := m.open(m.absolute(m.Module.Dir))
+		tool, err := m.open(m.absolute(m.Dir))
 		if err != nil {
 			return err
 		}

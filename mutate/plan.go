@@ -64,7 +64,7 @@ func (r *run) plan() error {
 		}
 		p := r.pkg(dir)
 		p.changedCode, p.changedTests = changedCode, changedTests[dir]
-		if err := p.module.openTool(); err != nil {
+		if err := p.openTool(); err != nil {
 			return err
 		}
 	}

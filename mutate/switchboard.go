@@ -104,7 +104,7 @@ func (b *switchboard) wiring() (*wiring, error) {
 // addRuntime gives a module a runtime of its own, since it may be unable to import another's.
 func (m *module) addRuntime(files map[string][]byte) {
 	for name, content := range instrument.Runtime() {
-		files[path.Join(m.Module.Dir, instrument.RuntimePackage, name)] = content
+		files[path.Join(m.Dir, instrument.RuntimePackage, name)] = content
 	}
 }
 

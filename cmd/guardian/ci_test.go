@@ -34,7 +34,7 @@ func TestTheActionPassesInputsAsVariables(t *testing.T) {
 		Runs   struct {
 			Steps []struct {
 				ID, Run string
-				Env map[string]string
+				Env     map[string]string
 			}
 		}
 	}

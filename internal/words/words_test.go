@@ -29,4 +29,3 @@ func TestHasOnlyWholeWords(t *testing.T) {
 		t.Error("the empty word was found")
 	}
 }
-
