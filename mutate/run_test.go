@@ -116,7 +116,7 @@ func TestWhatIsSaidInFindings(t *testing.T) {
 			"the old e2e.TestDeep caught this bug in Deep", "the old TestHang caught", "TestWeakened reaches 3 mutants and catches none",
 		},
 		"old_failures": {
-			"behaviour changed: the old TestFollowed passed at the base, and fails on today's code\np.go two",
+			"behaviour changed: the old TestFollowed passed at the base, and fails on today's code, so what it caught was not compared\np.go two",
 			"the old TestBent fails on today's code as it did at the base",
 		},
 		"stale":     {"the old version of this file does not compile against today's code (no good)", "crash outside any test", "do not build against"},

@@ -75,7 +75,9 @@ func TestTheManualListsEveryRuleAndOperator(t *testing.T) {
 			}
 		}
 	}
-	for _, row := range captures("(?m)^(?:\\| `|### )([a-z]+(?:-[a-z]+)+)", pages["docs/rules.md"]) {
+	// Guesses have names too, which the tests of package excuse hold to the page.
+	rules := regexp.MustCompile(`(?s)\n### Guesses\n.*?\n## `).ReplaceAllString(pages["docs/rules.md"], "\n## ")
+	for _, row := range captures("(?m)^(?:\\| `|### )([a-z]+(?:-[a-z]+)+)", rules) {
 		if !slices.Contains(catalog.RuleIDs(), row[1]) {
 			t.Errorf("docs/rules.md lists %s, which is no rule", row[1])
 		}

@@ -52,12 +52,7 @@ func Open(ctx context.Context, w *workspace.Workspace, dir string, flags Flags) 
 	t.flags = flags.withDefaults(t.folders.GOFLAGS)
 	// An empty GOFLAGS would bring back the value that `go env -w` saved.
 	t.env = append(t.env, "GOFLAGS=-vet=off")
-	if !inWorkspace(t.folders.GOWORK, dir) {
-		t.outsideWorkspace = t.folders.GOWORK != "" && t.folders.GOWORK != "off"
-		t.folders.GOWORK = ""
-		t.env = append(t.env, "GOWORK=off")
-	}
-	return t, t.placeGoRoot()
+	return t, errors.Join(t.placeGoWork(), t.placeGoRoot())
 }
 
 // placeGoRoot gives a downloaded toolchain a path outside the module cache, since test binaries are

@@ -85,7 +85,13 @@ func TestWorkspaces(t *testing.T) {
 		if strings.HasSuffix(work, ".work") {
 			work = filepath.Join(root, work)
 		}
-		listed := slices.DeleteFunc([]string{"near", "far"}, func(module string) bool { return !inWorkspace(work, filepath.Join(root, module)) })
+		listed := slices.DeleteFunc([]string{"near", "far"}, func(module string) bool {
+			tool := &Tool{workspace: &workspace.Workspace{Scratch: t.TempDir()}, dir: filepath.Join(root, module), folders: Folders{GOWORK: work}}
+			if err := tool.placeGoWork(); err != nil {
+				t.Error(err)
+			}
+			return tool.folders.GOWORK == ""
+		})
 		if strings.Join(listed, " ") != want {
 			t.Errorf("%s lists %q, want %q", work, listed, want)
 		}

@@ -1,13 +1,6 @@
 package gotool
 
-import (
-	"os"
-	"path/filepath"
-	"reflect"
-	"slices"
-
-	"golang.org/x/mod/modfile"
-)
+import "reflect"
 
 // Settings are the go command's own settings that decide what a build yields, wherever it runs. Each
 // field bears the name that `go env` has for it.
@@ -27,24 +20,4 @@ func fieldNames[T Settings | Folders | Linked]() []string {
 		names = append(names, field.Name)
 	}
 	return names
-}
-
-// inWorkspace reports whether a go.work file lists the module. The go command refuses one that it omits.
-func inWorkspace(workFile, moduleDir string) bool {
-	if workFile == "" || workFile == "off" {
-		return false
-	}
-	data, _ := os.ReadFile(workFile)
-	work, err := modfile.ParseWork(workFile, data, nil)
-	// The go command will explain what is wrong with a file that cannot be read.
-	return data == nil || err != nil || slices.ContainsFunc(work.Use, func(use *modfile.Use) bool {
-		return resolve(filepath.Dir(workFile), use.Path) == moduleDir
-	})
-}
-
-func resolve(base, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(base, path)
 }
