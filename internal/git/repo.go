@@ -91,9 +91,15 @@ func (r Repo) Run(ctx context.Context, args ...string) ([]byte, error) {
 
 // RunInput is Run with a standard input.
 func (r Repo) RunInput(ctx context.Context, input io.Reader, args ...string) ([]byte, error) {
-	var stdout, stderr bytes.Buffer
 	cmd := r.command(ctx, args...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = input, &stdout, &stderr
+	cmd.Stdin = input
+	return output(ctx, cmd)
+}
+
+func output(ctx context.Context, cmd *exec.Cmd) ([]byte, error) {
+	var stdout, stderr bytes.Buffer
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	args := cmd.Args[1:]
 	err := proc.Run(cmd, 0)
 	exit, exited := errors.AsType[*exec.ExitError](err)
 	switch {

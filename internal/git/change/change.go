@@ -110,7 +110,11 @@ func Content(tree fs.FS, name string) ([]byte, error) {
 
 // diff runs `git diff` so that none of the user's settings changes what it prints.
 func (c *Change) diff(ctx context.Context, flags []string, globs ...string) ([]byte, error) {
-	return c.Repo.Run(ctx, slices.Concat(
+	run := c.Repo.Run
+	if c.afterRev == "" {
+		run = c.Repo.RunOnIndexCopy
+	}
+	return run(ctx, slices.Concat(
 		[]string{"--no-literal-pathspecs", "-c", "diff.autoRefreshIndex=true", "diff"},
 		[]string{"--no-ext-diff", "--no-textconv", "--no-color", "--no-relative", "--ignore-submodules=all"},
 		flags, c.ends, []string{"--"}, globs)...)

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -201,5 +202,31 @@ func TestTreesAreValidFileSystems(t *testing.T) {
 		got, err := Content(edited, name)
 		c.equal(nil, err)
 		c.equal(want, got)
+	}
+}
+
+func TestATouchedFileIsNoChangeAndTheIndexIsLeftAlone(t *testing.T) {
+	for _, split := range []string{"false", "true"} {
+		c := newCheckout(t)
+		c.git("config", "core.splitIndex", split)
+		c.write("touched.bin", "\x00")
+		c.write("edited.txt", "a")
+		c.commit("first")
+		c.write("edited.txt", "b")
+		if err := os.Chtimes(filepath.Join(c.root, "touched.bin"), time.Time{}, time.Now().Add(-time.Hour)); err != nil {
+			t.Fatal(err)
+		}
+		indexes := func() map[string]string {
+			contents := map[string]string{}
+			names, _ := filepath.Glob(filepath.Join(c.root, ".git", "*index*"))
+			for _, name := range names {
+				content, _ := os.ReadFile(name)
+				contents[name] = string(content)
+			}
+			return contents
+		}
+		before := indexes()
+		c.equal([]string{"edited.txt"}, c.load(Spec{Base: "HEAD"}).Paths)
+		c.equal(before, indexes())
 	}
 }

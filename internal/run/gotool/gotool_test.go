@@ -110,6 +110,11 @@ func open(t *testing.T) (*Tool, string) {
 		"far/far.go":  "package far\nfunc F() map[string]int8 { return nil }\n",
 	})
 	t.Setenv("GOFLAGS", "-tags=extra -mod=mod")
+	return openModule(t, root), root
+}
+
+func openModule(t *testing.T, root string) *Tool {
+	t.Helper()
 	w, err := workspace.Open(root, "")
 	if err != nil {
 		t.Fatal(err)
@@ -119,7 +124,7 @@ func open(t *testing.T) (*Tool, string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return tool, root
+	return tool
 }
 
 func TestTypesComeFromSourceWhereExportDataIsUnreadable(t *testing.T) {

@@ -5,8 +5,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/guardian/guardian/internal/run/workspace"
 )
 
 func TestChecksumsAreNotAddedToTheCheckout(t *testing.T) {
@@ -22,16 +20,7 @@ func TestChecksumsAreNotAddedToTheCheckout(t *testing.T) {
 	t.Setenv("GOPROXY", "file://"+filepath.ToSlash(dir)+"/proxy")
 	t.Setenv("GOMODCACHE", filepath.Join(dir, "modules"))
 	t.Setenv("GOSUMDB", "off")
-	w, err := workspace.Open(root, "")
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = w.Close() })
-	tool, err := Open(t.Context(), w, filepath.Join(root, "m"), Flags{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	out, err := tool.run(t.Context(), "list", "-m", "-f={{.Path}} {{.Dir}}", "all")
+	out, err := openModule(t, root).run(t.Context(), "list", "-m", "-f={{.Path}} {{.Dir}}", "all")
 	if want := "example.com/near " + filepath.Join(root, "near by"); err != nil || !strings.Contains(string(out), want) || !strings.Contains(string(out), "example.com/far") {
 		t.Errorf("listed %s, %v; want example.com/far and %s", out, err, want)
 	}
