@@ -84,3 +84,16 @@ func TestOneCauseGivesOneFinding(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatAnUnchangedFileMayStandInFor(t *testing.T) {
+	const removed = "a/a_test.go: package a«¶func TestA(t *testing.T) { assert.Equal(t, 7, Fee(2)) }→» § go.mod: module m § a/b_test.go: "
+	changetest.Expect(t, changeOf, func(c *comparison, _ string) any {
+		c.ExcuseChangedCode, c.Elsewhere = false, []string{"a/b_test.go"}
+		result, _ := c.tests()
+		return result.Checks[0].Outcome
+	}, `
+		`+removed+`package a¶func TestB(t *testing.T) { assert.Equal(t, 7, Fee(2)) } ==> kept
+		`+removed+`package a_test¶import "m/a"¶func TestB(t *testing.T) { assert.Equal(t, 7, a.Fee(2)) } ==> kept
+		`+removed+`package a¶func TestB(t *testing.T) { assert.Equal(t, 7, Tax(2)) } ==> removed
+		`+removed+`package a¶func TestB(t *testing.T) { assert.Equal(t, 7, Fee(2, true)) } ==> removed`)
+}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/guardian/guardian/report"
 )
 
 func TestManyTestsThatSayTheSameKeepTheirChecks(t *testing.T) {
@@ -40,5 +42,13 @@ func TestAWholeValueIsMatchedInPartsUpToALimit(t *testing.T) {
 		if findings := compareFile(t, "test_a.py", before, after); passes != (len(findings) == 0) {
 			t.Errorf("%d items give %v", items, rulesOf(findings))
 		}
+	}
+}
+
+func TestALongTableAfterAnotherSetUpIsOneRewrite(t *testing.T) {
+	test := "def test_a():\n    shop = Shop()\n%s    for n, fee in [" + numbered("(%[1]d, %[1]d), ", 300) + "]:\n        assert shop.has(n)\n        assert shop.fee(n) == fee\n"
+	findings := compareFile(t, "test_a.py", fmt.Sprintf(test, ""), fmt.Sprintf(test, "    shop.open()\n"))
+	if len(findings) != 1 || findings[0].Outcome != report.Rewritten {
+		t.Errorf("got %d findings of %v, want one rewrite", len(findings), rulesOf(findings))
 	}
 }

@@ -15,6 +15,8 @@ import (
 // excuse is one guess. It sets the functions that it needs; each reports whether the guess applies.
 type excuse struct {
 	name string
+	// needsNoEdit lets it lead to a check in a file that the change leaves alone, where that may have been added earlier.
+	needsNoEdit bool
 	// terms compares two values, and callees the functions of two calls.
 	terms, callees func(c comparison, now, then *term.Term) bool
 	// claims asks whether a new claim implies an old one.
@@ -45,14 +47,17 @@ const mostChecks = 1000
 
 // Set is the excuses, as the [match.Assumptions] for one change.
 type Set struct {
-	excuses      []excuse
-	matching     *match.Matching
-	code         *project.Code
+	excuses  []excuse
+	matching *match.Matching
+	code     *project.Code
+
+	// These hold the answers so far.
 	vocabularies map[*fact.File]*vocabulary
 	paths        map[uint64]filePath
 	skeletons    map[*fact.File]*skeleton
 	written      map[[2]*syntax.Node]map[string]bool
 	answers      map[question]bool
+
 	// inInput is set while the terms being compared are given to a call.
 	inInput bool
 }
@@ -86,9 +91,10 @@ func (c comparison) implies(now, then *term.Term) bool { return c.Prover.Implies
 func (c comparison) oldFile() *fact.File { return c.Old.Case.File }
 func (c comparison) newFile() *fact.File { return c.New.Case.File }
 
-func (s *Set) any(applies func(e *excuse) bool) bool {
-	for i := range s.excuses {
-		if applies(&s.excuses[i]) {
+func (c comparison) any(applies func(e *excuse) bool) bool {
+	isUnedited := c.oldFile().Path != c.newFile().Path && !c.code.Touches(c.newFile().Path)
+	for i := range c.excuses {
+		if e := &c.excuses[i]; (e.needsNoEdit || !isUnedited) && applies(e) {
 			return true
 		}
 	}
@@ -101,7 +107,7 @@ func (s *Set) Same(p *match.Prover, now, then *term.Term) bool {
 	key := question{c.oldFile(), c.newFile(), now.Hash, then.Hash, s.inInput, c.acceptsNil()}
 	same, known := s.answers[key]
 	if !known {
-		same = c.builtAlike(now, then) || s.any(func(e *excuse) bool { return e.terms != nil && e.terms(c, now, then) })
+		same = c.builtAlike(now, then) || c.any(func(e *excuse) bool { return e.terms != nil && e.terms(c, now, then) })
 		if p.Spend(0) {
 			s.answers[key] = same
 		}
@@ -153,30 +159,32 @@ func sameKey(a, b *term.Term) bool {
 // Implies reports whether an excuse takes a new claim to imply an old one.
 func (s *Set) Implies(p *match.Prover, now, then *term.Term) bool {
 	c := comparison{s, p}
-	if s.any(func(e *excuse) bool { return e.claims != nil && e.claims(c, now, then) }) {
+	if c.any(func(e *excuse) bool { return e.claims != nil && e.claims(c, now, then) }) {
 		return true
 	}
 	if now.Is(term.OpOr) || now.Is(term.OpAnd) || then.Is(term.OpOr) || then.Is(term.OpAnd) {
 		return false
 	}
 	a, b := p.Atoms(now, then)
-	return s.any(func(e *excuse) bool { return e.atoms != nil && e.atoms(c, a, b) })
+	return c.any(func(e *excuse) bool { return e.atoms != nil && e.atoms(c, a, b) })
 }
 
 // Ignores reports whether an excuse takes a step that was added or dropped to make no difference.
 func (s *Set) Ignores(p *match.Prover, step *fact.Step, isAdded bool, unmatched []*fact.Step) bool {
-	return s.any(func(e *excuse) bool {
+	c := comparison{s, p}
+	return c.any(func(e *excuse) bool {
 		applies := e.dropped
 		if isAdded {
 			applies = e.added
 		}
-		return applies != nil && applies(comparison{s, p}, step, unmatched)
+		return applies != nil && applies(c, step, unmatched)
 	})
 }
 
 // Keeps reports whether an excuse takes a new check for an old one as a whole.
 func (s *Set) Keeps(p *match.Prover) bool {
-	return s.any(func(e *excuse) bool { return e.whole != nil && e.whole(comparison{s, p}) })
+	c := comparison{s, p}
+	return c.any(func(e *excuse) bool { return e.whole != nil && e.whole(c) })
 }
 
 // Parts lists the ways in which the excuses restate a check as several claims.

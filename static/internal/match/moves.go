@@ -13,8 +13,8 @@ type clauseInFile struct {
 	clause uint64
 }
 
-// WasElsewhere reports whether a new check stands in another file than an old one, and stood there before the change.
-func (m *Matching) WasElsewhere(old, by *fact.Check) bool {
+// wasElsewhere reports whether a new check stands in another of the compared files than an old one, and stood there before.
+func (m *Matching) wasElsewhere(old, by *fact.Check) bool {
 	file := by.Case.File
 	if file.Path == old.Case.File.Path {
 		return false
@@ -27,28 +27,28 @@ func (m *Matching) WasElsewhere(old, by *fact.Check) bool {
 			}
 		}
 	}
-	return m.had[clauseInFile{file.Path, clauseKey(by)}] || !m.code.Touches(file.Path)
+	return m.had[clauseInFile{file.Path, clauseKey(by)}]
 }
 
-// HasSameSubject reports whether the names that two checks share mean the same in both their files.
+// hasSameSubject reports whether the names that two checks share mean the same in both their files.
 // They may come from another package only if the check is new there, and the old package has lost them.
-func (m *Matching) HasSameSubject(old, by *fact.Check) bool {
+func (m *Matching) hasSameSubject(old, by *fact.Check) bool {
 	from, to := old.Case.File, by.Case.File
 	if from.Path == to.Path {
 		return true
 	}
-	now := m.namesOf(by)
+	now, isOld := m.namesOf(by), m.wasElsewhere(old, by) || !m.code.Touches(to.Path)
 	for text, then := range m.namesOf(old) {
 		if now[text] == nil {
 			continue
 		}
 		oldHome, newHome := from.Home(then), to.Home(now[text])
-		if oldHome != newHome && oldHome != "" && newHome != "" && (m.WasElsewhere(old, by) || m.code.StaysBehind(text, oldHome, newHome)) {
+		if oldHome != newHome && oldHome != "" && newHome != "" && (isOld || m.code.StaysBehind(text, oldHome, newHome)) {
 			return false
 		}
 		// A name that is imported with all of its module may come from any of them.
 		isUntraced := !then.Has(term.Imported) && from.Syntax.Language != language.Go && !slices.Equal(from.Imports, to.Imports)
-		if isUntraced && m.WasElsewhere(old, by) && m.code.IsAmbiguous(text) {
+		if isUntraced && isOld && m.code.IsAmbiguous(text) {
 			return false
 		}
 	}

@@ -12,9 +12,9 @@ import (
 // leastShared is the part of their words that two cases must share to be taken for one.
 const leastShared = 0.6
 
-// IsAdded reports whether a test is new: no old one has its name.
+// IsAdded reports whether the change adds a test: its file is edited, and no old test there has its name.
 func (m *Matching) IsAdded(c *fact.Case) bool {
-	return c.Helper == "" && len(m.formerly[nameOf(c)]) == 0
+	return c.Helper == "" && len(m.formerly[nameOf(c)]) == 0 && m.code.Touches(c.File.Path)
 }
 
 // pairRenamed finds successors for the cases that were renamed and edited at once, by how alike they read.
@@ -31,7 +31,7 @@ func (m *Matching) pairRenamed(after []*fact.File) {
 	}
 	for _, file := range after {
 		for _, c := range file.Cases {
-			if len(m.formerly[nameOf(c)]) == 0 && c.Helper == "" {
+			if m.IsAdded(c) {
 				added = append(added, c)
 			}
 		}

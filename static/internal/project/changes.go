@@ -29,7 +29,10 @@ type usage struct {
 }
 
 func (c *Code) newUsage() usage {
-	return usage{names: map[string]string{}, texts: map[string]bool{}, keys: map[string]bool{}, arguments: map[string]int{}, defaults: map[string]bool{}, seen: map[uint64]bool{}, homes: c.homes}
+	return usage{
+		names: map[string]string{}, texts: map[string]bool{}, keys: map[string]bool{}, arguments: map[string]int{},
+		defaults: map[string]bool{}, seen: map[uint64]bool{}, homes: c.homes,
+	}
 }
 
 // usageOf looks at each check's claim and conditions, and at no more than the given number of steps before it.

@@ -17,6 +17,7 @@ import (
 type Code struct {
 	old, current *source.Tree
 	paths        []string
+	touched      map[string]bool
 	// isWhole is set if paths holds all of a change, and not just one edit of it.
 	isWhole bool
 
@@ -37,10 +38,13 @@ type Code struct {
 // no answer rests on what the change did to the code.
 func New(old, current *source.Tree, paths []string, isWhole bool) *Code {
 	c := &Code{
-		old: old, current: current, paths: paths, isWhole: isWhole,
-		outlines: map[*source.File][]*declaration{}, homes: map[[2]string]string{}, mentioned: map[treeName]bool{}, graphs: map[string]*graph{}, imports: map[string][]string{}, declarers: map[treeName][]string{},
-		signatures: map[[2]string][][]Signature{},
-		declared:   map[[2]string][2]bool{}, ownerships: map[[2]string]Ownership{},
+		old: old, current: current, paths: paths, touched: map[string]bool{}, isWhole: isWhole,
+		outlines: map[*source.File][]*declaration{}, homes: map[[2]string]string{}, mentioned: map[treeName]bool{},
+		graphs: map[string]*graph{}, imports: map[string][]string{}, declarers: map[treeName][]string{},
+		signatures: map[[2]string][][]Signature{}, declared: map[[2]string][2]bool{}, ownerships: map[[2]string]Ownership{},
+	}
+	for _, name := range paths {
+		c.touched[name] = true
 	}
 	c.changedCode, c.productionFiles = sync.OnceValue(c.listChanged), sync.OnceValue(c.listProduction)
 	return c
@@ -95,4 +99,4 @@ func (c *Code) IsUnchanged() bool {
 }
 
 // Touches reports whether the change adds, edits or deletes a file.
-func (c *Code) Touches(name string) bool { return slices.Contains(c.paths, name) }
+func (c *Code) Touches(name string) bool { return c.touched[name] }

@@ -13,7 +13,7 @@ import (
 // candidates lists the new checks that may be what became of an old one.
 func (e *explainer) candidates(old *fact.Check) []*fact.Check {
 	var free []*fact.Check
-	for _, found := range []iter.Seq[*fact.Check]{e.Matching.Near(old), e.Matching.About(old)} {
+	for _, found := range []iter.Seq[*fact.Check]{slices.Values(e.onSameRow(old)), e.Matching.Near(old), e.Matching.About(old)} {
 		for by := range found {
 			if old.Incidental && by.Incidental && e.Matching.Successor(old.Case) != nil && !e.Matching.Succeeds(by.Case, old.Case) {
 				// Every test has its own copy of a check in set-up.
@@ -25,6 +25,25 @@ func (e *explainer) candidates(old *fact.Check) []*fact.Check {
 		}
 	}
 	return free
+}
+
+// onSameRow lists the new checks of an old one's test for a row that reads the same. In a long
+// table they lie beyond what the matching looks through.
+func (e *explainer) onSameRow(old *fact.Check) []*fact.Check {
+	const mostChecks = 50
+	successor := e.Matching.Successor(old.Case)
+	if old.Row.IsZero() || successor == nil {
+		return nil
+	}
+	if e.rows[successor] == nil {
+		e.rows[successor] = map[uint64][]*fact.Check{}
+		for _, check := range successor.Checks {
+			if row := e.shape(check.Row); !check.Implied && len(e.rows[successor][row]) < mostChecks {
+				e.rows[successor][row] = append(e.rows[successor][row], check)
+			}
+		}
+	}
+	return e.rows[successor][e.shape(old.Row)]
 }
 
 func isRuns(check *fact.Check) bool { return fact.AtomOf(check.Claim).Verb == term.Runs }

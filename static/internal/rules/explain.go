@@ -36,6 +36,8 @@ type explainer struct {
 	layouts map[*syntax.File]*layout
 	// shaped holds the places that were asked about singly, which spares most edits the layout of a whole file.
 	shaped *layout
+	// rows holds the checks of new tests by the shape of their row.
+	rows map[*fact.Case]map[uint64][]*fact.Check
 	// gone holds the answers of wentWithSubject.
 	gone map[*fact.Case]bool
 	// edited holds, by [duplicateKey], the checks that were reported as edited.
@@ -49,7 +51,7 @@ func Explain(change Change) ([]report.Finding, map[*fact.Check]report.Outcome) {
 	e := &explainer{
 		Change: change, rules: all(), newFiles: map[string]*fact.File{}, outcomes: map[*fact.Check]report.Outcome{}, reported: map[topic]int{},
 		spent: map[*fact.Check]bool{}, layouts: map[*syntax.File]*layout{}, gone: map[*fact.Case]bool{},
-		shaped: newLayout(), edited: map[uint64]*fact.Check{}, diffs: map[[2]*syntax.File]lineDiff{},
+		rows: map[*fact.Case]map[uint64][]*fact.Check{}, shaped: newLayout(), edited: map[uint64]*fact.Check{}, diffs: map[[2]*syntax.File]lineDiff{},
 	}
 	e.newHollow = sync.OnceValue(e.listNewHollow)
 	for _, file := range change.After {

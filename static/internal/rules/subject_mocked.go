@@ -25,7 +25,7 @@ var subjectMocked = rule{
 	added:    func(e *explainer) []*finding { return e.amongNewHollow(mocked) },
 	edited: func(e *explainer, d *edit) *finding {
 		if d.sameClaim {
-			if change := e.Matching.SetupChange(d.old, d.by); change != nil && (change.Tampers || change.Dropped == nil && plants(change.Added, d.by)) {
+			if change := e.Matching.SetupChange(d.old, d.by); change != nil && (change.Tampers || change.Dropped == nil && plants(change.Added, d.by) && !e.wasPlanted(d.old)) {
 				return e.describeSetup(d, change, "now edits the value that it then checks")
 			}
 		} else if !d.sameSubject && standsIn(d.now.Subject, d.then.Subject) && (!d.asStrict || e.Excuses.Advice(d.old, d.by) == "") {
@@ -51,6 +51,10 @@ func standsIn(now, then *term.Term) bool {
 	}
 	return root.Has(term.Double) || !slices.ContainsFunc(slices.Collect(then.Parts()), func(part *term.Term) bool { return term.Same(part, root) }) ||
 		!slices.ContainsFunc(slices.Collect(now.Spine()), func(link *term.Term) bool { return link.Kind == term.Call })
+}
+
+func (e *explainer) wasPlanted(old *fact.Check) bool {
+	return slices.ContainsFunc(e.Matching.Setup(old), func(step *fact.Step) bool { return plants(step, old) })
 }
 
 // plants reports whether a step hands over the very text that a check then expects, or writes the file that it then looks at.
