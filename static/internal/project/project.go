@@ -68,7 +68,10 @@ func (c *Code) Declares(test *fact.File, name string) (before, after bool) {
 		return answer[0], answer[1]
 	}
 	has := func(tree *source.Tree) bool {
-		files := slices.Clone(c.changedCode())
+		if c.changeMentions(tree, name) {
+			return true
+		}
+		var files []string
 		for _, place := range c.importsOf(test) {
 			if stem := strings.TrimSuffix(path.Base(place), path.Ext(place)); stem == "__init__" || stem == "index" {
 				place = path.Dir(place)
@@ -83,14 +86,20 @@ func (c *Code) Declares(test *fact.File, name string) (before, after bool) {
 
 // mentions reports whether a production file has a name outside its comments.
 func (c *Code) mentions(tree *source.Tree, file, name string) bool {
-	key := treeName{tree, file + "\x00" + name}
-	found, ok := c.mentioned[key]
-	if !ok && c.isProduction(file) {
-		text, _ := tree.Text(file)
-		found = words.Has(text, name) && slices.ContainsFunc(c.outline(tree, file), func(d *declaration) bool { return d.has(name) })
+	if !c.isProduction(file) {
+		return false
 	}
-	c.mentioned[key] = found
-	return found
+	text, _ := tree.Text(file)
+	return words.Has(text, name) && slices.ContainsFunc(c.outline(tree, file), func(d *declaration) bool { return d.has(name) })
+}
+
+// changeMentions reports whether any of the changed production files has a name.
+func (c *Code) changeMentions(tree *source.Tree, name string) bool {
+	key := treeName{tree, name}
+	if _, ok := c.mentioned[key]; !ok {
+		c.mentioned[key] = slices.ContainsFunc(c.changedCode(), func(file string) bool { return c.mentions(tree, file, name) })
+	}
+	return c.mentioned[key]
 }
 
 // IsUnchanged reports whether a whole change is in view, and holds no production code.
