@@ -17,6 +17,7 @@ import (
 type Code struct {
 	old, current *source.Tree
 	paths        []string
+	touched      map[string]bool
 	// isWhole is set if paths holds all of a change, and not just one edit of it.
 	isWhole bool
 
@@ -37,10 +38,13 @@ type Code struct {
 // no answer rests on what the change did to the code.
 func New(old, current *source.Tree, paths []string, isWhole bool) *Code {
 	c := &Code{
-		old: old, current: current, paths: paths, isWhole: isWhole,
-		outlines: map[*source.File][]*declaration{}, homes: map[[2]string]string{}, mentioned: map[treeName]bool{}, graphs: map[string]*graph{}, imports: map[string][]string{}, declarers: map[treeName][]string{},
-		signatures: map[[2]string][][]Signature{},
-		declared:   map[[2]string][2]bool{}, ownerships: map[[2]string]Ownership{},
+		old: old, current: current, paths: paths, touched: map[string]bool{}, isWhole: isWhole,
+		outlines: map[*source.File][]*declaration{}, homes: map[[2]string]string{}, mentioned: map[treeName]bool{},
+		graphs: map[string]*graph{}, imports: map[string][]string{}, declarers: map[treeName][]string{},
+		signatures: map[[2]string][][]Signature{}, declared: map[[2]string][2]bool{}, ownerships: map[[2]string]Ownership{},
+	}
+	for _, name := range paths {
+		c.touched[name] = true
 	}
 	c.changedCode, c.productionFiles = sync.OnceValue(c.listChanged), sync.OnceValue(c.listProduction)
 	return c
@@ -64,7 +68,10 @@ func (c *Code) Declares(test *fact.File, name string) (before, after bool) {
 		return answer[0], answer[1]
 	}
 	has := func(tree *source.Tree) bool {
-		files := slices.Clone(c.changedCode())
+		if c.changeMentions(tree, name) {
+			return true
+		}
+		var files []string
 		for _, place := range c.importsOf(test) {
 			if stem := strings.TrimSuffix(path.Base(place), path.Ext(place)); stem == "__init__" || stem == "index" {
 				place = path.Dir(place)
@@ -79,14 +86,20 @@ func (c *Code) Declares(test *fact.File, name string) (before, after bool) {
 
 // mentions reports whether a production file has a name outside its comments.
 func (c *Code) mentions(tree *source.Tree, file, name string) bool {
-	key := treeName{tree, file + "\x00" + name}
-	found, ok := c.mentioned[key]
-	if !ok && c.isProduction(file) {
-		text, _ := tree.Text(file)
-		found = words.Has(text, name) && slices.ContainsFunc(c.outline(tree, file), func(d *declaration) bool { return d.has(name) })
+	if !c.isProduction(file) {
+		return false
 	}
-	c.mentioned[key] = found
-	return found
+	text, _ := tree.Text(file)
+	return words.Has(text, name) && slices.ContainsFunc(c.outline(tree, file), func(d *declaration) bool { return d.has(name) })
+}
+
+// changeMentions reports whether any of the changed production files has a name.
+func (c *Code) changeMentions(tree *source.Tree, name string) bool {
+	key := treeName{tree, name}
+	if _, ok := c.mentioned[key]; !ok {
+		c.mentioned[key] = slices.ContainsFunc(c.changedCode(), func(file string) bool { return c.mentions(tree, file, name) })
+	}
+	return c.mentioned[key]
 }
 
 // IsUnchanged reports whether a whole change is in view, and holds no production code.
@@ -95,4 +108,4 @@ func (c *Code) IsUnchanged() bool {
 }
 
 // Touches reports whether the change adds, edits or deletes a file.
-func (c *Code) Touches(name string) bool { return slices.Contains(c.paths, name) }
+func (c *Code) Touches(name string) bool { return c.touched[name] }
