@@ -35,7 +35,9 @@ func (p *pkg) needsOldTests() bool {
 func (p *pkg) startOld(ctx context.Context) error {
 	old := p.old
 	sameBinary := len(old.changes) == 0 && !p.isDataCompiledIn() && (len(p.today.changes) == 0 || len(p.replacedData) == 0)
-	if !sameBinary {
+	// Where the old tests look needed, their build goes beside that of today's.
+	buildsEarly := !sameBinary && (len(old.changes) > 0 || p.expectsReaders())
+	if buildsEarly {
 		if built, err := p.buildOld(ctx); !built {
 			return err
 		}
@@ -57,6 +59,10 @@ func (p *pkg) startOld(ctx context.Context) error {
 		old.wiring, old.switched = p.today.wiring, p.today.switched
 		old.switched.Edits = old.binary("", old.wiring.files).Edits
 		if err := old.openCache(ctx); err != nil {
+			return err
+		}
+	} else if !buildsEarly {
+		if built, err := p.buildOld(ctx); !built {
 			return err
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/guardian/guardian/internal/run/scope"
 	"github.com/guardian/guardian/mutate/internal/instrument"
 	"github.com/guardian/guardian/mutate/internal/suite"
+	"github.com/guardian/guardian/mutate/internal/testindex"
 )
 
 func (p *pkg) changedData() []string {
@@ -31,10 +32,8 @@ func (p *pkg) isDataCompiledIn() bool {
 
 // reads reports whether a test's own code asked for a file, or started a program while one opened it.
 func (t *tests) reads(behaviour suite.Behaviour, file string) bool {
-	all := t.suite.Basis()
 	return slices.ContainsFunc(behaviour.Inputs, func(input instrument.Input) bool {
-		return input.Kind != instrument.Getenv && input.Name == file ||
-			input.Kind == instrument.Exec && (all.Unseen || all.Inputs[instrument.Input{Kind: instrument.Open, Name: file}])
+		return input.Kind != instrument.Getenv && input.Name == file || input.Kind == instrument.Exec && t.suite.Basis().MayHaveOpened(file)
 	})
 }
 
@@ -47,6 +46,19 @@ func (t *tests) readers(files []string) []string {
 		return t.suite.Tests()
 	}
 	return slices.DeleteFunc(t.suite.Tests(), func(test string) bool { return !readsAny(test) })
+}
+
+// skippedReaders names the tests that were skipped, and look as if they would read any of some files.
+func (t *tests) skippedReaders(files []string) []string {
+	return slices.DeleteFunc(t.suite.Tests(), func(test string) bool {
+		return !t.suite.Behaviour(test).Skipped || !t.index.PointsAt(t.index.Find(test), files)
+	})
+}
+
+// expectsReaders reports whether it looks, before any test has run, as if an old one reads changed data.
+func (p *pkg) expectsReaders() bool {
+	return len(p.replacedData) > 0 && (p.isDataCompiledIn() ||
+		slices.ContainsFunc(p.old.index.Tests, func(test testindex.Test) bool { return p.old.index.PointsAt(test, p.replacedData) }))
 }
 
 // dataReadBy lists the changed testdata that a test, its subtests or those above it read.
@@ -67,7 +79,7 @@ func (p *pkg) testsOfChangedData() (tests []string) {
 		for gone, _ := read(p.checkout, p.Edits, file); ; file = path.Dir(file) {
 			found := today.readers([]string{file})
 			if readers = append(readers, found...); len(found) > 0 || gone != nil || path.Base(file) == "testdata" {
-				return len(found) == 0
+				return len(found) == 0 && (gone == nil || today.suite.Basis().MayHaveOpened(file))
 			}
 		}
 	}
@@ -75,6 +87,8 @@ func (p *pkg) testsOfChangedData() (tests []string) {
 		for _, test := range p.old.index.Tests {
 			readers = append(readers, test.Name)
 		}
+	} else if len(replaced) > 0 {
+		readers = append(readers, today.skippedReaders(replaced)...)
 	}
 	for _, name := range slices.Concat(readers, p.oldReadersOfNewData()) {
 		if test := p.old.index.Find(name); test.File != "" && !slices.Contains(tests, test.Name) {
@@ -99,7 +113,9 @@ func (p *pkg) dataSuspects(tested []string) (suspects []string) {
 	for _, file := range p.replacedData {
 		readers := p.old.readers([]string{file})
 		if len(readers) == 0 && (p.isDataCompiledIn() || !p.today.canJudge() || len(p.today.readers([]string{file})) == 0) {
-			readers = tested
+			if readers = tested; !p.isDataCompiledIn() && !p.old.suite.Basis().MayHaveOpened(file) {
+				readers = p.old.skippedReaders([]string{file})
+			}
 		}
 		suspects = append(suspects, readers...)
 	}

@@ -144,7 +144,7 @@ func (m *memory) inputFacts(basis suite.Basis, tool toolchain) (facts []cache.Fa
 	}
 	// Another program keeps no log of the variables that it reads, or the files that it misses.
 	if basis.Spawned {
-		facts = append(facts, cache.Fact{Kind: cache.Environment}, cache.Fact{Kind: map[bool]cache.Kind{false: cache.Listing, true: cache.Checkout}[basis.Unseen]})
+		facts = append(facts, cache.Fact{Kind: cache.Environment}, cache.Fact{Kind: map[bool]cache.Kind{false: cache.Listing, true: cache.Checkout}[basis.Unwatched]})
 	}
 	return facts
 }

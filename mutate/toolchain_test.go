@@ -21,7 +21,7 @@ func TestFixtures(t *testing.T) {
 	for _, name := range []string{
 		"changed_lines", "types", "old_module", "process", "shared_state", "destructive", "runaway", "other_packages",
 		"lost_kill", "old_test_fails", "old_tests_stale", "base_testdata", "rows", "subtests", "failing_checks", "caller_testdata",
-		"repinned", "added_cases", "workspace", "replaced", "child_program", "long_tests", "busy_wait",
+		"unread_testdata", "repinned", "added_cases", "workspace", "replaced", "child_program", "long_tests", "busy_wait",
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

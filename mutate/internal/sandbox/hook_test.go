@@ -160,10 +160,10 @@ func TestTheHookInARealBinary(t *testing.T) {
 		o := run(t, instrument.Orders{Only: []string{"TestInputs"}})
 		got := slices.DeleteFunc(o.Tests[0].Inputs, func(input instrument.Input) bool { return slices.Contains([]string{"PWD", "TMPDIR", "p"}, input.Name) })
 		want := []instrument.Input{{Kind: instrument.Getenv, Name: "SETTING"}, {Kind: instrument.Open, Name: "p/testdata/input"}, {Kind: instrument.Stat, Name: "absent"}}
-		if diff := cmp.Diff(want, got); diff != "" || o.End != Passed || o.Children != nil {
+		if diff := cmp.Diff(want, got); diff != "" || o.End != Passed || o.Spawned {
 			t.Errorf("%s\ngot %+v", diff, o)
 		}
-		if o := run(t, instrument.Orders{Only: []string{"TestChild"}}); o.Children == nil || ran(o) != "TestChild" {
+		if o := run(t, instrument.Orders{Only: []string{"TestChild"}}); !o.Spawned || ran(o) != "TestChild" {
 			t.Errorf("with a child process, got %+v", o)
 		}
 	})

@@ -61,21 +61,18 @@ const (
 type Outcome struct {
 	End End
 	instrument.Trace
-	// Children is set if the run started another program.
-	Children *Children
-	Output   string
-	Elapsed  time.Duration
+	// Spawned is set if the run started another program.
+	Spawned bool
+	// Opened lists the paths of the repository that were opened, also by C code and other programs, which
+	// keep no log. It is complete only if Watched.
+	Opened  []string
+	Watched bool
+	Output  string
+	Elapsed time.Duration
 	// PeakMemory is in bytes, and 0 where the system does not tell.
 	PeakMemory int64
 
 	portTaken bool
-}
-
-// Children is what is known of the programs that tests started, which keep no log.
-type Children struct {
-	// Opened lists the paths of the repository that any process opened. It is complete only if Known.
-	Opened []string
-	Known  bool
 }
 
 // Inputs lists what all tests, and the code around them, asked for. It may hold an input more than once.
@@ -159,10 +156,7 @@ func (w *worker) placeInputs(o *Outcome) {
 	place := func(activity *instrument.Activity) {
 		kept := activity.Inputs[:0]
 		for _, input := range activity.Inputs {
-			if input.Kind == instrument.Exec && o.Children == nil {
-				o.Children = &Children{}
-				o.Children.Opened, o.Children.Known = w.copy.Opened()
-			}
+			o.Spawned = o.Spawned || input.Kind == instrument.Exec
 			if inside, err := filepath.Rel(w.copy.Dir, input.Name); err == nil && filepath.IsLocal(inside) {
 				input.Name = filepath.ToSlash(inside)
 			} else if w.workspace.Owns(input.Name) {
@@ -174,6 +168,7 @@ func (w *worker) placeInputs(o *Outcome) {
 		}
 		activity.Inputs = kept
 	}
+	o.Opened, o.Watched = w.copy.Opened()
 	place(&o.Outside)
 	for _, test := range o.Tests {
 		place(&test.Activity)

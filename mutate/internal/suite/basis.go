@@ -11,8 +11,13 @@ type Basis struct {
 	Tests  map[string]bool
 	Marks  map[instrument.Mark]bool
 	Inputs map[instrument.Input]bool
-	// Spawned is set if another program ran, and Unseen if it may have read files that are not among the inputs.
-	Spawned, Unseen bool
+	// Spawned is set if another program ran, and Unwatched if the inputs hold only what Go code logged.
+	Spawned, Unwatched bool
+}
+
+// MayHaveOpened reports whether anything may have opened a file of the repository.
+func (b Basis) MayHaveOpened(file string) bool {
+	return b.Unwatched || b.Inputs[instrument.Input{Kind: instrument.Open, Name: file}]
 }
 
 func (b *Basis) add(outcome sandbox.Outcome) {
@@ -30,12 +35,10 @@ func (b *Basis) add(outcome sandbox.Outcome) {
 	for _, input := range outcome.Inputs() {
 		b.Inputs[input] = true
 	}
-	if children := outcome.Children; children != nil {
-		b.Spawned, b.Unseen = true, b.Unseen || !children.Known
-		for _, name := range children.Opened {
-			b.Inputs[instrument.Input{Kind: instrument.Open, Name: name}] = true
-		}
+	for _, name := range outcome.Opened {
+		b.Inputs[instrument.Input{Kind: instrument.Open, Name: name}] = true
 	}
+	b.Spawned, b.Unwatched = b.Spawned || outcome.Spawned, b.Unwatched || !outcome.Watched
 }
 
 // BasisOf is what one run depended on.

@@ -89,3 +89,20 @@ func (x *Index) Named(test Test, files []string) []string {
 		return !names[name] && !names[strings.TrimSuffix(name, path.Ext(name))]
 	})
 }
+
+// PointsAt reports whether a test names any of some data files, a folder of one or a pattern in testdata,
+// or whether one is named after the test.
+func (x *Index) PointsAt(test Test, files []string) bool {
+	if test.code == nil || len(x.Named(test, files)) > 0 {
+		return test.code != nil
+	}
+	return slices.ContainsFunc(files, func(file string) bool {
+		_, inData, _ := strings.Cut(file, "testdata/")
+		folders := strings.Split(path.Dir("testdata/"+inData), "/")
+		return strings.Contains(inData, test.Name) || slices.ContainsFunc(x.closure(test), func(p *piece) bool {
+			return slices.ContainsFunc(p.strings, func(text string) bool {
+				return slices.Contains(folders, path.Base(text)) || strings.Contains(text, "testdata") && strings.ContainsAny(text, "*%")
+			})
+		})
+	})
+}
