@@ -7,6 +7,7 @@ import (
 	"runtime/debug"
 	"sync/atomic"
 	"syscall"
+	"time"
 	"unsafe"
 )
 
@@ -62,6 +63,7 @@ func init() {
 		testTurns = header[testTurnsWord:]
 	} else {
 		copy(testTurns, header[testTurnsWord:])
+		watchForDeadlock(time.Duration(header[patienceWord]) * time.Millisecond)
 	}
 	active = header[activeWord]
 }
