@@ -17,10 +17,11 @@ func (t *Tool) placeGoWork() error {
 		t.leaveGoWork()
 		return nil
 	}
-	data, err := os.ReadFile(file)
-	work, parseErr := modfile.ParseWork(file, data, nil)
-	if err != nil || parseErr != nil {
-		return nil // The go command will explain what is wrong with it.
+	// The go command will explain what is wrong with a file that cannot be read or parsed.
+	data, _ := os.ReadFile(file)
+	work, _ := modfile.ParseWork(file, data, nil)
+	if data == nil || work == nil {
+		return nil
 	}
 	dir := filepath.Dir(file)
 	// The go command refuses a module that go.work omits.
