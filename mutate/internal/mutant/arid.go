@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/types/typeutil"
+
+	"github.com/guardian/guardian/mutate/internal/astname"
 )
 
 // Arid code is code that no test should pin: logging, metrics, capacity and other hints for speed.
@@ -110,19 +112,9 @@ func (l *lister) observes(stmt ast.Stmt) bool {
 	return call != nil && !endsProgram(call) && !holdsFunction(call) && (l.isObserver(call) || l.isSpeedHint(call))
 }
 
-func calledName(call *ast.CallExpr) string {
-	switch function := call.Fun.(type) {
-	case *ast.Ident:
-		return function.Name
-	case *ast.SelectorExpr:
-		return function.Sel.Name
-	}
-	return ""
-}
-
 // endsProgram is true of log.Fatal and its kin, whose message is arid but whose exit is not.
 func endsProgram(call *ast.CallExpr) bool {
-	return strings.HasPrefix(calledName(call), "Fatal") || strings.HasPrefix(calledName(call), "Panic")
+	return strings.HasPrefix(astname.Called(call), "Fatal") || strings.HasPrefix(astname.Called(call), "Panic")
 }
 
 // holdsFunction spots real work that is passed to an observer, as to a timer.
@@ -141,13 +133,13 @@ func (l *lister) isObserver(call *ast.CallExpr) bool {
 			return true
 		}
 	}
-	if slices.Contains(loggingFuncs, strings.ToLower(calledName(call))) {
+	if slices.Contains(loggingFuncs, strings.ToLower(astname.Called(call))) {
 		return true
 	}
 	// A log can be the data itself, as in s.log.Append(entry), so its method must sound like logging too.
 	switch receiver := observerName(call.Fun); {
 	case strings.HasPrefix(receiver, "log"):
-		return slices.ContainsFunc(loggingPrefixes, func(prefix string) bool { return strings.HasPrefix(calledName(call), prefix) })
+		return slices.ContainsFunc(loggingPrefixes, func(prefix string) bool { return strings.HasPrefix(astname.Called(call), prefix) })
 	default:
 		return receiver != "" && receiver != l.Package.Name()
 	}
@@ -170,7 +162,7 @@ func observerName(function ast.Expr) string {
 		if call, isCall := function.(*ast.CallExpr); isCall {
 			function = call.Fun
 		}
-		if name := strings.ToLower(calledName(&ast.CallExpr{Fun: function})); slices.Contains(observerNames, name) {
+		if name := strings.ToLower(astname.Called(&ast.CallExpr{Fun: function})); slices.Contains(observerNames, name) {
 			return name
 		}
 	}

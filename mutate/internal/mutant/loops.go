@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/guardian/guardian/internal/catalog"
+	"github.com/guardian/guardian/mutate/internal/astname"
 )
 
 // Loop is a loop that a mutant anywhere could keep from ending, unlike a range or a plain count.
@@ -69,7 +70,7 @@ func waits(loop *ast.ForStmt) bool {
 		case *ast.SelectStmt:
 			return true
 		case *ast.CallExpr:
-			begins := func(prefix string) bool { return strings.HasPrefix(calledName(node), prefix) }
+			begins := func(prefix string) bool { return strings.HasPrefix(astname.Called(node), prefix) }
 			if slices.ContainsFunc([]string{"Load", "CompareAndSwap", "Gosched", "Lock", "RLock", "TryLock", "Now", "Since"}, begins) {
 				return true
 			}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/guardian/guardian/mutate/internal/astname"
 )
 
 // cut is a case, with the node that is cut out of its parent's shell.
@@ -23,7 +25,7 @@ func (s *source) casesIn(decl, root ast.Node) (cuts []cut) {
 		switch node := node.(type) {
 		case *ast.CallExpr:
 			_, isStatement := stack[len(stack)-1].(*ast.ExprStmt)
-			if isStatement || calledName(node) == "Entry" {
+			if isStatement || astname.Called(node) == "Entry" {
 				if found := s.callCase(decl, node); found != nil {
 					cuts = append(cuts, cut{node, found})
 					return false
@@ -67,7 +69,7 @@ func (s *source) callCase(decl ast.Node, expr ast.Expr) *piece {
 	if !ok || len(call.Args) < 2 {
 		return nil
 	}
-	name := calledName(call)
+	name := astname.Called(call)
 	label, isNamed := stringOf(call.Args[0])
 	function, endsInFunction := call.Args[len(call.Args)-1].(*ast.FuncLit)
 	role := caseCalls[name]

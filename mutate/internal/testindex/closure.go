@@ -93,10 +93,10 @@ func (x *Index) Named(test Test, files []string) []string {
 // PointsAt reports whether a test names any of some data files, a folder of one or a pattern in testdata,
 // or whether one is named after the test.
 func (x *Index) PointsAt(test Test, files []string) bool {
-	if test.code == nil || len(x.Named(test, files)) > 0 {
-		return test.code != nil
+	if test.code == nil {
+		return false
 	}
-	return slices.ContainsFunc(files, func(file string) bool {
+	return len(x.Named(test, files)) > 0 || slices.ContainsFunc(files, func(file string) bool {
 		_, inData, _ := strings.Cut(file, "testdata/")
 		folders := strings.Split(path.Dir("testdata/"+inData), "/")
 		return strings.Contains(inData, test.Name) || slices.ContainsFunc(x.closure(test), func(p *piece) bool {

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/guardian/guardian/mutate/internal/astname"
 )
 
 // File is a test file.
@@ -150,7 +152,7 @@ func (x *Index) readSpec(s *source, group *ast.GenDecl, spec ast.Spec) {
 			x.add(container, "_"+container.labels[0], specRunner)
 			return
 		}
-		if call, isCall := values.Values[0].(*ast.CallExpr); values.Type != nil && (!isCall || calledName(call) == "") {
+		if call, isCall := values.Values[0].(*ast.CallExpr); values.Type != nil && (!isCall || astname.Called(call) == "") {
 			return // It only asserts a type.
 		}
 	}

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"sort"
 	"strings"
+
+	"github.com/guardian/guardian/mutate/internal/astname"
 )
 
 // piece is a declaration, or a case within one: a row of a table, a subtest or a spec. It goes by
@@ -176,7 +178,7 @@ func runsCodeLater(body *ast.BlockStmt) bool {
 		case *ast.DeferStmt:
 			later = later || !inFunctionLiteral(stack)
 		case *ast.CallExpr:
-			name := calledName(node)
+			name := astname.Called(node)
 			later = later || strings.HasSuffix(name, "Cleanup") || name == "Parallel" && len(stack) > 2
 		}
 		return !later
@@ -186,14 +188,4 @@ func runsCodeLater(body *ast.BlockStmt) bool {
 
 func inFunctionLiteral(stack []ast.Node) bool {
 	return slices.ContainsFunc(stack, func(outer ast.Node) bool { _, ok := outer.(*ast.FuncLit); return ok })
-}
-
-func calledName(call *ast.CallExpr) string {
-	switch function := call.Fun.(type) {
-	case *ast.Ident:
-		return function.Name
-	case *ast.SelectorExpr:
-		return function.Sel.Name
-	}
-	return ""
 }

@@ -5,6 +5,8 @@ import (
 	"go/token"
 	"slices"
 	"strings"
+
+	"github.com/guardian/guardian/mutate/internal/astname"
 )
 
 // tableUse is how code uses a list.
@@ -47,7 +49,7 @@ func readTables(decls []ast.Decl) tables {
 func (t tables) canSkip(code ast.Node) (can bool) {
 	ast.Inspect(code, func(node ast.Node) bool {
 		if call, ok := node.(*ast.CallExpr); ok {
-			can = can || strings.HasPrefix(calledName(call), "Skip") || t.skippers[calledName(call)]
+			can = can || strings.HasPrefix(astname.Called(call), "Skip") || t.skippers[astname.Called(call)]
 		}
 		_, isFunction := node.(*ast.FuncLit)
 		return !isFunction
@@ -118,14 +120,14 @@ func (t tables) withLoop(u tableUse, decl ast.Node, loop *ast.RangeStmt) tableUs
 
 // isVerdict is false of calls such as t.Fatal and require.NoError, which set-up code makes too.
 func isVerdict(decl ast.Node, call *ast.CallExpr) bool {
-	name, owner := calledName(call), rootName(call.Fun)
+	name, owner := astname.Called(call), rootName(call.Fun)
 	return name == "It" || owner == "assert" || isParameter(decl, ast.NewIdent(owner)) && slices.Contains([]string{"Run", "Error", "Errorf", "Fail"}, name)
 }
 
 // startsNamedSubtest reports whether a stack ends at the t of t.Run(name, ...), where name is the loop's element or a field of it.
 func startsNamedSubtest(loop *ast.RangeStmt, stack []ast.Node) bool {
 	call, ok := stack[max(len(stack)-2, 0)].(*ast.CallExpr)
-	if !ok || call.Fun != stack[len(stack)-1] || calledName(call) != "Run" || len(call.Args) != 2 {
+	if !ok || call.Fun != stack[len(stack)-1] || astname.Called(call) != "Run" || len(call.Args) != 2 {
 		return false
 	}
 	name := rootName(call.Args[0])
@@ -143,7 +145,7 @@ func endsItsTest(decl ast.Node, stmt ast.Stmt) (ends bool) {
 			ends = isTestName(node.Name.Name)
 		case *ast.FuncLit:
 			call, isArgument := stack[max(len(stack)-1, 0)].(*ast.CallExpr)
-			ends = isArgument && caseCalls[calledName(call)] != declaration
+			ends = isArgument && caseCalls[astname.Called(call)] != declaration
 		case *ast.BlockStmt:
 			ends = ends && (len(node.List) == 0 || node.List[len(node.List)-1].Pos() <= stmt.Pos())
 		}
