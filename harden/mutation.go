@@ -21,7 +21,11 @@ func (r *run) mutate(ctx context.Context) error {
 		opts.Before = r.change.Before
 	}
 	read := r.report.Findings
-	if !r.wants(report.CheckStatic) && r.Go.Only.IsEmpty() {
+	if r.wants(report.CheckStatic) {
+		opts.Read = slices.DeleteFunc(slices.Clone(r.change.Paths), func(path string) bool {
+			return !mutate.IsTest(path) || !r.Config.IsTest(path)
+		})
+	} else if r.Go.Only.IsEmpty() {
 		// Only reading can tell which tests went with their subject. Where it fails, none is taken to.
 		result, _ := r.reading().compare()
 		read = result.Findings
@@ -80,7 +84,7 @@ func runMutation(ctx context.Context, opts mutate.Options, sources fs.FS, into *
 	into.Findings = append(into.Findings, result.Findings...)
 	into.Mutation.Mutants, into.Mutation.Sampled = result.Mutants, result.Sampled
 	into.Mutation.Compared, into.Mutation.Reused, into.Mutation.Replayed = result.Compared, result.Reused, result.Replayed
-	into.Mutation.ComparedAcross, into.Mutation.OldTests = result.ComparedAcross, result.OldTests
+	into.Mutation.ComparedAcross, into.Mutation.Waived, into.Mutation.OldTests = result.ComparedAcross, result.Waived, result.OldTests
 	into.Scope.Functions = result.Functions
 	if err != nil {
 		return err

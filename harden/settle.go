@@ -101,6 +101,7 @@ func evidenceOn(tests []report.Test, all []report.OldTest) (sum evidence, known 
 // addUp joins what was shown by two tests, or by two shards.
 func addUp(a, b report.OldTest) report.OldTest {
 	a.Result, a.Kills, a.Lost, a.WithoutMutants = a.Result.Worse(b.Result), a.Kills+b.Kills, a.Lost+b.Lost, a.WithoutMutants || b.WithoutMutants
+	a.SpotChecked = a.SpotChecked || b.SpotChecked
 	if a.Counted, a.Finished = a.Counted && b.Counted, a.Finished && b.Finished; !a.Counted {
 		a.Kills, a.Lost = min(a.Kills, 1), min(a.Lost, 1)
 	}
@@ -113,7 +114,7 @@ func (e evidence) holds() bool {
 	if e.WithoutMutants {
 		return e.Result == report.StillPasses
 	}
-	return e.Result.Worse(report.Pinned) == report.Pinned && e.Finished && e.Lost == 0 && (e.Kills > 0 || e.Result == report.Pinned)
+	return e.Result.Worse(report.Pinned) == report.Pinned && e.Finished && !e.SpotChecked && e.Lost == 0 && (e.Kills > 0 || e.Result == report.Pinned)
 }
 
 // kept says what a settled rewrite was shown to keep.
@@ -151,6 +152,8 @@ func (e evidence) kills() string {
 		return "a kill is lost"
 	case !e.Finished:
 		return "the comparison of kills did not end"
+	case e.SpotChecked:
+		return "a spot check finds no kill lost"
 	case e.Kills == 0 && e.Result != report.Pinned:
 		return "no mutant is caught, so there is nothing to hold today's tests to"
 	case e.Counted && e.Kills > 1:

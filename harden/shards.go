@@ -86,12 +86,14 @@ func join(shards []report.Report) report.Report {
 	whole := shards[0]
 	whole.Shard, whole.Incomplete, whole.Sources = nil, "", map[string]string{}
 	whole.Findings, whole.Mutation.Mutants, whole.Fuzz, whole.Approvals, whole.Ran = nil, nil, nil, nil, nil
-	whole.Mutation.Compared, whole.Mutation.ComparedAcross, whole.Mutation.Reused, whole.Mutation.OldTests = 0, 0, 0, joinOldTests(shards)
+	whole.Mutation.Compared, whole.Mutation.ComparedAcross, whole.Mutation.Waived, whole.Mutation.Reused = 0, 0, 0, 0
+	whole.Mutation.OldTests = joinOldTests(shards)
 	var scoreApprovals []report.Approval
 	for _, s := range shards {
 		scoreApprovals = union(scoreApprovals, s.Shard.ScoreApprovals)
 		whole.Mutation.Compared += s.Mutation.Compared
 		whole.Mutation.ComparedAcross += s.Mutation.ComparedAcross
+		whole.Mutation.Waived += s.Mutation.Waived
 		whole.Mutation.Reused += s.Mutation.Reused
 		whole.Mutation.Replayed = whole.Mutation.Replayed && s.Mutation.Replayed
 		whole.Findings = union(whole.Findings, s.Findings)

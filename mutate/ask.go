@@ -61,7 +61,7 @@ func (t *tests) buildTrial(ctx context.Context, tr *trial) (*backend.Binary, err
 }
 
 func (t *tests) describe(tr *trial) suite.Mutant {
-	m := suite.Mutant{Function: tr.Function, SteersLoop: tr.SteersLoop}
+	m := suite.Mutant{Function: tr.Function, SteersLoop: tr.SteersLoop, InHaste: tr.inHaste}
 	if t.wiring.has[tr.slot] {
 		m.Slot = tr.slot
 	}
@@ -85,9 +85,20 @@ func (t *tests) judge(ctx context.Context, tr *trial) (suite.Verdict, error) {
 
 // judgeAside tries a mutant on some of these tests, while others may be tried on it too. A survivor has not met the rest.
 func (t *tests) judgeAside(ctx context.Context, tr *trial, some []string) (suite.Verdict, error) {
+	return t.askAside(ctx, tr, func(ctx context.Context, m suite.Mutant) (suite.Verdict, error) { return t.suite.JudgeBy(ctx, m, some) })
+}
+
+// judgeInCompany is judgeAside for tests that pass only after others.
+func (t *tests) judgeInCompany(ctx context.Context, tr *trial, some []string) (suite.Verdict, error) {
+	return t.askAside(ctx, tr, func(ctx context.Context, m suite.Mutant) (suite.Verdict, error) {
+		return t.suite.JudgeInCompany(ctx, m, some)
+	})
+}
+
+func (t *tests) askAside(ctx context.Context, tr *trial, q question) (suite.Verdict, error) {
 	own := &trial{Mutant: tr.Mutant, pkg: tr.pkg, file: tr.file, slot: tr.slot, code: tr.code, baseCode: tr.baseCode}
 	defer own.removeBinaries()
-	return t.ask(ctx, own, func(ctx context.Context, m suite.Mutant) (suite.Verdict, error) { return t.suite.JudgeBy(ctx, m, some) })
+	return t.ask(ctx, own, q)
 }
 
 // findKill tries a mutant on the likely tests. Any test's kill will do, and so one from an earlier run.

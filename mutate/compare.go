@@ -130,9 +130,11 @@ func (t *tests) enlist(ctx context.Context) (err error) {
 	if t.suite, err = t.suite.Narrow(ctx, t.suspects); err != nil {
 		return err
 	}
-	if t.doubted, err = t.findDoubted(ctx); err != nil {
+	isOutdone, err := t.isOutdone(ctx)
+	if err != nil {
 		return err
 	}
+	t.doubted = t.findDoubted(isOutdone)
 	if len(t.doubted) > 0 && !t.pkg.mutatesDetails() {
 		t.pkg.depth[t.pkg.dir] = everyDetail
 		return errTooShallow
@@ -146,6 +148,9 @@ func (t *tests) enlist(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	if isOutdone {
+		found = t.waive(found)
+	}
 	for _, tr := range found {
 		if !slices.Contains(tr.oldTests, t) {
 			tr.oldTests = append(tr.oldTests, t)
@@ -155,20 +160,29 @@ func (t *tests) enlist(ctx context.Context) (err error) {
 }
 
 // findDoubted picks the suspects that are worth the finer mutants: those that reading has doubts about, or
-// all if they do more than their successors.
-func (t *tests) findDoubted(ctx context.Context) (doubted []string, err error) {
-	today, c := t.pkg.today, &t.pkg.comparison
-	if today.canJudge() && !t.isAtBase() && t.doesMoreThan(today.suite) {
-		// Beside parallel tests, the count of the successors may have gone to others.
-		successors, err := today.suite.Narrow(ctx, slices.DeleteFunc(slices.Clone(c.successors), func(test string) bool { return !today.suite.Trusts(test) }))
-		if err != nil || t.doesMoreThan(successors) {
-			return t.suspects, err
-		}
+// all if they do more than their successors on the same code.
+func (t *tests) findDoubted(isOutdone bool) (doubted []string) {
+	if !isOutdone && t.pkg.today.canJudge() && !t.isAtBase() {
+		return t.suspects
 	}
-	for _, review := range c.reviews {
+	for _, review := range t.pkg.comparison.reviews {
 		doubted = append(doubted, review.units[t]...)
 	}
-	return doubted, nil
+	return doubted
+}
+
+// isOutdone reports whether the successors do all that the suspects do, at each site and as often.
+func (t *tests) isOutdone(ctx context.Context) (bool, error) {
+	today := t.pkg.today
+	if !today.canJudge() || !t.doesMoreThan(today.suite) {
+		return today.canJudge(), nil
+	}
+	if t.isAtBase() {
+		return false, nil
+	}
+	// Beside parallel tests, the count of the successors may have gone to others.
+	successors, err := today.suite.Narrow(ctx, slices.DeleteFunc(slices.Clone(t.pkg.comparison.successors), func(test string) bool { return !today.suite.Trusts(test) }))
+	return err == nil && !t.doesMoreThan(successors), err
 }
 
 // doesMoreThan reports whether the suspects do something at a site that their successors in a suite do not, or not as often.

@@ -1,6 +1,7 @@
 package mutate
 
 import (
+	"math"
 	"slices"
 
 	"github.com/guardian/guardian/report"
@@ -40,9 +41,13 @@ func (t *trial) isNeedless() bool {
 	})
 }
 
-// rivals counts today's tests in which a mutant may differ. The fewer they are, the likelier its kill is lost.
-func (t *trial) rivals() (count int) {
-	for _, p := range appendNew(t.comparedPackages(), t.pkg) {
+// rivalsAmong counts today's tests, of some packages and the mutant's own, in which it may differ. The fewer they
+// are, the likelier its kill is lost. One that takes a build comes after all others.
+func (t *trial) rivalsAmong(packages ...*pkg) (count int) {
+	if t.slot == 0 {
+		return math.MaxInt32
+	}
+	for _, p := range appendNew(packages, t.pkg) {
 		if p.today.started.Load() && p.today.canJudge() {
 			count += p.today.suite.Differing(t.slot)
 		}

@@ -174,8 +174,8 @@ func (m *memory) replay(r *run) (Result, bool) {
 		return Result{}, false
 	}
 	s := m.session
-	parts := []string{fmt.Sprintf("%q %q %q %t %v %q %v %q %v %t %t %v %q",
-		s.relative(s.Dir), s.Packages, s.Exclude, s.All, s.Lines, s.Edits, s.Only, s.SkipOperators, s.Shard, s.Before == nil, s.OnlyCompare, s.Findings, s.History.ID)}
+	parts := []string{fmt.Sprintf("%q %q %q %t %v %q %v %q %v %t %t %v %q %q",
+		s.relative(s.Dir), s.Packages, s.Exclude, s.All, s.Lines, s.Edits, s.Only, s.SkipOperators, s.Shard, s.Before == nil, s.OnlyCompare, s.Findings, s.Read, s.History.ID)}
 	for _, name := range slices.Concat(slices.DeleteFunc(m.files.Files(), func(name string) bool { return !s.lang.IsSource(name) }),
 		slices.DeleteFunc(slices.Clone(s.Changed), func(name string) bool { return !s.lang.IsSource(name) && !s.lang.IsData(name) })) {
 		digest, err := m.observeBoth(cache.Fact{Kind: cache.Content, Name: name})

@@ -109,7 +109,8 @@ func join(results []Result) (all Result) {
 	replayed := 0
 	for _, r := range results {
 		all.Mutants, all.Findings, all.OldTests = append(all.Mutants, r.Mutants...), append(all.Findings, r.Findings...), append(all.OldTests, r.OldTests...)
-		all.Compared, all.ComparedAcross, all.Reused, all.Functions = all.Compared+r.Compared, all.ComparedAcross+r.ComparedAcross, all.Reused+r.Reused, all.Functions+r.Functions
+		all.Compared, all.ComparedAcross, all.Waived = all.Compared+r.Compared, all.ComparedAcross+r.ComparedAcross, all.Waived+r.Waived
+		all.Reused, all.Functions = all.Reused+r.Reused, all.Functions+r.Functions
 		all.Sampled, all.Unfinished = all.Sampled || r.Sampled, strings.TrimSpace(all.Unfinished+" "+r.Unfinished)
 		if all.Replayed = all.Replayed || r.Replayed; r.Replayed || len(r.Mutants) == 0 {
 			replayed++

@@ -3,6 +3,7 @@ package mutate
 import (
 	"cmp"
 	"errors"
+	"hash/crc32"
 	"io/fs"
 	"maps"
 	"os"
@@ -34,6 +35,9 @@ type Shard struct {
 // holds reports whether the item at a place in a list falls to this shard.
 func (s Shard) holds(place int) bool { return s.Count == 0 || place%s.Count == s.Index-1 }
 
+// holdsID is for the mutants of a comparison, whose list may differ between machines with what tests reach there.
+func (s Shard) holdsID(id string) bool { return s.holds(int(crc32.ChecksumIEEE([]byte(id)) >> 1)) }
+
 // Options says what to mutate and how. Paths other than Root and the folders are relative to Root,
 // with forward slashes.
 type Options struct {
@@ -62,6 +66,8 @@ type Options struct {
 	Edits map[string][]byte
 	// Findings holds what reading found. Each test that they affect gets an entry in Result.OldTests.
 	Findings []report.Finding
+	// Read lists the changed test files that reading compared, so that a lack of findings speaks for them.
+	Read []string
 	// History lets the fixes that edited tests guard be undone. The zero value knows of none.
 	History History
 	// OnlyCompare leaves out all that is not about those tests or Lines.
@@ -101,9 +107,10 @@ type Result struct {
 	// Sampled is set when the budget left some mutants not run.
 	Sampled bool
 	// Compared is the number of mutants for which it is known whether a kill was lost.
-	// ComparedAcross counts those of them that the old tests met on the base's code.
-	Compared, ComparedAcross int
-	OldTests                 []report.OldTest
+	// ComparedAcross counts those of them that the old tests met on the base's code, and Waived the others that a
+	// spot check left out.
+	Compared, ComparedAcross, Waived int
+	OldTests                         []report.OldTest
 	// Unfinished says which comparison of old tests the budget cut short, if any.
 	Unfinished string
 	// Reused is the number of mutants whose verdict is from an earlier run, and Replayed is set if all of the result is.

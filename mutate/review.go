@@ -127,6 +127,7 @@ func (v *review) count(ctx context.Context, inFull bool) error {
 	finished := true
 	for version, trials := range v.trials {
 		units := v.units[version]
+		v.SpotChecked = v.SpotChecked || len(overlap(units, version.spotChecked)) > 0
 		isKnown := func(t *trial) bool { return t.old.killer == version && suite.Within(t.old.KilledBy, units...) }
 		// What needs no run goes first, and what needs a build last.
 		rank := func(t *trial) int {
@@ -141,10 +142,13 @@ func (v *review) count(ctx context.Context, inFull bool) error {
 			kills := isKnown(t) && t.old.Status.Caught()
 			if !kills {
 				verdict, err := version.judgeAside(ctx, t, units)
+				if err == nil && verdict.Status == report.NotRun {
+					verdict, err = version.judgeInCompany(ctx, t, units)
+				}
 				if err != nil {
 					return err
 				}
-				// A test that cannot be run by itself is not cleared of a loss.
+				// A test that gets no turn is not cleared of a loss.
 				kills = verdict.Status.Caught() || t.lost && verdict.Status == report.NotRun
 			}
 			if kills {
@@ -155,7 +159,7 @@ func (v *review) count(ctx context.Context, inFull bool) error {
 			}
 		}
 	}
-	if v.Counted, v.Finished = inFull, finished; !inFull {
+	if v.Counted, v.Finished = inFull && !v.SpotChecked, finished; !v.Counted {
 		v.Kills = min(v.Kills, 1)
 	}
 	return nil

@@ -101,6 +101,11 @@ func (r *run) result(queue []*trial, stopped error) Result {
 			r.note(finding)
 		}
 	}
+	for _, t := range r.trials {
+		if t.isWaived && len(t.oldTests) == 0 && r.Shard.holdsID(t.ID) {
+			result.Waived++
+		}
+	}
 	for _, p := range r.sorted(anyPackage) {
 		result.Functions += p.functions
 		p.noteFlakyTests()

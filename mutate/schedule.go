@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"hash/crc32"
-	"math"
 	"slices"
 	"time"
 
@@ -59,8 +57,7 @@ func (r *run) queue() []*trial {
 	var changed, compared []*trial
 	for _, t := range all {
 		if !t.Changed {
-			// Machines may differ in what tests reach, so these are dealt by their ids.
-			if r.Shard.holds(int(crc32.ChecksumIEEE([]byte(t.ID)) >> 1)) {
+			if r.Shard.holdsID(t.ID) {
 				compared = append(compared, t)
 			}
 			continue
@@ -72,9 +69,7 @@ func (r *run) queue() []*trial {
 	slices.SortStableFunc(changed, func(a, b *trial) int { return turn[a] - turn[b] })
 	rivals := map[*trial]int{}
 	for _, t := range compared {
-		if rivals[t] = t.rivals(); t.slot == 0 {
-			rivals[t] = math.MaxInt32 // It takes a build.
-		}
+		rivals[t] = t.rivalsAmong(t.comparedPackages()...)
 	}
 	slices.SortStableFunc(compared, func(a, b *trial) int {
 		// A real bug says most, and its builds take longest.

@@ -31,6 +31,10 @@ type trial struct {
 	newOptOut string
 	// oldTests holds the versions of edited old tests that may kill the mutant.
 	oldTests []*tests
+	// isWaived is set where a spot check has left some such tests out.
+	isWaived bool
+	// inHaste is set while a guess at a hang will do.
+	inHaste bool
 	// binaries holds its own builds while it is being judged.
 	binaries map[*tests]*backend.Binary
 	progress
@@ -111,7 +115,7 @@ func (t *trial) judge(ctx context.Context) error {
 	steps := []step{t.askNearest, t.askOthers, t.askOld, t.confirmLoss}
 	if !t.Changed && len(t.awaited) == 0 {
 		// All that matters is whether a kill is lost. Most are kept by the new version of the same test.
-		steps = []step{t.askSuccessors, t.askOld, t.askNearest, t.askOthers, t.confirmLoss}
+		steps = []step{t.askSuccessorsInHaste, t.askOld, t.askNearest, t.askOthers, t.confirmLoss}
 	}
 	if err := t.take(ctx, steps...); err != nil {
 		return err
@@ -196,6 +200,23 @@ func (t *trial) askSuccessors(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// askSuccessorsInHaste does not wait to see whether a mutant hangs, or is only slow, if it stalls the old tests
+// as it does their successors. Either way it does not tell them apart.
+func (t *trial) askSuccessorsInHaste(ctx context.Context) error {
+	t.inHaste = len(t.pkg.Edits) == 0 && t.code == nil
+	defer func() { t.inHaste = false }()
+	if err := t.askSuccessors(ctx); err != nil || !t.today.IsGuess {
+		return err
+	}
+	stalled := t.today
+	t.today = tally{}
+	err := t.askOld(ctx)
+	if t.old.Status == report.Timeout {
+		t.today = stalled
+	}
+	return err
 }
 
 // askNearest tries the mutant on the tests that are running anyway.

@@ -194,9 +194,9 @@ func (c *verdictCache) basisFacts(basis suite.Basis) []cache.Fact {
 	return facts
 }
 
-// remember passes over verdicts that took no run, and over a killer that is named after a secret.
+// remember passes over guesses, verdicts that took no run, and a killer that is named after a secret.
 func (c *verdictCache) remember(tr *trial, verdict suite.Verdict) {
-	if c == nil || tr.code != nil || verdict.Basis.Tests == nil || secret.Mask(verdict.KilledBy) != verdict.KilledBy {
+	if c == nil || tr.code != nil || verdict.IsGuess || verdict.Basis.Tests == nil || secret.Mask(verdict.KilledBy) != verdict.KilledBy {
 		return
 	}
 	shared := func(group *parallel.Once[cache.Group], facts func() []cache.Fact) cache.Group {

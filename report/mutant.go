@@ -40,6 +40,8 @@ type Mutation struct {
 	// ComparedAcross counts those of them that the old tests met on the base's code.
 	Compared       int `json:"compared,omitempty"`
 	ComparedAcross int `json:"compared_across,omitempty"`
+	// Waived counts the other mutants that old tests reach, and that a spot check left out.
+	Waived int `json:"waived,omitempty"`
 	// OldTests has an entry for each Go test that a finding of the static check affects.
 	OldTests []OldTest `json:"old_tests,omitempty"`
 	// Reused is the number of mutants whose verdict is from an earlier run. Replayed is set if no test ran at all.

@@ -43,8 +43,9 @@ type OldTest struct {
 	Kills   int  `json:"kills"`
 	Lost    int  `json:"lost"`
 	Counted bool `json:"counted"`
-	// Finished is set if every mutant that it reaches was compared.
-	Finished bool `json:"finished"`
+	// Finished is set if the comparison ran to its end. That takes every mutant that it reaches, unless SpotChecked is set.
+	Finished    bool `json:"finished"`
+	SpotChecked bool `json:"spot_checked,omitempty"`
 	// WithoutMutants is set where its language has none, so that only Result says anything.
 	WithoutMutants bool `json:"without_mutants,omitempty"`
 }

@@ -105,7 +105,9 @@ func (r Report) mutationOutcome() string {
 	if unreachable := r.countMutants(isUnreachable); unreachable > 0 && r.Incomplete == "" {
 		parts = append(parts, fmt.Sprintf("%d not run", unreachable))
 	}
-	if r.Mutation.Compared > 0 {
+	if waived := r.Mutation.Waived; waived > 0 {
+		parts = append(parts, fmt.Sprintf("old tests spot-checked on %d of %d mutants", r.Mutation.Compared, r.Mutation.Compared+waived))
+	} else if r.Mutation.Compared > 0 {
 		parts = append(parts, "old tests compared on "+words.Count(r.Mutation.Compared, "mutant"))
 	}
 	if across := r.Mutation.ComparedAcross; across > 0 {

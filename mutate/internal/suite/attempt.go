@@ -13,6 +13,7 @@ import (
 const (
 	clockFactor = 5
 	clockFloor  = 3 * time.Second
+	hastyFloor  = 100 * time.Millisecond
 
 	memoryFactor = 4
 	memoryFloor  = 256 << 20
@@ -105,6 +106,9 @@ func (s *Suite) mutated(a *attempt, batch []*unit) backend.Job {
 	job := s.unmutated(batch)
 	job.Skip = append(s.leftOut(a.Binary == nil), a.setAside...)
 	job.SkipSpecs = s.specTexts(job.Skip)
+	if a.InHaste {
+		job.Timeout -= clockFloor - hastyFloor
+	}
 	if a.Binary != nil {
 		job.Binary = *a.Binary
 		return job

@@ -83,7 +83,7 @@ func (s *Suite) killer(m Mutant, outcome backend.Outcome) *unit {
 func (s *Suite) kill(a *attempt, batch []*unit, outcome backend.Outcome) Verdict {
 	verdict := Verdict{Status: report.Killed, Basis: BasisOf(outcome)}
 	if outcome.End != backend.Failed {
-		verdict.Status = report.Timeout
+		verdict.Status, verdict.IsGuess = report.Timeout, a.InHaste && outcome.End == backend.OutOfTime
 	}
 	killer := s.killer(a.Mutant, outcome)
 	if suspects := slices.Concat(batch, s.candidates(a.Mutant, nil), s.order); killer == nil && len(suspects) > 0 {

@@ -22,6 +22,8 @@ type Mutant struct {
 	// LastKiller and LastSurvived tell what became of the mutant in an earlier run.
 	LastKiller   string
 	LastSurvived bool
+	// InHaste gives a run far less time, for a caller that can do with a guess at a hang.
+	InHaste bool
 }
 
 // Verdict is what one suite makes of a mutant.
@@ -36,6 +38,8 @@ type Verdict struct {
 	Differs bool
 	// MetAll is set if the whole suite passed on a survivor in one process.
 	MetAll bool
+	// IsGuess is set on a timeout in haste.
+	IsGuess bool
 	// Basis is what the runs behind the verdict depended on.
 	Basis Basis
 }
@@ -145,6 +149,23 @@ func (s *Suite) JudgeWhole(ctx context.Context, m Mutant) (Verdict, error) {
 func (s *Suite) JudgeBy(ctx context.Context, m Mutant, tests []string) (Verdict, error) {
 	a := &attempt{Mutant: m, counted: true, pool: s.candidates(Mutant{Binary: m.Binary}, tests)}
 	return s.tryEach(ctx, a, s.batches(m, s.candidates(m, tests), a.pool))
+}
+
+// JudgeInCompany runs the whole suite, on past any failure, and tells what became of some of its tests. The
+// status is NotRun if another test ended the run before them.
+func (s *Suite) JudgeInCompany(ctx context.Context, m Mutant, tests []string) (Verdict, error) {
+	job := s.mutated(&attempt{Mutant: m, counted: true}, nil)
+	job.Linger = 0
+	outcome, err := s.runFairly(ctx, job)
+	switch at := slices.IndexFunc(tests, func(test string) bool { return blames(outcome, test) }); {
+	case err != nil:
+		return Verdict{}, err
+	case at >= 0:
+		return Verdict{Status: report.Killed, KilledBy: tests[at]}, nil
+	case ranAll(outcome, tests):
+		return Verdict{Status: report.Lived}, nil
+	}
+	return Verdict{Status: report.NotRun}, nil
 }
 
 // FindKill looks for a quick kill, by the likeliest of some tests or, if those are slow, by others that are far
