@@ -1,6 +1,8 @@
 package mutate
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"slices"
 
@@ -11,14 +13,41 @@ import (
 
 // atBase returns the edits that put files back as they were at the base.
 func (s *session) atBase(files []string) (map[string][]byte, error) {
-	return readAll(s.Before, files)
+	return readAll(s.Before, s.moves.Base, files)
+}
+
+// followMoves makes a package that went to another folder look like one that was edited there. It returns the
+// checkout for the language's back end.
+func (s *session) followMoves(l language, checkout backend.Checkout) (_ backend.Checkout, err error) {
+	if l.followMoves == nil || s.Before == nil {
+		return checkout, nil
+	}
+	if s.moves, err = l.followMoves(checkout, s.Before); len(s.moves.To) > 0 {
+		s.Changed = slices.DeleteFunc(s.placesToday(s.Changed), func(name string) bool {
+			today, _ := s.read(name) // Then it differs.
+			return l.IsData(name) && today != nil && s.moves.Base[name] != nil && bytes.Equal(today, s.moves.Base[name])
+		})
+		s.Read = s.placesToday(s.Read)
+		checkout.Changed = s.Changed
+	}
+	return checkout, err
+}
+
+// placeToday is the path that a file of the base has, or would have, after the moves.
+func (s *session) placeToday(file string) string { return cmp.Or(s.moves.To[file], file) }
+
+func (s *session) placesToday(files []string) (places []string) {
+	for _, file := range files {
+		places = append(places, s.placeToday(file))
+	}
+	return slices.Compact(slices.Sorted(slices.Values(places)))
 }
 
 // changedCodeFiles returns the two versions of the changed Go files that are no tests.
 func (s *session) changedCodeFiles() (before, today backend.Files, err error) {
 	names := slices.DeleteFunc(slices.Clone(s.Changed), func(name string) bool { return !s.lang.IsCode(name) })
 	if before, err = s.atBase(names); err == nil {
-		today, err = readAll(s.checkout, names)
+		today, err = readAll(s.checkout, nil, names)
 	}
 	return before, today, err
 }
@@ -37,7 +66,7 @@ func (p *pkg) locateBase() error {
 // startBase runs some old tests on the base's code, with the mutants that it shares with today's behind the switch.
 func (p *pkg) startBase(ctx context.Context, only []string) error {
 	err := p.locateBase()
-	if err == nil {
+	if err == nil && p.base.suite == nil {
 		err = p.base.build(ctx)
 	}
 	if err != nil {

@@ -130,11 +130,11 @@ func (t *tests) enlist(ctx context.Context) (err error) {
 	if t.suite, err = t.suite.Narrow(ctx, t.suspects); err != nil {
 		return err
 	}
-	isOutdone, err := t.isOutdone(ctx)
+	neglected, err := t.findNeglected(ctx)
 	if err != nil {
 		return err
 	}
-	t.doubted = t.findDoubted(isOutdone)
+	t.doubted = t.findDoubted(neglected)
 	if len(t.doubted) > 0 && !t.pkg.mutatesDetails() {
 		t.pkg.depth[t.pkg.dir] = everyDetail
 		return errTooShallow
@@ -148,10 +148,7 @@ func (t *tests) enlist(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if isOutdone {
-		found = t.waive(found)
-	}
-	for _, tr := range found {
+	for _, tr := range t.waive(found, neglected) {
 		if !slices.Contains(tr.oldTests, t) {
 			tr.oldTests = append(tr.oldTests, t)
 		}
@@ -160,40 +157,15 @@ func (t *tests) enlist(ctx context.Context) (err error) {
 }
 
 // findDoubted picks the suspects that are worth the finer mutants: those that reading has doubts about, or
-// all if they do more than their successors on the same code.
-func (t *tests) findDoubted(isOutdone bool) (doubted []string) {
-	if !isOutdone && t.pkg.today.canJudge() && !t.isAtBase() {
+// all if, on the same code, their successors neglect some site.
+func (t *tests) findDoubted(neglected map[backend.Slot]bool) (doubted []string) {
+	if len(neglected) > 0 && !t.isAtBase() {
 		return t.suspects
 	}
 	for _, review := range t.pkg.comparison.reviews {
 		doubted = append(doubted, review.units[t]...)
 	}
 	return doubted
-}
-
-// isOutdone reports whether the successors do all that the suspects do, at each site and as often.
-func (t *tests) isOutdone(ctx context.Context) (bool, error) {
-	today := t.pkg.today
-	if !today.canJudge() || !t.doesMoreThan(today.suite) {
-		return today.canJudge(), nil
-	}
-	if t.isAtBase() {
-		return false, nil
-	}
-	// Beside parallel tests, the count of the successors may have gone to others.
-	successors, err := today.suite.Narrow(ctx, slices.DeleteFunc(slices.Clone(t.pkg.comparison.successors), func(test string) bool { return !today.suite.Trusts(test) }))
-	return err == nil && !t.doesMoreThan(successors), err
-}
-
-// doesMoreThan reports whether the suspects do something at a site that their successors in a suite do not, or not as often.
-func (t *tests) doesMoreThan(today *suite.Suite) bool {
-	kept := today.ReachOf(t.pkg.comparison.successors)
-	for slot, reach := range t.suite.ReachOf(t.suspects) {
-		if reach.Hits > kept[slot].Hits || reach.Differs && !kept[slot].Differs {
-			return true
-		}
-	}
-	return false
 }
 
 // keepComparable keeps the mutants that both versions of the code hold. It drops those of functions that the

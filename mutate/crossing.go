@@ -35,9 +35,15 @@ func (p *pkg) sortFailures(ctx context.Context, edited []string) error {
 			continue
 		}
 		f := &oldFailure{Failure: failure}
-		if p.onlyTestsChanged() || base.canJudge() && slices.ContainsFunc(base.suite.Failing, func(f suite.Failure) bool { return suite.Within(f.Test, failure.Test) }) {
+		failedBefore := p.onlyTestsChanged() || base.canJudge() && slices.ContainsFunc(base.suite.Failing, func(f suite.Failure) bool { return suite.Within(f.Test, failure.Test) })
+		switch {
+		case failedBefore && p.lang.LacksPackage(failure.Output):
+			c.crossings[failure.Test] = report.NotCrossed
+			p.noteNotCompared("the old " + old.index.Title(failure.Test) + " needs a package that is not installed")
+			continue
+		case failedBefore:
 			f.crossing = report.FailedBefore
-		} else if !p.wentWithItsSubject(failure.Test) {
+		case !p.wentWithItsSubject(failure.Test):
 			passedBefore = append(passedBefore, failure.Test)
 		}
 		c.failures = append(c.failures, f)
@@ -157,8 +163,7 @@ func (t *tests) passesOn(ctx context.Context, tr *trial, test string) (bool, err
 	if err != nil {
 		return false, backend.UnlessBuildError(err)
 	}
-	results, err := t.pkg.runOnce(ctx, binary, test)
-	return results.Of(test) == suite.Passes, err
+	return t.suite.PassesIn(ctx, *binary, test)
 }
 
 // noteFailures gives one error for each test, and one warning for all that one change of behaviour made fail.

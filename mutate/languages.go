@@ -1,6 +1,7 @@
 package mutate
 
 import (
+	"io/fs"
 	"maps"
 	"slices"
 
@@ -17,14 +18,16 @@ type language struct {
 	mutants config.Mutants
 	// open must be quick, since it is called before it is known whether there is anything to do.
 	open func(backend.Checkout, *workspace.Workspace) backend.Backend
+	// followMoves is nil where a package is a whole project.
+	followMoves func(checkout backend.Checkout, before fs.FS) (backend.Moves, error)
 }
 
 func (o Options) languages() []language {
 	all := []language{{golang.Names{}, config.Mutants{Exclude: o.Exclude, SkipOperators: o.SkipOperators}, func(checkout backend.Checkout, w *workspace.Workspace) backend.Backend {
 		return golang.New(checkout, golang.Command(w, o.Flags))
-	}}}
+	}, golang.FollowMoves}}
 	for _, l := range o.scripts() {
-		all = append(all, language{l, l.Settings.Mutants, l.Open})
+		all = append(all, language{l, l.Settings.Mutants, l.Open, nil})
 	}
 	return all
 }

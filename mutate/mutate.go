@@ -52,7 +52,12 @@ func inSessions(opts Options, work func([]*session) error) (err error) {
 	checkout := opts.checkout(os.DirFS(opts.Root), w.Tree.Files())
 	var sessions []*session
 	for _, l := range concerned {
-		s := &session{Options: opts.narrowedTo(l), started: started, checkout: checkout.Tree, lang: l.open(checkout, w)}
+		s := &session{Options: opts.narrowedTo(l), started: started, checkout: checkout.Tree}
+		own, err := s.followMoves(l, checkout)
+		if err != nil {
+			return err
+		}
+		s.lang = l.open(own, w)
 		s.runner, s.memory = pool.For(s.lang), openMemory(s, w.Tree)
 		sessions = append(sessions, s)
 	}

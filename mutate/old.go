@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"math"
 	"slices"
+	"time"
 
 	"github.com/guardian/guardian/internal/catalog"
 	"github.com/guardian/guardian/internal/run/parallel"
@@ -33,7 +35,7 @@ func (p *pkg) compareTests(ctx context.Context) error {
 	}
 	if p.wasRemoved() {
 		if p.hasRewrites() {
-			p.noteNotCompared("these tests were edited as their package moved")
+			p.noteNotCompared("these tests were edited as their package was merged into others")
 		}
 		return nil
 	}
@@ -185,6 +187,21 @@ func (p *pkg) runOld(ctx context.Context, only []string) error {
 		}
 	}
 	return nil
+}
+
+// patienceWithOld gives slow old tests the time that today's suite suggests, and then the time that they took at the
+// base. A change may have made one hang, and today's tests may step around that.
+func (p *pkg) patienceWithOld(ctx context.Context, only []string, spent time.Duration) (time.Duration, error) {
+	if err := p.start(ctx); err != nil {
+		return 0, err
+	}
+	if p.today.canJudge() && p.today.suite.Allowance() > spent {
+		return p.today.suite.Allowance(), nil
+	}
+	if err := p.startBase(ctx, only); err != nil || !p.base.canJudge() {
+		return math.MaxInt64, err
+	}
+	return p.base.suite.Allowance(), nil
 }
 
 // runSome runs some old tests, or with none named all.

@@ -26,7 +26,7 @@ func (r *run) newOptOuts() (map[string]optOut, error) {
 	if err != nil {
 		return nil, err
 	}
-	today, err := readAll(r.checkout, names)
+	today, err := readAll(r.checkout, nil, names)
 	found := map[string]optOut{}
 	for name, source := range today {
 		isGenerated := func(source []byte) bool {

@@ -77,8 +77,8 @@ func (s *session) changedTests() map[string][]string {
 	changed := s.lang.ChangedTests()
 	for file, tests := range s.dataOfTests(s.lang) {
 		for _, test := range tests {
-			dir := s.lang.PackageOf(test)
-			changed[dir] = slices.Compact(slices.Sorted(slices.Values(append(changed[dir], file))))
+			dir := s.packageOfOld(test)
+			changed[dir] = s.placesToday(append(changed[dir], file))
 		}
 	}
 	maps.DeleteFunc(changed, func(dir string, _ []string) bool { return s.OnlyCompare && len(s.doubtedIn(dir)) == 0 })
@@ -117,7 +117,7 @@ func (r *run) noteNotBuilt(files []string) {
 
 // changedTestsOf names, in brackets, the tests that changed in a file that is read by itself.
 func (r *run) changedTestsOf(file backend.File) string {
-	before, _ := backend.Read(r.Before, nil, file.Path) // Without it, all are new.
+	before, _ := backend.Read(r.Before, r.moves.Base, file.Path) // Without it, all are new.
 	today, old := r.lang.ReadTests([]backend.File{file}), r.lang.ReadTests([]backend.File{{Path: file.Path, Source: before}})
 	names := namesOf(today.ChangedFrom(old))
 	if names = append(names, without(namesOf(old.ChangedFrom(today)), names)...); len(names) == 0 {

@@ -25,13 +25,16 @@ type review struct {
 func (s *session) doubtedIn(dir string) (found []report.Test) {
 	for _, f := range s.Findings {
 		for _, test := range f.Affects {
-			if s.lang.IsTest(test.File) && s.lang.PackageOf(test.File) == dir && !slices.Contains(found, test) {
+			if s.lang.IsTest(test.File) && s.packageOfOld(test.File) == dir && !slices.Contains(found, test) {
 				found = append(found, test)
 			}
 		}
 	}
 	return found
 }
+
+// packageOfOld gives the package of a test file of the base.
+func (s *session) packageOfOld(file string) string { return s.lang.PackageOf(s.placeToday(file)) }
 
 // hasRewrites reports whether reading finds some check of the package's old tests rewritten, wherever it is now.
 func (p *pkg) hasRewrites() bool {
@@ -44,7 +47,7 @@ func (p *pkg) hasRewrites() bool {
 func (p *pkg) wentWithItsSubject(unit string) bool {
 	return slices.ContainsFunc(p.Findings, func(f report.Finding) bool {
 		return f.Rule == catalog.TestRemoved && f.Severity != report.Error && slices.ContainsFunc(f.Affects, func(test report.Test) bool {
-			return p.lang.PackageOf(test.File) == p.dir && suite.Within(unit, p.old.index.PartsOf(test, []string{unit})...)
+			return p.packageOfOld(test.File) == p.dir && suite.Within(unit, p.old.index.PartsOf(test, []string{unit})...)
 		})
 	})
 }

@@ -248,17 +248,17 @@ func TestRunWithoutAToolchain(t *testing.T) {
 		t.Fatal(err)
 	}
 	for want, opts := range map[string]Options{
-		"engine must be":                    {Root: root, Engine: "fast"},
-		"shard's index":                     {Root: root, Shard: Shard{Index: 3, Count: 2}},
-		"index must run":                    {Root: root, Shard: Shard{Count: 2}},
-		"an absolute path":                  {Root: "."},
-		"missing":                           {Root: filepath.Join(root, "missing")},
-		"absent":                            {Root: root, Dir: filepath.Join(root, "absent")},
-		"matches no Go":                     {Root: root, Packages: []string{"./q"}},
-		"in no Go module":                   {Root: root, All: true, Shard: Shard{Index: 2, Count: 2}},
-		"not checked out":                   {Root: root, Lines: map[string][]int{"far/p.go": {1}}},
-		"it is in no Go":                    {Root: root, Lines: map[string][]int{"p.go": {1}}},
-		"[] false 0 0 []  0 false 0} <nil>": {Root: root, Changed: []string{"README.md", "p_test.go"}},
+		"engine must be":                      {Root: root, Engine: "fast"},
+		"shard's index":                       {Root: root, Shard: Shard{Index: 3, Count: 2}},
+		"index must run":                      {Root: root, Shard: Shard{Count: 2}},
+		"an absolute path":                    {Root: "."},
+		"missing":                             {Root: filepath.Join(root, "missing")},
+		"absent":                              {Root: root, Dir: filepath.Join(root, "absent")},
+		"matches no Go":                       {Root: root, Packages: []string{"./q"}},
+		"in no Go module":                     {Root: root, All: true, Shard: Shard{Index: 2, Count: 2}},
+		"not checked out":                     {Root: root, Lines: map[string][]int{"far/p.go": {1}}},
+		"it is in no Go":                      {Root: root, Lines: map[string][]int{"p.go": {1}}},
+		"[] false 0 0 0 []  0 false 0} <nil>": {Root: root, Changed: []string{"README.md", "p_test.go"}},
 	} {
 		result, err := Run(t.Context(), opts)
 		if got := fmt.Sprint(result, " ", err); !strings.Contains(got, want) {
@@ -406,7 +406,7 @@ func TestOld() { takes(1); catches(Kept); runs(Never); flakes(%d) }
 	}
 }
 
-func TestARewriteInAPackageThatMovedIsSaidNotToBeCompared(t *testing.T) {
+func TestARewriteInAPackageThatIsGoneIsSaidNotToBeCompared(t *testing.T) {
 	s := scenario(t, "removed")
 	s.opts.Findings = []report.Finding{{Outcome: report.Rewritten, Affects: []report.Test{{File: "gone/gone_test.go", Name: "TestGone"}}}}
 	s.findings = []string{"warning old-tests-not-compared gone/gone_test.go:0"}

@@ -24,8 +24,10 @@ type session struct {
 	Options
 	started  time.Time
 	checkout fs.FS
-	lang     backend.Backend
-	runner   runner
+	// moves lies over Before, and Changed has been made to fit.
+	moves  backend.Moves
+	lang   backend.Backend
+	runner runner
 	// memory is nil where nothing is kept between runs.
 	memory   *memory
 	reversal parallel.Once[*decls.Reversal]
@@ -72,10 +74,10 @@ func (s *session) execute(ctx context.Context) (Result, error) {
 // read returns a file of the checkout with the edits on trial laid over it. It is nil for one that is not there.
 func (s *session) read(name string) ([]byte, error) { return backend.Read(s.checkout, s.Edits, name) }
 
-func readAll(tree fs.FS, names []string) (backend.Files, error) {
+func readAll(tree fs.FS, edits backend.Files, names []string) (backend.Files, error) {
 	files := backend.Files{}
 	for _, name := range names {
-		content, err := backend.Read(tree, nil, name)
+		content, err := backend.Read(tree, edits, name)
 		if err != nil {
 			return nil, err
 		}

@@ -36,6 +36,8 @@ import (
 //	runs(F)             reaches the mutants of F; with agrees(F) they make no difference
 //	catches(F)          and fails on them; catches(F, "arithmetic") narrows it to an operator
 //	hangs(F)            and hangs on them; slow(F) does so only where hits are counted
+//	stalls(F, n)        and takes n seconds on them
+//	awaits("file text") never ends unless the file holds the text
 //	whole(F)            and fails on them, but only among all other tests
 //	fails("file text")  reads a file, and fails unless it holds the text
 //	reads("name")       reads a file, or with a $ a variable
@@ -313,7 +315,10 @@ func (s *simulation) outcome(job backend.Job) (outcome backend.Outcome, err erro
 			outcome.Tests, outcome.Testing = append(outcome.Tests, test), outcome.Testing+test.Took
 		}
 	}
-	outcome.Elapsed = outcome.Testing + time.Millisecond
+	if outcome.Elapsed = outcome.Testing + time.Millisecond; outcome.Elapsed > job.Timeout {
+		last := outcome.Tests[len(outcome.Tests)-1].Name
+		outcome.End, outcome.Elapsed, outcome.Finished, outcome.Interrupted = backend.OutOfTime, job.Timeout, false, []string{last}
+	}
 	return outcome, nil
 }
 
@@ -340,6 +345,11 @@ func (s *simulation) step(binary simulatedBinary, job backend.Job, outcome *back
 	switch {
 	case verb == "takes":
 		test.Took += time.Duration(number) * time.Second
+	case verb == "stalls" && mutated:
+		seconds, _ := strconv.Atoi(text(1))
+		test.Took += time.Duration(seconds) * time.Second
+	case verb == "awaits" && !bytes.Contains(content, []byte(wanted)):
+		test.Took += time.Hour
 	case verb == "skips":
 		test.Skipped = true
 	case verb == "crashes":

@@ -2,37 +2,67 @@ package mutate
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
+	"github.com/guardian/guardian/mutate/internal/backend"
+	"github.com/guardian/guardian/mutate/internal/suite"
 	"github.com/guardian/guardian/report"
 )
 
 // spotCheck is how many mutants of unchanged lines are compared for old tests that seem to be held whole.
 const spotCheck = 64
 
-// vouchedFor picks the suspects of which reading shows that today's tests still expect the same, and so
-// raises no error.
+// findNeglected holds the sites at which the successors do less than the suspects: they do not make its mutant
+// differ, or get there a tenth less often. Smaller gaps come and go with the order of maps.
+func (t *tests) findNeglected(ctx context.Context) (map[backend.Slot]bool, error) {
+	today, successors := t.pkg.today, t.pkg.comparison.successors
+	neglectedIn := func(s *suite.Suite) map[backend.Slot]bool {
+		sites, kept := map[backend.Slot]bool{}, s.ReachOf(successors)
+		for slot, reach := range t.suite.ReachOf(t.suspects) {
+			if reach.Hits-reach.Hits/10 > kept[slot].Hits || reach.Differs && !kept[slot].Differs {
+				sites[slot] = true
+			}
+		}
+		return sites
+	}
+	if !today.canJudge() || len(neglectedIn(today.suite)) == 0 {
+		return nil, nil
+	}
+	// Beside parallel tests, the count of the successors may have gone to others.
+	alone, err := today.suite.Narrow(ctx, slices.DeleteFunc(slices.Clone(successors), func(test string) bool { return !today.suite.Trusts(test) }))
+	return neglectedIn(alone), err
+}
+
+// vouchedFor picks the suspects that reading passes, with no sign that a check is gone or expects something else.
 func (t *tests) vouchedFor() []string {
 	p := t.pkg
-	doubts := slices.DeleteFunc(slices.Clone(p.Findings), func(f report.Finding) bool {
-		return f.Severity != report.Error && f.Outcome == report.Rewritten && f.KeepsExpectation
-	})
+	var doubtedFiles, doubtedParts []string
+	for _, f := range p.Findings {
+		if f.Severity != report.Error && f.Outcome == report.Rewritten && !f.ExpectsOther {
+			continue
+		}
+		if len(f.Affects) == 0 {
+			doubtedFiles = append(doubtedFiles, p.placeToday(f.File))
+		}
+		for _, v := range p.comparison.reviews {
+			if slices.Contains(f.Affects, v.Test()) {
+				doubtedParts = append(doubtedParts, v.parts...)
+			}
+		}
+	}
+	read := without(p.Read, doubtedFiles)
 	return slices.DeleteFunc(slices.Clone(t.suspects), func(unit string) bool {
-		causes := t.causes(unit)
-		return len(without(causes, p.Read)) > 0 || slices.ContainsFunc(doubts, func(f report.Finding) bool {
-			return len(f.Affects) == 0 && slices.Contains(causes, f.File) || slices.ContainsFunc(p.comparison.reviews, func(v *review) bool {
-				return slices.Contains(f.Affects, v.Test()) && len(overlap(v.parts, []string{unit})) > 0
-			})
-		})
+		return len(without(t.causes(unit), read)) > 0 || len(overlap(doubtedParts, []string{unit})) > 0
 	})
 }
 
-// waive returns the mutants that are compared after all, given that today's tests do all that the suspects do at
-// each site. Of those that only vouched-for tests can kill, that is the likeliest losses: reading and reach
-// agree that there is none, and a test that has lost its teeth loses many.
-func (t *tests) waive(trials []*trial) []*trial {
+// waive returns the mutants that are compared after all. Where reading vouches for all tests that can kill one, and
+// its site is not neglected, only the likeliest are. An input that is gone shows in the reach, and a check that
+// has lost its teeth loses many kills.
+func (t *tests) waive(trials []*trial, neglected map[backend.Slot]bool) []*trial {
 	vouched := t.vouchedFor()
-	if len(vouched) == 0 {
+	if len(vouched) == 0 || !t.pkg.today.canJudge() {
 		return trials
 	}
 	needed := map[*trial]bool{}
@@ -47,7 +77,7 @@ func (t *tests) waive(trials []*trial) []*trial {
 		if _, isListed := rivals[tr]; isListed {
 			continue
 		}
-		if rivals[tr] = tr.rivalsAmong(t.pkg); tr.Changed || needed[tr] {
+		if rivals[tr] = tr.rivalsAmong(t.pkg); tr.Changed || needed[tr] || neglected[tr.slot] {
 			kept = append(kept, tr)
 		} else {
 			spare = append(spare, tr)

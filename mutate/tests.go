@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"github.com/guardian/guardian/internal/run/parallel"
 	"github.com/guardian/guardian/mutate/internal/backend"
@@ -84,10 +85,16 @@ func (t *tests) build(ctx context.Context) (err error) {
 // runBaseline runs some of the built tests, or all, with no mutant on.
 func (t *tests) runBaseline(ctx context.Context, only []string, original func(context.Context, string) (*backend.Binary, error)) (*suite.Suite, error) {
 	p := t.pkg
-	return suite.Start(ctx, suite.Setup{
+	setup := suite.Setup{
 		Runner: p.memory.watch(p.runner, p.settings), Workers: p.Workers, Binary: t.switched, Only: only,
 		Remote: !p.isChanged(), IsOld: t != p.today, Original: original,
-	})
+	}
+	if t == p.old && !p.onlyTestsChanged() {
+		setup.Patience = func(ctx context.Context, spent time.Duration) (time.Duration, error) {
+			return p.patienceWithOld(ctx, only, spent)
+		}
+	}
+	return suite.Start(ctx, setup)
 }
 
 // buildOriginal builds the tests with no switch in the code.

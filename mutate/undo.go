@@ -136,7 +136,7 @@ func (s *session) reverse(fix Fix) (*decls.Reversal, error) {
 			return s.lang.Namespace(other) != s.lang.Namespace(name) || !s.isMutated(other)
 		})...)
 	}
-	today, err := readAll(s.checkout, slices.Compact(slices.Sorted(slices.Values(names))))
+	today, err := readAll(s.checkout, nil, slices.Compact(slices.Sorted(slices.Values(names))))
 	return decls.Reverse(s.lang, fix.Before, fix.After, today), err
 }
 

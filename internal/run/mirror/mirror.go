@@ -74,6 +74,9 @@ func (m *Mirror) Reset(ctx context.Context, edits map[string][]byte) error {
 	}
 	same := func(a, b []byte) bool { return (a == nil) == (b == nil) && bytes.Equal(a, b) }
 	if listing := m.tree.current(); listing != m.listing || !maps.EqualFunc(edits, m.edits, same) {
+		if listing == m.listing && len(stale) == 0 && !m.activity.partial && m.onlyRewrites(edits) {
+			return m.rewrite(edits)
+		}
 		for _, name := range slices.Concat(slices.Collect(maps.Keys(edits)), slices.Collect(maps.Keys(m.edits)), m.listing.postponed) {
 			for name != "." {
 				name = path.Dir(name)
@@ -95,6 +98,36 @@ func (m *Mirror) Reset(ctx context.Context, edits map[string][]byte) error {
 	return m.repair(ctx, slices.Compact(stale), false)
 }
 
+// onlyRewrites reports whether these edits and the last just give other content to files of the checkout.
+func (m *Mirror) onlyRewrites(edits map[string][]byte) bool {
+	for _, some := range []map[string][]byte{edits, m.edits} {
+		for name, content := range some {
+			if original, exists := m.listing.folders[path.Dir(name)][path.Base(name)]; content == nil || !exists || !original.mode.IsRegular() {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// rewrite goes to such edits without a look at other files, since old and new tests take turns in one copy.
+func (m *Mirror) rewrite(edits map[string][]byte) (err error) {
+	defer func() { m.forgetOwnWrites(err) }()
+	names := slices.Concat(slices.Collect(maps.Keys(edits)), slices.Collect(maps.Keys(m.edits)))
+	m.edits, m.folders = edits, m.listing.edited(edits)
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		if err := errors.Join(RemoveAll(m.absolute(name)), create(m.absolute(name), m.folders[path.Dir(name)][path.Base(name)])); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *Mirror) forgetOwnWrites(err error) {
+	m.watcher.read(&activity{})
+	m.activity = activity{partial: err != nil}
+}
+
 func (m *Mirror) absolute(name string) string { return filepath.Join(m.Dir, filepath.FromSlash(name)) }
 
 // lacks reports whether a tripwire stands at a path.
@@ -103,10 +136,7 @@ func (m *Mirror) lacks(name string) bool {
 }
 
 func (m *Mirror) repair(ctx context.Context, dirs []string, deep bool) (err error) {
-	defer func() {
-		m.watcher.read(&activity{}) // Its own writes are no news.
-		m.activity = activity{partial: err != nil}
-	}()
+	defer func() { m.forgetOwnWrites(err) }()
 	if info, err := os.Lstat(m.Dir); err != nil || !sameKind(info, entry{mode: fs.ModeDir}) {
 		if err := errors.Join(RemoveAll(m.Dir), os.MkdirAll(m.Dir, 0o755)); err != nil {
 			return err

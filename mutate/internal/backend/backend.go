@@ -26,6 +26,13 @@ type Checkout struct {
 	Workers int
 }
 
+// Moves describes the base as if the packages that a change moves had been in their new place already.
+type Moves struct {
+	// To gives the new path of each of their files, and Base holds the files in which that differs from the real base.
+	To   map[string]string
+	Base Files
+}
+
 // Backend serves one run in one language. It is safe for concurrent use.
 type Backend interface {
 	Layout
@@ -143,6 +150,8 @@ type Toolchain interface {
 	Complaint(output string) string
 	// MissesInterface reports whether a test failed as it would have failed to compile: on a name or a parameter that is not there.
 	MissesInterface(output string) bool
+	// LacksPackage reports whether it failed for want of a package that would have to be installed.
+	LacksPackage(output string) bool
 }
 
 // Settings are what verdicts depend on where no run shows it.

@@ -122,6 +122,9 @@ func (b *goBackend) asBuildError(err error) error {
 // MissesInterface is false, since such a test does not build.
 func (b *goBackend) MissesInterface(string) bool { return false }
 
+// LacksPackage is false for the same reason.
+func (b *goBackend) LacksPackage(string) bool { return false }
+
 func (b *goBackend) Discard(binary backend.Binary) {
 	_ = os.Remove(binary.Path) // At the latest it goes with the scratch folder.
 }

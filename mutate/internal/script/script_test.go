@@ -158,3 +158,19 @@ func TestMissesInterface(t *testing.T) {
 		}
 	}
 }
+
+func TestLacksPackage(t *testing.T) {
+	for output, want := range map[string]bool{
+		"E   ModuleNotFoundError: No module named 'freezegun'":                true,
+		"E   ModuleNotFoundError: No module named 'shop.fee'":                 false,
+		"E   ImportError: cannot import name 'fee' from 'shop'":               false,
+		"E   Error: Cannot find package '@sinonjs/fake-timers' imported from": true,
+		"E   Cannot find module 'nock' from 'fee.test.js'":                    true,
+		"E   Cannot find module './fee' from 'fee.test.js'":                   false,
+		`E   Error: Failed to resolve import "@/fee" from "fee.test.ts"`:      false,
+	} {
+		if got := open(python, "").LacksPackage(output); got != want {
+			t.Errorf("%q: got %t", output, got)
+		}
+	}
+}

@@ -115,6 +115,15 @@ func (b *scriptBackend) MissesInterface(output string) bool {
 	return missingInterface().MatchString(complaint) && !strings.Contains(complaint, "'NoneType'")
 }
 
+// missingPackage leaves out what a project's own modules look like: a part of a package, a path and an alias.
+var missingPackage = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`No module named '\w+'|(Cannot find (module|package)|Failed to (resolve import|load url)) ['"]?(@?[a-z][\w.-]*)`)
+})
+
+func (b *scriptBackend) LacksPackage(output string) bool {
+	return missingPackage().MatchString(b.Complaint(output))
+}
+
 // worker hands each job to a worker of its project's runner.
 type worker struct {
 	backend  *scriptBackend

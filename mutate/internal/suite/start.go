@@ -18,7 +18,7 @@ const (
 
 func newSuite(setup Setup) *Suite {
 	return &Suite{
-		Setup: setup, baseline: readBaseline(backend.Outcome{}), passedWithout: -1, stackLimit: stackCap, history: newHistory(),
+		Setup: setup, baseline: readBaseline(backend.Outcome{}), passedWithout: -1, limit: baselineLimit, stackLimit: stackCap, history: newHistory(),
 		specs: map[string]bool{}, flaky: map[string]bool{},
 	}
 }
@@ -26,9 +26,12 @@ func newSuite(setup Setup) *Suite {
 // Start runs the tests on unmutated code, leaving out those that fail until the rest pass.
 func Start(ctx context.Context, setup Setup) (*Suite, error) {
 	s := newSuite(setup)
+	if s.Patience != nil {
+		s.limit = firstPatience
+	}
 	var dropped []*backend.Test
 	for unexplained := 0; ; {
-		outcome, err := s.Runner.Run(ctx, s.recording(nil))
+		outcome, err := s.runPatiently(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -51,6 +54,7 @@ func Start(ctx context.Context, setup Setup) (*Suite, error) {
 		}
 		if outcome.End == backend.Passed || explained && s.canKeep(outcome) {
 			s.baseline = readBaseline(outcome, dropped...)
+			s.limit = max(s.limit, s.Allowance())
 			return s, nil
 		}
 		for _, test := range outcome.Tests {
@@ -68,6 +72,21 @@ func Start(ctx context.Context, setup Setup) (*Suite, error) {
 	}
 }
 
+// runPatiently runs the tests again for as long as they are given more time.
+func (s *Suite) runPatiently(ctx context.Context) (backend.Outcome, error) {
+	for {
+		outcome, err := s.Runner.Run(ctx, s.recording(nil))
+		if err != nil || outcome.End != backend.OutOfTime || s.Patience == nil {
+			return outcome, err
+		}
+		limit, err := s.Patience(ctx, s.limit)
+		if limit = min(limit, baselineLimit); err != nil || limit <= s.limit {
+			return outcome, err
+		}
+		s.limit = limit
+	}
+}
+
 // canKeep reports whether a run with failures will do as the baseline. The crash of a test that checks once looks like a normal end.
 func (s *Suite) canKeep(outcome backend.Outcome) bool {
 	return outcome.Finished && outcome.Elapsed > slowSuite &&
@@ -81,7 +100,8 @@ func (s *Suite) diagnoseAll(ctx context.Context, failed []string, seen backend.O
 		case Within(test, s.leftOut(true)...):
 			continue
 		case seen.End == backend.OutOfTime:
-			s.Failing = append(s.Failing, Failure{Test: test, Output: "it did not end within " + baselineLimit.String()})
+			s.Failing = append(s.Failing, Failure{Test: test, Output: "it did not end within " + s.limit.Round(time.Second).String()})
+			s.hanging = append(s.hanging, test)
 		default:
 			// Of parallel tests that were running at a crash, only one is to blame.
 			suspect := len(seen.Interrupted) > 1 && !slices.ContainsFunc(seen.Failed, func(check backend.Check) bool { return check.Test == test })

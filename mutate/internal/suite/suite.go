@@ -34,6 +34,9 @@ type Setup struct {
 	// IsOld is set on tests whose survivors are never reported, and so need no new process as the last word.
 	// They get the short cut of remote tests too.
 	IsOld bool
+	// Patience, if it is set, is asked when the tests have run for a while, and again after the time that it returns. If
+	// that is no more than they have had, those that are running hang.
+	Patience func(ctx context.Context, spent time.Duration) (time.Duration, error)
 	// Original builds the same tests with no switch in the code, to see whether that is why one fails. It
 	// returns nil where the caller knows better.
 	Original func(ctx context.Context, test string) (*backend.Binary, error)
@@ -54,10 +57,14 @@ type Suite struct {
 	*baseline
 	// passedWithout is how many tests were left out when the suite passed as a whole, or -1 if it has not.
 	passedWithout int
+	// limit is the time that a run of unmutated code may take.
+	limit time.Duration
 	// stackLimit is 0 for tests that need more than stackCap.
 	stackLimit uint32
 	// sensitive holds the tests that fail only with the switch compiled in, as a count of allocations may.
 	sensitive []string
+	// hanging holds those of Failing that do not end.
+	hanging []string
 	// specs holds the names that are those of specs.
 	specs map[string]bool
 
@@ -65,6 +72,7 @@ type Suite struct {
 	wholeRuns atomic.Int64
 	sharable  atomic.Int64
 	rehearsed parallel.Once[*rehearsal]
+	wentOn    parallel.Memo[string, backend.Outcome]
 	subsets   parallel.Memo[string, bool]
 	alone     parallel.Memo[*unit, bool]
 	vetted    parallel.Memo[*unit, bool]
@@ -76,8 +84,15 @@ type Suite struct {
 	history  *history
 }
 
-// baselineLimit is the limit of `go test` itself.
-const baselineLimit = 10 * time.Minute
+const (
+	// baselineLimit is the limit of `go test` itself.
+	baselineLimit = 10 * time.Minute
+	// firstPatience is when Setup.Patience is first asked.
+	firstPatience = 8 * time.Second
+)
+
+// Allowance is the time after which tests that take as long as these are taken to hang.
+func (s *Suite) Allowance() time.Duration { return clockLimit(s.elapsed) }
 
 // Broken reports whether the binary fails whichever tests run, so that it can judge nothing.
 func (s *Suite) Broken() bool {
@@ -150,7 +165,7 @@ func (s *Suite) job(only, skip []string) backend.Job {
 	if only == nil {
 		only = s.Only
 	}
-	job := backend.Job{Binary: s.Binary, Timeout: baselineLimit}
+	job := backend.Job{Binary: s.Binary, Timeout: s.limit}
 	job.Only, job.Skip = only, skip
 	job.OnlySpecs, job.SkipSpecs = s.specTexts(only), s.specTexts(skip)
 	for _, name := range only {
@@ -198,14 +213,17 @@ const goOnLimit = 10 * time.Second
 
 // goOn runs some failing tests on past their failures. Not every test can, and then the outcome is not finished.
 func (s *Suite) goOn(ctx context.Context, failing []string) (backend.Outcome, error) {
-	if slices.ContainsFunc(failing, func(test string) bool { return s.specs[test] || s.units[test] != nil && s.units[test].checksOnce }) {
+	if slices.ContainsFunc(failing, func(test string) bool { return s.specs[test] || s.units[test] != nil && s.units[test].checksOnce }) ||
+		len(without(s.hanging, failing)) < len(s.hanging) {
 		return backend.Outcome{}, nil
 	}
-	job := s.job(failing, without(s.leftOut(true), failing))
-	job.Record, job.GoOn, job.Timeout = true, failing, goOnLimit
-	outcome, err := s.Runner.Run(ctx, job)
-	outcome.Finished = outcome.Finished && ranAll(outcome, failing)
-	return outcome, err
+	return s.wentOn.Get(strings.Join(slices.Sorted(slices.Values(failing)), "\n"), func() (backend.Outcome, error) {
+		job := s.job(failing, without(s.leftOut(true), failing))
+		job.Record, job.GoOn, job.Timeout = true, failing, goOnLimit
+		outcome, err := s.Runner.Run(ctx, job)
+		outcome.Finished = outcome.Finished && ranAll(outcome, failing)
+		return outcome, err
+	})
 }
 
 // DoesNoMoreThan reports whether another suite does all that some failing tests do at each site, if they go on. It
@@ -244,7 +262,17 @@ type Results struct{ outcome backend.Outcome }
 
 // RunOnce runs one test of such a binary or, with no name, all.
 func RunOnce(ctx context.Context, runner Runner, binary backend.Binary, test string) (Results, error) {
-	job := backend.Job{Binary: binary, Timeout: baselineLimit}
+	return runOnce(ctx, runner, binary, test, baselineLimit)
+}
+
+// PassesIn reports whether one of the tests passes in another build of them.
+func (s *Suite) PassesIn(ctx context.Context, binary backend.Binary, test string) (bool, error) {
+	results, err := runOnce(ctx, s.Runner, binary, test, s.limit)
+	return results.Of(test) == Passes, err
+}
+
+func runOnce(ctx context.Context, runner Runner, binary backend.Binary, test string, limit time.Duration) (Results, error) {
+	job := backend.Job{Binary: binary, Timeout: limit}
 	if _, text, isBelow := strings.Cut(test, "/"); test != "" {
 		if job.Only = []string{test}; isBelow {
 			job.OnlySpecs = []string{text}

@@ -46,6 +46,8 @@ type piece struct {
 	// shape is the shell with its literals left blank, and literals are those.
 	shape    []byte
 	literals []string
+	// statementEnds holds the length of the shape after each statement of a test.
+	statementEnds []int
 	// mentions and strings are those of the shell.
 	mentions, strings []string
 	cases             []*piece
@@ -138,7 +140,7 @@ func (s *source) piece(decl, node ast.Node, from token.Pos, body *ast.BlockStmt,
 				if at >= 0 && isLoneCheck(decl, body.List[at]) {
 					p.forms[string(part)] = s.formOf(body.List[at])
 				}
-				p.shell, part = append(p.shell, string(part)), nil
+				p.shell, part, p.statementEnds = append(p.shell, string(part)), nil, append(p.statementEnds, len(p.shape))
 			}
 			breaks = breaks[1:]
 			if len(breaks) == 0 {

@@ -15,7 +15,7 @@ func (p *piece) addToShape(t lexeme) {
 }
 
 // ChangedValues counts the literals of a test, and of all that it uses, that the other version gives
-// another value. It is not ok if any of that code differs in more than its literals.
+// another value. It is not ok if any of that code differs in more than its literals, and statements added at its end.
 func (x *Index) ChangedValues(other *Index, name string) (count int, ok bool) {
 	mine, theirs := x.closure(x.Find(name)), other.closure(other.Find(name))
 	// What both versions have is set aside first, so that no edited row is paired with an unedited one.
@@ -29,7 +29,7 @@ func (x *Index) ChangedValues(other *Index, name string) (count int, ok bool) {
 	for _, p := range mine {
 		nearest, fewest := -1, 0
 		for i, q := range theirs {
-			if differing := p.differingLiterals(q); bytes.Equal(p.shape, q.shape) && (nearest < 0 || differing < fewest) {
+			if differing := p.differingLiterals(q); p.hasShapeOf(q) && (nearest < 0 || differing < fewest) {
 				nearest, fewest = i, differing
 			}
 		}
@@ -39,6 +39,10 @@ func (x *Index) ChangedValues(other *Index, name string) (count int, ok bool) {
 		count, theirs = count+fewest, slices.Delete(theirs, nearest, nearest+1)
 	}
 	return count, true
+}
+
+func (p *piece) hasShapeOf(other *piece) bool {
+	return bytes.Equal(p.shape, other.shape) || p.extensible && bytes.HasPrefix(other.shape, p.shape) && slices.Contains(other.statementEnds, len(p.shape))
 }
 
 func (p *piece) differingLiterals(other *piece) (count int) {

@@ -31,3 +31,16 @@ func TestB(t *T) { check(t, 7) }`
 		}
 	}
 }
+
+func TestChangedValuesLooksPastStatementsAtTheEnd(t *testing.T) {
+	before := read("func TestA(t *T) { check(t, 7) }")
+	for body, want := range map[string]string{
+		"check(t, 8); check(t, 9, 10)": "1 true",
+		"prepare(); check(t, 8)":       "0 false",
+		"check(t, 8).Maybe()":          "0 false",
+	} {
+		if got := fmt.Sprint(before.ChangedValues(read("func TestA(t *T) { "+body+" }"), "TestA")); got != want {
+			t.Errorf("%s: got %s, want %s", body, got, want)
+		}
+	}
+}

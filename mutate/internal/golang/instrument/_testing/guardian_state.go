@@ -4,7 +4,6 @@ import (
 	"os"
 	"reflect"
 	"runtime"
-	"strings"
 	"time"
 	"unsafe"
 )
@@ -153,7 +152,7 @@ func (s *guardianState) save(v reflect.Value) {
 			s.follow(v)
 		}
 	case reflect.Func:
-		if !v.IsNil() && guardianMayCapture(runtime.FuncForPC(v.Pointer()).Name()) {
+		if !v.IsNil() && guardianCaptures(v) {
 			s.room = -1
 		}
 	case reflect.Chan, reflect.UnsafePointer:
@@ -225,13 +224,9 @@ func (s *guardianState) fits(size int) bool {
 	return s.room >= 0
 }
 
-// guardianMayCapture is false of the names of declared functions, and of literals outside any function.
-func guardianMayCapture(name string) bool {
-	name = name[strings.LastIndex(name, "/")+1:]
-	_, name, _ = strings.Cut(name, ".")
-	rest := strings.TrimRight(name, "0123456789")
-	if rest == "init.func" || rest == "glob..func" {
-		return false
-	}
-	return strings.Contains(name, ".func") || strings.HasSuffix(name, "-fm") || name == "makeFuncStub" || name == "methodValueCall"
+// guardianCaptures reports whether a function holds variables. One that holds none is not allocated, and so lies in
+// the executable, between its code and its variables.
+func guardianCaptures(function reflect.Value) bool {
+	closure := *(*uintptr)(function.Addr().UnsafePointer())
+	return closure < reflect.ValueOf(guardianIsAlone).Pointer() || closure > uintptr(unsafe.Pointer(&guardian))
 }
