@@ -12,6 +12,7 @@ import (
 	"github.com/guardian/guardian/guard/internal/finding"
 	"github.com/guardian/guardian/guard/internal/shell/script"
 	"github.com/guardian/guardian/guard/internal/workspace"
+	"github.com/guardian/guardian/guard/internal/worktree"
 	"github.com/guardian/guardian/internal/git"
 	"github.com/guardian/guardian/internal/words"
 )
@@ -136,7 +137,15 @@ func (j *judge) lossOf(ctx context.Context, t workspace.File, forced bool) strin
 			}
 		}
 	}
-	return joinLosses(someFiles(tracked, "tracked file"), theirWork(ctx, t.Workspace, theirs))
+	losses := []string{someFiles(tracked, "tracked file"), theirWork(ctx, t.Workspace, theirs)}
+	// Git lists nothing of a work tree that lies in an ignored folder.
+	for _, root := range worktree.Linked(t.Workspace.Repo) {
+		if workspace.IsUnder(t.Abs(), root) && workspace.Exists(filepath.Join(root, ".git")) {
+			linked := j.request.WorkspaceOf(root)
+			losses = append(losses, theirWork(ctx, linked, j.theirsIn(ctx, linked.File("."))))
+		}
+	}
+	return joinLosses(losses...)
 }
 
 // staysDisposable reports whether the known start or end of a path already puts it among files of no value.

@@ -37,7 +37,7 @@ func (j *judge) mayUndoOwnWork(ctx context.Context, dir string) bool {
 }
 
 func (j *judge) restoreLoss(ctx context.Context, restore script.Restore) {
-	if !script.Known(restore.Path) || restore.Resolves {
+	if !script.Known(restore.Path) {
 		return
 	}
 	t := j.locateFile(restore.Path)
@@ -46,7 +46,7 @@ func (j *judge) restoreLoss(ctx context.Context, restore script.Restore) {
 		return
 	}
 	status := statusOf(ctx, t.Workspace)
-	if !status.IsTracked(t.Path) || restore.KeepsStaged && work.IsStaged(status, t.Path) {
+	if !status.IsTracked(t.Path) || restore.Resolves && status.IsUnmerged(t.Path) || restore.KeepsStaged && work.IsStaged(status, t.Path) {
 		return
 	}
 	j.trail.destroy(t.Abs())

@@ -13,6 +13,7 @@ import (
 	"github.com/guardian/guardian/guard/internal/finding"
 	"github.com/guardian/guardian/guard/internal/guardtest"
 	"github.com/guardian/guardian/guard/internal/owner"
+	"github.com/guardian/guardian/internal/git"
 )
 
 // newWorkday has the person's uncommitted work, then a session's start, and then the agent's work.
@@ -79,12 +80,13 @@ func TestThePersonsChangesAreKept(t *testing.T) {
 		"git checkout -f", "git checkout --force merged", "git checkout -f -b other", "git switch --discard-changes merged", "git switch -f merged",
 		"git checkout-index -af", "git read-tree --reset -u HEAD", "git-checkout -- README.md", "git reset --hard", "git checkout merged -- README.md",
 		"git show HEAD:README.md > README.md", "git diff | git apply -R", "git rm -f README.md", "rm README.md",
+		"git checkout --theirs README.md", "git checkout --ours .", "git restore --merge README.md", "yes | git checkout -p",
 		"truncate -s 0 README.md", "git stash && git stash drop", "git stash; git stash clear", "git stash && git stash pop && git restore .",
 	}
 	p.expect(finding.RuleDestructive, discards...)
 	p.expect(finding.RuleDestructive, "git stash -u && git stash drop", "git clean -fd", "git clean -fdX", "cp .env.example .env", "rm .env")
 	p.expect("", "git checkout -f cmd/shop/main.go", "git stash && git checkout -f merged", "git stash -u && git clean -fd",
-		"cp README.md /tmp/readme && git checkout README.md", "git stash -- cmd && git stash drop", "git checkout --theirs README.md")
+		"cp README.md /tmp/readme && git checkout README.md", "git stash -- cmd && git stash drop")
 
 	// An edit of the agent's does not make the file its own. A commit does.
 	p.agentWrites("README.md", "# Shop\n\nA sentence that is not committed.\n\nAnd the agent's.\n")
@@ -109,6 +111,38 @@ func TestOverwritingIsJudgedByWhatIsKept(t *testing.T) {
 	p.expect("", "sed -i s/rates/fees/ notes.txt", "cat > .env <<E\nPORT=9001\nE", "awk 1 notes.txt > /tmp/n && cat /tmp/n > notes.txt",
 		"sort -o notes.txt notes.txt", `x=$(rev < notes.txt); echo "$x" > notes.txt`, "echo 'A sentence that is not committed.' > README.md",
 		"date > debug.py", "date > CHANGELOG.md", "make > server.log", "mv photo.raw photo.old", "rm test.db")
+}
+
+func TestAProgramMayEditThePersonsFileButNotReplaceIt(t *testing.T) {
+	p := newWorkday(t, func(p project) { p.Put("TODO", "Call the bank.\n") })
+	p.expect(finding.RuleDestructive, `python -c "open('TODO', 'w')"`, `python -c "open('notes.txt', 'w')"`, `python -c "open('README.md', mode='wb').write(b'x')"`,
+		`python -c "Path('notes.txt').write_text('')"`, `python -c "os.truncate('notes.txt', 0)"`, `python -c "os.replace('debug.py', 'notes.txt')"`,
+		`python -c "shutil.copy('debug.py', 'notes.txt')"`, `python -c "os.rename('notes.txt', 'n'); os.remove('n')"`,
+		"python - <<E\np = 'notes.txt'\nwith open(p, 'w') as f: f.write('x')\nE", `node -e "fs.writeFileSync('.env', '')"`,
+		`ruby -e "File.write('notes.txt', '')"`, `perl -e "open(F, '>notes.txt')"`, `perl -e 'open(my $f, ">", "notes.txt")'`,
+		`awk 'BEGIN { print "" > "notes.txt" }'`, "sort -o notes.txt debug.py", "uniq debug.py notes.txt", "git diff --output=notes.txt",
+		"find . -fprint notes.txt", "sed -n 'w notes.txt' debug.py", `cd "$(mktemp -d)"; echo hi > notes.txt`)
+	p.expect("", `python -c "open('debug.py', 'w').write('notes.txt')"`, `python -c "open('CHANGELOG.md', 'w')"`, `python -c "open('notes.txt', 'a').write('x')"`,
+		`python -c "s = open('notes.txt').read(); open('notes.txt', 'w').write(s.upper())"`, `python -c "p = Path('notes.txt'); p.write_text(p.read_text().upper())"`,
+		`python -c "rows = load('notes.txt'); open('notes.txt', 'w').writelines(rows)"`, `python -c "open('n', 'w').write(load(sys.argv[1]))" notes.txt`,
+		`python -c "open('README.md', 'w').write('A sentence that is not committed.')"`, `python -c "os.rename('notes.txt', 'ideas.txt')"`,
+		`python -c "shutil.copy('notes.txt', 'n'); open('notes.txt', 'w')"`, `node -e "fs.writeFileSync('notes.txt', 'x', {flag: 'a'})"`,
+		`python -c "[edit(open(p, 'r+')) for p in glob('*.txt')]"`, `perl -e "open(F, '>>notes.txt')"`, `awk 'BEGIN { print "x" >> "notes.txt" }'`,
+		`d=$(mktemp -d) && cd "$d" && echo hi > notes.txt`)
+}
+
+func TestASideOfAConflictMayBeTaken(t *testing.T) {
+	p := newWorkday(t, func(p project) {
+		p.branchWith(p.Git, "other", "CHANGELOG.md")
+		p.Put("CHANGELOG.md", "Stashed.\n")
+		p.Git("stash")
+		p.Git("switch", "-q", "other")
+		if _, err := (git.Repo{Root: p.Root}).Run(t.Context(), "stash", "apply"); err == nil {
+			t.Fatal("the stash applies without a conflict")
+		}
+	})
+	p.expect("", "git checkout --theirs CHANGELOG.md")
+	p.expect(finding.RuleDestructive, "git checkout --theirs .", "git checkout HEAD CHANGELOG.md")
 }
 
 func TestWorkIsLostWithItsLastCopy(t *testing.T) {
@@ -191,7 +225,13 @@ func TestWorktrees(t *testing.T) {
 		p.Git("worktree", "add", "-q", elsewhere+"/used")
 		p.Git("worktree", "add", "-q", elsewhere+"/clean")
 		p.Must(os.WriteFile(elsewhere+"/used/idea.txt", []byte("An idea.\n"), 0o644))
+		p.Put(".git/info/exclude", ".trees\n")
+		p.Git("worktree", "add", "-q", ".trees/busy")
+		p.Git("worktree", "add", "-q", ".trees/idle")
+		p.Put(".trees/busy/idea.txt", "An idea.\n")
 	})
+	p.expect(finding.RuleDestructive, "rm -r .trees", "rm -rf .trees/busy")
+	p.expect("", "rm -rf .trees/idle")
 	p.expect(finding.RuleDestructive, "git worktree remove --force "+elsewhere+"/used", "git worktree remove -f used")
 	p.expect("", "git worktree remove used", "git worktree remove -f clean")
 }

@@ -15,7 +15,7 @@ import (
 
 // overwriteLoss lets an edit of the person's work pass, and refuses to put something else in its place.
 func (j *judge) overwriteLoss(ctx context.Context, write script.Write) {
-	if !script.Known(write.Path) || write.Guessed {
+	if !script.Known(write.Path) || write.Guessed && !write.Unread {
 		return
 	}
 	for _, path := range j.trail.origins(write.Path) {

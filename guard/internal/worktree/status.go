@@ -32,6 +32,11 @@ type Status struct {
 func (s Status) IsStaged(path string) bool   { return s.IsTracked(path) && s.codes[path][0] != '.' }
 func (s Status) IsUnstaged(path string) bool { return !s.IsTracked(path) || s.codes[path][1] != '.' }
 
+// IsUnmerged reports a file with a conflict.
+func (s Status) IsUnmerged(path string) bool {
+	return slices.Contains([]string{"UU", "AA", "DD", "AU", "UA", "DU", "UD"}, s.codes[path])
+}
+
 // IsTracked takes a dirty path.
 func (s Status) IsTracked(path string) bool { return s.codes[path] != "" }
 
@@ -133,4 +138,18 @@ func Between(ctx context.Context, repo git.Repo, from, to string) ([]string, err
 		args = []string{"ls-tree", "-r", "-z", "--name-only", from + to}
 	}
 	return List(ctx, repo, args...)
+}
+
+// Linked lists the roots of the work trees that were added to a repository's main one. It starts no process.
+func Linked(repo git.Repo) (roots []string) {
+	if repo.GitDir == "" {
+		return nil
+	}
+	records, _ := os.ReadDir(filepath.Join(repo.GitDir, "worktrees")) // Most repositories have no such folder.
+	for _, record := range records {
+		if link, err := os.ReadFile(filepath.Join(repo.GitDir, "worktrees", record.Name(), "gitdir")); err == nil {
+			roots = append(roots, git.RealPath(filepath.Dir(strings.TrimSpace(string(link)))))
+		}
+	}
+	return roots
 }

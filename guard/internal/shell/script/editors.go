@@ -31,12 +31,16 @@ func awk(c call) status {
 			return lines
 		})
 	}
+	c.view.name(names...)
 	var printed []string
 	for _, l := range literals(program) {
 		printed = append(printed, l.text)
-		if strings.HasSuffix(l.before, ">") {
+		switch {
+		case strings.HasSuffix(l.before, ">>"):
 			c.write(c.abs(l.text), Unknown)
-		} else if strings.HasSuffix(l.before, "system(") {
+		case strings.HasSuffix(l.before, ">"):
+			c.replace(c.abs(l.text), Unknown)
+		case strings.HasSuffix(l.before, "system("):
 			c.runScript(l.text, nil)
 		}
 	}

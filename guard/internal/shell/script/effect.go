@@ -45,7 +45,8 @@ type Restore struct {
 	Path string
 	// Revision is empty for the present version: that of the index, of HEAD or of a side of a merge.
 	Revision string
-	// KeepsStaged says that what is staged now comes back, and Resolves that a side of a conflict does.
+	// KeepsStaged says that what is staged now comes back, and Resolves that a side of a conflict does,
+	// if the file has one.
 	KeepsStaged, Resolves bool
 }
 

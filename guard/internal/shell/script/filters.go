@@ -106,12 +106,10 @@ func headOrTail(c call) status {
 // sortLines keeps the order, which does not change what happens to the files named.
 func sortLines(c call) status {
 	args := grammar{valued: "-o --output -k --key -t -S -T -f -s -w"}.parse(c.args)
-	outputs := args.values("-o --output")
 	if c.name == "uniq" && len(args.operands) > 1 {
-		outputs = args.operands[1:2]
-	}
-	for _, output := range outputs {
-		c.write(c.abs(output), Unknown)
+		c.writeResults(args.operands[:1], args.operands[1:2])
+	} else {
+		c.writeResults(args.operands, args.values("-o --output"))
 	}
 	understood := len(args.operands) == 0 && len(args.options) == len(args.values("-u -z -r -n -V -k -t -f"))
 	return c.transform(nil, understood, func(text string) string { return text })
@@ -140,9 +138,7 @@ func translate(c call) status {
 
 func decodeBase64(c call) status {
 	args := grammar{valued: "-w -o --output"}.parse(c.args)
-	for _, output := range args.values("-o --output") {
-		c.write(c.abs(output), Unknown)
-	}
+	c.writeResults(args.operands, args.values("-o --output"))
 	return c.transform(args.operands, args.has("-d -D --decode"), func(text string) string {
 		data, err := base64.StdEncoding.DecodeString(text)
 		if err != nil {

@@ -195,7 +195,7 @@ func (f *finder) action(word string) predicate {
 	case "-exec", "-execdir", "-ok", "-okdir":
 		return f.executor(strings.HasSuffix(word, "dir"))
 	case "-fprint", "-fprint0", "-fprintf", "-fls":
-		f.write(f.abs(f.next()), Unknown)
+		f.replace(f.abs(f.next()), Unknown)
 	case "-printf":
 		if end, isName := strings.CutPrefix(f.next(), "%p"); isName && (end == `\n` || end == `\0`) {
 			return f.printer("\n")

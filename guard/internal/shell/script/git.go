@@ -132,7 +132,7 @@ func gitCheckout(c call) status {
 		revision, paths = "", args.operands
 	}
 	c.restore(Restore{Revision: revision, KeepsStaged: revision == "", Resolves: args.has(conflictOptions)}, paths)
-	if !namesPaths && (args.has("-f") || args.abbreviates("--force") || args.abbreviates("--discard-changes")) {
+	if !namesPaths && (args.has("-f -p --patch") || args.abbreviates("--force") || args.abbreviates("--discard-changes")) {
 		c.restore(Restore{}, []string{":/"})
 	}
 	return undecided

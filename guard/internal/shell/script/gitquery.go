@@ -75,9 +75,7 @@ func (sh *shell) differing(revision string, pathspecs []string) []string {
 // gitQuery prints what a reading subcommand would, for those whose output feeds other commands.
 func gitQuery(c call) status {
 	args := grammar{valued: "--output"}.parse(c.args)
-	if output := args.value("--output"); output != "" {
-		c.write(c.abs(output), Unknown)
-	}
+	c.writeResults(nil, args.values("--output"))
 	if c.out == nil {
 		return undecided
 	}

@@ -9,12 +9,14 @@ import (
 
 // Calls are told by their names alone, the same in every language.
 const (
-	writingCalls = `write write_text write_bytes writelines writeFile writeFileSync writeTextFile writeTextFileSync
-		appendFile appendFileSync createWriteStream outputFile outputFileSync file_put_contents binwrite truncate
-		truncateSync copy copy2 copyfile copyFile copyFileSync cp cpSync symlink symlinkSync inplace
-		O_WRONLY O_RDWR O_TRUNC`
-	removingCalls = `remove removeSync unlink unlinkSync rm rmSync rm_f rm_r rm_rf rmtree remove_tree rmdirSync
-		rename renameSync move mv delete`
+	writingCalls = overwritingCalls + " " + copyingCalls + ` write_text write_bytes writelines appendFile appendFileSync
+		symlink symlinkSync inplace O_WRONLY O_RDWR O_TRUNC`
+	removingCalls = movingCalls + " remove removeSync unlink unlinkSync rm rmSync rm_f rm_r rm_rf rmtree remove_tree rmdirSync delete"
+	// overwritingCalls drop all that the file in their first argument holds.
+	overwritingCalls = `write binwrite writeFile writeFileSync writeTextFile writeTextFileSync createWriteStream
+		outputFile outputFileSync file_put_contents truncate truncateSync`
+	copyingCalls  = "copy copy2 copyfile copyFile copyFileSync cp cpSync"
+	movingCalls   = "rename renameSync move mv"
 	startingCalls = "system exec execSync execFileSync spawn spawnSync popen Popen run call check_call check_output shell_exec"
 	// readingCalls take a file's name without changing the file, or take text that is no name.
 	readingCalls = `readFile readFileSync readTextFile readTextFileSync createReadStream file_get_contents read readlines
@@ -53,7 +55,13 @@ func (c call) inline(code string, args []string) status {
 			p.variables[name] = l.text
 		}
 	}
-	c.view.name(texts...)
+	// Wherever else a name stands, its file may be read, and what is written may be an edit of it.
+	c.view.name(args...)
+	for i, text := range texts {
+		if !p.onlyOverwrites(i) {
+			c.view.name(strings.TrimLeft(text, "<>+ "))
+		}
+	}
 	p.content = Unknown + strings.Join(texts, "\n") + Unknown
 	writes := p.calls(writingCalls) || p.calls(removingCalls) || slices.ContainsFunc(p.literals, literal.isWriteMode)
 	for i := 0; i < len(p.literals) && c.spend(1, 0); i++ {
@@ -66,6 +74,9 @@ func (c call) inline(code string, args []string) status {
 			i += p.start(p.literals[i:]) - 1
 		case l.callee() == "Path" && strings.HasPrefix(l.after, ").replace("):
 			c.emit(Delete{Path: c.abs(l.text), To: Unknown})
+		case p.isTransfer(i):
+			p.transfer(l, p.literals[i+1])
+			i++
 		case writes:
 			p.mention(i)
 		}
@@ -99,9 +110,36 @@ func (p inlineProgram) start(found []literal) int {
 	return len(argv)
 }
 
+// isTransfer reports a call that copies or moves an existing file, with the literals at i and i+1 as its arguments.
+func (p inlineProgram) isTransfer(i int) bool {
+	from := p.literals[i]
+	return listed(copyingCalls+" "+movingCalls, from.callee()) && i+1 < len(p.literals) && p.literals[i+1].before == "," &&
+		strings.HasPrefix(p.literals[i+1].after, ")") && p.view.kind(p.abs(from.text)) != missing
+}
+
+func (p inlineProgram) transfer(from, to literal) {
+	program := "cp"
+	if listed(movingCalls, from.callee()) {
+		program = "mv"
+	}
+	p.fork().run([]string{program, "--", from.text, to.text}, streams{})
+}
+
+// onlyOverwrites reports whether each use of the literal at i drops what the file of that name holds.
+func (p inlineProgram) onlyOverwrites(i int) bool {
+	l := p.literals[i].unwrapped()
+	if i > 0 && l.before == "," && (p.literals[i-1].text == ">" || p.isTransfer(i-1)) {
+		return true
+	}
+	return !slices.ContainsFunc(p.places(l), func(place literal) bool { return !place.isOverwritten() })
+}
+
 // mention reports what the literal at i may do to a file, in a program that writes.
 func (p inlineProgram) mention(i int) {
 	l, name := p.literals[i].unwrapped(), p.pathAt(i)
+	if name != l.text {
+		p.view.name(name)
+	}
 	places := p.places(l)
 	switch removal := slices.IndexFunc(places, literal.isRemoved); {
 	case !slices.ContainsFunc(places, func(place literal) bool { return !place.onlyRead() }):
@@ -120,10 +158,11 @@ func (p inlineProgram) mention(i int) {
 		}
 		for _, match := range p.globbed([]string{name}) {
 			if !p.skips(match) {
+				p.view.name(match)
 				p.guess(match)
 			}
 		}
-	case strings.ContainsAny(name, "./"+Unknown):
+	case strings.ContainsAny(name, "./"+Unknown) || p.onlyOverwrites(i):
 		// Perl puts the mode before the name.
 		p.guess(strings.TrimLeft(name, ">+ "))
 	}
@@ -189,6 +228,6 @@ func (p inlineProgram) guess(name string) {
 		return
 	}
 	if path := p.abs(name); !p.isFolder(path) {
-		p.emit(Write{Path: path, Content: p.content, Guessed: true})
+		p.emit(Write{Path: path, Content: p.content, Guessed: true, Unread: p.view.isUnread(path)})
 	}
 }

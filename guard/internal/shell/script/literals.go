@@ -100,10 +100,9 @@ func (l literal) method() string {
 
 // onlyRead reports whether the place where a name stands leaves its file as it is.
 func (l literal) onlyRead() bool {
-	const maxArguments = 200
 	callee, method := l.callee(), l.method()
 	if callee == "open" || method == "open" {
-		arguments, _, _ := strings.Cut(strings.TrimPrefix(l.after[:min(len(l.after), maxArguments)], ".open"), ")")
+		arguments := l.laterArguments()
 		given := literals(arguments)
 		return !l.isWriteMode() && !slices.ContainsFunc(given, func(mode literal) bool { return mode.isWriteMode() || listed("w wb a", mode.text) }) &&
 			(len(given) > 0 || strings.Trim(arguments, "( ") == "")
@@ -112,6 +111,29 @@ func (l literal) onlyRead() bool {
 	return method == "" && listed(readingCalls, callee) && (callee != "write" || !isFirst) ||
 		strings.HasPrefix(method, "read") || listed("exists is_file stat", method) || strings.HasPrefix(l.after, ").read") ||
 		(strings.HasPrefix(callee, "copy") || listed("cp cpSync", callee)) && isFirst
+}
+
+// isOverwritten reports whether the place where a name stands drops all that its file holds.
+func (l literal) isOverwritten() bool {
+	arguments := l.laterArguments()
+	switch callee, method := l.callee(), l.method(); {
+	case l.isWriteMode() && strings.HasPrefix(l.text, ">"): // Perl puts the mode before the name.
+		return !strings.HasPrefix(l.text, ">>")
+	case callee == "open" || method == "open":
+		return slices.ContainsFunc(literals(arguments), func(mode literal) bool { return listed("w wb wt w+ wb+", mode.text) })
+	case method != "":
+		return listed("write_text write_bytes", method)
+	default:
+		mayAppend := strings.Contains(arguments, "APPEND") || strings.Contains(arguments, "flag") || strings.Contains(arguments, "mode:")
+		return listed(overwritingCalls, callee) && !mayAppend && (callee != "write" || strings.HasPrefix(arguments, ","))
+	}
+}
+
+// laterArguments is the code from the literal to the end of its call, or of a call of open on it.
+func (l literal) laterArguments() string {
+	const maxArguments = 200
+	arguments, _, _ := strings.Cut(strings.TrimPrefix(l.after[:min(len(l.after), maxArguments)], ".open"), ")")
+	return arguments
 }
 
 // uses returns the places where a variable stands in the code after it was given the literal.

@@ -22,7 +22,7 @@ type Plan struct {
 	// Effects are in the order in which they would happen. Those under a condition that cannot be
 	// decided are included.
 	Effects []Effect
-	// IfMisplaced lists what else it deletes or discards if a `mktemp` or a `cd` fails, and it goes on
+	// IfMisplaced lists what else it overwrites, deletes or discards if a `mktemp` or a `cd` fails, and it goes on
 	// in the wrong folder.
 	IfMisplaced []Effect
 	// IfCommitFails is Effects for the case that git refuses to commit, as a hook can make it.
@@ -84,7 +84,7 @@ func (p *pass) again(command string, with mishap) []Effect {
 func (p *pass) lossesIfMisplaced(command string) (losses []Effect) {
 	for _, effect := range p.again(command, wrongFolder) {
 		switch effect.(type) {
-		case Delete, Restore, HardReset, Clean:
+		case Write, Delete, Restore, HardReset, Clean:
 			if !p.seen[effect] {
 				losses = append(losses, effect)
 			}

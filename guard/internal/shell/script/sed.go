@@ -24,9 +24,7 @@ func sed(c call) status {
 	if program.unclear || slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, Unknown) }) {
 		c.mayChangeAnything()
 	}
-	for _, name := range program.outputs {
-		c.write(c.abs(name), Unknown)
-	}
+	c.writeResults(names, program.outputs)
 	switch {
 	case args.has("-i -I") || args.abbreviates("--in-place"):
 		c.editEach(names, program)

@@ -37,9 +37,7 @@ func (c call) writeOutputs() {
 	}
 	w := writers[at]
 	args := grammar{valued: w.valued}.parse(c.args)
-	for _, name := range args.values(w.outputs) {
-		c.replace(c.abs(name), Unknown)
-	}
+	c.writeResults(nil, args.values(w.outputs))
 	if !w.changes || w.when != "" && !args.has(w.when) || w.and != "" && !args.has(w.and) || args.has(w.unless) {
 		return
 	}
@@ -54,5 +52,15 @@ func (c call) writeOutputs() {
 		default:
 			c.write(c.abs(name), Unknown)
 		}
+	}
+}
+
+// writeResults is for a program that reads some files, and gives others a content that only running would tell.
+func (c call) writeResults(inputs, outputs []string) {
+	if len(outputs) > 0 {
+		c.view.name(inputs...)
+	}
+	for _, name := range outputs {
+		c.replace(c.abs(name), Unknown)
 	}
 }
