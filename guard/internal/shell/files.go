@@ -138,6 +138,9 @@ func (j *judge) startsHookManager(ctx context.Context, t workspace.File) bool {
 
 // relocate proposes a move, or a deletion where the file leaves the project's files.
 func (j *judge) relocate(t workspace.File, to string) {
+	if to != "" && j.isIntermediate(t) {
+		return // The write at its new place tells what it holds.
+	}
 	if to != "" && script.Known(to) {
 		if target := j.locateFile(to); target.Workspace == t.Workspace && !hasName(target.Path, isCache) && target.Role() != workspace.GuardFile {
 			j.propose(hook.Edit{Path: t.Abs(), MoveTo: to}, t, target)
@@ -147,6 +150,12 @@ func (j *judge) relocate(t workspace.File, to string) {
 	}
 	j.written[t.Abs()] = true
 	j.propose(hook.Edit{Path: t.Abs(), Delete: true}, t)
+}
+
+// isIntermediate reports an unprotected file that the command has written, and whose content no proposed edit holds.
+func (j *judge) isIntermediate(t workspace.File) bool {
+	return j.written[t.Abs()] && t.Role() == workspace.Unprotected &&
+		!slices.ContainsFunc(j.edits, func(edit hook.Edit) bool { return edit.Path == t.Abs() || edit.MoveTo == t.Abs() })
 }
 
 // settingsIn finds the host settings in a folder, which git often ignores.

@@ -106,6 +106,19 @@ func TestShellEditsOfSourceAreJudgedByTheirResult(t *testing.T) {
 	}
 }
 
+func TestAnEditThroughATemporaryFileIsJudgedByItsResult(t *testing.T) {
+	p := newShellProject(t)
+	const test = "tests/test_stock.py"
+	p.expect("", "sed s/test_pick/test_picking/ "+test+" > t.tmp && mv t.tmp "+test, "mv "+test+" t.tmp && mv t.tmp "+test)
+	p.expect(finding.RuleShellEdit, "awk -f tidy.awk "+test+" > t.tmp && mv t.tmp "+test)
+	const cheat = "sed s/45/46/ " + test + " > t.tmp && mv t.tmp " + test
+	p.expect("expected-changed", cheat)
+	intact, err := os.ReadFile(p.Path(test))
+	p.Must(err)
+	p.Put("t.tmp", string(intact))
+	p.expect("expected-changed", cheat)
+}
+
 func TestShellUnderOtherPolicies(t *testing.T) {
 	p := newShellProject(t)
 	p.Put("guardian.yaml", "guard: {mode: lock}")
