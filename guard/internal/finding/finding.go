@@ -109,7 +109,7 @@ func Advice(findings []report.Finding) string {
 	var fixes []string
 	for _, f := range findings {
 		fix := f.Fix
-		if isAboutTests(f) {
+		if isAboutTests(f) && !isAboutNewCheck(f) {
 			fix = fixTheCode
 		}
 		if fix != "" && !slices.Contains(fixes, fix) {

@@ -22,9 +22,11 @@ func TestListIsBounded(t *testing.T) {
 func TestAdviceSaysEachThingOnce(t *testing.T) {
 	changed := report.Finding{Check: report.CheckStatic, Before: "a", After: "b", Fix: "for a reader of reports"}
 	removed := report.Finding{Check: report.CheckStatic, Before: "a"}
+	hollow := report.Finding{Check: report.CheckStatic, After: "assert True", Fix: "Make the check real."}
 	locked := New(RuleLocked, "a.py", "m", FixLocked)
 	for want, findings := range map[string][]report.Finding{
 		fixTheCode:                      {changed, changed},
+		hollow.Fix + "\n" + fixTheCode:  {hollow, changed},
 		FixLocked + "\n" + fixTheCode:   {locked, changed, locked},
 		fixTheCode + "\n" + moveInOrder: {removed, changed},
 	} {

@@ -60,6 +60,11 @@ func isAboutTests(f report.Finding) bool {
 	return f.Check != checkGuard && !catalog.IsOverfitting(f.Rule)
 }
 
+// isAboutNewCheck reports a fault in what a change adds, such as a check that cannot fail. The code is not at fault there.
+func isAboutNewCheck(f report.Finding) bool {
+	return f.Outcome == "" && f.Before == "" && f.After != ""
+}
+
 // mayFollowCode reports a finding that a rename, move or deletion in the code could explain.
 func mayFollowCode(f report.Finding) bool {
 	return f.Outcome == report.Removed || f.Outcome == report.Rewritten && f.Check == report.CheckStatic && !f.ExpectsOther && f.Evidence == ""
