@@ -1,12 +1,15 @@
 package edits
 
 import (
+	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/guardian/guardian/guard/hook"
 	"github.com/guardian/guardian/guard/internal/finding"
 	"github.com/guardian/guardian/guard/internal/guardtest"
+	"github.com/guardian/guardian/guard/internal/owner"
 )
 
 const (
@@ -55,6 +58,51 @@ func TestAReturnToHeadPasses(t *testing.T) {
 	if write(p, "test_a.py", oneCheck+"# more\n") || !write(p, "test_a.py", oneCheck) {
 		t.Error("the person's uncommitted check may go only by a return to the committed text")
 	}
+}
+
+func TestAReturnToHeadPassesWhateverMadeTheFileDiffer(t *testing.T) {
+	later := time.Now().Add(time.Minute) // The clock of a file system may lag.
+	for name, steps := range map[string]struct{ person, agent func(guardtest.Project) }{
+		"the person's edit": {person: func(p guardtest.Project) { p.Put("test_a.py", twoChecks) }},
+		"a command's edit": {agent: func(p guardtest.Project) {
+			p.Put("test_a.py", twoChecks)
+			p.Must(os.Chtimes(p.Path("test_a.py"), later, later))
+		}},
+		"a reset": {
+			person: func(p guardtest.Project) { p.Put("test_a.py", twoChecks); p.Git("commit", "-qam", "more") },
+			agent: func(p guardtest.Project) {
+				p.Git("reset", "-q", "HEAD~")
+				p.Must(os.Chtimes(p.Path(".git/logs/HEAD"), later, later))
+			},
+		},
+	} {
+		p := guardtest.NewRepo(t, map[string]string{"test_a.py": oneCheck})
+		if steps.person != nil {
+			steps.person(p)
+		}
+		startSession(p)
+		if steps.agent != nil {
+			steps.agent(p)
+		}
+		if !write(p, "test_a.py", oneCheck) {
+			t.Errorf("it is refused after %s", name)
+		}
+	}
+}
+
+func TestGitIsNotAskedAboutAFileThatIsAsCommitted(t *testing.T) {
+	p := guardtest.NewRepo(t, map[string]string{"test_a.py": oneCheck})
+	startSession(p)
+	w := p.Open(hook.Event{})
+	if asked := differingFromHead(w, Preview(p.Context(), w.Request, []hook.Edit{hook.Write("test_a.py", "")})); len(asked) > 0 {
+		t.Errorf("git is asked about %s", asked[0].Path)
+	}
+}
+
+func startSession(p guardtest.Project) {
+	w := p.Open(hook.Event{})
+	owner.StartSession(p.Context(), w)
+	w.Commit()
 }
 
 func TestACheckMayGoOnceItHasMoved(t *testing.T) {

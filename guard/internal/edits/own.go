@@ -68,7 +68,7 @@ func earlierVersions(w *workspace.Workspace, changes []*workspace.Change) conten
 		if err != nil {
 			return nil
 		}
-		differs = true
+		differs = differs || !workspace.Same(earlier[c.Path], c.Before)
 	}
 	if !differs {
 		return nil

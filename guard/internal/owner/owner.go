@@ -5,6 +5,7 @@ package owner
 import (
 	"context"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -99,6 +100,13 @@ func (k *Work) Had(path string) bool {
 // MayHold is Holds without asking git: it also holds for a file that is as committed.
 func (k *Work) MayHold(path string) bool {
 	return k.wroteLast(k.w.File(path)) || k.Had(path) && workspace.Exists(k.w.File(path).Abs())
+}
+
+// IsAsCommitted tells, without asking git, a file that was clean when the agent took over, and that
+// neither it nor a move of HEAD has changed since. Where that cannot be told, it is false.
+func (k *Work) IsAsCommitted(path string) bool {
+	headMoved, err := os.Stat(filepath.Join(k.w.Repo.GitDir, "logs", "HEAD"))
+	return k.Noted && !k.Had(path) && k.wroteLast(k.w.File(path)) && err == nil && k.IsTheirTime(headMoved.ModTime())
 }
 
 // Holds reports whether a file that differs from HEAD holds work of the person's.
