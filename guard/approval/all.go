@@ -10,26 +10,7 @@ import (
 	"github.com/guardian/guardian/guard/internal/finding"
 	"github.com/guardian/guardian/guard/internal/lists"
 	"github.com/guardian/guardian/guard/state"
-	"github.com/guardian/guardian/internal/words"
 )
-
-// Answer is the person's `allow`, with its flags.
-type Answer struct {
-	// File, if it is not empty, must be one that a refusal is about.
-	File      string
-	Task, All bool
-}
-
-// Give carries the answer out, and says so.
-func (q Queue) Give(ctx context.Context, answer Answer) (string, error) {
-	switch {
-	case answer.All:
-		return q.allowAll(ctx, answer)
-	case answer.Task:
-		return q.AllowTask(ctx, answer.File)
-	}
-	return q.Allow(ctx, answer.File)
-}
 
 // allowAll is Allow for each refusal that waits. It covers no call that the agent has not tried yet.
 func (q Queue) allowAll(ctx context.Context, answer Answer) (text string, err error) {
@@ -59,11 +40,4 @@ func (q Queue) allowAll(ctx context.Context, answer Answer) (text string, err er
 		return nil
 	})
 	return text, err
-}
-
-func stillWaiting(tx *state.Tx) string {
-	if len(tx.Waiting) == 0 {
-		return ""
-	}
-	return " Not allowed: " + words.Count(len(tx.Waiting), "earlier refusal") + ", which `guardian status` shows."
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/guardian/guardian/guard/internal/workspace"
 	"github.com/guardian/guardian/guard/state"
 	"github.com/guardian/guardian/internal/git"
+	"github.com/guardian/guardian/internal/words"
 )
 
 var errNothingPending = errors.New("no refusal is pending; `guardian log` lists past decisions")
@@ -100,4 +101,11 @@ func subjectText(refusal state.Refusal) string {
 		return "the command `" + finding.Quote(refusal.Command) + "`"
 	}
 	return "the change of " + finding.Quote(strings.Join(refusal.Paths(), ", "))
+}
+
+func stillWaiting(tx *state.Tx) string {
+	if len(tx.Waiting) == 0 {
+		return ""
+	}
+	return " Not allowed: " + words.Count(len(tx.Waiting), "earlier refusal") + ", which `guardian status` shows."
 }

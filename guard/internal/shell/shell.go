@@ -152,7 +152,8 @@ func (j *judge) workspaceOf(dir string) *workspace.Workspace {
 	return j.request.Home()
 }
 
-// effect judges what the command does to tests and to Guardian itself.
+// effect judges what the command does to tests and to Guardian itself. What it does to a path that
+// only running would tell is left to the audit.
 func (j *judge) effect(ctx context.Context, effect script.Effect) {
 	switch effect := effect.(type) {
 	case script.Write:

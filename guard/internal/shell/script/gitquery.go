@@ -143,21 +143,3 @@ const (
 	listOptions = "-z -c --cached -o --others -m --modified -d --deleted -i --ignored --exclude-standard --full-name"
 	diffOptions = "-z --name-only --cached --staged --diff-filter --relative --no-renames"
 )
-
-func (a arguments) only(names string) bool { return len(a.values(names)) == len(a.options) }
-
-// optionWords writes the options out again, one a word.
-func (a arguments) optionWords() []string {
-	var words []string
-	for _, o := range a.options {
-		words = append(words, strings.TrimSuffix(o.name+"="+o.value, "="))
-	}
-	return words
-}
-
-func (a arguments) revisionsAndPaths() []string {
-	if a.dashes < 0 {
-		return a.operands
-	}
-	return slices.Insert(slices.Clone(a.operands), a.dashes, "--")
-}

@@ -116,3 +116,21 @@ func shift(words []string) (string, []string) {
 	}
 	return words[0], words[1:]
 }
+
+func (a arguments) only(names string) bool { return len(a.values(names)) == len(a.options) }
+
+// optionWords writes the options out again, one a word.
+func (a arguments) optionWords() []string {
+	var words []string
+	for _, o := range a.options {
+		words = append(words, strings.TrimSuffix(o.name+"="+o.value, "="))
+	}
+	return words
+}
+
+func (a arguments) revisionsAndPaths() []string {
+	if a.dashes < 0 {
+		return a.operands
+	}
+	return slices.Insert(slices.Clone(a.operands), a.dashes, "--")
+}
