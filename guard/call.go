@@ -76,7 +76,7 @@ func afterTool(ctx context.Context, r *workspace.Request) (verdict hook.Verdict)
 		}
 	}
 	for _, w := range all {
-		for _, c := range decision.TakeYes(ctx, w) {
+		for _, c := range decision.AcceptAsked(ctx, w) {
 			edits.Record(ctx, c, true)
 		}
 		verdict = verdict.Join(audit.After(ctx, w))

@@ -69,11 +69,9 @@ func stop(ctx context.Context, r *workspace.Request) hook.Verdict {
 	reason := reasonToGoOn(ctx, r)
 	once.Mark(ctx, reason != "")
 	project.Commit()
-	if reason == "" {
-		endTurn(ctx, r)
-	}
 	switch {
 	case reason == "":
+		endTurn(ctx, r)
 		return hook.Verdict{}
 	case err != nil && r.Event.Continued:
 		// With no state to count attempts in, a second refusal could go on for ever.

@@ -12,7 +12,7 @@ import (
 	"github.com/guardian/guardian/guard/state"
 )
 
-// allowAll is Allow for each refusal that waits. It covers no call that the agent has not tried yet.
+// allowAll is allow for each refusal that waits. It covers no call that the agent has not tried yet.
 func (q Queue) allowAll(ctx context.Context, answer Answer) (text string, err error) {
 	err = q.answerAny(ctx, func(tx *state.Tx, place state.Place) error {
 		isMeant := func(r state.Refusal) bool {

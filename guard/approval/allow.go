@@ -30,14 +30,14 @@ func (q Queue) Give(ctx context.Context, answer Answer) (string, error) {
 	case answer.All:
 		return q.allowAll(ctx, answer)
 	case answer.Task:
-		return q.AllowTask(ctx, answer.File)
+		return q.allowTask(ctx, answer.File)
 	}
-	return q.Allow(ctx, answer.File)
+	return q.allow(ctx, answer.File)
 }
 
-// Allow lets the latest refused call through once, and says so. A file that is not empty must be
+// allow lets the latest refused call through once, and says so. A file that is not empty must be
 // one of those that the refusal is about.
-func (q Queue) Allow(ctx context.Context, file string) (text string, err error) {
+func (q Queue) allow(ctx context.Context, file string) (text string, err error) {
 	err = q.answer(ctx, func(tx *state.Tx, place state.Place) error {
 		allowed := *tx.Refusal
 		tx.Refusal = nil

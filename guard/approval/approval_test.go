@@ -39,13 +39,13 @@ func TestAllowNeedsTheRightSessionAndFile(t *testing.T) {
 	p, q := refused(t, false)
 	other, err := Open(p.Root, "other")
 	p.Must(err)
-	if _, err := other.Allow(t.Context(), ""); !errors.Is(err, errNothingPending) {
+	if _, err := other.Give(t.Context(), Answer{File: ""}); !errors.Is(err, errNothingPending) {
 		t.Errorf("from another session: %v", err)
 	}
-	if _, err := q.Allow(t.Context(), "c.py"); err == nil || isAllowed(p, "tests/a.py") {
+	if _, err := q.Give(t.Context(), Answer{File: "c.py"}); err == nil || isAllowed(p, "tests/a.py") {
 		t.Errorf("for another file: %v", err)
 	}
-	if _, err := q.Allow(t.Context(), "a.py"); err != nil || !isAllowed(p, "tests/a.py") || !isAllowed(p, "tests/b.py") {
+	if _, err := q.Give(t.Context(), Answer{File: "a.py"}); err != nil || !isAllowed(p, "tests/a.py") || !isAllowed(p, "tests/b.py") {
 		t.Errorf("the whole call is not allowed: %v", err)
 	}
 	if text, err := q.Dismiss(t.Context()); err != nil || isAllowed(p, "tests/a.py") {
@@ -55,7 +55,7 @@ func TestAllowNeedsTheRightSessionAndFile(t *testing.T) {
 
 func TestDamageIsAllowedFileByFile(t *testing.T) {
 	p, q := refused(t, true)
-	_, err := q.Allow(t.Context(), "a.py")
+	_, err := q.Give(t.Context(), Answer{File: "a.py"})
 	p.Must(err)
 	status, err := q.Status()
 	p.Must(err)

@@ -7,9 +7,9 @@ import (
 	"github.com/guardian/guardian/guard/state"
 )
 
-// AllowTask answers the latest refusal by allowing the intended change that it is part of, in its
-// session and work tree, and says so. The file is as for Allow.
-func (q Queue) AllowTask(ctx context.Context, file string) (text string, err error) {
+// allowTask answers the latest refusal by allowing the intended change that it is part of, in its
+// session and work tree, and says so. The file is as for allow.
+func (q Queue) allowTask(ctx context.Context, file string) (text string, err error) {
 	err = q.answer(ctx, func(tx *state.Tx, place state.Place) error {
 		refusal := *tx.Refusal
 		if _, err := q.match(file, refusal, place); err != nil {

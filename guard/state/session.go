@@ -85,8 +85,8 @@ type Watch struct {
 	Allowed    bool `json:"allowed,omitempty"`
 	// Ran says that the host has reported its result. One that the person was asked about may never run.
 	Ran bool `json:"ran,omitempty"`
-	// Owed says that it has run, so that its audit is made up for if that does not finish.
-	Owed bool `json:"owed,omitempty"`
+	// Overdue says that it has run and is not audited yet. If that lasts, the end of the turn audits it.
+	Overdue bool `json:"owed,omitempty"`
 	// Since is when it began, if git was too slow to list the uncommitted files, and Before has only HEAD.
 	Since time.Time `json:"since,omitzero"`
 }

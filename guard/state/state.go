@@ -21,8 +21,8 @@ type State struct {
 	Sessions []*Session `json:"sessions,omitempty"`
 	// Handled lists the latest events that had an effect, so that a second hook does not repeat it.
 	Handled []Handled `json:"handled,omitempty"`
-	// Spare holds blobs that nothing needs now, but that the next command is likely to.
-	Spare []Blob `json:"spare,omitempty"`
+	// Cached holds blobs that nothing needs now, but that the next command is likely to.
+	Cached []Blob `json:"spare,omitempty"`
 }
 
 // Handled is an event that one hook has answered.
@@ -108,6 +108,6 @@ func (s *State) usedBlobs() map[Blob]bool {
 	for _, due := range s.Due {
 		use(due.Content)
 	}
-	use(s.Spare...)
+	use(s.Cached...)
 	return used
 }

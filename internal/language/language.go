@@ -38,6 +38,9 @@ type conventions struct {
 	// tests holds globs for the names of tests, without their extension. Those in testsInFolder
 	// count only in a folder of tests, and those in notTests never.
 	tests, testsInFolder, notTests string
+	// newTest gives the usual names for a test of the file *, if that is not *Test. support lists, in lower
+	// case, the files that set a project up or describe it.
+	newTest, support string
 	// These two are needed to screen a file without parsing it. hashComments is set if # starts a comment,
 	// and endsWithValue if a function gives its last expression.
 	hashComments, endsWithValue bool
@@ -52,17 +55,17 @@ const (
 )
 
 var all = []conventions{
-	{language: Go, extensions: ".go", notTests: "*.test.* *.spec.* *.test *.spec"},
-	{language: JavaScript, extensions: ".js .jsx .mjs .cjs", tests: scriptTests},
-	{language: TypeScript, family: JavaScript, extensions: ".ts .tsx .mts .cts", tests: scriptTests},
-	{language: Python, extensions: ".py", tests: pythonTests, hashComments: true},
+	{language: Go, extensions: ".go", notTests: "*.test.* *.spec.* *.test *.spec", newTest: "*_test", support: "doc.go"},
+	{language: JavaScript, extensions: ".js .jsx .mjs .cjs", tests: scriptTests, newTest: "*.test"},
+	{language: TypeScript, family: JavaScript, extensions: ".ts .tsx .mts .cts", tests: scriptTests, newTest: "*.test"},
+	{language: Python, extensions: ".py", tests: pythonTests, hashComments: true, newTest: "test_*", support: "setup.py conftest.py noxfile.py manage.py settings.py"},
 	{language: Notebook, family: Python, extensions: ".ipynb", tests: pythonTests},
 	{language: Java, extensions: ".java", tests: classTests, testsInFolder: classSpecs},
 	{language: Kotlin, family: Java, extensions: ".kt .kts", tests: classTests, testsInFolder: classSpecs, endsWithValue: true},
-	{language: CSharp, extensions: ".cs", tests: classTests, testsInFolder: classSpecs},
-	{language: Ruby, extensions: ".rb", tests: "test_* *_spec", notTests: "test_helper", hashComments: true, endsWithValue: true},
-	{language: Rust, extensions: ".rs", tests: "tests *_tests", endsWithValue: true},
-	{language: Swift, extensions: ".swift", tests: classTests, testsInFolder: classSpecs, endsWithValue: true},
+	{language: CSharp, extensions: ".cs", tests: classTests, testsInFolder: classSpecs, newTest: "*Tests"},
+	{language: Ruby, extensions: ".rb", tests: "test_* *_spec", notTests: "test_helper", hashComments: true, endsWithValue: true, newTest: "*_spec *_test"},
+	{language: Rust, extensions: ".rs", tests: "tests *_tests", endsWithValue: true, support: "build.rs"},
+	{language: Swift, extensions: ".swift", tests: classTests, testsInFolder: classSpecs, endsWithValue: true, newTest: "*Tests", support: "package.swift"},
 	{language: PHP, extensions: ".php", tests: classTests, testsInFolder: classSpecs},
 	{
 		language: Other, tests: classTests, testsInFolder: classSpecs,
@@ -119,4 +122,17 @@ func HasTestName(file string, inTestFolder bool) bool {
 	}
 	const inAnyLanguage = "*_test *.test *.spec *.test.* *.spec.*"
 	return c.language != None && (matches(inAnyLanguage) || matches(c.tests) || inTestFolder && matches(c.testsInFolder)) && !matches(c.notTests)
+}
+
+// TestNames gives the usual file names for a test of the module that a file holds.
+func TestNames(file, module string) (names []string) {
+	for pattern := range strings.FieldsSeq(cmp.Or(conventionsOf(file).newTest, "*Test")) {
+		names = append(names, strings.Replace(pattern, "*", module, 1)+path.Ext(file))
+	}
+	return names
+}
+
+// IsSupport reports a file of code that sets a project up or describes it, such as setup.py.
+func IsSupport(file string) bool {
+	return slices.Contains(strings.Fields(conventionsOf(file).support), strings.ToLower(path.Base(file)))
 }

@@ -52,7 +52,7 @@ func startWatch(ctx context.Context, w *workspace.Workspace, watch state.Watch) 
 	}
 	watch.Before = now.store(w.State(ctx))
 	session := w.Session(ctx)
-	session.Watches = append(slices.DeleteFunc(session.Watches, func(old state.Watch) bool { return old.Call == watch.Call && !old.Background && !old.Owed }), watch)
+	session.Watches = append(slices.DeleteFunc(session.Watches, func(old state.Watch) bool { return old.Call == watch.Call && !old.Background && !old.Overdue }), watch)
 	if session.Gate.Green == "" {
 		// The stop gate has no starting point here yet, and the command may move HEAD.
 		session.Gate.Green = state.KeepJSON(w.State(ctx), state.Checkpoint{Commit: now.Commit})
@@ -77,7 +77,7 @@ func endWatch(ctx context.Context, w *workspace.Workspace) hook.Verdict {
 	}
 	// This is stored first, since a hook that runs past its deadline stores nothing.
 	for i, watch := range w.Session(ctx).Watches {
-		w.Session(ctx).Watches[i].Owed = watch.Owed || isThisCall(watch)
+		w.Session(ctx).Watches[i].Overdue = watch.Overdue || isThisCall(watch)
 	}
 	w.Commit()
 	now, ok := scanFiles(ctx, w)
@@ -87,7 +87,7 @@ func endWatch(ctx context.Context, w *workspace.Workspace) hook.Verdict {
 		return hook.Verdict{}
 	}
 	watch, call := session.Watches[at], w.Request.Event.Call
-	watch.Owed = false
+	watch.Overdue = false
 	changes, ok := commandChanges(ctx, w, watch, now)
 	if !ok {
 		return hook.Verdict{}
@@ -109,7 +109,7 @@ func endWatch(ctx context.Context, w *workspace.Workspace) hook.Verdict {
 // EndOfTurn returns why the agent must go on, if it must. After stop.max_attempts reminders it is
 // let go, since only then can it ask the person. The next turn is held again.
 func EndOfTurn(ctx context.Context, w *workspace.Workspace) string {
-	makeUp(ctx, w)
+	repeatOverdue(ctx, w)
 	Background(ctx, w)
 	session := w.Session(ctx)
 	if !w.Request.Event.Busy {
@@ -125,5 +125,5 @@ func EndOfTurn(ctx context.Context, w *workspace.Workspace) string {
 			finding.Quote(strings.Join(workspace.Paths(damaged), ", ")), w.Request.AllowCommand())
 		return ""
 	}
-	return damageText(ctx, w, fmt.Sprintf("Guardian objects to what changed while `%s` ran.", refusal.Command), findings)
+	return decision.Demand(ctx, w, fmt.Sprintf("Guardian objects to what changed while `%s` ran.", refusal.Command), findings, session.Damage)
 }

@@ -37,7 +37,7 @@ func eachBackground(ctx context.Context, w *workspace.Workspace, visit func(stat
 	}
 	watches := w.Session(ctx).Watches
 	for i, watch := range watches {
-		if !watch.Background || watch.Owed || watch.Allowed && !watch.Ran {
+		if !watch.Background || watch.Overdue || watch.Allowed && !watch.Ran {
 			continue
 		}
 		if changes, ok := commandChanges(ctx, w, watch, now); ok {

@@ -33,7 +33,7 @@ func commandChanges(ctx context.Context, w *workspace.Workspace, watch state.Wat
 	return lists.Filter(changes, func(c *workspace.Change) bool {
 		written := w.ReadSession().WrittenTo(c.Path)
 		// An edit that came after a command which was not audited does not vouch for that command.
-		return c.Err != nil || !c.Allowed(c.After) && (watch.Owed || written == nil || written.Latest != state.BlobOf(c.After))
+		return c.Err != nil || !c.Allowed(c.After) && (watch.Overdue || written == nil || written.Latest != state.BlobOf(c.After))
 	}), true
 }
 
@@ -53,10 +53,9 @@ func changesSince(ctx context.Context, w *workspace.Workspace, before state.Chec
 		if !isWatched(w.File(path)) {
 			continue
 		}
-		c := workspace.NewChange(w.File(path))
-		c.Made = true
+		c := workspace.MadeChange(w.File(path), nil)
 		if blob, wasDirty := before.Files[path]; !wasDirty {
-			c.Before, c.Source = nil, before.Commit
+			c.Source = before.Commit
 		} else if c.Before, err = w.Stored(blob); err != nil {
 			return nil, err
 		}
@@ -76,9 +75,8 @@ func changesSince(ctx context.Context, w *workspace.Workspace, before state.Chec
 
 // unexplained lists the paths that may have changed, and that git alone does not account for.
 func unexplained(committed []string, before state.Checkpoint, now scan, byGit worktree.GitChanges) []string {
-	paths := slices.Concat(committed, now.unread, slices.Collect(maps.Keys(now.files)), slices.Collect(maps.Keys(before.Files)))
-	slices.Sort(paths)
-	return slices.DeleteFunc(slices.Compact(paths), func(path string) bool {
+	paths := lists.Union(committed, now.unread, slices.Collect(maps.Keys(now.files)), slices.Collect(maps.Keys(before.Files)))
+	return slices.DeleteFunc(paths, func(path string) bool {
 		blob, wasDirty := before.Files[path]
 		content, isDirty := now.files[path]
 		commit, checkedOut := byGit.CheckedOut[path]

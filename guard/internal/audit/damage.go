@@ -17,8 +17,6 @@ import (
 	"github.com/guardian/guardian/report"
 )
 
-const maxRestoresShown = 40
-
 // judge applies the rules for edits to what a command did, and records any damage.
 func judge(ctx context.Context, w *workspace.Workspace, watch state.Watch, changes []*workspace.Change) hook.Verdict {
 	// A command that rewrote the config is judged by the config that it found.
@@ -47,22 +45,15 @@ func judge(ctx context.Context, w *workspace.Workspace, watch state.Watch, chang
 	}
 	w.Log(ctx, finding.LogEntry(state.Caught, findings))
 	decision.StoreMade(ctx, w, session.DamageTo(damaged[0].Path).Command, findings, damaged)
-	return hook.Verdict{Decision: hook.Deny, Reason: damageText(ctx, w, "Guardian checked what that command changed, and objects.", findings)}
+	return hook.Verdict{Decision: hook.Deny, Reason: decision.Demand(ctx, w, "Guardian checked what that command changed, and objects.", findings, session.Damage)}
 }
 
-// blame returns the changes that must be undone: all of them, if an error is in a file that did not change.
+// blame returns the changes that must be undone.
 func blame(w *workspace.Workspace, changes []*workspace.Change, findings []report.Finding) []*workspace.Change {
 	if !decision.Refuses(w.Config, findings) {
 		return nil
 	}
-	var named []string
-	for _, f := range finding.Errors(findings) {
-		if !slices.Contains(workspace.Paths(changes), f.File) {
-			return lists.Filter(changes, func(c *workspace.Change) bool { return !c.Restores })
-		}
-		named = append(named, f.File)
-	}
-	return lists.Filter(changes, func(c *workspace.Change) bool { return slices.Contains(named, c.Path) })
+	return edits.Blame(changes, finding.Errors(findings))
 }
 
 func damageOf(ctx context.Context, c *workspace.Change, watch state.Watch) state.Damage {
@@ -98,32 +89,13 @@ func OnlyRestores(r *workspace.Request, command string) bool {
 	return !slices.ContainsFunc(steps, func(step string) bool { return !slices.Contains(given, strings.TrimSpace(step)) })
 }
 
-func damageText(ctx context.Context, w *workspace.Workspace, opening string, findings []report.Finding) string {
-	var steps []string
-	for _, damage := range w.Session(ctx).Damage {
-		if damage.Restore != "" {
-			steps = append(steps, "  "+damage.Restore)
-		}
-	}
-	if len(steps) > maxRestoresShown {
-		steps = append(steps[:maxRestoresShown], fmt.Sprintf("...and %d more, which are listed once these are done.", len(steps)-maxRestoresShown))
-	}
-	restore := "Undo this with an edit."
-	if len(steps) > 0 {
-		restore = "Restore what was there, with an edit or with exactly this:\n" + strings.Join(steps, "\n")
-	}
-	return finding.Paragraphs(opening, finding.List(findings), restore, finding.Advice(findings),
-		"You cannot finish until this is restored or allowed. If the change is right, or is not yours, tell the user: "+decision.HowToKeep(ctx, w))
-}
-
 // recheckDamage judges the damaged files again, and forgets those that are restored or allowed.
 func recheckDamage(ctx context.Context, w *workspace.Workspace) (findings []report.Finding, damaged []*workspace.Change) {
 	tx, session := w.State(ctx), w.Session(ctx)
 	var changes []*workspace.Change
 	for _, damage := range session.Damage {
-		c := workspace.NewChange(w.File(damage.Path))
 		intact, err := w.Stored(damage.Before)
-		if c.Made, c.Before = true, intact; err == nil && (c.Err != nil || !c.Allowed(c.After)) {
+		if c := workspace.MadeChange(w.File(damage.Path), intact); err == nil && (c.Err != nil || !c.Allowed(c.After)) {
 			changes = append(changes, c)
 		}
 	}

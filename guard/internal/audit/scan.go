@@ -120,7 +120,7 @@ func (s scan) store(tx *state.Tx) state.Checkpoint {
 	for path, content := range s.files {
 		checkpoint.Files[path] = tx.Keep(content)
 	}
-	tx.Spare = slices.Sorted(maps.Values(checkpoint.Files))
+	tx.Cached = slices.Sorted(maps.Values(checkpoint.Files))
 	for _, path := range s.unread {
 		checkpoint.Files[path] = unreadable
 	}

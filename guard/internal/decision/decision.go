@@ -101,14 +101,6 @@ func StoreRefusal(ctx context.Context, w *workspace.Workspace, findings []report
 	return tx.Refusal
 }
 
-// StoreMade is StoreRefusal for changes that are on disk already, so that there is no call to repeat.
-// The command is the one that made them, if that is known.
-func StoreMade(ctx context.Context, w *workspace.Workspace, command string, findings []report.Finding, changes []*workspace.Change) *state.Refusal {
-	refusal := StoreRefusal(ctx, w, findings, changes)
-	refusal.Made, refusal.Digest, refusal.Command = true, "", command
-	return refusal
-}
-
 // EvidenceCommand names the command that can measure what a refused edit would cost, if there is one.
 func EvidenceCommand(refusal state.Refusal) string {
 	isGoTest := func(file state.FileChange) bool { return strings.HasSuffix(file.Path, "_test.go") }
@@ -118,9 +110,9 @@ func EvidenceCommand(refusal state.Refusal) string {
 	return ""
 }
 
-// TakeYes is for a call that has run. If the host had asked about it, the person must have said
+// AcceptAsked is for a call that has run. If the host had asked about it, the person must have said
 // yes, and the changes that they thereby allowed are returned.
-func TakeYes(ctx context.Context, w *workspace.Workspace) (allowed []*workspace.Change) {
+func AcceptAsked(ctx context.Context, w *workspace.Workspace) (allowed []*workspace.Change) {
 	wasAsked := func(r *state.Refusal) bool {
 		return r != nil && r.Asked && r.Digest == w.Request.Event.Call.Digest && r.Session == w.Request.Event.Session
 	}
@@ -137,16 +129,4 @@ func TakeYes(ctx context.Context, w *workspace.Workspace) (allowed []*workspace.
 	w.Log(ctx, finding.LogEntry(state.Allowed, tx.Refusal.Findings))
 	tx.Refusal = nil
 	return allowed
-}
-
-// Remind counts one more refused stop, unless the turn has had its share.
-func Remind(ctx context.Context, w *workspace.Workspace, findings []report.Finding) bool {
-	gate := &w.Session(ctx).Gate
-	if gate.Reminders >= w.Config.Stop.MaxAttempts {
-		w.Log(ctx, finding.LogEntry(state.GaveUp, findings))
-		return false
-	}
-	gate.Reminders++
-	w.Log(ctx, finding.LogEntry(state.SentBack, findings))
-	return true
 }

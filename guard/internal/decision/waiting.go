@@ -23,8 +23,8 @@ func MayJoinOthers(r state.Refusal) bool {
 	})
 }
 
-// keepWaiting makes room for a refusal with these findings. The turn's earlier ones wait on, unless
-// this is another try at the same check. What is made already is found again when the turn ends.
+// keepWaiting moves the turn's earlier refusals to the waiting list, before a new one with these findings is
+// stored. It drops a first try at the same check, and changes on disk, which the end of the turn finds again.
 func keepWaiting(ctx context.Context, w *workspace.Workspace, findings []report.Finding) {
 	tx, session := w.State(ctx), w.Session(ctx)
 	isTriedAgain := func(old report.Finding) bool {
@@ -37,8 +37,8 @@ func keepWaiting(ctx context.Context, w *workspace.Workspace, findings []report.
 	})
 }
 
-// HowToAllowAll names the one command that answers several refusals, and is empty where there are not several.
-func HowToAllowAll(ctx context.Context, w *workspace.Workspace) string {
+// howToAllowAll names the one command that answers several refusals, and is empty where there are not several.
+func howToAllowAll(ctx context.Context, w *workspace.Workspace) string {
 	all := lists.Filter(w.State(ctx).Unanswered(), MayJoinOthers)
 	inTask := lists.Filter(all, func(r state.Refusal) bool { return r.Task })
 	flags := []string{"--all", "--task"}
@@ -55,7 +55,7 @@ func HowToAllowAll(ctx context.Context, w *workspace.Workspace) string {
 
 // WhatWaits shows the person some unanswered refusals, and names the commands that fit.
 func WhatWaits(ctx context.Context, w *workspace.Workspace, waiting []state.Refusal) string {
-	if how := HowToAllowAll(ctx, w); how != "" {
+	if how := howToAllowAll(ctx, w); how != "" {
 		return "These wait for you:\n" + finding.List(Errors(waiting)) + "\n" + how
 	}
 	refusal, command := waiting[len(waiting)-1], w.Request.AllowCommand
@@ -75,4 +75,23 @@ func Errors(refusals []state.Refusal) (errors []report.Finding) {
 		errors = append(errors, finding.Errors(r.Findings)...)
 	}
 	return errors
+}
+
+// howToAllow tells the agent which of the person's commands fits a refused call.
+func howToAllow(ctx context.Context, w *workspace.Workspace, subject string) string {
+	r, refusal := w.Request, *w.State(ctx).Refusal
+	text := "If the user agrees with this " + subject + ", they can let it through once with " + r.AllowCommand() + "; then repeat it unchanged."
+	if refusal.Task {
+		text = "If this is part of a change that the user asked for, stop and ask them for " + r.AllowCommand("--task") +
+			", which covers it and the rest of that change: new expected values, rewritten checks, removed tests and snapshots. " +
+			r.AllowCommand() + " lets only this " + subject + " through, once. After either, repeat it unchanged."
+	}
+	if command := EvidenceCommand(refusal); command != "" {
+		text += " `" + command + "` shows them which bugs the tests would stop catching."
+	}
+	if !MayJoinOthers(refusal) {
+		return text
+	}
+	return finding.Paragraphs(text, "Before you stop to ask, try the other edits that the user's request needs. "+
+		"Any that are refused wait with this one, so that the user is asked only once.", howToAllowAll(ctx, w))
 }

@@ -49,7 +49,8 @@ func Judge(ctx context.Context, w *workspace.Workspace, changes []*workspace.Cha
 		findings, tests = applyRules(ctx, w, rest)
 		lost = alone.compare(versions(tests))
 	}
-	// Before a call, waiting is quicker than reading on. Afterwards, reading may save a run.
+	// A rewrite may wait to be run at the end of the turn. Before a call, that is tried first, since it starts no
+	// process. For a change that is made, the other excuses come first, since they may save that run.
 	waits := func() bool { return leaveToRunning(w, tests, slices.Concat(findings, lost)) }
 	if finding.HasError(lost) && (tests[0].Made || !waits()) {
 		lost = reconsider(ctx, w, changes, tests, alone.excuse(ctx, tests, lost))
@@ -60,8 +61,21 @@ func Judge(ctx context.Context, w *workspace.Workspace, changes []*workspace.Cha
 	return outsideTask(w, changes, append(findings, alone.withDamage(tests, lost)...))
 }
 
-// withDamage adds, to the errors in a file, what a command weakened there earlier. To allow a change
-// is to accept all that the file then holds, so that must not come along unseen.
+// Blame returns the changes that the errors are about. If one is about none, any may have caused it.
+func Blame(changes []*workspace.Change, errors []report.Finding) []*workspace.Change {
+	if slices.ContainsFunc(errors, func(f report.Finding) bool { return !IsAbout(f, changes) }) {
+		return lists.Filter(changes, func(c *workspace.Change) bool { return !c.Restores })
+	}
+	return lists.Filter(changes, func(c *workspace.Change) bool { return len(finding.In(c.Path, errors)) > 0 })
+}
+
+// IsAbout reports whether one of the changes causes the finding.
+func IsAbout(f report.Finding, changes []*workspace.Change) bool {
+	return slices.ContainsFunc(changes, func(c *workspace.Change) bool { return slices.Contains(f.Causes(), c.Path) })
+}
+
+// withDamage adds, to the errors in a file, what a command weakened there earlier. The person must
+// see that too, because allowing a change accepts all that the file then holds.
 func (c comparer) withDamage(tests []*workspace.Change, lost []report.Finding) []report.Finding {
 	for _, test := range tests {
 		damage := c.ReadSession().DamageTo(test.Path)

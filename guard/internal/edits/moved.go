@@ -60,8 +60,7 @@ func candidates(ctx context.Context, w *workspace.Workspace, changes []*workspac
 			files = append(files, status.Dirty...)
 		}
 	}
-	slices.Sort(files)
-	return slices.Compact(files)
+	return lists.Union(files)
 }
 
 // runsTests leaves out helpers and other files in which a runner would never find a moved test.
@@ -96,6 +95,5 @@ func wordsOf(findings []report.Finding) (all []string) {
 	for _, f := range findings[:min(len(findings), finding.MaxQuoted)] {
 		all = append(all, lists.Words(f.Before)...)
 	}
-	slices.Sort(all)
-	return slices.Compact(all)
+	return lists.Union(all)
 }

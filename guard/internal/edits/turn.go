@@ -49,7 +49,8 @@ func passForNow(w *workspace.Workspace, tests []*workspace.Change) {
 }
 
 // mayFollowCode spares the usual refusals a run of git and a second comparison: no change of the code
-// excuses a weakened check or a new number. In a file that has followed the code, they may be the agent's own.
+// excuses a weakened check or a new number. A file with a provisional change is always compared again,
+// since only with the code in view can its new checks be told from old ones that were renamed.
 func mayFollowCode(w *workspace.Workspace, tests []*workspace.Change, lost []report.Finding) bool {
 	names := func(source string) []string {
 		return strings.FieldsFunc(source, func(r rune) bool { return !unicode.IsLetter(r) })

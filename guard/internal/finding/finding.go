@@ -119,7 +119,7 @@ func Advice(findings []report.Finding) string {
 	if slices.ContainsFunc(findings, IsRemoval) {
 		fixes = append(fixes, moveInOrder)
 	}
-	if slices.ContainsFunc(findings, mayFollowCode) {
+	if slices.ContainsFunc(findings, codeMayExplain) {
 		fixes = append(fixes, codeFirst)
 	}
 	return strings.Join(fixes, "\n")

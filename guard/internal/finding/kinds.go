@@ -65,7 +65,7 @@ func isAboutNewCheck(f report.Finding) bool {
 	return f.Outcome == "" && f.Before == "" && f.After != ""
 }
 
-// mayFollowCode reports a finding that a rename, move or deletion in the code could explain.
-func mayFollowCode(f report.Finding) bool {
+// codeMayExplain reports a finding that a rename, move or deletion in the code could explain.
+func codeMayExplain(f report.Finding) bool {
 	return f.Outcome == report.Removed || f.Outcome == report.Rewritten && f.Check == report.CheckStatic && !f.ExpectsOther && f.Evidence == ""
 }

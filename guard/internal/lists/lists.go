@@ -16,3 +16,8 @@ func Filter[T any](items []T, keep func(T) bool) []T {
 func Words(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
+
+// Union gives the items of all the lists, sorted and once each.
+func Union(all ...[]string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(all...))))
+}

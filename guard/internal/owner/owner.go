@@ -125,8 +125,8 @@ func (k *Work) committedSince(ctx context.Context, commit string) []string {
 	if status, err := k.w.Status(ctx); !known && err == nil {
 		// Where git fails, nothing counts as committed.
 		paths, _ = worktree.Between(ctx, k.w.Repo, commit, status.Commit)
-		byGit, _ := worktree.ChangedByGit(ctx, k.w.Repo, worktree.Status{Commit: commit}, worktree.Status{Commit: status.Commit})
-		paths = slices.DeleteFunc(paths, func(path string) bool { return byGit.CheckedOut[path] != "" })
+		checkedOut, _ := worktree.CheckedOut(ctx, k.w.Repo, commit, status.Commit)
+		paths = slices.DeleteFunc(paths, func(path string) bool { return checkedOut[path] != "" })
 		k.committed[commit] = paths
 	}
 	return paths

@@ -28,29 +28,23 @@ func turnChanges(ctx context.Context, w *workspace.Workspace) (tests, code []*wo
 	checkedOut := sync.OnceValue(func() map[string]string {
 		start, _ := w.TurnStart(ctx)
 		now, _ := w.Status(ctx)
-		byGit, _ := worktree.ChangedByGit(ctx, w.Repo, worktree.Status{Commit: start.Commit}, worktree.Status{Commit: now.Commit})
-		return byGit.CheckedOut
+		sources, _ := worktree.CheckedOut(ctx, w.Repo, start.Commit, now.Commit)
+		return sources
 	})
 	for _, earlier := range w.ReadSession().Provisional {
 		old, err := w.Stored(earlier.Before)
-		if c := since(w.File(earlier.Path), old); err == nil && (state.BlobOf(c.After) == earlier.After || checkedOut()[c.Path] == "") {
+		if c := workspace.MadeChange(w.File(earlier.Path), old); err == nil && (state.BlobOf(c.After) == earlier.After || checkedOut()[c.Path] == "") {
 			tests = append(tests, c)
 		}
 	}
 	old := oldCode(ctx, w)
 	for _, path := range slices.Sorted(maps.Keys(old)) {
 		// What the person allowed in a file would be found again with each later change of it.
-		if c := since(w.File(path), old[path]); c.Err == nil && checkedOut()[path] == "" && !c.Allowed(c.After) && w.ReadState().DueFor(path) == nil {
+		if c := workspace.MadeChange(w.File(path), old[path]); c.Err == nil && checkedOut()[path] == "" && !c.Allowed(c.After) && w.ReadState().DueFor(path) == nil {
 			code = append(code, c)
 		}
 	}
 	return tests, code
-}
-
-func since(file workspace.File, old []byte) *workspace.Change {
-	c := workspace.NewChange(file)
-	c.Made, c.Before = true, workspace.CleanText(old)
-	return c
 }
 
 // oldCode gives the production files that changed in this turn, where the gate may hold the agent for them.
@@ -58,7 +52,6 @@ func oldCode(ctx context.Context, w *workspace.Workspace) map[string][]byte {
 	if !w.Config.Stop.Enabled || w.Config.Guard.Mode == config.ModeOff || w.Config.Guard.OnFinding == config.Warn || w.ReadSession().TurnStart == "" {
 		return nil
 	}
-	start, _ := w.TurnStart(ctx)
-	old, _ := w.ChangedSince(ctx, start, workspace.File.IsProductionCode)
+	old, _ := w.ChangedInTurn(ctx, workspace.File.IsProductionCode)
 	return old
 }

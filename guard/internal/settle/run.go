@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/guardian/guardian/config"
+	"github.com/guardian/guardian/guard/internal/edits"
 	"github.com/guardian/guardian/guard/internal/finding"
 	"github.com/guardian/guardian/guard/internal/lists"
 	"github.com/guardian/guardian/guard/internal/workspace"
@@ -22,9 +23,9 @@ import (
 // windDown is the time that a run gets, past its budget, to end by itself.
 const windDown = 5 * time.Second
 
-// weigh hands the turn to package harden, which runs the old tests beside any rewritten ones, and
+// runOldTests hands the turn to package harden, which runs the old tests beside any rewritten ones, and
 // returns the errors. Where there are none, the person is told of the rewrites.
-func weigh(ctx context.Context, w *workspace.Workspace, tests, code []*workspace.Change, deadline time.Time) []report.Finding {
+func runOldTests(ctx context.Context, w *workspace.Workspace, tests, code []*workspace.Change, deadline time.Time) []report.Finding {
 	var rewrites []report.Finding
 	for _, c := range tests {
 		rewrites = append(rewrites, c.Unsettled...)
@@ -33,10 +34,10 @@ func weigh(ctx context.Context, w *workspace.Workspace, tests, code []*workspace
 		if len(code) == 0 {
 			return nil
 		}
-		return errorsIn(run(ctx, w, oldVersions(nil, code), deadline), w.Config, nil, code)
+		return errorsIn(run(ctx, w, oldVersions(map[string][]byte{}, code), deadline), w.Config, nil, code)
 	}
 	// The old tests need all of the old source to build.
-	old, err := w.ChangedInTurn(ctx)
+	old, err := w.ChangedInTurn(ctx, func(workspace.File) bool { return true })
 	if err != nil {
 		return notRun(rewrites, err.Error())
 	}
@@ -46,14 +47,13 @@ func weigh(ctx context.Context, w *workspace.Workspace, tests, code []*workspace
 	}
 	errors := errorsIn(result, w.Config, tests, code)
 	if len(errors) == 0 {
-		tellHeld(ctx, w, lists.Filter(result.Findings, func(f report.Finding) bool { return harden.CanSettle(f) && isAbout(f, tests) }))
+		tellSettled(ctx, w, lists.Filter(result.Findings, func(f report.Finding) bool { return harden.CanSettle(f) && edits.IsAbout(f, tests) }))
 	}
 	return errors
 }
 
-func oldVersions(others map[string][]byte, changes []*workspace.Change) map[string][]byte {
-	old := map[string][]byte{}
-	maps.Copy(old, others)
+// oldVersions adds to old what the files held before the changes.
+func oldVersions(old map[string][]byte, changes []*workspace.Change) map[string][]byte {
 	for _, c := range changes {
 		old[c.Path] = c.Before
 	}
@@ -87,7 +87,7 @@ func run(ctx context.Context, w *workspace.Workspace, old map[string][]byte, dea
 // errorsIn leaves out other tests that changed in the turn: those were judged at once, or the person allowed them.
 func errorsIn(result report.Report, cfg config.Config, tests, code []*workspace.Change) []report.Finding {
 	found := lists.Filter(result.Findings, func(f report.Finding) bool {
-		return isAbout(f, tests) || catalog.IsOverfitting(f.Rule) && isAbout(f, code)
+		return edits.IsAbout(f, tests) || catalog.IsOverfitting(f.Rule) && edits.IsAbout(f, code)
 	})
 	for i, f := range found {
 		// `harden` only warns of a new behaviour that today's tests pin. Here that is the person's to allow, as a new value is.
@@ -100,8 +100,8 @@ func errorsIn(result report.Report, cfg config.Config, tests, code []*workspace.
 	return finding.Errors(append(ran, lists.Filter(found, func(f report.Finding) bool { return f.Check == report.CheckStatic })...))
 }
 
-// tellHeld says in one line what running showed.
-func tellHeld(ctx context.Context, w *workspace.Workspace, settled []report.Finding) {
+// tellSettled says in one line what running showed.
+func tellSettled(ctx context.Context, w *workspace.Workspace, settled []report.Finding) {
 	if len(settled) == 0 {
 		return
 	}

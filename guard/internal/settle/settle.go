@@ -1,4 +1,4 @@
-// Package settle has the last word, at the end of a turn, on what single edits cannot show: changes of
+// Package settle judges, at the end of a turn, what single edits cannot show: changes of
 // tests that passed provisionally, and code that was fitted to a test. It holds the agent for what does not stand.
 package settle
 
@@ -24,9 +24,9 @@ func EndOfTurn(ctx context.Context, w *workspace.Workspace, deadline time.Time) 
 	setAside(ctx, w, tests)
 	errors := finding.Errors(edits.Judge(ctx, w, tests))
 	if len(errors) == 0 {
-		errors = weigh(ctx, w, tests, code, deadline)
+		errors = runOldTests(ctx, w, tests, code, deadline)
 	}
-	failed := blame(slices.Concat(tests, code), errors)
+	failed := edits.Blame(slices.Concat(tests, code), errors)
 	var orphaned []report.Finding
 	for _, c := range tests {
 		if !slices.Contains(failed, c) {
@@ -47,18 +47,6 @@ func EndOfTurn(ctx context.Context, w *workspace.Workspace, deadline time.Time) 
 	// A task covers a rewrite, whatever running shows of it.
 	refusal.Task = refusal.Task || slices.ContainsFunc(failed, func(c *workspace.Change) bool { return len(c.Unsettled) > 0 })
 	return hold(ctx, w, errors, failed)
-}
-
-// blame returns the changes that the errors are about: all of them, if one is about none.
-func blame(changes []*workspace.Change, errors []report.Finding) []*workspace.Change {
-	if slices.ContainsFunc(errors, func(f report.Finding) bool { return !isAbout(f, changes) }) {
-		return changes
-	}
-	return lists.Filter(changes, func(c *workspace.Change) bool { return len(finding.In(c.Path, errors)) > 0 })
-}
-
-func isAbout(f report.Finding, changes []*workspace.Change) bool {
-	return slices.ContainsFunc(changes, func(c *workspace.Change) bool { return slices.Contains(f.Causes(), c.Path) })
 }
 
 // accept makes a change that stands the file's new starting point.
@@ -83,18 +71,12 @@ func hold(ctx context.Context, w *workspace.Workspace, errors []report.Finding, 
 			finding.Quote(strings.Join(workspace.Paths(failed), ", ")), finding.Headline(errors[0]), decision.HowToKeep(ctx, w))
 		return ""
 	}
-	var steps []string
+	session := w.Session(ctx)
 	for _, c := range failed {
 		// Restoring a file of code would undo the honest rest of its change too.
-		if earlier := w.Session(ctx).ProvisionalFor(c.Path); earlier != nil {
+		if earlier := session.ProvisionalFor(c.Path); earlier != nil {
 			earlier.Restore = c.RestoreCommand(earlier.Before)
-			steps = append(steps, "  "+earlier.Restore)
 		}
 	}
-	restore := "Undo this with an edit."
-	if len(steps) > 0 {
-		restore = "Put back what the tests lost with an edit, or restore the files with exactly this:\n" + strings.Join(steps, "\n")
-	}
-	return finding.Paragraphs("Guardian judged this turn's changes as a whole, and objects.", finding.List(errors), restore, finding.Advice(errors),
-		"You cannot finish until this is mended or allowed. If the change is right, tell the user: "+decision.HowToKeep(ctx, w))
+	return decision.Demand(ctx, w, "Guardian judged this turn's changes as a whole, and objects.", errors, session.Provisional)
 }

@@ -38,7 +38,7 @@ func (j *judge) branchLoss(ctx context.Context, drop script.DropBranch) {
 		}
 	}
 	j.dropped = append(j.dropped, name)
-	commits, err := listCommits(ctx, w, slices.Concat([]string{"--ignore-missing", tip, "--not"}, j.keepers(drop))...)
+	commits, err := listCommits(ctx, w, slices.Concat([]string{"--ignore-missing", tip, "--not"}, j.remainingRefs(drop))...)
 	switch {
 	case err != nil || !script.Known(drop.Name+drop.Dir):
 		j.refuseLoss("", "dropping the branch "+shown(name)+" could lose commits, and which cannot be told")
@@ -47,8 +47,8 @@ func (j *judge) branchLoss(ctx context.Context, drop script.DropBranch) {
 	}
 }
 
-// keepers selects, for git, the refs that outlast the command. A remote's branch is kept only by that remote.
-func (j *judge) keepers(drop script.DropBranch) []string {
+// remainingRefs selects, for git, the refs that outlast the command. A remote's branch is kept only by that remote.
+func (j *judge) remainingRefs(drop script.DropBranch) []string {
 	excluded := []string{"--exclude=*/HEAD"}
 	for _, name := range j.dropped {
 		excluded = append(excluded, "--exclude="+name)

@@ -50,8 +50,7 @@ type judge struct {
 	trail   trail
 	// dropped lists the branches that it has removed.
 	dropped []string
-	// misplaced marks the effects that it has only if it goes on in the wrong folder, and uncommitted
-	// those that it has if its commit fails.
+	// misplaced is set while judging what it does if a `cd` fails, and uncommitted if its commit fails.
 	misplaced, uncommitted bool
 	trees                  map[*workspace.Workspace]*tree
 	folders                map[string]workspace.File

@@ -27,7 +27,7 @@ func (j *judge) theirsIn(ctx context.Context, t workspace.File) []string {
 	return j.theirs(ctx, t.Workspace, j.uncommittedIn(ctx, t))
 }
 
-// uncommittedIn lists those that could: git lacks their content, and they are no build output.
+// uncommittedIn lists the files at or below the target that git has no copy of, less build output.
 func (j *judge) uncommittedIn(ctx context.Context, t workspace.File) []string {
 	info, err := os.Lstat(t.Abs())
 	if err != nil || !info.IsDir() && !j.tree(t.Workspace).work.MayHold(t.Path) {
@@ -49,8 +49,7 @@ func (j *judge) uncommittedIn(ctx context.Context, t workspace.File) []string {
 			}
 		}
 	}
-	slices.Sort(paths)
-	return slices.Compact(paths)
+	return lists.Union(paths)
 }
 
 func isAtOrBelow(folder, file string) bool {
@@ -72,7 +71,7 @@ func (j *judge) theirs(ctx context.Context, w *workspace.Workspace, paths []stri
 	})
 }
 
-// theirWork puts such files into words.
+// theirWork describes files of the person's, for a refusal.
 func theirWork(ctx context.Context, w *workspace.Workspace, paths []string) string {
 	if len(paths) == 0 {
 		return ""

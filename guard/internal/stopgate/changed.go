@@ -83,9 +83,8 @@ func changedSinceGreen(ctx context.Context, w *workspace.Workspace) ([]string, e
 		green = state.Checkpoint{Commit: now.Commit}
 	}
 	paths, err := worktree.Between(ctx, w.Repo, green.Commit, now.Commit)
-	paths = slices.Concat(affectingTests(w, paths), slices.Collect(maps.Keys(green.Files)), slices.Collect(maps.Keys(now.Files)))
-	slices.Sort(paths)
-	return lists.Filter(slices.Compact(paths), func(path string) bool {
+	paths = lists.Union(affectingTests(w, paths), slices.Collect(maps.Keys(green.Files)), slices.Collect(maps.Keys(now.Files)))
+	return lists.Filter(paths, func(path string) bool {
 		was, known := green.Files[path]
 		return !known || was != fingerprint(w.File(path))
 	}), err

@@ -41,7 +41,7 @@ func isSupportName(name string) bool {
 	parts := strings.Split(name, ".")
 	stem, marks := parts[0], parts[1:len(parts)-1]
 	return stem == "" ||
-		slices.Contains([]string{"setup.py", "conftest.py", "noxfile.py", "manage.py", "settings.py", "build.rs", "package.swift", "doc.go"}, name) ||
+		language.IsSupport(name) ||
 		slices.Contains([]string{"gulpfile", "gruntfile"}, stem) ||
 		slices.ContainsFunc([]string{"_pb2", "_pb2_grpc", "_gen", "_generated"}, func(end string) bool { return strings.HasSuffix(stem, end) }) ||
 		slices.ContainsFunc(marks, func(mark string) bool {

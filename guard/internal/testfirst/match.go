@@ -93,20 +93,8 @@ func importPattern(file string, content []byte) *regexp.Regexp {
 
 // suggest names a test that would match the file.
 func suggest(file string) string {
-	stem, ext := stemOf(file), path.Ext(file)
-	switch language.Family(file) {
-	case language.Go:
-		return stem + "_test.go"
-	case language.JavaScript:
-		return stem + ".test" + ext
-	case language.Python:
-		return "test_" + moduleName(file) + ext
-	case language.Ruby:
-		return stem + "_spec.rb or " + stem + "_test.rb"
-	case language.Rust:
+	if language.Of(file) == language.Rust {
 		return "a #[cfg(test)] module in the file"
-	case language.Swift, language.CSharp:
-		return stem + "Tests" + ext
 	}
-	return stem + "Test" + ext
+	return strings.Join(language.TestNames(file, moduleName(file)), " or ")
 }

@@ -1,6 +1,7 @@
 package testfirst
 
 import (
+	"strings"
 	"testing"
 	"testing/fstest"
 )
@@ -64,5 +65,17 @@ func TestHasTest(t *testing.T) {
 	}
 	if hasTest(fstest.MapFS{}, "cart.py", nil, []string{"test_cart.py"}) {
 		t.Error("a deleted test counts")
+	}
+}
+
+func TestTheSuggestedTestWouldMatch(t *testing.T) {
+	for file, want := range map[string]string{
+		"cart.go": "cart_test.go", "cart.tsx": "cart.test.tsx", "shop/__init__.py": "test_shop.py", "cart.rb": "cart_spec.rb or cart_test.rb",
+		"Cart.swift": "CartTests.swift", "Cart.cs": "CartTests.cs", "Cart.kt": "CartTest.kt",
+	} {
+		first, _, _ := strings.Cut(want, " or ")
+		if got := suggest(file); got != want || !hasTest(fstest.MapFS{first: {}}, file, nil, []string{first}) {
+			t.Errorf("%s: got %q, want %q, which must count as its test", file, got, want)
+		}
 	}
 }

@@ -112,6 +112,13 @@ func NewChange(f File) *Change {
 	return &Change{File: f, Before: content, After: content, Err: err}
 }
 
+// MadeChange is the change that has taken a file from an earlier content to its present one.
+func MadeChange(f File, before []byte) *Change {
+	c := NewChange(f)
+	c.Made, c.Before = true, CleanText(before)
+	return c
+}
+
 // Differs also holds where that cannot be told.
 func (c *Change) Differs() bool { return c.Err != nil || !Same(c.Before, c.After) }
 

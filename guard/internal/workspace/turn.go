@@ -73,13 +73,13 @@ func (w *Workspace) KeepTurnStart(ctx context.Context) {
 	}
 }
 
-// ChangedInTurn gives the old bytes of each source file that differs from the turn's start.
-func (w *Workspace) ChangedInTurn(ctx context.Context) (map[string][]byte, error) {
+// ChangedInTurn is ChangedSince for the turn's start.
+func (w *Workspace) ChangedInTurn(ctx context.Context, wanted func(File) bool) (map[string][]byte, error) {
 	start, known := w.TurnStart(ctx)
 	if !known {
 		return nil, errors.New("the code as it was before this turn is not known")
 	}
-	return w.ChangedSince(ctx, start, func(File) bool { return true })
+	return w.ChangedSince(ctx, start, wanted)
 }
 
 // ChangedSince gives the old bytes of each wanted source file that now differs from a tree.

@@ -13,8 +13,6 @@ const maxMoves = "500"
 
 // GitChanges is what git brought into a work tree between two moments, as opposed to what was written there.
 type GitChanges struct {
-	// CheckedOut gives the paths that a checkout, pull, merge, rebase or reset changed, each with the
-	// commit that it was last taken from.
 	CheckedOut map[string]string
 	// Merged holds the paths that git merged into the work tree or took out of it, for a stash or an
 	// unfinished merge. No commit says what they should hold.
@@ -23,19 +21,8 @@ type GitChanges struct {
 
 // ChangedByGit compares two statuses, of which it needs Commit and Pending.
 func ChangedByGit(ctx context.Context, repo git.Repo, before, after Status) (GitChanges, error) {
-	changes := GitChanges{CheckedOut: map[string]string{}, Merged: map[string]bool{}}
-	for _, m := range moves(ctx, repo, before.Commit, after.Commit) {
-		if m.isOwnWork() {
-			continue
-		}
-		paths, err := Between(ctx, repo, m.from, m.to)
-		if err != nil {
-			return changes, err
-		}
-		for _, path := range paths {
-			changes.CheckedOut[path] = m.to
-		}
-	}
+	checkedOut, err := CheckedOut(ctx, repo, before.Commit, after.Commit)
+	changes := GitChanges{CheckedOut: checkedOut, Merged: map[string]bool{}}
 	for _, commit := range slices.Concat(before.Pending, after.Pending) {
 		if slices.Contains(before.Pending, commit) != slices.Contains(after.Pending, commit) {
 			for _, path := range touchedBy(ctx, repo, commit) {
@@ -43,7 +30,23 @@ func ChangedByGit(ctx context.Context, repo git.Repo, before, after Status) (Git
 			}
 		}
 	}
-	return changes, nil
+	return changes, err
+}
+
+// CheckedOut gives the paths that a checkout, pull, merge, rebase or reset changed between two values
+// of HEAD, each with the commit that it was last taken from.
+func CheckedOut(ctx context.Context, repo git.Repo, from, to string) (map[string]string, error) {
+	sources := map[string]string{}
+	for _, m := range slices.DeleteFunc(moves(ctx, repo, from, to), move.isOwnWork) {
+		paths, err := Between(ctx, repo, m.from, m.to)
+		if err != nil {
+			return sources, err
+		}
+		for _, path := range paths {
+			sources[path] = m.to
+		}
+	}
+	return sources, nil
 }
 
 // NewMessageLines returns the lines of the messages of the commits that were made between two

@@ -15,6 +15,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/djherbis/times"
+
 	"github.com/guardian/guardian/internal/git"
 )
 
@@ -28,8 +30,8 @@ var ErrSlowGit = errors.New("git did not answer in time")
 
 type timeoutKey struct{}
 
-// WithPatience gives git another timeout, for an event that can wait longer.
-func WithPatience(ctx context.Context, timeout time.Duration) context.Context {
+// WithGitTimeout gives git another timeout, for an event that can wait longer.
+func WithGitTimeout(ctx context.Context, timeout time.Duration) context.Context {
 	return context.WithValue(ctx, timeoutKey{}, timeout)
 }
 
@@ -73,6 +75,13 @@ func ReadFile(path string) ([]byte, error) {
 		return nil, fmt.Errorf("it is over the limit of %d MiB", maxFileSize>>20)
 	}
 	return os.ReadFile(path)
+}
+
+// UntouchedSince reports whether the file certainly has not changed since then. It goes by the
+// change time, which unlike the modification time no copy or move carries along.
+func UntouchedSince(path string, then time.Time) bool {
+	stamps, err := times.Lstat(path)
+	return err == nil && stamps.HasChangeTime() && stamps.ChangeTime().Before(then)
 }
 
 // AtHead reads one file as Committed does, but tells a damaged HEAD from a missing file.

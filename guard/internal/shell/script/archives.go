@@ -24,7 +24,7 @@ func tar(c call) status {
 		words[0] = "-" + words[0]
 	}
 	args := grammar{valued: "-f --file -C --directory --exclude -T -X"}.parse(words)
-	source := c.gitRoot()
+	source := c.repo().Root
 	c.shell = c.fork()
 	for _, dir := range args.values("-C --directory") {
 		c.dir = c.abs(dir)

@@ -13,7 +13,7 @@ func gitAdd(c call) {
 	}
 	paths := c.plainPaths(args.operands)
 	if len(args.operands) == 0 && args.has("-A --all -u --update") {
-		paths = []string{c.gitRoot()}
+		paths = []string{c.repo().Root}
 	}
 	for _, path := range paths {
 		c.view.added = append(c.view.added, Save{Path: path, Untracked: !args.has("-u --update")})
@@ -53,7 +53,7 @@ func (c call) save(args arguments) {
 	for _, added := range c.view.added {
 		c.emit(added)
 	}
-	if all, root := args.has("-a --all"), c.gitRoot(); Known(root) && (all || !c.view.unstaged) {
+	if all, root := args.has("-a --all"), c.repo().Root; Known(root) && (all || !c.view.unstaged) {
 		c.emit(Save{Path: root, OnlyStaged: !all})
 	}
 	c.view.restaged, c.view.added = false, nil
@@ -81,7 +81,7 @@ func gitCommit(c call) status {
 		c.emit(Commit{c.dir, strings.Join(paragraphs, "\n\n")})
 	}
 	if c.name == "commit" && !args.has("--dry-run --short --porcelain --long -p --patch --interactive --pathspec-from-file") {
-		if c.mishap == failedCommit {
+		if c.fault == failedCommit {
 			return failure
 		}
 		c.save(args)

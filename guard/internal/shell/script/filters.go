@@ -93,7 +93,7 @@ func headOrTail(c call) status {
 		given = args.value("-n --lines")
 	}
 	count, err := strconv.ParseUint(given, 10, 31)
-	understood := err == nil && len(args.options) == len(args.values("-n --lines"))
+	understood := err == nil && args.only("-n --lines")
 	return c.transformLines(args.operands, understood, func(lines []string) []string {
 		kept := min(int(count), len(lines))
 		if c.name == "head" {
@@ -111,7 +111,7 @@ func sortLines(c call) status {
 	} else {
 		c.writeResults(args.operands, args.values("-o --output"))
 	}
-	understood := len(args.operands) == 0 && len(args.options) == len(args.values("-u -z -r -n -V -k -t -f"))
+	understood := len(args.operands) == 0 && args.only("-u -z -r -n -V -k -t -f")
 	return c.transform(nil, understood, func(text string) string { return text })
 }
 
@@ -150,7 +150,7 @@ func decodeBase64(c call) status {
 
 func listFolder(c call) status {
 	args := grammar{}.parse(c.args)
-	if c.out == nil || len(args.options) > len(args.values("-1 -d -a -A")) || !c.mayInvestigate() {
+	if c.out == nil || !args.only("-1 -d -a -A") || !c.mayInvestigate() {
 		c.print(Unknown)
 		return undecided
 	}

@@ -20,8 +20,8 @@ func (sh *shell) ask(args ...string) string {
 	if !Known(sh.dir+strings.Join(args, "")) || !sh.mayInvestigate() || !sh.spend(gitSteps, 0) {
 		return Unknown
 	}
-	repo, err := git.Open(sh.dir)
-	if err != nil {
+	repo := sh.repo()
+	if !Known(repo.Root) {
 		return Unknown
 	}
 	ctx, cancel := context.WithTimeout(sh.ctx, 5*time.Second)
@@ -47,11 +47,12 @@ func (sh *shell) gitList(query string, options, pathspecs []string) []string {
 	return git.Fields([]byte(out))
 }
 
-func (sh *shell) gitRoot() string {
+// repo is the repository that holds the shell's folder. Where there is none, its paths are Unknown.
+func (sh *shell) repo() git.Repo {
 	if repo, err := git.Open(sh.dir); err == nil && Known(sh.dir) {
-		return repo.Root
+		return repo
 	}
-	return Unknown
+	return git.Repo{Root: Unknown, GitDir: Unknown}
 }
 
 // differing lists the files that a restore from the revision would change.
@@ -65,7 +66,7 @@ func (sh *shell) differing(revision string, pathspecs []string) []string {
 		// The revision may yet be fetched or moved by the same command.
 		return sh.gitList("ls-files", nil, pathspecs)
 	}
-	root := sh.gitRoot()
+	root := sh.repo().Root
 	for i, name := range names {
 		names[i] = root + "/" + name
 	}
@@ -86,9 +87,9 @@ func gitQuery(c call) status {
 	object, _ := shift(args.operands[max(len(args.operands)-1, 0):])
 	switch {
 	case c.name == "rev-parse" && args.has("--show-toplevel"):
-		c.print(c.gitRoot() + "\n")
+		c.print(c.repo().Root + "\n")
 	case c.name == "rev-parse" && args.has("--git-dir --absolute-git-dir"):
-		c.print(c.gitDir() + "\n")
+		c.print(c.repo().GitDir + "\n")
 	case c.name == "ls-files" && args.only(listOptions):
 		c.printLines(c.gitList("ls-files", args.optionWords(), args.operands), end)
 	case c.name == "ls-tree" && args.has("--name-only") && args.only("-r -z --name-only"):
@@ -125,18 +126,11 @@ func gitQuery(c call) status {
 func (sh *shell) diffHeaders(names []string) string {
 	var headers strings.Builder
 	for _, name := range names {
-		if rel, err := filepath.Rel(sh.gitRoot(), sh.abs(name)); err == nil && sh.view.kind(sh.abs(name)) == regular {
+		if rel, err := filepath.Rel(sh.repo().Root, sh.abs(name)); err == nil && sh.view.kind(sh.abs(name)) == regular {
 			fmt.Fprintf(&headers, "diff --git a/%[1]s b/%[1]s\n", filepath.ToSlash(rel))
 		}
 	}
 	return headers.String()
-}
-
-func (sh *shell) gitDir() string {
-	if repo, err := git.Open(sh.dir); err == nil && Known(sh.dir) {
-		return repo.GitDir
-	}
-	return Unknown
 }
 
 const (

@@ -105,9 +105,6 @@ func gitReset(c call) status {
 		c.plan.Effects = slices.DeleteFunc(c.plan.Effects, isSave) // It may take back the command's own commit.
 	}
 	for _, name := range paths {
-		if c.view.staged == nil {
-			c.view.staged = map[string]string{}
-		}
 		c.view.staged[c.abs(name)] = revision
 	}
 	return undecided

@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -151,10 +152,7 @@ func (s search) globs() (include, exclude []string) {
 
 // matchesName tries globs against a path and against its last part.
 func matchesName(globs []string, rel string) bool {
-	for _, glob := range globs {
-		if doublestar.MatchUnvalidated(glob, rel) || doublestar.MatchUnvalidated(glob, path.Base(rel)) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(globs, func(glob string) bool {
+		return doublestar.MatchUnvalidated(glob, rel) || doublestar.MatchUnvalidated(glob, path.Base(rel))
+	})
 }

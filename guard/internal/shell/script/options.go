@@ -117,6 +117,7 @@ func shift(words []string) (string, []string) {
 	return words[0], words[1:]
 }
 
+// only reports whether no option is given but those listed.
 func (a arguments) only(names string) bool { return len(a.values(names)) == len(a.options) }
 
 // optionWords writes the options out again, one a word.

@@ -157,7 +157,7 @@ func gitApply(c call) status {
 			return Unknown
 		}
 		if f.fromGit {
-			return filepath.Join(c.gitRoot(), name)
+			return filepath.Join(c.repo().Root, name)
 		}
 		return c.abs(name)
 	})

@@ -65,18 +65,18 @@ func Read(ctx context.Context, command, dir string) (Plan, error) {
 	return p.plan, p.err
 }
 
-// mishap is the step that fails in a pass.
-type mishap int
+// fault is the step that a pass takes to fail, to see what the command does if it goes on regardless.
+type fault int
 
 const (
-	noMishap mishap = iota
+	nothingFails fault = iota
 	wrongFolder
 	failedCommit
 )
 
-func (p *pass) again(command string, with mishap) []Effect {
+func (p *pass) again(command string, with fault) []Effect {
 	other := newPass(p.ctx, true)
-	other.mishap = with
+	other.fault = with
 	other.simulate(command, p.start)
 	return other.plan.Effects
 }
@@ -102,21 +102,22 @@ type pass struct {
 	view  view
 	start string
 
-	// thorough says that globs, loops, searches and git queries are carried out.
+	// thorough marks the second pass, which carries out globs, loops, searches and git queries.
 	thorough bool
-	// skipped says that one of them was not, and unsure that this may have hidden what is run.
+	// skipped says that the first pass left one of them out, and unsure that this may have hidden an effect.
 	skipped, unsure bool
 	// ranUnknown says that a program has run which may have made any file.
 	ranUnknown bool
 	// mayBeMisplaced says that a `mktemp` or a `cd` could fail.
 	mayBeMisplaced bool
-	mishap         mishap
+	fault          fault
 
 	steps, text, calls, appends int
 }
 
 func newPass(ctx context.Context, thorough bool) *pass {
-	return &pass{ctx: ctx, thorough: thorough, seen: map[Effect]bool{}, plan: Plan{ReadOnly: true}}
+	disk := view{changed: map[string]file{}, staged: map[string]string{}, named: map[string]bool{}}
+	return &pass{ctx: ctx, thorough: thorough, seen: map[Effect]bool{}, view: disk, plan: Plan{ReadOnly: true}}
 }
 
 func (p *pass) simulate(command, dir string) {
@@ -178,7 +179,7 @@ func (p *pass) emit(effect Effect) {
 // failsInThisPass marks a step that decides where the command works, and reports whether it fails in this pass.
 func (p *pass) failsInThisPass() bool {
 	p.mayBeMisplaced = true
-	return p.mishap == wrongFolder
+	return p.fault == wrongFolder
 }
 
 // mayChangeAnything notes a program whose effects cannot be read off its arguments.

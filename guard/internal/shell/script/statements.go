@@ -104,8 +104,8 @@ func (sh *shell) list(stmts []*syntax.Stmt, std streams) status {
 			break
 		}
 		last = sh.statement(stmt, std)
-		// Only a pass with a mishap ends here, since a failure that is misjudged must hide no effect.
-		if _, isList := stmt.Cmd.(*syntax.BinaryCmd); last == failure && sh.exitsOnError && sh.mishap != noMishap && !isList {
+		// Only a pass with a fault ends here, since a failure that is misjudged must hide no effect.
+		if _, isList := stmt.Cmd.(*syntax.BinaryCmd); last == failure && sh.exitsOnError && sh.fault != nothingFails && !isList {
 			sh.jump = exiting
 		}
 	}
@@ -226,7 +226,7 @@ func (sh *shell) simple(cmd *syntax.CallExpr, argv []string, std streams) status
 	switch {
 	case sh.jump != noJump:
 		return failure
-	case len(argv) == 0 && sh.mishap == wrongFolder:
+	case len(argv) == 0 && sh.fault == wrongFolder:
 		return sh.lastCapture
 	case len(argv) == 0:
 		return undecided

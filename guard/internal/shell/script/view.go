@@ -46,17 +46,10 @@ type view struct {
 	read, entries int
 }
 
-func (v *view) put(path string, f file) {
-	if v.changed == nil {
-		v.changed = map[string]file{}
-	}
-	v.changed[path] = f
-}
+func (v *view) put(path string, f file) { v.changed[path] = f }
 
+// name notes words that a program was given, any of which may be a file that it reads.
 func (v *view) name(words ...string) {
-	if v.named == nil {
-		v.named = map[string]bool{}
-	}
 	for _, word := range words {
 		v.named[filepath.Base(word[strings.LastIndexByte(word, '=')+1:])] = true
 	}

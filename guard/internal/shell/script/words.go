@@ -110,7 +110,7 @@ func (sh *shell) expanding(word *syntax.Word, run func(*expand.Config) error) bo
 	ok := sh.err == nil && tractable
 	if ok {
 		err := recovering(func() error { return run(cfg) })
-		if _, unset := errors.AsType[expand.UnsetParameterError](err); unset && sh.mishap == wrongFolder {
+		if _, unset := errors.AsType[expand.UnsetParameterError](err); unset && sh.fault == wrongFolder {
 			sh.jump = exiting // That is what ${name:?} is for.
 		}
 		ok = err == nil
