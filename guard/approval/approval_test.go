@@ -9,6 +9,7 @@ import (
 	"github.com/guardian/guardian/guard/internal/finding"
 	"github.com/guardian/guardian/guard/internal/guardtest"
 	"github.com/guardian/guardian/guard/internal/workspace"
+	"github.com/guardian/guardian/internal/git"
 	"github.com/guardian/guardian/report"
 )
 
@@ -21,7 +22,7 @@ func refused(t *testing.T, made bool) (guardtest.Project, Queue) {
 		changes  []*workspace.Change
 	)
 	for _, path := range []string{"tests/a.py", "tests/b.py"} {
-		findings = append(findings, finding.New("rule", path, "m", ""))
+		findings = append(findings, finding.New(finding.RuleLocked, path, "m", ""))
 		changes = append(changes, &workspace.Change{File: w.File(path), Before: []byte("old\n"), After: []byte("new\n")})
 	}
 	decision.StoreRefusal(t.Context(), w, findings, changes).Made = made
@@ -50,6 +51,9 @@ func TestAllowNeedsTheRightSessionAndFile(t *testing.T) {
 	}
 	if text, err := q.Dismiss(t.Context()); err != nil || isAllowed(p, "tests/a.py") {
 		t.Errorf("the allowance is not withdrawn: %q, %v", text, err)
+	}
+	if text, err := Approve(t.Context(), git.Repo(q.places[0])); err != nil {
+		t.Errorf("a withdrawn allowance still waits for its trailer: %q, %v", text, err)
 	}
 }
 

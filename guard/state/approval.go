@@ -48,10 +48,13 @@ func (s *State) Approve(path string, content []byte) {
 	}
 }
 
-// Revoke undoes Approve.
+// Revoke undoes Approve. A file of which nothing else is allowed is due no trailer.
 func (s *State) Revoke(path string, content []byte) {
 	withdrawn := approvalOf(path, content)
 	s.Approvals = slices.DeleteFunc(s.Approvals, func(a Approval) bool { return a == withdrawn })
+	if !slices.ContainsFunc(s.Approvals, func(a Approval) bool { return a.Path == path }) {
+		s.Due = slices.DeleteFunc(s.Due, func(d DueTrailer) bool { return d.Path == path })
+	}
 }
 
 // DueFor returns nil for a file that is due no trailer.
