@@ -169,6 +169,12 @@ func TestWorkThatTheCommandCommitsIsSafe(t *testing.T) {
 	p.expect("", "git commit -m x && git reset --hard")
 }
 
+// An allowed task lifts the finding about snapshots, which must not have hidden the loss.
+func TestALossOnFailureIsFoundBesideOtherFindings(t *testing.T) {
+	newWorkday(t, func(project) {}).expect(finding.RuleDestructive,
+		`jest -u; d=$(mktemp -d); cd "$d"; rm -rf ./*`, "jest -u && git commit -am x; git reset --hard")
+}
+
 func TestStagedWorkSurvivesACheckoutFromTheIndex(t *testing.T) {
 	p := newWorkday(t, func(p project) {
 		p.Put("CHANGELOG.md", "Staged.\n")

@@ -86,20 +86,7 @@ func Judge(ctx context.Context, r *workspace.Request, text, dir string) Review {
 		j.loss(ctx, effect)
 		j.effect(ctx, effect)
 	}
-	j.misplaced = true
-	for _, effect := range plan.IfMisplaced {
-		if len(j.findings) == 0 { // One is enough, since all have the same remedy.
-			j.loss(ctx, effect)
-		}
-	}
-	if len(j.findings) == 0 {
-		other := newJudge(r, text)
-		other.uncommitted, other.written = true, j.written
-		for _, effect := range plan.IfCommitFails {
-			other.loss(ctx, effect)
-		}
-		j.add(other.findings...)
-	}
+	j.lossesOnFailure(ctx, plan)
 	if j.guarded > maxGuarded {
 		j.add(finding.New(finding.RuleShellEdit, "", fmt.Sprintf("the command changes over %d files that hold tests, too many to compare in time", maxGuarded),
 			"Change them a folder at a time."))
@@ -110,6 +97,27 @@ func Judge(ctx context.Context, r *workspace.Request, text, dir string) Review {
 	}
 	review.Findings = j.findings
 	return review
+}
+
+// lossesOnFailure judges what the command destroys if one of its steps fails. One refusal for lost work is enough.
+func (j *judge) lossesOnFailure(ctx context.Context, plan script.Plan) {
+	losesWork := func() bool {
+		return slices.ContainsFunc(j.findings, func(f report.Finding) bool { return f.Rule == finding.RuleDestructive })
+	}
+	j.misplaced = true
+	for _, effect := range plan.IfMisplaced {
+		if !losesWork() {
+			j.loss(ctx, effect)
+		}
+	}
+	if !losesWork() {
+		other := newJudge(j.request, j.text)
+		other.uncommitted, other.written = true, j.written
+		for _, effect := range plan.IfCommitFails {
+			other.loss(ctx, effect)
+		}
+		j.add(other.findings...)
+	}
 }
 
 // JudgeDeletions holds an edit tool to what `rm` may destroy.

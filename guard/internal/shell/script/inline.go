@@ -55,15 +55,15 @@ func (c call) inline(code string, args []string) status {
 			p.variables[name] = l.text
 		}
 	}
+	writes := p.calls(writingCalls) || p.calls(removingCalls) || slices.ContainsFunc(p.literals, literal.isWriteMode)
 	// Wherever else a name stands, its file may be read, and what is written may be an edit of it.
 	c.view.name(args...)
 	for i, text := range texts {
-		if !p.onlyOverwrites(i) {
+		if !writes || !p.onlyOverwrites(i) {
 			c.view.name(strings.TrimLeft(text, "<>+ "))
 		}
 	}
 	p.content = Unknown + strings.Join(texts, "\n") + Unknown
-	writes := p.calls(writingCalls) || p.calls(removingCalls) || slices.ContainsFunc(p.literals, literal.isWriteMode)
 	for i := 0; i < len(p.literals) && c.spend(1, 0); i++ {
 		switch l := p.literals[i]; {
 		case l.callee() == "chdir":
