@@ -57,6 +57,8 @@ type Written struct {
 	Path   string `json:"path"`
 	Base   Blob   `json:"base,omitempty"`
 	Latest Blob   `json:"latest,omitempty"`
+	// Committed names its content in HEAD, if that was known at the first change. It is not kept.
+	Committed Blob `json:"committed,omitempty"`
 }
 
 // Checkpoint records a work tree's files at one moment.

@@ -68,6 +68,10 @@ func TestAReturnToHeadPassesWhateverMadeTheFileDiffer(t *testing.T) {
 			p.Put("test_a.py", twoChecks)
 			p.Must(os.Chtimes(p.Path("test_a.py"), later, later))
 		}},
+		"the agent's edit": {agent: func(p guardtest.Project) {
+			p.Put("guardian.yaml", "guard: {own_tests: protect}")
+			write(p, "test_a.py", twoChecks)
+		}},
 		"a reset": {
 			person: func(p guardtest.Project) { p.Put("test_a.py", twoChecks); p.Git("commit", "-qam", "more") },
 			agent: func(p guardtest.Project) {
@@ -87,15 +91,6 @@ func TestAReturnToHeadPassesWhateverMadeTheFileDiffer(t *testing.T) {
 		if !write(p, "test_a.py", oneCheck) {
 			t.Errorf("it is refused after %s", name)
 		}
-	}
-}
-
-func TestGitIsNotAskedAboutAFileThatIsAsCommitted(t *testing.T) {
-	p := guardtest.NewRepo(t, map[string]string{"test_a.py": oneCheck})
-	startSession(p)
-	w := p.Open(hook.Event{})
-	if asked := differingFromHead(w, Preview(p.Context(), w.Request, []hook.Edit{hook.Write("test_a.py", "")})); len(asked) > 0 {
-		t.Errorf("git is asked about %s", asked[0].Path)
 	}
 }
 
@@ -141,5 +136,17 @@ func TestOnlyInserts(t *testing.T) {
 		if got := onlyInserts([]byte("abc"), []byte(after)); got != want {
 			t.Errorf("abc to %q: got %v", after, got)
 		}
+	}
+}
+
+func TestGitIsNotAskedAboutAFileThatWasClean(t *testing.T) {
+	p := guardtest.NewRepo(t, map[string]string{"test_a.py": oneCheck})
+	startSession(p)
+	for _, when := range []string{"before", "after"} {
+		w := p.Open(hook.Event{})
+		if len(possibleReturns(w, Preview(p.Context(), w.Request, []hook.Edit{hook.Write("test_a.py", "")}))) > 0 {
+			t.Errorf("git is asked %s an edit", when)
+		}
+		write(p, "test_a.py", twoChecks)
 	}
 }

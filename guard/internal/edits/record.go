@@ -8,6 +8,7 @@ import (
 
 	"github.com/guardian/guardian/config"
 	"github.com/guardian/guardian/guard/internal/finding"
+	"github.com/guardian/guardian/guard/internal/owner"
 	"github.com/guardian/guardian/guard/internal/workspace"
 	"github.com/guardian/guardian/guard/state"
 	"github.com/guardian/guardian/internal/language"
@@ -54,7 +55,11 @@ func recordWritten(ctx context.Context, c *workspace.Change, allowed bool) *stat
 	written := session.WrittenTo(c.Path)
 	continued := continues(c, written)
 	if written == nil {
-		session.Written = append(session.Written, state.Written{Path: c.Path})
+		first := state.Written{Path: c.Path}
+		if committed, known := owner.Of(c.Workspace).Committed(c.Path, c.Before); known && !c.Made {
+			first.Committed = committed
+		}
+		session.Written = append(session.Written, first)
 		written = session.WrittenTo(c.Path)
 	}
 	switch {

@@ -11,6 +11,7 @@ import (
 	"github.com/guardian/guardian/guard/internal/owner"
 	"github.com/guardian/guardian/guard/internal/workspace"
 	"github.com/guardian/guardian/guard/internal/worktree"
+	"github.com/guardian/guardian/guard/state"
 )
 
 // undoesDamage reports whether the change puts back what a command weakened, or what was changed provisionally.
@@ -28,20 +29,23 @@ func mayReturnToHead(c *workspace.Change) bool {
 	return !c.Made && c.Workspace.InGit() && c.MayRevert()
 }
 
-// differingFromHead leaves out the files that are known to be as committed, where no change is a return.
-func differingFromHead(w *workspace.Workspace, changes []*workspace.Change) []*workspace.Change {
+// possibleReturns leaves out the changes that are known, without git, not to give the committed content.
+func possibleReturns(w *workspace.Workspace, changes []*workspace.Change) []*workspace.Change {
 	if !slices.ContainsFunc(changes, (*workspace.Change).IsTestOrSnapshot) {
 		return changes // An edit of code reads no state.
 	}
 	work := owner.Of(w)
-	return lists.Filter(changes, func(c *workspace.Change) bool { return !work.IsAsCommitted(c.Path) })
+	return lists.Filter(changes, func(c *workspace.Change) bool {
+		committed, known := work.Committed(c.Path, c.Before)
+		return !known || committed == state.BlobOf(c.After)
+	})
 }
 
 // readHead returns a function that gives the committed versions of the files that may return to
 // them. They are needed only once there is a finding, but git takes about as long as the comparison,
 // so it starts at once where a finding is likely. The caller must call stop, which ends git.
 func readHead(ctx context.Context, w *workspace.Workspace, changes []*workspace.Change) (head func() contents, stop func()) {
-	changes = differingFromHead(w, lists.Filter(changes, mayReturnToHead))
+	changes = possibleReturns(w, lists.Filter(changes, mayReturnToHead))
 	paths := workspace.Paths(changes)
 	ctx, cancel := context.WithCancel(ctx)
 	head = sync.OnceValue(func() contents {

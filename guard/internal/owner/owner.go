@@ -102,11 +102,17 @@ func (k *Work) MayHold(path string) bool {
 	return k.wroteLast(k.w.File(path)) || k.Had(path) && workspace.Exists(k.w.File(path).Abs())
 }
 
-// IsAsCommitted tells, without asking git, a file that was clean when the agent took over, and that
-// neither it nor a move of HEAD has changed since. Where that cannot be told, it is false.
-func (k *Work) IsAsCommitted(path string) bool {
-	headMoved, err := os.Stat(filepath.Join(k.w.Repo.GitDir, "logs", "HEAD"))
-	return k.Noted && !k.Had(path) && k.wroteLast(k.w.File(path)) && err == nil && k.IsTheirTime(headMoved.ModTime())
+// Committed names the content that HEAD has for a file, if that can be told without git: the file was
+// clean when the agent took over, and HEAD has not moved since. It is given the file's present content.
+func (k *Work) Committed(path string, present []byte) (_ state.Blob, known bool) {
+	moved, err := os.Stat(filepath.Join(k.w.Repo.GitDir, "logs", "HEAD"))
+	if err != nil || !k.IsTheirTime(moved.ModTime()) {
+		return "", false
+	}
+	if written := k.w.ReadSession().WrittenTo(path); written != nil {
+		return written.Committed, written.Committed != ""
+	}
+	return state.BlobOf(present), k.Noted && !k.Had(path) && k.wroteLast(k.w.File(path))
 }
 
 // Holds reports whether a file that differs from HEAD holds work of the person's.
