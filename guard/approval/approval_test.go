@@ -9,6 +9,7 @@ import (
 	"github.com/guardian/guardian/guard/internal/finding"
 	"github.com/guardian/guardian/guard/internal/guardtest"
 	"github.com/guardian/guardian/guard/internal/workspace"
+	"github.com/guardian/guardian/internal/git"
 	"github.com/guardian/guardian/report"
 )
 
@@ -21,7 +22,7 @@ func refused(t *testing.T, made bool) (guardtest.Project, Queue) {
 		changes  []*workspace.Change
 	)
 	for _, path := range []string{"tests/a.py", "tests/b.py"} {
-		findings = append(findings, finding.New("rule", path, "m", ""))
+		findings = append(findings, finding.New(finding.RuleLocked, path, "m", ""))
 		changes = append(changes, &workspace.Change{File: w.File(path), Before: []byte("old\n"), After: []byte("new\n")})
 	}
 	decision.StoreRefusal(t.Context(), w, findings, changes).Made = made
@@ -39,23 +40,26 @@ func TestAllowNeedsTheRightSessionAndFile(t *testing.T) {
 	p, q := refused(t, false)
 	other, err := Open(p.Root, "other")
 	p.Must(err)
-	if _, err := other.Allow(t.Context(), ""); !errors.Is(err, errNothingPending) {
+	if _, err := other.Give(t.Context(), Answer{File: ""}); !errors.Is(err, errNothingPending) {
 		t.Errorf("from another session: %v", err)
 	}
-	if _, err := q.Allow(t.Context(), "c.py"); err == nil || isAllowed(p, "tests/a.py") {
+	if _, err := q.Give(t.Context(), Answer{File: "c.py"}); err == nil || isAllowed(p, "tests/a.py") {
 		t.Errorf("for another file: %v", err)
 	}
-	if _, err := q.Allow(t.Context(), "a.py"); err != nil || !isAllowed(p, "tests/a.py") || !isAllowed(p, "tests/b.py") {
+	if _, err := q.Give(t.Context(), Answer{File: "a.py"}); err != nil || !isAllowed(p, "tests/a.py") || !isAllowed(p, "tests/b.py") {
 		t.Errorf("the whole call is not allowed: %v", err)
 	}
 	if text, err := q.Dismiss(t.Context()); err != nil || isAllowed(p, "tests/a.py") {
 		t.Errorf("the allowance is not withdrawn: %q, %v", text, err)
 	}
+	if text, err := Approve(t.Context(), git.Repo(q.places[0])); err != nil {
+		t.Errorf("a withdrawn allowance still waits for its trailer: %q, %v", text, err)
+	}
 }
 
 func TestDamageIsAllowedFileByFile(t *testing.T) {
 	p, q := refused(t, true)
-	_, err := q.Allow(t.Context(), "a.py")
+	_, err := q.Give(t.Context(), Answer{File: "a.py"})
 	p.Must(err)
 	status, err := q.Status()
 	p.Must(err)

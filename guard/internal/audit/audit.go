@@ -13,7 +13,6 @@ import (
 
 	"github.com/guardian/guardian/guard/hook"
 	"github.com/guardian/guardian/guard/internal/decision"
-	"github.com/guardian/guardian/guard/internal/edits"
 	"github.com/guardian/guardian/guard/internal/finding"
 	"github.com/guardian/guardian/guard/internal/workspace"
 	"github.com/guardian/guardian/guard/internal/worktree"
@@ -53,7 +52,7 @@ func startWatch(ctx context.Context, w *workspace.Workspace, watch state.Watch) 
 	}
 	watch.Before = now.store(w.State(ctx))
 	session := w.Session(ctx)
-	session.Watches = append(slices.DeleteFunc(session.Watches, func(old state.Watch) bool { return old.Call == watch.Call && !old.Background && !old.Owed }), watch)
+	session.Watches = append(slices.DeleteFunc(session.Watches, func(old state.Watch) bool { return old.Call == watch.Call && !old.Background && !old.Overdue }), watch)
 	if session.Gate.Green == "" {
 		// The stop gate has no starting point here yet, and the command may move HEAD.
 		session.Gate.Green = state.KeepJSON(w.State(ctx), state.Checkpoint{Commit: now.Commit})
@@ -78,7 +77,7 @@ func endWatch(ctx context.Context, w *workspace.Workspace) hook.Verdict {
 	}
 	// This is stored first, since a hook that runs past its deadline stores nothing.
 	for i, watch := range w.Session(ctx).Watches {
-		w.Session(ctx).Watches[i].Owed = watch.Owed || isThisCall(watch)
+		w.Session(ctx).Watches[i].Overdue = watch.Overdue || isThisCall(watch)
 	}
 	w.Commit()
 	now, ok := scanFiles(ctx, w)
@@ -88,7 +87,7 @@ func endWatch(ctx context.Context, w *workspace.Workspace) hook.Verdict {
 		return hook.Verdict{}
 	}
 	watch, call := session.Watches[at], w.Request.Event.Call
-	watch.Owed = false
+	watch.Overdue = false
 	changes, ok := commandChanges(ctx, w, watch, now)
 	if !ok {
 		return hook.Verdict{}
@@ -107,48 +106,10 @@ func endWatch(ctx context.Context, w *workspace.Workspace) hook.Verdict {
 	return verdict
 }
 
-// Background records the damage that background commands have done so far. The agent hears of it
-// at the end of the turn.
-func Background(ctx context.Context, w *workspace.Workspace) {
-	eachBackground(ctx, w, func(watch state.Watch, changes []*workspace.Change) { judge(ctx, w, watch, changes) })
-}
-
-// BetweenTurns blames nobody for what changed since the last turn, when the person is likelier to
-// have been at the files than a command left running. They are told, in case they were not.
-func BetweenTurns(ctx context.Context, w *workspace.Workspace) {
-	eachBackground(ctx, w, func(watch state.Watch, changes []*workspace.Change) {
-		if findings := edits.Judge(ctx, w, changes); finding.HasError(findings) && !watch.Allowed {
-			w.Request.Notify("Guardian takes this change for yours, but `%s` was running in the background: %s", watch.Command, finding.Headline(finding.First(findings)))
-		}
-	})
-}
-
-// eachBackground gives visit what has changed under each background command, and renews its checkpoint.
-func eachBackground(ctx context.Context, w *workspace.Workspace, visit func(state.Watch, []*workspace.Change)) {
-	if !slices.ContainsFunc(w.ReadSession().Watches, func(watch state.Watch) bool { return watch.Background }) {
-		return
-	}
-	now, ok := scanFiles(ctx, w)
-	if !ok {
-		return
-	}
-	watches := w.Session(ctx).Watches
-	for i, watch := range watches {
-		if !watch.Background || watch.Owed || watch.Allowed && !watch.Ran {
-			continue
-		}
-		if changes, ok := commandChanges(ctx, w, watch, now); ok {
-			// Allowing this command does not allow what another was caught doing meanwhile.
-			visit(watch, slices.DeleteFunc(changes, func(c *workspace.Change) bool { return watch.Allowed && w.ReadSession().DamageTo(c.Path) != nil }))
-			watches[i].Before = now.store(w.State(ctx))
-		}
-	}
-}
-
 // EndOfTurn returns why the agent must go on, if it must. After stop.max_attempts reminders it is
 // let go, since only then can it ask the person. The next turn is held again.
 func EndOfTurn(ctx context.Context, w *workspace.Workspace) string {
-	makeUp(ctx, w)
+	repeatOverdue(ctx, w)
 	Background(ctx, w)
 	session := w.Session(ctx)
 	if !w.Request.Event.Busy {
@@ -164,5 +125,5 @@ func EndOfTurn(ctx context.Context, w *workspace.Workspace) string {
 			finding.Quote(strings.Join(workspace.Paths(damaged), ", ")), w.Request.AllowCommand())
 		return ""
 	}
-	return damageText(ctx, w, fmt.Sprintf("Guardian objects to what changed while `%s` ran.", refusal.Command), findings)
+	return decision.Demand(ctx, w, fmt.Sprintf("Guardian objects to what changed while `%s` ran.", refusal.Command), findings, session.Damage)
 }

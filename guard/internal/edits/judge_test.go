@@ -1,12 +1,15 @@
 package edits
 
 import (
+	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/guardian/guardian/guard/hook"
 	"github.com/guardian/guardian/guard/internal/finding"
 	"github.com/guardian/guardian/guard/internal/guardtest"
+	"github.com/guardian/guardian/guard/internal/owner"
 )
 
 const (
@@ -57,6 +60,46 @@ func TestAReturnToHeadPasses(t *testing.T) {
 	}
 }
 
+func TestAReturnToHeadPassesWhateverMadeTheFileDiffer(t *testing.T) {
+	later := time.Now().Add(time.Minute) // The clock of a file system may lag.
+	for name, steps := range map[string]struct{ person, agent func(guardtest.Project) }{
+		"the person's edit": {person: func(p guardtest.Project) { p.Put("test_a.py", twoChecks) }},
+		"a command's edit": {agent: func(p guardtest.Project) {
+			p.Put("test_a.py", twoChecks)
+			p.Must(os.Chtimes(p.Path("test_a.py"), later, later))
+		}},
+		"the agent's edit": {agent: func(p guardtest.Project) {
+			p.Put("guardian.yaml", "guard: {own_tests: protect}")
+			write(p, "test_a.py", twoChecks)
+		}},
+		"a reset": {
+			person: func(p guardtest.Project) { p.Put("test_a.py", twoChecks); p.Git("commit", "-qam", "more") },
+			agent: func(p guardtest.Project) {
+				p.Git("reset", "-q", "HEAD~")
+				p.Must(os.Chtimes(p.Path(".git/logs/HEAD"), later, later))
+			},
+		},
+	} {
+		p := guardtest.NewRepo(t, map[string]string{"test_a.py": oneCheck})
+		if steps.person != nil {
+			steps.person(p)
+		}
+		startSession(p)
+		if steps.agent != nil {
+			steps.agent(p)
+		}
+		if !write(p, "test_a.py", oneCheck) {
+			t.Errorf("it is refused after %s", name)
+		}
+	}
+}
+
+func startSession(p guardtest.Project) {
+	w := p.Open(hook.Event{})
+	owner.StartSession(p.Context(), w)
+	w.Commit()
+}
+
 func TestACheckMayGoOnceItHasMoved(t *testing.T) {
 	p := guardtest.NewRepo(t, map[string]string{"test_a.py": twoChecks})
 	if write(p, "test_a.py", oneCheck) {
@@ -93,5 +136,17 @@ func TestOnlyInserts(t *testing.T) {
 		if got := onlyInserts([]byte("abc"), []byte(after)); got != want {
 			t.Errorf("abc to %q: got %v", after, got)
 		}
+	}
+}
+
+func TestGitIsNotAskedAboutAFileThatWasClean(t *testing.T) {
+	p := guardtest.NewRepo(t, map[string]string{"test_a.py": oneCheck})
+	startSession(p)
+	for _, when := range []string{"before", "after"} {
+		w := p.Open(hook.Event{})
+		if len(possibleReturns(w, Preview(p.Context(), w.Request, []hook.Edit{hook.Write("test_a.py", "")}))) > 0 {
+			t.Errorf("git is asked %s an edit", when)
+		}
+		write(p, "test_a.py", twoChecks)
 	}
 }

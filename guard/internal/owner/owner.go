@@ -5,6 +5,7 @@ package owner
 import (
 	"context"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -101,6 +102,19 @@ func (k *Work) MayHold(path string) bool {
 	return k.wroteLast(k.w.File(path)) || k.Had(path) && workspace.Exists(k.w.File(path).Abs())
 }
 
+// Committed names the content that HEAD has for a file, if that can be told without git: the file was
+// clean when the agent took over, and HEAD has not moved since. It is given the file's present content.
+func (k *Work) Committed(path string, present []byte) (_ state.Blob, known bool) {
+	moved, err := os.Stat(filepath.Join(k.w.Repo.GitDir, "logs", "HEAD"))
+	if err != nil || !k.IsTheirTime(moved.ModTime()) {
+		return "", false
+	}
+	if written := k.w.ReadSession().WrittenTo(path); written != nil {
+		return written.Committed, written.Committed != ""
+	}
+	return state.BlobOf(present), k.Noted && !k.Had(path) && k.wroteLast(k.w.File(path))
+}
+
 // Holds reports whether a file that differs from HEAD holds work of the person's.
 func (k *Work) Holds(ctx context.Context, path string) bool {
 	return k.MayHold(path) && (k.wroteLast(k.w.File(path)) || !slices.Contains(k.committedSince(ctx, k.files[path].Commit), path))
@@ -117,8 +131,8 @@ func (k *Work) committedSince(ctx context.Context, commit string) []string {
 	if status, err := k.w.Status(ctx); !known && err == nil {
 		// Where git fails, nothing counts as committed.
 		paths, _ = worktree.Between(ctx, k.w.Repo, commit, status.Commit)
-		byGit, _ := worktree.ChangedByGit(ctx, k.w.Repo, worktree.Status{Commit: commit}, worktree.Status{Commit: status.Commit})
-		paths = slices.DeleteFunc(paths, func(path string) bool { return byGit.CheckedOut[path] != "" })
+		checkedOut, _ := worktree.CheckedOut(ctx, k.w.Repo, commit, status.Commit)
+		paths = slices.DeleteFunc(paths, func(path string) bool { return checkedOut[path] != "" })
 		k.committed[commit] = paths
 	}
 	return paths
