@@ -95,8 +95,9 @@ func (t *tests) judgeInCompany(ctx context.Context, tr *trial, some []string) (s
 	})
 }
 
+// askAside is for counting what a test catches. The mutant's own verdict does not rest on it, so a guess at a hang will do.
 func (t *tests) askAside(ctx context.Context, tr *trial, q question) (suite.Verdict, error) {
-	own := &trial{Mutant: tr.Mutant, pkg: tr.pkg, file: tr.file, slot: tr.slot, code: tr.code, baseCode: tr.baseCode}
+	own := &trial{Mutant: tr.Mutant, pkg: tr.pkg, file: tr.file, slot: tr.slot, code: tr.code, baseCode: tr.baseCode, inHaste: true}
 	defer own.removeBinaries()
 	return t.ask(ctx, own, q)
 }
