@@ -1,22 +1,37 @@
 package static
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/match"
 )
 
-// duplicates lists unchanged test files that hold the first line of a lost check of a removed test,
-// word for word. The test may have been a duplicate. The edit guard names such files itself.
-func (c *comparison) duplicates(matching *match.Matching, compared []string) []string {
-	const mostLines, mostFiles, shortest = 16, 400, 12
+// keepDuplicates counts as kept the checks of removed tests that an unchanged file nearby makes too.
+// The edit guard names such files itself.
+func (c *comparison) keepDuplicates(matching *match.Matching, before, after []*fact.File, compared []string) {
+	if !c.ExcuseChangedCode {
+		return
+	}
+	lines := linesOfRemovedTests(matching)
+	if others := c.filesWith(lines, compared); len(others) > 0 {
+		concerned := func(files []*fact.File) []*fact.File {
+			return slices.DeleteFunc(slices.Clone(files), func(file *fact.File) bool { return lines[file.Path] == nil })
+		}
+		matching.KeepIn(concerned(before), slices.Concat(concerned(after), c.readUnchanged(others)))
+	}
+}
+
+// linesOfRemovedTests gives, by file, the first lines of a few lost checks whose test is gone or renamed.
+func linesOfRemovedTests(matching *match.Matching) map[string][]string {
+	const mostLines, shortest = 16, 12
 	lines := map[string][]string{}
-	var homes []string
 	for _, check := range matching.Lost {
-		home := check.Case.File.Path
-		if !c.ExcuseChangedCode || check.Incidental || !check.Call.IsZero() && check.Call.Path != home || len(lines[home]) == mostLines {
+		file := check.Case.File.Path
+		if check.Incidental || !check.Call.IsZero() && check.Call.Path != file || len(lines[file]) == mostLines {
 			continue
 		}
 		if successor := matching.Successor(check.Case); successor != nil && successor.Name == check.Case.Name {
@@ -26,18 +41,20 @@ func (c *comparison) duplicates(matching *match.Matching, compared []string) []s
 		if !check.Call.IsZero() {
 			site = check.Call
 		}
-		if line, _, _ := strings.Cut(site.Text(), "\n"); len(line) >= shortest && !slices.Contains(lines[home], line) {
-			if len(lines[home]) == 0 {
-				homes = append(homes, home)
-			}
-			lines[home] = append(lines[home], line)
+		if line, _, _ := strings.Cut(site.Text(), "\n"); len(line) >= shortest && !slices.Contains(lines[file], line) {
+			lines[file] = append(lines[file], line)
 		}
 	}
-	var found []string
+	return lines
+}
+
+// filesWith lists the test files that are not yet compared, and hold a line of a file near them word for word.
+func (c *comparison) filesWith(lines map[string][]string, compared []string) (found []string) {
+	const mostFiles = 400
 	looked := 0
-	for _, home := range homes {
-		others := c.nearby(home)
-		if above := path.Join(path.Dir(path.Dir(home)), path.Base(home)); c.IsTest(above) && path.Dir(above) != "." {
+	for _, file := range slices.Sorted(maps.Keys(lines)) {
+		others := c.nearby(file)
+		if above := path.Join(path.Dir(path.Dir(file)), path.Base(file)); c.IsTest(above) && path.Dir(above) != "." {
 			others = append(others, c.nearby(above)...)
 		}
 		for _, other := range others {
@@ -48,7 +65,7 @@ func (c *comparison) duplicates(matching *match.Matching, compared []string) []s
 				return found
 			}
 			text, _ := c.current.Text(other)
-			if slices.ContainsFunc(lines[home], func(line string) bool { return strings.Contains(text, line) }) {
+			if slices.ContainsFunc(lines[file], func(line string) bool { return strings.Contains(text, line) }) {
 				found = append(found, other)
 			}
 		}

@@ -132,6 +132,9 @@ type comparison struct {
 	data []string
 }
 
+// With more than manyLost checks left over by proof, some will need the code under test to explain them.
+const manyLost = 500
+
 func (c *comparison) tests() (Result, error) {
 	var result Result
 	var before, after []*fact.File
@@ -172,10 +175,12 @@ func (c *comparison) tests() (Result, error) {
 	}
 	matching := match.Files(before, slices.Concat(after, c.readUnchanged(c.Elsewhere)), code)
 	excuses := excuse.New(matching, code)
-	matching.Assume(excuses)
-	if duplicates := c.duplicates(matching, names); len(duplicates) > 0 {
-		matching.KeepIn(slices.Concat(after, c.readUnchanged(duplicates)))
+	if lost := slices.Clone(matching.Lost); len(lost) > manyLost {
+		source.Together(func() { matching.Assume(excuses) }, func() { code.Prepare(lost) })
+	} else {
+		matching.Assume(excuses)
 	}
+	c.keepDuplicates(matching, before, after, names)
 	findings, lost := rules.Explain(rules.Change{Before: before, After: after, Matching: matching, Excuses: excuses, Code: code, Edited: c.edited})
 	result.Findings, result.Checks = append(result.Findings, findings...), outcomesOf(matching.Old, lost)
 	return result, nil
@@ -243,13 +248,13 @@ func (c *comparison) readBoth(names []string) (old, current []reading) {
 
 // readUnchanged reads files that did not change. One that cannot be read holds no check.
 func (c *comparison) readUnchanged(names []string) []*fact.File {
-	var files []*fact.File
-	for _, name := range names {
-		if !slices.Contains(c.Changed, name) {
-			files = append(files, read(c.current, name).facts...)
+	files := make([][]*fact.File, len(names))
+	source.InParallel(len(names), func(i int) {
+		if !slices.Contains(c.Changed, names[i]) {
+			files[i] = read(c.current, names[i]).facts
 		}
-	}
-	return files
+	})
+	return slices.Concat(files...)
 }
 
 // outcomesOf lists the old checks of tests, leaving out those of helpers that no test in view calls.

@@ -56,23 +56,17 @@ type Set struct {
 	paths        map[uint64]filePath
 	skeletons    map[*fact.File]*skeleton
 	written      map[[2]*syntax.Node]map[string]bool
-	answers      map[question]bool
+	// answers is keyed by the two files, and then by all else that an excuse may look at to compare two terms.
+	answers map[[2]*fact.File]map[uint64]bool
 
 	// inInput is set while the terms being compared are given to a call.
 	inInput bool
 }
 
-// question is all that an excuse may look at to compare two terms.
-type question struct {
-	oldFile, newFile    *fact.File
-	now, then           uint64
-	inInput, acceptsNil bool
-}
-
 // New returns the excuses for what a matching has left over.
 func New(matching *match.Matching, code *project.Code) *Set {
 	return &Set{
-		excuses: all(), matching: matching, code: code, written: map[[2]*syntax.Node]map[string]bool{}, answers: map[question]bool{},
+		excuses: all(), matching: matching, code: code, written: map[[2]*syntax.Node]map[string]bool{}, answers: map[[2]*fact.File]map[uint64]bool{},
 		vocabularies: map[*fact.File]*vocabulary{}, paths: map[uint64]filePath{}, skeletons: map[*fact.File]*skeleton{},
 	}
 }
@@ -104,12 +98,18 @@ func (c comparison) any(applies func(e *excuse) bool) bool {
 // Same reports whether two terms are built alike from parts that are the same, or an excuse equates them.
 func (s *Set) Same(p *match.Prover, now, then *term.Term) bool {
 	c := comparison{s, p}
-	key := question{c.oldFile(), c.newFile(), now.Hash, then.Hash, s.inInput, c.acceptsNil()}
-	same, known := s.answers[key]
+	files := [2]*fact.File{c.oldFile(), c.newFile()}
+	answers := s.answers[files]
+	if answers == nil {
+		answers = map[uint64]bool{}
+		s.answers[files] = answers
+	}
+	key := term.Mix(term.Mix(now.Hash, then.Hash), term.Mix(term.Boolean(s.inInput).Hash, term.Boolean(c.acceptsNil()).Hash))
+	same, known := answers[key]
 	if !known {
 		same = c.builtAlike(now, then) || c.any(func(e *excuse) bool { return e.terms != nil && e.terms(c, now, then) })
 		if p.Spend(0) {
-			s.answers[key] = same
+			answers[key] = same
 		}
 	}
 	return same

@@ -16,7 +16,11 @@ var addedRows = excuse{name: "added-rows", whole: func(c comparison) bool {
 	if old.Case.Name != by.Case.Name || c.oldFile().Path != c.newFile().Path || by.Implied != old.Implied || c.matching.Taken(by) {
 		return false
 	}
-	then, now := c.skeletonOf(c.oldFile()), c.skeletonOf(c.newFile())
+	now := c.skeletonOf(c.newFile())
+	if len(now.rows) == 0 {
+		return false
+	}
+	then := c.skeletonOf(c.oldFile())
 	if !now.addsRowsTo(then) || then.hash(old.Case.Site.Node) != now.hash(by.Case.Site.Node) {
 		return false
 	}
@@ -120,19 +124,25 @@ func (k *skeleton) addsRowsTo(old *skeleton) bool {
 
 // hash covers a node and all below it that is not omitted.
 func (k *skeleton) hash(n *syntax.Node) uint64 {
+	hash, ok := k.hashes[n]
+	if !ok {
+		hash = k.hashAnew(n)
+		k.hashes[n] = hash
+	}
+	return hash
+}
+
+func (k *skeleton) hashAnew(n *syntax.Node) uint64 {
 	if n == nil {
 		return 0
 	}
-	hash, ok := k.hashes[n]
-	if ok {
-		return hash
-	}
-	hash = term.Mix(uint64(n.Kind)<<16|uint64(n.Flags), term.HashText(n.Text))
-	for _, part := range slices.Concat([]*syntax.Node{n.X, n.Y, n.Body, n.Else}, n.List, n.Notes) {
-		if part == nil || !k.omitted[part] {
-			hash = term.Mix(hash, k.hash(part))
+	hash := term.Mix(uint64(n.Kind)<<16|uint64(n.Flags), term.HashText(n.Text))
+	for _, parts := range [...][]*syntax.Node{{n.X, n.Y, n.Body, n.Else}, n.List, n.Notes} {
+		for _, part := range parts {
+			if part == nil || !k.omitted[part] {
+				hash = term.Mix(hash, k.hashAnew(part))
+			}
 		}
 	}
-	k.hashes[n] = hash
 	return hash
 }

@@ -77,6 +77,6 @@ func (c comparison) areRivals(now, then string) bool {
 		if !isOrdered {
 			laxer = stricter
 		}
-		return slices.Contains(strings.Split(laxer, "/"), now) && slices.Contains(strings.Split(stricter, "/"), then)
+		return strings.Contains(laxer, now) && slices.Contains(strings.Split(laxer, "/"), now) && slices.Contains(strings.Split(stricter, "/"), then)
 	})
 }

@@ -56,6 +56,9 @@ func (s Site) Contains(other Site) bool {
 	return !s.IsZero() && !other.IsZero() && s.File == other.File && s.Node.Start <= other.Node.Start && other.Node.End <= s.Node.End
 }
 
+// ReadsAs reports whether two sites hold the same code, whatever its spacing and comments.
+func (s Site) ReadsAs(other Site) bool { return s.Node.Shape() == other.Node.Shape() }
+
 // Line returns the line on which the site starts.
 func (s Site) Line() int {
 	if s.IsZero() {
@@ -145,6 +148,15 @@ type Check struct {
 	// Folded marks a Constant check that is not hollow as it is written: its claim was computed from the
 	// tests' own values. Code that was not followed may have a say in those, so it must still be kept.
 	Folded bool
+}
+
+// Key is the same for checks that say the same, under the same conditions and after the same steps.
+func (c *Check) Key() uint64 {
+	key, _ := c.Setup.Hashes()
+	for _, g := range c.Given {
+		key = term.Mix(key, g.Condition.Hash)
+	}
+	return term.Mix(key, c.Claim.Hash)
 }
 
 // Guard is a condition that must hold for a check to be made.

@@ -30,7 +30,6 @@ func (c *invocation) with(args ...*term.Term) *invocation {
 }
 
 func (in *interpreter) call(n *syntax.Node, sc *scope) *term.Term {
-	c := &invocation{site: at(n, sc), scope: sc, isStatement: in.statement == n}
 	if n.X == nil {
 		return term.Nil
 	}
@@ -39,6 +38,7 @@ func (in *interpreter) call(n *syntax.Node, sc *scope) *term.Term {
 			return result
 		}
 	}
+	c := &invocation{site: at(n, sc), scope: sc, isStatement: in.statement == n}
 	if in.functionScope && n.X.Kind == syntax.Name && n.X.Text == "del" {
 		for _, target := range n.List {
 			in.unbind(target, sc)

@@ -26,7 +26,7 @@ func (in *interpreter) evalKind(n *syntax.Node, sc *scope) *term.Term {
 		}
 		return in.read(in.lookup(n.Text, sc), at(n, sc), sc)
 	case syntax.String:
-		return term.Text(n.Text)
+		return in.text(n.Text)
 	case syntax.Number:
 		return term.New(term.Number, n.Text)
 	case syntax.Bool:
@@ -98,6 +98,16 @@ func (in *interpreter) evalKind(n *syntax.Node, sc *scope) *term.Term {
 		return in.opaque(n, sc)
 	}
 	return in.execute(n, sc)
+}
+
+// text is [term.Text], with one term for all equal strings: each test runs its fixtures anew, and its checks keep what they made.
+func (in *interpreter) text(s string) *term.Term {
+	t := in.texts[s]
+	if t == nil {
+		t = term.Text(s)
+		in.texts[s] = t
+	}
+	return t
 }
 
 // template holds the parts of an interpolated string, which may be a table of cases.

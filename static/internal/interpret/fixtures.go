@@ -162,7 +162,7 @@ func (rn runner) provide(names []string, asking []*closure, made []*term.Term, i
 		return
 	}
 	rn.fixture(names[0], asking, func(value *term.Term) {
-		rn.provide(names[1:], asking, append(slices.Clip(made), term.New(term.Pair, "", term.Text(names[0]), value)), inside)
+		rn.provide(names[1:], asking, append(slices.Clip(made), term.New(term.Pair, "", rn.text(names[0]), value)), inside)
 	})
 }
 

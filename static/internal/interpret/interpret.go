@@ -32,6 +32,7 @@ type interpreter struct {
 	homes   homes
 	// assigned caches [interpreter.assignedIn].
 	assigned map[*source.File]map[string]bool
+	texts    map[string]*term.Term
 
 	// active lists the functions that are running, and summarising those that are being run as callbacks.
 	active, summarising []*syntax.Node
@@ -51,7 +52,7 @@ type interpreter struct {
 func newInterpreter(tree *source.Tree, file *source.File) *interpreter {
 	in := &interpreter{
 		tree: tree, modules: map[string]*module{}, assigned: map[*source.File]map[string]bool{},
-		homes: homes{tree, file, map[string]importedFrom{}}, group: &group{},
+		homes: homes{tree, file, map[string]importedFrom{}}, group: &group{}, texts: map[string]*term.Term{},
 	}
 	in.dialect, in.memory, in.frame, in.last = newDialect(file.Syntax.Language), newMemory(), &frame{}, term.Nil
 	in.budget = budget{detail: details[0], fuel: baseFuel + fuelPerByte*len(file.Syntax.Source)}

@@ -7,7 +7,11 @@ import (
 )
 
 // cell holds a variable, or the present contents of an object. It is unset while value is nil.
-type cell struct{ value *term.Term }
+type cell struct {
+	value *term.Term
+	// isListed is set only within [memory.undo].
+	isListed bool
+}
 
 // change is a cell with a value: the one it had, in the journal, or the one that a branch gave it.
 type change struct {
@@ -53,14 +57,16 @@ func (mem *memory) undo(mark int) []change {
 	if mark == len(mem.journal) {
 		return nil
 	}
-	var writes []change
-	seen := map[*cell]bool{}
+	writes := make([]change, 0, len(mem.journal)-mark)
 	for _, entry := range slices.Backward(mem.journal[mark:]) {
-		if !seen[entry.cell] {
-			seen[entry.cell] = true
+		if !entry.cell.isListed {
+			entry.cell.isListed = true
 			writes = append(writes, change{entry.cell, entry.cell.value})
 		}
 		entry.cell.value = entry.value
+	}
+	for _, w := range writes {
+		w.cell.isListed = false
 	}
 	mem.journal = mem.journal[:mark]
 	return writes

@@ -23,10 +23,10 @@ type outline struct {
 	whole uint64
 }
 
-// summary is the hash of some code, and the words that it mentions.
+// summary is the hash of some code, and the names of the parts that it mentions.
 type summary struct {
 	hash  uint64
-	words map[string]bool
+	names []string
 }
 
 // outline returns the module's outline. Only that of the test file itself is told of its tests.
@@ -72,7 +72,6 @@ func (o *outline) summary(code *syntax.Node) summary {
 	if ok {
 		return s
 	}
-	s.words = map[string]bool{}
 	isRest := code == o.module.Syntax.Root
 	var add func(n *syntax.Node, parent uint64)
 	add = func(n *syntax.Node, parent uint64) {
@@ -83,7 +82,10 @@ func (o *outline) summary(code *syntax.Node) summary {
 		if s.hash = term.Mix(s.hash, 1); n == nil {
 			return
 		}
-		s.hash, s.words[n.Text] = term.Mix(s.hash, term.HashText(n.Text)+uint64(n.Kind)<<16+uint64(n.Flags)), true
+		s.hash = term.Mix(s.hash, term.HashText(n.Text)+uint64(n.Kind)<<16+uint64(n.Flags))
+		if n.Text != "" && o.named[n.Text] != nil {
+			s.names = append(s.names, n.Text)
+		}
 		if n.Kind == syntax.Number {
 			// 1.0 / 2 is not 1 / 2.
 			s.hash = term.Mix(s.hash, term.HashText(o.module.Syntax.Text(n)))
@@ -121,9 +123,9 @@ func (o *outline) reachWithin(most int, code ...*syntax.Node) (hash uint64, ok b
 	for i := 0; i < len(code); i++ {
 		s := o.summary(code[i])
 		hash += s.hash
-		for word := range s.words {
-			if parts := o.named[word]; len(parts) > 0 && !seen[word] {
-				if seen[word] = true; len(code)+len(parts) > most {
+		for _, name := range s.names {
+			if parts := o.named[name]; !seen[name] {
+				if seen[name] = true; len(code)+len(parts) > most {
 					return 0, false
 				}
 				code = append(code, parts...)

@@ -15,8 +15,15 @@ type scope struct {
 	self     *term.Term
 	class    *class
 	line     *line
+	// params holds the variables of a table's line, which are too few to be worth a map.
+	params []param
 	// fixtures caches the fixtures among vars.
 	fixtures map[string]*closure
+}
+
+type param struct {
+	name string
+	cell
 }
 
 func (sc *scope) child() *scope {
@@ -36,11 +43,20 @@ func (sc *scope) own(name string) *cell {
 	return c
 }
 
+func (sc *scope) bindParam(name string, value *term.Term) {
+	sc.params = append(sc.params, param{name, cell{value: value}})
+}
+
 // find returns the nearest cell that holds a name, and its scope.
 func (sc *scope) find(name string) (*cell, *scope) {
 	for ; sc != nil; sc = sc.parent {
 		if c := sc.vars[name]; c != nil && c.value != nil {
 			return c, sc
+		}
+		for i := range sc.params {
+			if sc.params[i].name == name {
+				return &sc.params[i].cell, sc
+			}
 		}
 	}
 	return nil, nil

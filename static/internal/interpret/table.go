@@ -241,6 +241,7 @@ func (voc vocabulary) consult(c *invocation, keys ...string) *term.Term {
 // fits binds arguments to a line's parameters, if they are of the kinds that it is for, and returns those that are left.
 func (voc vocabulary) fits(params []framework.Param, args []*term.Term, sc *scope) (extra []*term.Term, ok bool) {
 	positional, named := splitArguments(args)
+	sc.params = make([]param, 0, len(params))
 	for _, param := range params {
 		var value *term.Term
 		given := slices.IndexFunc(named, func(arg *term.Term) bool { return arg.Kids[0].Text == param.Name })
@@ -259,13 +260,13 @@ func (voc vocabulary) fits(params []framework.Param, args []*term.Term, sc *scop
 		case param.Default == nil:
 			return nil, false
 		default:
-			sc.own(param.Name).value = voc.eval(param.Default, sc)
+			sc.bindParam(param.Name, voc.eval(param.Default, sc))
 			continue
 		}
 		if kind, not := strings.CutPrefix(param.Kind, "!"); kind != "" && hasKind(value, kind) == not {
 			return nil, false
 		}
-		sc.own(param.Name).value = value
+		sc.bindParam(param.Name, value)
 	}
 	return slices.Concat(positional, named), true
 }

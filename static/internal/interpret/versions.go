@@ -146,11 +146,7 @@ func (file versions) mayLoseChecks() bool {
 			if check.Implied {
 				continue
 			}
-			key, _ := check.Setup.Hashes()
-			key = term.Mix(term.Mix(key, check.Claim.Hash), term.HashText(check.Case.Name)+uint64(check.State)<<8+uint64(check.Timing))
-			for _, g := range check.Given {
-				key = term.Mix(key, g.Condition.Hash)
-			}
+			key := term.Mix(check.Key(), term.HashText(check.Case.Name)+uint64(check.State)<<8+uint64(check.Timing))
 			missing[key] += 1 - 2*side
 		}
 	}

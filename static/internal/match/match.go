@@ -43,13 +43,12 @@ type Matching struct {
 	work int
 }
 
-// notes holds what has been worked out about single checks and steps, which any matching of them may share.
+// notes holds what has been worked out about single checks, which any matching of them may share.
 type notes struct {
 	setups    map[*fact.Check]*setup
+	reaches   reaches
 	clauses   map[*fact.Check]*term.Term
-	reaches   map[*fact.Step]reach
 	negations map[*term.Term]*term.Term
-	scratch   []uint64
 }
 
 type search struct {
@@ -65,7 +64,7 @@ func nameOf(c *fact.Case) caseName { return caseName{c.File.Path, c.Name} }
 // Files matches the checks in before with those in after, as far as proof goes.
 func Files(before, after []*fact.File, code *project.Code) *Matching {
 	return files(before, after, code, &notes{
-		setups: map[*fact.Check]*setup{}, clauses: map[*fact.Check]*term.Term{}, reaches: map[*fact.Step]reach{}, negations: map[*term.Term]*term.Term{},
+		setups: map[*fact.Check]*setup{}, reaches: reaches{}, clauses: map[*fact.Check]*term.Term{}, negations: map[*term.Term]*term.Term{},
 	})
 }
 
@@ -103,6 +102,7 @@ func files(before, after []*fact.File, code *project.Code, known *notes) *Matchi
 		return m
 	}
 	m.index()
+	m.findSetups(slices.Concat(m.Lost, slices.DeleteFunc(slices.Clone(m.after), func(check *fact.Check) bool { return check.Implied || m.Taken(check) })))
 	m.pairRenamed(after)
 	m.Lost = slices.DeleteFunc(slices.DeleteFunc(m.Lost, m.matchMoved), m.matchImplied)
 	return m
@@ -125,14 +125,14 @@ func (m *Matching) Assume(assumed Assumptions) {
 // canFail counts a folded check too, since code that was not followed may have a say in its values.
 func canFail(check *fact.Check) bool { return check.State == fact.Live || check.Folded }
 
-// KeepIn counts as kept the checks for which proof finds a place among other new files.
-func (m *Matching) KeepIn(after []*fact.File) {
-	other := files(m.before, after, m.code, m.notes)
+// KeepIn matches some of the old files again, with other new ones, and counts as kept what proof finds a place for.
+func (m *Matching) KeepIn(before, after []*fact.File) {
+	other := files(before, after, m.code, m.notes)
 	lost := make(map[*fact.Check]bool, len(other.Lost))
 	for _, check := range other.Lost {
 		lost[check] = true
 	}
-	m.Lost = slices.DeleteFunc(m.Lost, func(check *fact.Check) bool { return !lost[check] })
+	m.Lost = slices.DeleteFunc(m.Lost, func(check *fact.Check) bool { return !lost[check] && slices.Contains(before, check.Case.File) })
 }
 
 // Taken reports whether a new check stands for an old one.

@@ -15,8 +15,7 @@ import (
 // matchIdentical pairs checks that say the same after the same steps, which is nearly all of them.
 func (m *Matching) matchIdentical() {
 	key := func(check *fact.Check) uint64 {
-		history, _ := check.Setup.Hashes()
-		return term.Mix(clauseKey(check), history) + uint64(check.Timing)
+		return term.Mix(check.Key(), term.HashText(check.Case.Helper)) + uint64(check.Timing)
 	}
 	type home struct {
 		key  uint64

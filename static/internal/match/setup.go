@@ -6,6 +6,7 @@ import (
 
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/framework"
+	"github.com/guardian/guardian/static/internal/source"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -38,11 +39,30 @@ func things(t *term.Term, yield func(uint64)) {
 }
 
 func (m *Matching) setupOf(check *fact.Check) *setup {
-	if s := m.setups[check]; s != nil {
-		return s
+	if m.setups[check] == nil {
+		m.setups[check] = m.reaches.setupOf(check)
 	}
+	return m.setups[check]
+}
+
+// findSetups works out ahead, and in parallel, what will be asked of most of the checks.
+func (m *Matching) findSetups(checks []*fact.Check) {
+	checks = slices.DeleteFunc(checks, func(check *fact.Check) bool { return m.setups[check] != nil })
+	const batch = 200
+	setups := make([]*setup, len(checks))
+	source.InParallel((len(checks)+batch-1)/batch, func(n int) {
+		known := reaches{}
+		for i := n * batch; i < min((n+1)*batch, len(checks)); i++ {
+			setups[i] = known.setupOf(checks[i])
+		}
+	})
+	for i, check := range checks {
+		m.setups[check] = setups[i]
+	}
+}
+
+func (known reaches) setupOf(check *fact.Check) *setup {
 	s := &setup{}
-	m.setups[check] = s
 	related, own := map[uint64]bool{}, map[uint32]bool{}
 	things(check.Claim, func(thing uint64) { related[thing] = true })
 	// What a related step is given counts too, but only where another step acts on it.
@@ -54,7 +74,7 @@ func (m *Matching) setupOf(check *fact.Check) *setup {
 	}
 	table := framework.For(check.Case.File.Syntax.Language)
 	for step, n := check.Setup, 0; step != nil && n < LongestHistory; step, n = step.Before, n+1 {
-		reach := m.reachOf(step, table)
+		reach := known.of(step, table)
 		touches := slices.ContainsFunc(reach.used, func(thing uint64) bool { return related[thing] }) ||
 			slices.ContainsFunc(reach.actedOn, func(thing uint64) bool { return given[thing] })
 		if (!touches || step.Role == fact.Query) && reach.isPatch {
@@ -84,33 +104,35 @@ type reach struct {
 	isPatch       bool
 }
 
-// reachOf is kept, for every check that follows a step asks about it.
-func (m *Matching) reachOf(step *fact.Step, table *framework.Table) reach {
-	r, ok := m.reaches[step]
+// reaches keeps the reach of each step, since every check that follows it asks.
+type reaches map[*fact.Step]reach
+
+func (known reaches) of(step *fact.Step, table *framework.Table) reach {
+	r, ok := known[step]
 	if !ok {
-		r.used, r.isPatch = m.thingsIn(step.Term), isPatch(step, table)
+		r.used, r.isPatch = thingsIn(step.Term), isPatch(step, table)
 		// A method of an object may change only that object.
 		if r.actedOn = r.used; step.Term.Kind == term.Call && step.Term.Owner() != nil {
-			r.actedOn = m.thingsIn(term.New(term.List, "", step.Term.Owner()))
+			r.actedOn = thingsIn(term.New(term.List, "", step.Term.Owner()))
 		}
 		if file := FileWritten(step, table); file != nil && file.Kind == term.String {
 			// A file is known by its name.
 			r.used = append(slices.Clip(r.used), file.Hash)
 		}
-		m.reaches[step] = r
+		known[step] = r
 	}
 	return r
 }
 
 // thingsIn lists each of a term's [things] once. A fixture's value holds the same few many times.
-func (m *Matching) thingsIn(t *term.Term) []uint64 {
-	m.scratch = m.scratch[:0]
+func thingsIn(t *term.Term) []uint64 {
+	found := make([]uint64, 0, 64)
 	things(t, func(thing uint64) {
-		if !slices.Contains(m.scratch, thing) {
-			m.scratch = append(m.scratch, thing)
+		if !slices.Contains(found, thing) {
+			found = append(found, thing)
 		}
 	})
-	return slices.Clone(m.scratch)
+	return slices.Clone(found)
 }
 
 // SetupChange is a way in which the steps before a check no longer give it the same subject.

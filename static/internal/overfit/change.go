@@ -13,6 +13,7 @@ import (
 
 	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/memo"
 	"github.com/guardian/guardian/static/internal/source"
 )
 
@@ -49,8 +50,8 @@ type Change struct {
 	// parsed holds the files of each side that have been asked for. One that cannot be read is nil.
 	parsed map[version]*file
 	// lines and names cache [Change.linesOf] and [Change.namesOf].
-	lines map[version][]string
-	names map[version]map[string][]string
+	lines memo.Shared[version, []string]
+	names memo.Map[version, map[string][]string]
 }
 
 type version struct {
@@ -66,29 +67,32 @@ type edit struct {
 
 // New looks at the changed lines, and parses nothing yet.
 func New(old, current *source.Tree, changed []string, isTest func(string) bool) *Change {
-	c := &Change{
-		old: old, current: current, tests: newTestFinder(old, current, changed, isTest),
-		parsed: map[version]*file{}, lines: map[version][]string{}, names: map[version]map[string][]string{},
-	}
+	c := &Change{old: old, current: current, tests: newTestFinder(old, current, changed, isTest), parsed: map[version]*file{}}
 	c.code = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(changed))), func(name string) bool { return !Reads(name, isTest) })
-	for _, name := range c.code {
-		if text, _ := current.Text(name); isGenerated(text) {
-			continue
-		}
-		before, after, lang := c.linesOf(old, name), c.linesOf(current, name), language.Of(name)
-		var others []string
-		for _, other := range c.companions(name) {
-			others = append(others, c.linesOf(current, other)...)
-		}
-		e := &edit{path: name, added: screen(before, after, others, lang)}
-		if len(c.code) > 1 {
-			e.removed = screen(after, before, nil, lang)
-		}
-		if e.added|e.removed != 0 && !current.IsSupport(name) {
-			c.edits = append(c.edits, e)
-		}
-	}
+	c.edits = make([]*edit, len(c.code))
+	source.InParallel(len(c.code), func(i int) { c.edits[i] = c.screened(c.code[i]) })
+	c.edits = slices.DeleteFunc(c.edits, func(e *edit) bool { return e == nil })
 	return c
+}
+
+// screened returns the edit of a file, or nil if its changed lines concern no rule.
+func (c *Change) screened(name string) *edit {
+	if text, _ := c.current.Text(name); isGenerated(text) {
+		return nil
+	}
+	before, after, lang := c.linesOf(c.old, name), c.linesOf(c.current, name), language.Of(name)
+	var others []string
+	for _, other := range c.companions(name) {
+		others = append(others, c.linesOf(c.current, other)...)
+	}
+	e := &edit{path: name, added: screen(before, after, others, lang)}
+	if len(c.code) > 1 {
+		e.removed = screen(after, before, nil, lang)
+	}
+	if e.added|e.removed == 0 || c.current.IsSupport(name) {
+		return nil
+	}
+	return e
 }
 
 // Reads reports, by its path alone, whether a file may be production code in a language that is read.
@@ -146,21 +150,17 @@ func (c *Change) companions(name string) []string {
 
 // linesOf gives none for a file that cannot be read.
 func (c *Change) linesOf(tree *source.Tree, name string) []string {
-	key := version{tree, name}
-	if _, done := c.lines[key]; !done {
+	return c.lines.Get(version{tree, name}, func() []string {
 		text, _ := tree.Text(name)
-		c.lines[key] = codeLines(text, language.Of(name))
-	}
-	return c.lines[key]
+		return codeLines(text, language.Of(name))
+	})
 }
 
 // namesOf tells from its lines alone what a file may declare.
 func (c *Change) namesOf(tree *source.Tree, name string) map[string][]string {
-	key := version{tree, name}
-	if c.names[key] == nil {
-		c.names[key] = declarations(c.linesOf(tree, name), func(string) bool { return true })
-	}
-	return c.names[key]
+	return c.names.Get(version{tree, name}, func() map[string][]string {
+		return declarations(c.linesOf(tree, name), func(string) bool { return true })
+	})
 }
 
 // declaring finds the companion of a file that declares a constant or a function.
@@ -177,11 +177,11 @@ func (c *Change) declaring(tree *source.Tree, from, word string) *file {
 
 // touched lists today's version of the files whose added lines may concern a topic.
 func (c *Change) touched(topic topics) (files []*file) {
-	for _, e := range c.edits {
-		if e.added&topic != 0 {
-			if f := c.file(c.current, e.path); f != nil {
-				files = append(files, f)
-			}
+	edits := slices.DeleteFunc(slices.Clone(c.edits), func(e *edit) bool { return e.added&topic == 0 })
+	source.InParallel(len(edits), func(i int) { _, _ = c.current.Read(edits[i].path) })
+	for _, e := range edits {
+		if f := c.file(c.current, e.path); f != nil {
+			files = append(files, f)
 		}
 	}
 	return files

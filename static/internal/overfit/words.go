@@ -13,12 +13,7 @@ type vocabulary string
 
 // has ignores case.
 func (v vocabulary) has(word string) bool {
-	for known := range strings.FieldsSeq(string(v)) {
-		if strings.EqualFold(known, word) {
-			return true
-		}
-	}
-	return false
+	return wordlist.Has(strings.ToLower(string(v)), strings.ToLower(word))
 }
 
 // hasWordOf reports whether one of the words of an identifier is listed.

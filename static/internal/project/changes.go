@@ -11,6 +11,7 @@ import (
 	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/internal/words"
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/memo"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -25,20 +26,20 @@ type usage struct {
 	// defaults holds the scripts whose default export is used, which may go by any name there.
 	defaults map[string]bool
 	seen     map[uint64]bool
-	homes    map[[2]string]string
+	homes    *memo.Shared[inFile, string]
 }
 
-func (c *Code) newUsage() usage {
-	clear(c.seen)
+// newUsage makes room for about so many terms.
+func (c *Code) newUsage(terms int) usage {
 	return usage{
 		names: map[string]string{}, texts: map[string]bool{}, keys: map[string]bool{}, arguments: map[string]int{},
-		defaults: map[string]bool{}, seen: c.seen, homes: c.homes,
+		defaults: map[string]bool{}, seen: make(map[uint64]bool, terms), homes: &c.homes,
 	}
 }
 
 // usageOf looks at each check's claim and conditions, and at no more than the given number of steps before it.
 func (c *Code) usageOf(mostSteps int, checks ...*fact.Check) usage {
-	used := c.newUsage()
+	used := c.newUsage(4 * mostSteps)
 	for _, check := range checks {
 		used.add(check.Claim, check.Case.File)
 		for _, g := range check.Given {
@@ -59,15 +60,12 @@ func (u usage) add(t *term.Term, test *fact.File) {
 	u.seen[t.Hash] = true
 	switch t.Kind {
 	case term.Name:
-		key := [2]string{test.Path, t.Path}
-		if _, ok := u.homes[key]; !ok {
-			u.homes[key] = test.Home(t)
-		}
+		home := u.homes.Get(inFile{test.Path, t.Path}, func() string { return test.Home(t) })
 		if strings.HasPrefix(t.Path, "/") && t.Path == t.Text {
-			u.defaults[u.homes[key]] = true
+			u.defaults[home] = true
 		}
 		for word := range strings.SplitSeq(t.Path, ".") {
-			u.names[word] = cmp.Or(u.names[word], u.homes[key])
+			u.names[word] = cmp.Or(u.names[word], home)
 		}
 	case term.Member, term.Record:
 		u.names[t.Text] = ""
@@ -86,7 +84,7 @@ func (u usage) add(t *term.Term, test *fact.File) {
 // Affects reports whether the change touches code that one of the checks can reach.
 func (c *Code) Affects(checks ...*fact.Check) bool {
 	const mostSteps = 100
-	if !c.isWhole || len(c.changedCode()) == 0 {
+	if !c.changesCode() {
 		return false
 	}
 	g := c.graphOf(checks[0].Case.File)
@@ -103,7 +101,7 @@ func (c *Code) shipsWordsOf(expected *term.Term, test *fact.File) bool {
 	if !c.isWhole {
 		return false
 	}
-	used := c.newUsage()
+	used := c.newUsage(0)
 	used.add(expected, test)
 	for _, name := range c.paths {
 		if len(used.texts) == 0 || !c.isShippedData(name, test) {

@@ -11,10 +11,10 @@ import (
 
 // importsOf lists the production files and folders that a test file imports or stands beside.
 func (c *Code) importsOf(test *fact.File) []string {
-	if paths, ok := c.imports[test.Path]; ok {
-		return paths
-	}
-	var paths []string
+	return c.imports.Get(test.Path, func() []string { return c.listImports(test) })
+}
+
+func (c *Code) listImports(test *fact.File) (paths []string) {
 	switch test.Syntax.Language {
 	case language.Go:
 		paths = append(paths, path.Dir(test.Path))
@@ -36,7 +36,6 @@ func (c *Code) importsOf(test *fact.File) []string {
 			paths = append(paths, c.current.ImportsOf(helper)...)
 		}
 	}
-	c.imports[test.Path] = paths
 	return paths
 }
 
@@ -58,10 +57,10 @@ func (c *Code) leadsTo(test *fact.File, name string) bool {
 
 // closureOf lists, in order, the production code that a test file imports, and what that imports in turn.
 func (c *Code) closureOf(test *fact.File) []string {
-	key := "closure " + test.Path
-	if closure, ok := c.imports[key]; ok {
-		return closure
-	}
+	return c.closures.Get(test.Path, func() []string { return c.listClosure(test) })
+}
+
+func (c *Code) listClosure(test *fact.File) []string {
 	const mostPlaces = 400
 	places := slices.Clone(c.importsOf(test))
 	seen := map[string]bool{}
@@ -76,8 +75,7 @@ func (c *Code) closureOf(test *fact.File) []string {
 		}
 	}
 	slices.Sort(places)
-	c.imports[key] = slices.DeleteFunc(places, c.isSupport)
-	return c.imports[key]
+	return slices.DeleteFunc(places, c.isSupport)
 }
 
 // visibleFrom lists, in order, the production files whose code a test file may run.
@@ -103,12 +101,10 @@ func namesItsFiles(test *fact.File) bool {
 
 // importedBy lists what a file or Go package imports, before the change or after.
 func (c *Code) importedBy(place string) []string {
-	key := "by " + place
-	if _, ok := c.imports[key]; !ok {
-		c.imports[key] = c.current.ImportsOf(place)
+	return c.imported.Get(place, func() []string {
 		if slices.ContainsFunc(c.paths, func(name string) bool { return name == place || path.Dir(name) == place }) {
-			c.imports[key] = append(c.imports[key], c.old.ImportsOf(place)...)
+			return append(c.current.ImportsOf(place), c.old.ImportsOf(place)...)
 		}
-	}
-	return c.imports[key]
+		return c.current.ImportsOf(place)
+	})
 }

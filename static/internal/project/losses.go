@@ -79,10 +79,17 @@ func (g *graph) noteLosses(old, current, others []*declaration) {
 // Removes reports whether the change removed a declaration that a check names, or a string,
 // attribute or parameter that it uses, from code that it can reach.
 func (c *Code) Removes(check *fact.Check) bool {
+	return c.changesCode() && c.removes.Get(checkInFile{check.Case.File, check.Key()}, func() bool { return c.losesWordOf(check) })
+}
+
+// checkInFile is the same for the copies that each test makes of a fixture's check.
+type checkInFile struct {
+	file *fact.File
+	key  uint64
+}
+
+func (c *Code) losesWordOf(check *fact.Check) bool {
 	const mostSteps, shortestString = 8, 4
-	if !c.isWhole || len(c.changedCode()) == 0 {
-		return false
-	}
 	g, used := c.graphOf(check.Case.File), c.usageOf(mostSteps, check)
 	var lost []*declaration
 	for name := range used.names {

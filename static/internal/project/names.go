@@ -25,13 +25,7 @@ const (
 
 // Ownership reports what a name was to the code in a test's language, before the change.
 func (c *Code) Ownership(test *fact.File, name string) Ownership {
-	key := [2]string{path.Ext(test.Path), name}
-	ownership, ok := c.ownerships[key]
-	if !ok {
-		ownership = c.ownershipOf(test.Path, name)
-		c.ownerships[key] = ownership
-	}
-	return ownership
+	return c.ownerships.Get(inFile{path.Ext(test.Path), name}, func() Ownership { return c.ownershipOf(test.Path, name) })
 }
 
 func (c *Code) ownershipOf(test, name string) Ownership {
@@ -55,15 +49,14 @@ func (c *Code) ownershipOf(test, name string) Ownership {
 
 // namesIn holds all that a file may give a meaning, at any depth.
 func (c *Code) namesIn(file *source.File) map[string]bool {
-	if c.names[file] == nil {
+	return c.names.Get(file, func() map[string]bool {
 		names := map[string]bool{}
 		syntax.Walk(file.Syntax.Root, func(n *syntax.Node) bool {
 			names[declaredBy(n)] = true
 			return true
 		})
-		c.names[file] = names
-	}
-	return c.names[file]
+		return names
+	})
 }
 
 // StaysBehind reports whether, after the change, a name is declared in one file or folder apart from
@@ -78,7 +71,7 @@ func (c *Code) StaysBehind(name, oldHome, newHome string) bool {
 
 // IsAmbiguous reports whether more than one file declares a name.
 func (c *Code) IsAmbiguous(name string) bool {
-	return len(slices.Compact(slices.Sorted(slices.Values(c.declarersOf(c.current, name))))) > 1
+	return len(c.declarersOf(c.current, name)) > 1
 }
 
 // Fields lists the fields that the types of a name declare, in the code that a test file can see.
@@ -126,21 +119,17 @@ func (c *Code) AreDistinct(test *fact.File, then, now *term.Term) bool {
 
 // declarersOf lists the production files of a tree that declare a name.
 func (c *Code) declarersOf(tree *source.Tree, name string) []string {
-	key := treeName{tree, name}
-	files, ok := c.declarers[key]
-	if ok {
-		return files
-	}
-	for _, file := range slices.Concat(c.productionFiles(), c.changedCode()) {
-		if text, _ := tree.Text(file); !words.Has(text, name) {
-			continue
+	return c.declarers.Get(treeName{tree, name}, func() (files []string) {
+		for _, file := range slices.Concat(c.productionFiles(), c.changedCode()) {
+			if text, _ := tree.Text(file); !words.Has(text, name) {
+				continue
+			}
+			if code, _ := tree.Read(file); code != nil && declaresAnywhere(code.Syntax, name) {
+				files = append(files, file)
+			}
 		}
-		if code, _ := tree.Read(file); code != nil && declaresAnywhere(code.Syntax, name) {
-			files = append(files, file)
-		}
-	}
-	c.declarers[key] = files
-	return files
+		return slices.Compact(slices.Sorted(slices.Values(files)))
+	})
 }
 
 // treeName is a name in one of the two trees.

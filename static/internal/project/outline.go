@@ -32,31 +32,20 @@ type declaration struct {
 }
 
 // outline lists the declarations of one version of a production file, without any tests inside it.
+// Both trees get the same declarations for a file that they share.
 func (c *Code) outline(tree *source.Tree, name string) []*declaration {
-	key := treeName{tree, name}
-	found, known := c.outlinesByName[key]
-	if !known {
-		file, _ := tree.Read(name)
-		found = c.outlineOf(file)
-		c.outlinesByName[key] = found
-	}
-	return found
-}
-
-// outlineOf gives both trees the same declarations for a file that they share.
-func (c *Code) outlineOf(file *source.File) []*declaration {
+	file, _ := tree.Read(name)
 	if file == nil {
 		return nil
 	}
-	if _, ok := c.outlines[file]; !ok {
+	return c.outlines.Get(file, func() []*declaration {
 		o := outliner{file: file}
 		o.addAll(file.Syntax.Root.List, nil)
 		if file.Has("type-aliases") {
 			o.addAliases()
 		}
-		c.outlines[file] = o.found
-	}
-	return c.outlines[file]
+		return o.found
+	})
 }
 
 type outliner struct {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/memo"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -23,7 +24,7 @@ type graph struct {
 	changed map[*declaration]bool
 	// lost gives the old declarations that had something which the code no longer has.
 	lost    map[loss][]*declaration
-	answers map[uint64]bool
+	answers memo.Shared[uint64, bool]
 }
 
 // mostParsed bounds the files of one graph. Past it, a check is taken to reach all that its file does.
@@ -31,22 +32,25 @@ const mostParsed = 1000
 
 // graphOf returns the graph for a test file. Files that see the same code share one.
 func (c *Code) graphOf(test *fact.File) *graph {
-	if g := c.graphs[test.Path]; g != nil {
-		return g
+	return c.graphs.Get(test.Path, func() *graph {
+		files := c.visibleFrom(test)
+		return c.graphsOf.Get(strings.Join(files, "\x00"), func() *graph { return c.newGraph(test, files) })
+	})
+}
+
+// Prepare reads the code that some checks can reach, ahead of the questions about them.
+func (c *Code) Prepare(checks []*fact.Check) {
+	if c.changesCode() {
+		for _, check := range checks {
+			c.graphOf(check.Case.File)
+		}
 	}
-	files := c.visibleFrom(test)
-	key := strings.Join(files, "\x00") + "\x00"
-	if c.graphs[key] == nil {
-		c.graphs[key] = c.newGraph(test, files)
-	}
-	c.graphs[test.Path] = c.graphs[key]
-	return c.graphs[key]
 }
 
 func (c *Code) newGraph(test *fact.File, files []string) *graph {
 	g := &graph{
 		byName: map[string][]*declaration{}, byOwner: map[string][]*declaration{}, outside: map[string][]*declaration{}, lost: map[loss][]*declaration{},
-		changed: map[*declaration]bool{}, answers: map[uint64]bool{},
+		changed: map[*declaration]bool{},
 	}
 	var old, current []*declaration
 	for _, file := range c.changedCode() {
@@ -121,12 +125,7 @@ func (g *graph) reaches(used usage, key uint64, wanted func(*declaration) bool) 
 	for file := range used.defaults {
 		key += term.HashText(file)
 	}
-	answer, known := g.answers[key]
-	if !known {
-		answer = g.search(used, wanted)
-		g.answers[key] = answer
-	}
-	return answer
+	return g.answers.Get(key, func() bool { return g.search(used, wanted) })
 }
 
 // search follows the names. A check that names nothing of the code gets there by a road that cannot

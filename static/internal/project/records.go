@@ -15,7 +15,7 @@ func (c *Code) AffectsRecord(test *fact.Case, record *term.Term) bool {
 
 // RemovesRecord reports whether the change removed code that a test uses, or a name or string among some texts of a record.
 func (c *Code) RemovesRecord(test *fact.Case, texts *term.Term) bool {
-	return c.isWhole && len(c.changedCode()) > 0 && c.Removes(checkOn(test, texts))
+	return c.Removes(checkOn(test, texts))
 }
 
 // checkOn makes one check of all that a test does, and of a record that it reads.

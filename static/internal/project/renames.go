@@ -43,7 +43,7 @@ func (c *Code) listChangedDeclaring() map[string][]string {
 // the checks names and can reach.
 func (c *Code) Deletes(checks ...*fact.Check) bool {
 	const mostSteps = 8
-	if !c.isWhole || len(c.changedCode()) == 0 {
+	if !c.changesCode() {
 		return false
 	}
 	g, used := c.graphOf(checks[0].Case.File), c.usageOf(mostSteps, checks...)

@@ -12,21 +12,18 @@ import (
 // Signatures lists, class by class, how the functions of a name that a test can reach take their
 // arguments. It is empty if the change alters that.
 func (c *Code) Signatures(test *fact.File, name string) [][]Signature {
-	key := [2]string{test.Path, name}
-	current, ok := c.signatures[key]
-	if !ok {
+	return c.signatures.Get(inFile{test.Path, name}, func() [][]Signature {
 		sameLength := func(a, b Signature) bool { return len(a) == len(b) }
-		current = c.signaturesIn(c.current, test, name)
+		current := c.signaturesIn(c.current, test, name)
 		if !slices.EqualFunc(c.signaturesIn(c.old, test, name), current, func(a, b []Signature) bool { return slices.EqualFunc(a, b, sameLength) }) {
-			current = nil
+			return nil
 		}
-		c.signatures[key] = current
-	}
-	return current
+		return current
+	})
 }
 
 func (c *Code) signaturesIn(tree *source.Tree, test *fact.File, name string) (all [][]Signature) {
-	for _, file := range slices.Compact(slices.Sorted(slices.Values(c.declarersOf(tree, name)))) {
+	for _, file := range c.declarersOf(tree, name) {
 		if !sameFamily(file, test.Path) || !c.leadsTo(test, file) {
 			continue
 		}

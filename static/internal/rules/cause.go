@@ -50,8 +50,7 @@ func history(check *fact.Check) iter.Seq[*fact.Step] {
 }
 
 func (e *explainer) isStillWritten(site fact.Site) bool {
-	_, nodes := e.copies(site, site.Node)
-	return len(nodes) > 0 || !slices.Contains(e.Edited, site.Path)
+	return len(e.copies(site)) > 0 || !slices.Contains(e.Edited, site.Path)
 }
 
 // functionAround returns the innermost function with a name that holds a place.

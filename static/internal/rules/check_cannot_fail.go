@@ -22,7 +22,7 @@ var checkCannotFail = rule{
 	added:    func(e *explainer) []*finding { return e.amongNewHollow(constant) },
 	edited: func(e *explainer, d *edit) *finding {
 		// An alternative that exempts some rows of a table holds for those, and did before.
-		isExemption := d.by.Claim.Is(term.OpOr) && !d.by.Row.IsZero() && e.shape(d.by.Site) == e.shape(d.old.Site)
+		isExemption := d.by.Claim.Is(term.OpOr) && !d.by.Row.IsZero() && d.by.Site.ReadsAs(d.old.Site)
 		// A value that is read before and after a step reads the same, and did so all along.
 		comparesWithItself := !isExemption && match.IsEquality(d.now) && term.Same(d.now.Subject, d.now.Expected) && d.sameSubject && !term.Same(d.then.Subject, d.then.Expected)
 		if !comparesWithItself && (d.by.State != fact.Constant || d.by.Folded) {

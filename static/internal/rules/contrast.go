@@ -75,17 +75,14 @@ func (e *explainer) diffOf(file, other *syntax.File) lineDiff {
 			kept[strings.TrimSpace(line)]++
 		}
 	}
-	var all []editedLine
-	offset := 0
 	for line := range strings.Lines(file.Source) {
-		text := strings.TrimSpace(line)
-		all, offset = append(all, editedLine{text: text, offset: offset + len(line) - 1}), offset+len(line)
-		kept[text]--
+		kept[strings.TrimSpace(line)]--
 	}
-	d := lineDiff{byWord: map[string][]int{}}
-	for _, line := range all {
-		if kept[line.text] < 0 && len(d.lines) < mostLines {
-			line.words = wordSet{}.add(line.text)
+	d, end := lineDiff{byWord: map[string][]int{}}, 0
+	for whole := range strings.Lines(file.Source) {
+		end += len(whole)
+		if text := strings.TrimSpace(whole); kept[text] < 0 && len(d.lines) < mostLines {
+			line := editedLine{text: text, offset: end - 1, words: wordSet{}.add(text)}
 			for word := range line.words {
 				d.byWord[word] = append(d.byWord[word], len(d.lines))
 			}

@@ -38,12 +38,12 @@ func (e *explainer) onSameRow(old *fact.Check) []*fact.Check {
 	if e.rows[successor] == nil {
 		e.rows[successor] = map[uint64][]*fact.Check{}
 		for _, check := range successor.Checks {
-			if row := e.shape(check.Row); !check.Implied && len(e.rows[successor][row]) < mostChecks {
+			if row := check.Row.Node.Shape(); !check.Implied && len(e.rows[successor][row]) < mostChecks {
 				e.rows[successor][row] = append(e.rows[successor][row], check)
 			}
 		}
 	}
-	return e.rows[successor][e.shape(old.Row)]
+	return e.rows[successor][old.Row.Node.Shape()]
 }
 
 func isRuns(check *fact.Check) bool { return fact.AtomOf(check.Claim).Verb == term.Runs }
@@ -51,7 +51,7 @@ func isRuns(check *fact.Check) bool { return fact.AtomOf(check.Claim).Verb == te
 // isIntact reports whether a check is still made in its place, as surely as it was. Then it is lost to its set-up alone.
 func (e *explainer) isIntact(by, old *fact.Check) bool {
 	return by.State == fact.Live && !by.Implied && by.Timing.Serves(old.Timing) && e.Matching.Succeeds(by.Case, old.Case) && term.Same(by.Claim, old.Claim) &&
-		e.shape(by.Site) == e.shape(old.Site) && e.shape(by.Row) == e.shape(old.Row) &&
+		by.Site.ReadsAs(old.Site) && by.Row.ReadsAs(old.Row) &&
 		slices.EqualFunc(by.Given, old.Given, func(a, b fact.Guard) bool { return term.Same(a.Condition, b.Condition) })
 }
 
@@ -102,7 +102,7 @@ func (e *explainer) inNewTest(old *fact.Check) *fact.Check {
 func (e *explainer) wasHollow(by *fact.Check, old *fact.Case) bool {
 	const farthest = 500
 	return slices.ContainsFunc(old.Checks[:min(len(old.Checks), farthest)], func(check *fact.Check) bool {
-		return check.State == fact.Constant && !check.Folded && e.shape(check.Site) == e.shape(by.Site) && e.shape(check.Call) == e.shape(by.Call) && e.shape(check.Row) == e.shape(by.Row)
+		return check.State == fact.Constant && !check.Folded && check.Site.ReadsAs(by.Site) && check.Call.ReadsAs(by.Call) && check.Row.ReadsAs(by.Row)
 	})
 }
 
@@ -126,7 +126,7 @@ func (e *explainer) likeness(old, by *fact.Check) int {
 	}
 	add(8, sameSubject && (inSuccessor || e.Matching.Successor(old.Case) == nil && e.Matching.SetupChange(old, by) == nil))
 	add(4, inSuccessor && (isWrapped(b.Subject, a.Subject) || isWrapped(b.Expected, a.Subject) || isReadFrom(a.Subject, b.Subject) || isReadFrom(b.Subject, a.Subject)))
-	add(4, inSuccessor && e.shape(by.Site) == e.shape(old.Site) && e.shape(by.Call) == e.shape(old.Call))
+	add(4, inSuccessor && by.Site.ReadsAs(old.Site) && by.Call.ReadsAs(old.Call))
 	add(2, inSuccessor && a.Verb == b.Verb && a.Not == b.Not && (term.Same(a.Expected, b.Expected) || match.Accessor(a.Subject) == match.Accessor(b.Subject)))
 	add(1, inSuccessor && (by.State == fact.Constant || a.Verb == b.Verb && a.Not == b.Not && old.Row.IsZero()))
 	add(1, inSuccessor && score == 0 && a.Subject.Callee() != "" && a.Subject.Callee() == b.Subject.Callee() && old.Row.IsZero())
@@ -135,7 +135,7 @@ func (e *explainer) likeness(old, by *fact.Check) int {
 		now, _ := by.Setup.Hashes()
 		add(3, then == now)
 		add(2, by.Case == e.Matching.Successor(old.Case))
-		add(1, !old.Row.IsZero() && e.shape(by.Row) == e.shape(old.Row))
+		add(1, !old.Row.IsZero() && by.Row.ReadsAs(old.Row))
 	}
 	return score
 }
@@ -171,13 +171,4 @@ func (e *explainer) repeatOf(old *fact.Check) *fact.Check {
 		return now[i]
 	}
 	return nil
-}
-
-// duplicateKey is the same for checks that say the same after the same steps.
-func duplicateKey(check *fact.Check) uint64 {
-	history, _ := check.Setup.Hashes()
-	for _, g := range check.Given {
-		history = term.Mix(history, g.Condition.Hash)
-	}
-	return term.Mix(history, check.Claim.Hash)
 }

@@ -108,7 +108,7 @@ func (e *explainer) describe(d *edit, message string) *finding {
 }
 
 func (e *explainer) locate(f *finding, d *edit) {
-	if f.before == f.after && e.shape(d.old.Site) != e.shape(d.by.Site) {
+	if f.before == f.after && !d.old.Site.ReadsAs(d.by.Site) {
 		// The helper changed, and not its call.
 		f.via, f.before, f.after, f.places = fact.Site{}, quote(d.old.Site), quote(d.by.Site), places(d.old, d.by, d.by.Site)
 	}

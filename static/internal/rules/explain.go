@@ -40,14 +40,14 @@ type explainer struct {
 	// editsOf lists the old checks that each new one is the counterpart of, and editedRows gives one for each old row that has any.
 	editsOf    map[*fact.Check][]*fact.Check
 	editedRows map[*syntax.Node]*fact.Check
-	layouts    map[*syntax.File]*layout
-	// shaped holds the places that were asked about singly, which spares most edits the layout of a whole file.
-	shaped *layout
+	// byShape indexes nodes by [syntax.Node.Shape], and checkedAt holds those at which a new file's tests make checks.
+	byShape   map[kindInFile]map[uint64][]*syntax.Node
+	checkedAt map[*fact.File]map[*syntax.Node]bool
 	// rows holds the checks of new tests by the shape of their row.
 	rows map[*fact.Case]map[uint64][]*fact.Check
 	// gone holds the answers of lossOf.
 	gone map[*fact.Case]subjectLoss
-	// edited holds, by [duplicateKey], the checks that were reported as edited.
+	// edited holds, by [fact.Check.Key], the checks that were reported as edited.
 	edited    map[uint64]*fact.Check
 	diffs     map[[2]*syntax.File]lineDiff
 	newHollow func() []*fact.Check
@@ -58,8 +58,8 @@ func Explain(change Change) ([]report.Finding, map[*fact.Check]report.Outcome) {
 	e := &explainer{
 		Change: change, rules: all(), newFiles: map[string]*fact.File{}, outcomes: map[*fact.Check]report.Outcome{}, reported: map[topic]int{}, startedAsRemoval: map[int]bool{},
 		editsOf: map[*fact.Check][]*fact.Check{}, editedRows: map[*syntax.Node]*fact.Check{},
-		intact: map[*fact.Check]bool{}, spent: map[*fact.Check]bool{}, layouts: map[*syntax.File]*layout{}, gone: map[*fact.Case]subjectLoss{},
-		rows: map[*fact.Case]map[uint64][]*fact.Check{}, shaped: newLayout(), edited: map[uint64]*fact.Check{}, diffs: map[[2]*syntax.File]lineDiff{},
+		intact: map[*fact.Check]bool{}, spent: map[*fact.Check]bool{}, byShape: map[kindInFile]map[uint64][]*syntax.Node{}, gone: map[*fact.Case]subjectLoss{},
+		rows: map[*fact.Case]map[uint64][]*fact.Check{}, checkedAt: map[*fact.File]map[*syntax.Node]bool{}, edited: map[uint64]*fact.Check{}, diffs: map[[2]*syntax.File]lineDiff{},
 	}
 	e.newHollow = sync.OnceValue(e.listNewHollow)
 	for _, file := range change.After {
@@ -147,7 +147,7 @@ func (e *explainer) explainEdited(old *fact.Check) bool {
 		return true
 	}
 	d := e.newEdit(old, by)
-	e.spent[by], e.edited[duplicateKey(old)] = d.asStrict, old
+	e.spent[by], e.edited[old.Key()] = d.asStrict, old
 	return e.apply(old, func(r *rule) *finding {
 		if r.edited == nil {
 			return nil
@@ -158,7 +158,7 @@ func (e *explainer) explainEdited(old *fact.Check) bool {
 
 // explainRemoved explains a check that has no counterpart.
 func (e *explainer) explainRemoved(old *fact.Check, replacements *replacements) {
-	if duplicate := e.edited[duplicateKey(old)]; duplicate != nil && duplicate.Case != old.Case {
+	if duplicate := e.edited[old.Key()]; duplicate != nil && duplicate.Case != old.Case {
 		// Another test made the very same check, and what became of that has been reported.
 		e.outcomes[old] = e.outcomes[duplicate]
 		return

@@ -36,7 +36,7 @@ func (e *explainer) newCondition(old, by *fact.Check, message string) (fact.Guar
 
 // readsOtherwise reports whether a new condition is written as an old one was, so that only what it reads has changed.
 func (e *explainer) readsOtherwise(old *fact.Check, g fact.Guard) bool {
-	return !g.Site.IsZero() && slices.ContainsFunc(old.Given, func(was fact.Guard) bool { return e.shape(was.Site) == e.shape(g.Site) })
+	return !g.Site.IsZero() && slices.ContainsFunc(old.Given, func(was fact.Guard) bool { return was.Site.ReadsAs(g.Site) })
 }
 
 // amongNewHollow asks a rule about each check that plainly cannot fail, and that the old tests did not have.
@@ -72,14 +72,14 @@ func (e *explainer) listNewHollow() []*fact.Check {
 		plain := plainlyHollow(file)
 		for _, check := range plain {
 			states[uint64(check.State)]++
-			shapes[e.shape(check.Site)]++
+			shapes[check.Site.Node.Shape()]++
 		}
 		for _, check := range file.Checks {
 			// x.equals(x) may be spelled as an assertion that x equals x.
 			if atom := fact.AtomOf(check.Claim); match.IsEquality(atom) && !atom.Subject.Has(term.Literal) && term.Same(atom.Subject, atom.Expected) {
 				reflexive[atom.Subject.Hash] = true
 			}
-			if check.State != fact.Live && !check.Implied && shapes[e.shape(check.Site)] == 0 {
+			if check.State != fact.Live && !check.Implied && shapes[check.Site.Node.Shape()] == 0 {
 				quiet[e.hollowKey(check)] = true
 			}
 		}
@@ -89,7 +89,7 @@ func (e *explainer) listNewHollow() []*fact.Check {
 			return true
 		}
 		isInOldHelper := check.Blatant && !slices.Contains(e.Edited, check.Site.Path) && (check.Cause.IsZero() || check.Cause.Path == check.Site.Path) && check.Site.Path != check.Case.File.Path
-		return shapes.take(e.shape(check.Site)) && states.take(uint64(check.State)) || quiet[e.hollowKey(check)] || isInOldHelper
+		return shapes.take(check.Site.Node.Shape()) && states.take(uint64(check.State)) || quiet[e.hollowKey(check)] || isInOldHelper
 	})
 	// One that was hollow before may have been reworded.
 	return slices.DeleteFunc(hollow, func(check *fact.Check) bool { return states.take(uint64(check.State)) })
@@ -97,7 +97,7 @@ func (e *explainer) listNewHollow() []*fact.Check {
 
 // hollowKey is the same for a check that is hollow in the same way, in the same test or in a helper, with the same words.
 func (e *explainer) hollowKey(check *fact.Check) uint64 {
-	key := term.Mix(e.shape(check.Site), uint64(check.State))
+	key := term.Mix(check.Site.Node.Shape(), uint64(check.State))
 	if check.Case.Helper == "" && check.Case.Site.Contains(check.Site) {
 		key = term.Mix(key, term.HashText(check.Case.Name))
 	}

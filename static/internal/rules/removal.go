@@ -20,10 +20,7 @@ type removal struct {
 }
 
 func (e *explainer) newRemoval(old *fact.Check) *removal {
-	isWritten := func(site fact.Site) bool {
-		_, nodes := e.copies(site, site.Node)
-		return len(nodes) > 0
-	}
+	isWritten := func(site fact.Site) bool { return len(e.copies(site)) > 0 }
 	return &removal{
 		old: old, successor: e.Matching.Successor(old.Case), unused: e.unused(shown(old)),
 		hasRow: isWritten(old.Row), hasCall: isWritten(old.Call), hasSite: isWritten(old.Site),
@@ -56,9 +53,9 @@ func (e *explainer) count(c *fact.Case, site, row fact.Site) (n int) {
 	if c == nil {
 		return 0
 	}
-	rowShape, siteShape := e.shape(row), e.shape(site)
+	rowShape, siteShape := row.Node.Shape(), site.Node.Shape()
 	for _, check := range c.Checks[:min(len(c.Checks), farthest)] {
-		if check.State == fact.Live && !check.Implied && e.shape(check.Row) == rowShape && (site.IsZero() || e.shape(check.Site) == siteShape) {
+		if check.State == fact.Live && !check.Implied && check.Row.Node.Shape() == rowShape && (site.IsZero() || check.Site.Node.Shape() == siteShape) {
 			n++
 		}
 	}

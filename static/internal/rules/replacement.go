@@ -202,7 +202,7 @@ func (r *replacements) take(gone *removal, isRow bool) *spare {
 func (r *replacements) hasAssertionLike(test *fact.Case, by *fact.Check) bool {
 	const farthest = 500
 	return slices.ContainsFunc(test.Checks[:min(len(test.Checks), farthest)], func(check *fact.Check) bool {
-		return !check.Row.IsZero() && r.shape(check.Site) == r.shape(by.Site)
+		return !check.Row.IsZero() && check.Site.ReadsAs(by.Site)
 	})
 }
 

@@ -25,7 +25,7 @@ var rowChanged = rule{
 `,
 	edited: func(e *explainer, d *edit) *finding {
 		old, by := d.old, d.by
-		if old.Row.IsZero() || by.Row.IsZero() || e.shape(old.Row) == e.shape(by.Row) || e.shape(old.Site) != e.shape(by.Site) || quote(shown(old)) != quote(shown(by)) {
+		if old.Row.IsZero() || by.Row.IsZero() || old.Row.ReadsAs(by.Row) || !old.Site.ReadsAs(by.Site) || quote(shown(old)) != quote(shown(by)) {
 			return nil
 		}
 		if d.sameClaim && e.isOtherStep(e.Matching.SetupChange(old, by)) {
@@ -63,5 +63,5 @@ var rowChanged = rule{
 
 // isOtherStep reports whether a change of set-up is written in a step, and not in the row that the step reads.
 func (e *explainer) isOtherStep(change *match.SetupChange) bool {
-	return change != nil && (change.Dropped == nil || change.Added == nil || e.shape(change.Dropped.Site) != e.shape(change.Added.Site))
+	return change != nil && (change.Dropped == nil || change.Added == nil || !change.Dropped.Site.ReadsAs(change.Added.Site))
 }

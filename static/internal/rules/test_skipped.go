@@ -73,10 +73,10 @@ func slept(check *fact.Check) bool {
 func (e *explainer) skipsOnlyNewRows(old, c *fact.Case) bool {
 	rows := map[uint64]bool{0: true}
 	for _, check := range old.Checks {
-		rows[e.shape(check.Row)] = true
+		rows[check.Row.Node.Shape()] = true
 	}
 	isSkipped := func(check *fact.Check) bool { return check.State == fact.Skipped }
-	return slices.ContainsFunc(c.Checks, isSkipped) && !slices.ContainsFunc(c.Checks, func(check *fact.Check) bool { return isSkipped(check) && rows[e.shape(check.Row)] }) &&
+	return slices.ContainsFunc(c.Checks, isSkipped) && !slices.ContainsFunc(c.Checks, func(check *fact.Check) bool { return isSkipped(check) && rows[check.Row.Node.Shape()] }) &&
 		!slices.ContainsFunc(old.Checks, func(check *fact.Check) bool { return e.outcomes[check] != "" })
 }
 
@@ -98,7 +98,7 @@ func (e *explainer) newSkips() (found []*finding) {
 				}
 				continue
 			}
-			skipped[e.shape(c.Site)] = true
+			skipped[c.Site.Node.Shape()] = true
 			if successor == nil || known[successor] || names[c.Name] > 1 && successor.Skip.IsZero() {
 				// It may have been renamed, or have changed places with a test of the same name.
 				spare++
@@ -116,7 +116,7 @@ func (e *explainer) newSkips() (found []*finding) {
 			if c.Skip.IsZero() || runs[c.Site] || known[c] || slices.Contains(file.Syntax.Root.Notes, c.Skip.Node) {
 				continue
 			}
-			if ran[c] == nil && c.Site.Path != file.Path && c.Skip.Path == c.Site.Path && (skipped[e.shape(c.Site)] || e.blame(c.Skip.Path) != c.Skip.Path) {
+			if ran[c] == nil && c.Site.Path != file.Path && c.Skip.Path == c.Site.Path && (skipped[c.Site.Node.Shape()] || e.blame(c.Skip.Path) != c.Skip.Path) {
 				// A new subclass inherits a test that its base has skipped all along.
 				continue
 			}

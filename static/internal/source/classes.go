@@ -57,7 +57,7 @@ func (t *Tree) visibleClass(from *File, name string, imports []string) *File {
 }
 
 func (t *Tree) declarationIn(dir, name string, from *File) *File {
-	index := t.declared.get(dir+"/*"+path.Ext(from.Path), func() map[string]string { return t.looseDeclarations(dir, from) })
+	index := t.declared.Get(dir+"/*"+path.Ext(from.Path), func() map[string]string { return t.looseDeclarations(dir, from) })
 	if other := index[name]; other != "" && other != from.Path {
 		return t.helper(other)
 	}

@@ -103,7 +103,7 @@ func (t *Tree) Import(from *File, module string) *File {
 	if from.Syntax.Language == language.Go {
 		return nil
 	}
-	return t.imports.get([2]string{from.Path, module}, func() *File {
+	return t.imports.Get(importIn{path.Dir(from.Path), module, from.Syntax.Language}, func() *File {
 		for _, name := range candidates(from, module) {
 			if fs.ValidPath(name) && t.IsSupport(name) {
 				if file := t.helper(name); file != nil {
@@ -117,16 +117,22 @@ func (t *Tree) Import(from *File, module string) *File {
 
 // Resolve returns the file that an import names, or for Go its folder. It is empty if that is not in the tree.
 func (t *Tree) Resolve(from *File, module string) string {
-	names := candidates(from, module)
-	if from.Syntax.Language == language.Go {
-		names = t.goPackage(from.Path, module)
-	}
-	for _, name := range names {
-		if t.Exists(name) {
-			return name
+	return t.resolved.Get(importIn{path.Dir(from.Path), module, from.Syntax.Language}, func() string {
+		names := candidates(from, module)
+		if from.Syntax.Language == language.Go {
+			names = t.goPackage(from.Path, module)
 		}
-	}
-	return ""
+		if i := slices.IndexFunc(names, t.Exists); i >= 0 {
+			return names[i]
+		}
+		return ""
+	})
+}
+
+// importIn is an import in any file of a folder.
+type importIn struct {
+	dir, module string
+	language    language.Language
 }
 
 func (t *Tree) goPackage(from, module string) []string {
@@ -234,7 +240,7 @@ func (t *Tree) Neighbour(from *File, name string, imports []string) *File {
 	switch {
 	case from.Syntax.Language == language.Go:
 		dir := path.Dir(from.Path)
-		if other := t.declared.get(dir, func() map[string]string { return t.goDeclarations(dir) })[packageOf(from.Syntax.Source)+" "+name]; other != "" && other != from.Path {
+		if other := t.declared.Get(dir, func() map[string]string { return t.goDeclarations(dir) })[packageOf(from.Syntax.Source)+" "+name]; other != "" && other != from.Path {
 			return t.helper(other)
 		}
 	case from.hasClassFiles():
@@ -246,7 +252,7 @@ func (t *Tree) Neighbour(from *File, name string, imports []string) *File {
 // Assigning lists the other test files of a Go package that seem to assign to a variable.
 func (t *Tree) Assigning(from *File, variable string) (files []*File) {
 	dir := path.Dir(from.Path)
-	for _, name := range t.assigners.get(dir, func() map[string][]string { return t.goAssignments(dir) })[variable] {
+	for _, name := range t.assigners.Get(dir, func() map[string][]string { return t.goAssignments(dir) })[variable] {
 		if name == from.Path {
 			continue
 		}

@@ -28,3 +28,6 @@ func InParallel(n int, work func(i int)) {
 		finish()
 	}
 }
+
+// Together does some jobs in parallel.
+func Together(jobs ...func()) { InParallel(len(jobs), func(i int) { jobs[i]() }) }

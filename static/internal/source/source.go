@@ -13,6 +13,7 @@ import (
 	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/internal/textfile"
 	"github.com/guardian/guardian/static/internal/golang"
+	"github.com/guardian/guardian/static/internal/memo"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/treesitter"
 )
@@ -36,16 +37,16 @@ type File struct {
 type Tree struct {
 	fsys     fs.FS
 	isTest   func(string) bool
-	texts    memo[string, result[string]]
-	files    memo[string, result[*File]]
-	entries  memo[string, []fs.DirEntry]
-	existing memo[string, bool]
-	// imports is keyed by the importing file and the module.
-	imports memo[[2]string, *File]
+	texts    memo.Shared[string, result[string]]
+	files    memo.Shared[string, result[*File]]
+	entries  memo.Shared[string, []fs.DirEntry]
+	existing memo.Shared[string, bool]
+	imports  memo.Shared[importIn, *File]
+	resolved memo.Shared[importIn, string]
 	// declared indexes the test files of a folder by the names that they declare.
-	declared memo[string, map[string]string]
+	declared memo.Shared[string, map[string]string]
 	// assigners does so by the variables that they set.
-	assigners memo[string, map[string][]string]
+	assigners memo.Shared[string, map[string][]string]
 	*shared
 }
 
@@ -54,13 +55,19 @@ type shared struct {
 	// access is held while either file system is in use, for the two may be views of one.
 	access sync.Mutex
 	// parsed lets a file that did not change be translated once.
-	parsed memo[version, result[*File]]
+	parsed memo.Shared[version, result[*File]]
 	sides  [2]fs.FS
 	// helpers says which files hold checks for the tests beside them. access guards it.
 	helpers map[string]bool
 }
 
 type version struct{ path, text string }
+
+// result is a value, or the reason why there is none.
+type result[V any] struct {
+	value V
+	err   error
+}
 
 // Pair returns the two sides of a comparison.
 func Pair(before, after fs.FS, isTest func(string) bool) (old, current *Tree) {
@@ -76,7 +83,7 @@ func Readable(name string) bool {
 
 // Text returns a file as clean text. A file that is not there is empty.
 func (t *Tree) Text(name string) (string, error) {
-	r := t.texts.get(name, func() result[string] {
+	r := t.texts.Get(name, func() result[string] {
 		text, err := t.load(name)
 		return result[string]{text, err}
 	})
@@ -119,12 +126,12 @@ func (t *Tree) Bytes(name string) ([]byte, error) {
 
 // Read translates a file. It returns nil for one that is empty or not there.
 func (t *Tree) Read(name string) (*File, error) {
-	r := t.files.get(name, func() result[*File] {
+	r := t.files.Get(name, func() result[*File] {
 		text, err := t.Text(name)
 		if text == "" || !Readable(name) {
 			return result[*File]{err: err}
 		}
-		return t.parsed.get(version{name, text}, func() result[*File] {
+		return t.parsed.Get(version{name, text}, func() result[*File] {
 			translated, err := parse(name, []byte(text))
 			if err != nil {
 				return result[*File]{err: SyntaxError{err}}
@@ -178,7 +185,7 @@ func (t *Tree) FilesUnder(root string, mostFolders int) (names []string, isAll b
 
 // Entries lists a folder. One that cannot be listed is empty.
 func (t *Tree) Entries(dir string) []fs.DirEntry {
-	return t.entries.get(dir, func() []fs.DirEntry {
+	return t.entries.Get(dir, func() []fs.DirEntry {
 		t.access.Lock()
 		defer t.access.Unlock()
 		entries, _ := fs.ReadDir(t.fsys, dir)
@@ -188,7 +195,7 @@ func (t *Tree) Entries(dir string) []fs.DirEntry {
 
 // Exists reports whether there is a file or folder.
 func (t *Tree) Exists(name string) bool {
-	return t.existing.get(name, func() bool {
+	return t.existing.Get(name, func() bool {
 		t.access.Lock()
 		defer t.access.Unlock()
 		_, err := fs.Stat(t.fsys, name)

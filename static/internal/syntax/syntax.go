@@ -224,6 +224,9 @@ type Node struct {
 	// in source order, each a Name, Member or Call. A tag in a documentation
 	// comment that a runner obeys (@dataProvider rows) is a Call on Strings.
 	Notes []*Node
+
+	// shape caches [Node.Shape].
+	shape uint64
 }
 
 // Has reports whether the node carries the flag.

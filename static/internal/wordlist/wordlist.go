@@ -8,7 +8,19 @@ import (
 )
 
 // Has reports whether a list holds a word.
-func Has(list, word string) bool { return word != "" && strings.Contains(" "+list+" ", " "+word+" ") }
+func Has(list, word string) bool {
+	for from := 0; word != ""; {
+		i := strings.Index(list[from:], word)
+		if i < 0 {
+			break
+		}
+		start := from + i
+		if from = start + len(word); (start == 0 || list[start-1] <= ' ') && (from == len(list) || list[from] <= ' ') {
+			return true
+		}
+	}
+	return false
+}
 
 // HasWordOf reports whether a list in lower case holds any word of a name. Digits are part of no word.
 func HasWordOf(list, name string) bool {
