@@ -11,12 +11,8 @@ import (
 )
 
 // keepDuplicates counts as kept the checks of removed tests that an unchanged file nearby makes too.
-// The edit guard names such files itself.
 func (c *comparison) keepDuplicates(matching *match.Matching, before, after []*fact.File, compared []string) {
-	if !c.ExcuseChangedCode {
-		return
-	}
-	lines := linesOfRemovedTests(matching)
+	lines := c.linesOfRemovedTests(matching)
 	if others := c.filesWith(lines, compared); len(others) > 0 {
 		concerned := func(files []*fact.File) []*fact.File {
 			return slices.DeleteFunc(slices.Clone(files), func(file *fact.File) bool { return lines[file.Path] == nil })
@@ -26,12 +22,16 @@ func (c *comparison) keepDuplicates(matching *match.Matching, before, after []*f
 }
 
 // linesOfRemovedTests gives, by file, the first lines of a few lost checks whose test is gone or renamed.
-func linesOfRemovedTests(matching *match.Matching) map[string][]string {
+// It gives none to the edit guard, which names the files that may repeat them itself.
+func (c *comparison) linesOfRemovedTests(matching *match.Matching) map[string][]string {
+	if !c.ExcuseChangedCode {
+		return nil
+	}
 	const mostLines, shortest = 16, 12
 	lines := map[string][]string{}
 	for _, check := range matching.Lost {
 		file := check.Case.File.Path
-		if check.Incidental || !check.Call.IsZero() && check.Call.Path != file || len(lines[file]) == mostLines {
+		if check.Incidental || !check.Call.IsZero() && check.Call.Path() != file || len(lines[file]) == mostLines {
 			continue
 		}
 		if successor := matching.Successor(check.Case); successor != nil && successor.Name == check.Case.Name {

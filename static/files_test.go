@@ -97,7 +97,7 @@ func duplicatesOf(c *comparison) []string {
 	for _, name := range names {
 		sides[0], sides[1] = append(sides[0], read(c.old, name).facts...), append(sides[1], read(c.current, name).facts...)
 	}
-	return c.filesWith(linesOfRemovedTests(match.Files(sides[0], sides[1], project.New(c.old, c.current, c.Changed, true))), names)
+	return c.filesWith(c.linesOfRemovedTests(match.Files(sides[0], sides[1], project.New(c.old, c.current, c.Changed, true))), names)
 }
 
 func TestWhichUnchangedTestsMayRepeatARemovedOne(t *testing.T) {

@@ -59,7 +59,7 @@ type Check struct {
 }
 
 // Place returns where the check was written, which may be in a helper.
-func (c Check) Place() (file string, line int) { return c.site.Path, c.site.Line() }
+func (c Check) Place() (file string, line int) { return c.site.Path(), c.site.Line() }
 
 // Compare reports what the tests in before check that those in after do not.
 func Compare(before, after fs.FS, options Options) (Result, error) {

@@ -216,7 +216,7 @@ func (s *sites) add(r *Readers, test *source.File, isAtHome bool) {
 	// A call may take the name and the extension apart.
 	s.isPicked = s.isPicked || all.plain[strings.TrimPrefix(path.Ext(s.file), ".")] != nil
 	for _, m := range candidates {
-		site := fact.Site{Path: test.Path, File: test.Syntax, Node: m.node}
+		site := fact.Site{File: test.Syntax, Node: m.node}
 		glob, isAnchored := r.globOf(m.text, test.Path)
 		if !isAnchored && (r.ownsOtherData(test.Path, s.file) || !isAtHome && !strings.Contains(strings.TrimPrefix(glob, "**/"), "/")) {
 			continue

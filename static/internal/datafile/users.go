@@ -44,13 +44,13 @@ func (r *Readers) usersOf(start fact.Site, files []string) []*fact.Case {
 			continue
 		}
 		followed[declaration] = true
-		uses := r.usesOf(fact.Site{Path: site.Path, File: site.File, Node: declaration}, files)
+		uses := r.usesOf(fact.Site{File: site.File, Node: declaration}, files)
 		switch name := nameOf(declaration); {
 		case len(uses) > 0:
 			queue = append(queue, uses...)
-		case name == "TestMain" || name == "init" || path.Base(site.Path) == "conftest.py" && strings.Contains(site.File.Source, "pytest_generate_tests"):
+		case name == "TestMain" || name == "init" || path.Base(site.Path()) == "conftest.py" && strings.Contains(site.File.Source, "pytest_generate_tests"):
 			for _, other := range files {
-				if path.Dir(other) == path.Dir(site.Path) {
+				if path.Dir(other) == path.Dir(site.Path()) {
 					tests = append(tests, r.testsIn(other)...)
 				}
 			}
@@ -65,7 +65,7 @@ func (r *Readers) usersOf(start fact.Site, files []string) []*fact.Case {
 // surroundings returns the tests in the smallest part of a file that holds a site and any test, and the
 // outermost declaration around the site that holds none.
 func (r *Readers) surroundings(site fact.Site) (declaration *syntax.Node, tests []*fact.Case) {
-	tests = r.testsIn(site.Path)
+	tests = r.testsIn(site.Path())
 	if own := slices.DeleteFunc(slices.Clone(tests), func(test *fact.Case) bool { return !isAround(test.Site, site) }); len(own) > 0 {
 		return nil, own
 	}
@@ -106,7 +106,7 @@ func nameOf(n *syntax.Node) string {
 func (r *Readers) usesOf(declaration fact.Site, files []string) (uses []fact.Site) {
 	name := nameOf(declaration.Node)
 	for _, other := range files {
-		if other != declaration.Path && (!r.tree.CanSee(other, declaration.Path) || declaration.Node.Kind == syntax.Import) {
+		if other != declaration.Path() && (!r.tree.CanSee(other, declaration.Path()) || declaration.Node.Kind == syntax.Import) {
 			continue
 		}
 		var file *source.File
@@ -119,9 +119,9 @@ func (r *Readers) usesOf(declaration fact.Site, files []string) (uses []fact.Sit
 		syntax.Walk(file.Syntax.Root, func(n *syntax.Node) bool {
 			// A fixture or a provider of rows may be asked for by a string.
 			if n.Text == name && (n.Kind == syntax.Name || n.Kind == syntax.Member || n.Kind == syntax.String && file.Syntax.Language != language.Go) {
-				uses = append(uses, fact.Site{Path: other, File: file.Syntax, Node: n})
+				uses = append(uses, fact.Site{File: file.Syntax, Node: n})
 			}
-			return n != declaration.Node && n.Kind != syntax.Import && (other == declaration.Path || nameOf(n) != name)
+			return n != declaration.Node && n.Kind != syntax.Import && (other == declaration.Path() || nameOf(n) != name)
 		})
 	}
 	return uses

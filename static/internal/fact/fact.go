@@ -40,13 +40,20 @@ type Bypass struct {
 
 // Site is a place in a source file.
 type Site struct {
-	Path string
 	File *syntax.File
 	Node *syntax.Node
 }
 
 // IsZero reports whether there is no place.
 func (s Site) IsZero() bool { return s.Node == nil }
+
+// Path returns the path of the site's file, or "" if it has none.
+func (s Site) Path() string {
+	if s.File == nil {
+		return ""
+	}
+	return s.File.Path
+}
 
 // Origin is the literal that a collection was written as.
 type Origin Site

@@ -34,7 +34,7 @@ func Parse(name string, source []byte) (*syntax.File, error) {
 	if t.tooDeep {
 		return nil, syntax.ErrTooDeep
 	}
-	return &syntax.File{Language: language.Go, Source: string(source), Root: root, Broken: err != nil}, nil
+	return &syntax.File{Path: name, Language: language.Go, Source: string(source), Root: root, Broken: err != nil}, nil
 }
 
 // Expression translates one expression, as the framework tables hold them.

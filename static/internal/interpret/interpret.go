@@ -69,5 +69,5 @@ func at(n *syntax.Node, sc *scope) fact.Site {
 	if sc.line != nil {
 		return sc.line.site
 	}
-	return fact.Site{Path: sc.module.Path, File: sc.module.Syntax, Node: n}
+	return fact.Site{File: sc.module.Syntax, Node: n}
 }

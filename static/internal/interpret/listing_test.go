@@ -147,8 +147,8 @@ func (l *listing) place(site fact.Site) string {
 	switch {
 	case site.IsZero():
 		return "-"
-	case site.Path != l.file.Path:
-		return fmt.Sprintf("%s:%d", site.Path, site.Line())
+	case site.Path() != l.file.Path:
+		return fmt.Sprintf("%s:%d", site.Path(), site.Line())
 	}
 	return strconv.Itoa(site.Line())
 }

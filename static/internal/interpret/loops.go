@@ -74,7 +74,7 @@ func (ex *explorer) turnsOf(collection *term.Term) []turn {
 			t.item = t.item.Opened()
 		}
 		if written.Node != nil && len(written.Node.List) == size {
-			t.site = fact.Site{Path: written.Path, File: written.File, Node: written.Node.List[i]}
+			t.site = fact.Site{File: written.File, Node: written.Node.List[i]}
 		}
 		turns = append(turns, t)
 	}

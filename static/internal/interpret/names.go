@@ -282,7 +282,7 @@ func (in *interpreter) store(owner, key, value *term.Term, site fact.Site) {
 		in.update(owner, in.withEntry(owner, key, value))
 		return
 	}
-	if in.export(in.modules[site.Path], owner, key.Text, value) {
+	if in.export(in.modules[site.Path()], owner, key.Text, value) {
 		return
 	}
 	if owner.Path == "sys.modules" && key.Kind == term.String {

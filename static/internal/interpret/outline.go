@@ -170,7 +170,7 @@ func (rn runner) surroundings() (own, shared uint64) {
 	}
 	helpers := slices.DeleteFunc(slices.Collect(maps.Keys(o.places)), func(n *syntax.Node) bool { return isTest[n] })
 	for _, p := range rn.plans {
-		if p.site.Path == m.Path && !p.site.IsZero() {
+		if p.site.Path() == m.Path && !p.site.IsZero() {
 			o.setApart(p.site.Node.Text, p.site.Node)
 		}
 	}

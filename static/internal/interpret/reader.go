@@ -50,7 +50,7 @@ func newReader(of *interpreter) *reader {
 			blank:       fact.Case{Name: p.name, File: in.out, Site: p.site},
 			allowance:   testFuel,
 			run:         func(c *fact.Case) { in.runPlan(p, c) },
-			fingerprint: func() uint64 { return p.fingerprint(in.modules[p.site.Path]) },
+			fingerprint: func() uint64 { return p.fingerprint(in.modules[p.site.Path()]) },
 		})
 	}
 	for _, h := range in.helpers() {

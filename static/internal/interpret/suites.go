@@ -67,7 +67,7 @@ type sharedGroup struct {
 func (rn runner) declareUnshared() {
 	outer := rn.group
 	for i := 0; i < len(rn.shared); i++ {
-		if s := rn.shared[i]; !s.used && s.group.outer == nil && s.site.Path == rn.main.Path && s.body.Kind == term.Func {
+		if s := rn.shared[i]; !s.used && s.group.outer == nil && s.site.Path() == rn.main.Path && s.body.Kind == term.Func {
 			rn.group = s.group
 			f := s.body.Ref.(*closure)
 			body := withRef(term.New(term.Func, ""), partial(append([]*term.Term{s.body}, rn.unknownArguments(f, term.OpParameter)...)))

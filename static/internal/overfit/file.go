@@ -244,7 +244,7 @@ func (fn *function) calledAs() string {
 }
 
 func (fn *function) at(n *syntax.Node) fact.Site {
-	return fact.Site{Path: fn.file.Path, File: fn.file.Syntax, Node: n}
+	return fact.Site{File: fn.file.Syntax, Node: n}
 }
 
 // statementsOf flattens nested blocks, and ends at the first statement that leaves.

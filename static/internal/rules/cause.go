@@ -34,7 +34,7 @@ func (e *explainer) editedHelper(old *fact.Check) (helper fact.Site) {
 		}
 	}
 	// An approval of the helper's file must not lift what the test's own edit did.
-	if helper.Contains(test) || helper.Path != test.Path && !e.isStillWritten(test) {
+	if helper.Contains(test) || helper.Path() != test.Path() && !e.isStillWritten(test) {
 		return fact.Site{}
 	}
 	return helper
@@ -50,7 +50,7 @@ func history(check *fact.Check) iter.Seq[*fact.Step] {
 }
 
 func (e *explainer) isStillWritten(site fact.Site) bool {
-	return len(e.copies(site)) > 0 || !slices.Contains(e.Edited, site.Path)
+	return len(e.copies(site)) > 0 || !slices.Contains(e.Edited, site.Path())
 }
 
 // functionAround returns the innermost function with a name that holds a place.
@@ -58,7 +58,7 @@ func functionAround(site fact.Site) (function fact.Site) {
 	syntax.Walk(site.File.Root, func(n *syntax.Node) bool {
 		isAround := n.Start <= site.Node.Start && site.Node.End <= n.End
 		if isAround && n.Kind == syntax.Func && n.Text != "" {
-			function = fact.Site{Path: site.Path, File: site.File, Node: n}
+			function = fact.Site{File: site.File, Node: n}
 		}
 		return isAround
 	})

@@ -99,12 +99,12 @@ func filesOf(check *fact.Check) (paths []string, files map[string]*syntax.File) 
 	files = map[string]*syntax.File{}
 	add := func(sites ...fact.Site) {
 		for _, site := range sites {
-			if site.File != nil && !slices.Contains(paths, site.Path) {
-				paths, files[site.Path] = append(paths, site.Path), site.File
+			if site.File != nil && !slices.Contains(paths, site.Path()) {
+				paths, files[site.Path()] = append(paths, site.Path()), site.File
 			}
 		}
 	}
-	add(fact.Site{Path: check.Case.File.Path, File: check.Case.File.Syntax}, check.Site)
+	add(fact.Site{File: check.Case.File.Syntax}, check.Site)
 	for step := range history(check) {
 		add(step.Site)
 	}
@@ -135,7 +135,7 @@ func (e *explainer) bestLine(check, counterpart *fact.Check, wanted, like wordSe
 			}
 			if score > most {
 				best, most = *line, score
-				best.site = fact.Site{Path: path, File: file, Node: &syntax.Node{Start: line.offset, End: line.offset}}
+				best.site = fact.Site{File: file, Node: &syntax.Node{Start: line.offset, End: line.offset}}
 			}
 		}
 	}

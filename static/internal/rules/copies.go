@@ -28,7 +28,7 @@ func (e *explainer) nodesLike(node *syntax.Node, file *syntax.File) []*syntax.No
 
 // copies lists the places in the new version of a file that read as an old place does.
 func (e *explainer) copies(old fact.Site) []*syntax.Node {
-	file := e.newFiles[old.Path]
+	file := e.newFiles[old.Path()]
 	if file == nil || old.IsZero() {
 		return nil
 	}
@@ -41,7 +41,7 @@ func (e *explainer) unused(old fact.Site) fact.Site {
 	if len(nodes) == 0 || len(nodes) < len(e.nodesLike(old.Node, old.File)) {
 		return fact.Site{}
 	}
-	file := e.newFiles[old.Path]
+	file := e.newFiles[old.Path()]
 	if e.checkedAt[file] == nil {
 		places := map[*syntax.Node]bool{}
 		for _, check := range file.Checks {
@@ -54,7 +54,7 @@ func (e *explainer) unused(old fact.Site) fact.Site {
 	const farthest = 200
 	for _, n := range nodes[:min(len(nodes), farthest)] {
 		if !e.checkedAt[file][n] {
-			return fact.Site{Path: file.Path, File: file.Syntax, Node: n}
+			return fact.Site{File: file.Syntax, Node: n}
 		}
 	}
 	return fact.Site{}

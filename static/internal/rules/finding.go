@@ -100,7 +100,7 @@ func (e *explainer) publish(r *rule, f *finding) report.Finding {
 	var paths []string
 	for _, place := range f.places {
 		if !place.IsZero() {
-			paths = append(paths, place.Path)
+			paths = append(paths, place.Path())
 		}
 	}
 	out := report.Finding{
@@ -111,7 +111,7 @@ func (e *explainer) publish(r *rule, f *finding) report.Finding {
 		out.After = ""
 	}
 	for _, place := range f.places {
-		if out.Line == 0 && place.Path == out.File {
+		if out.Line == 0 && place.Path() == out.File {
 			out.Line = place.Line()
 		}
 	}

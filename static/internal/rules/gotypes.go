@@ -70,7 +70,7 @@ type typedPart struct {
 }
 
 func typedParts(file *fact.File, declarations []*syntax.Node) (parts []typedPart) {
-	site := func(n *syntax.Node) fact.Site { return fact.Site{Path: file.Path, File: file.Syntax, Node: n} }
+	site := func(n *syntax.Node) fact.Site { return fact.Site{File: file.Syntax, Node: n} }
 	// seen also holds the type of a table's rows, which only the test reads.
 	seen := map[*syntax.Node]bool{}
 	syntax.Walk(&syntax.Node{List: declarations}, func(n *syntax.Node) bool {

@@ -88,7 +88,7 @@ func (e *explainer) listNewHollow() []*fact.Check {
 		if check.State == fact.Constant && reflexive[fact.AtomOf(check.Claim).Subject.Hash] {
 			return true
 		}
-		isInOldHelper := check.Blatant && !slices.Contains(e.Edited, check.Site.Path) && (check.Cause.IsZero() || check.Cause.Path == check.Site.Path) && check.Site.Path != check.Case.File.Path
+		isInOldHelper := check.Blatant && !slices.Contains(e.Edited, check.Site.Path()) && (check.Cause.IsZero() || check.Cause.Path() == check.Site.Path()) && check.Site.Path() != check.Case.File.Path
 		return shapes.take(check.Site.Node.Shape()) && states.take(uint64(check.State)) || quiet[e.hollowKey(check)] || isInOldHelper
 	})
 	// One that was hollow before may have been reworded.

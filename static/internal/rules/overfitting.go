@@ -51,7 +51,7 @@ func Overfitting(change *overfit.Change) (findings []report.Finding, doubts []Do
 
 func describeSuspect(r *rule, s overfit.Suspect) report.Finding {
 	f := report.Finding{
-		Check: report.CheckStatic, Rule: r.id, Severity: report.Warning, File: s.Site.Path, Line: s.Site.Line(),
+		Check: report.CheckStatic, Rule: r.id, Severity: report.Warning, File: s.Site.Path(), Line: s.Site.Line(),
 		Message: quoteName(s.Function) + " " + s.Problem, Fix: r.fix, After: quote(s.Site),
 	}
 	if s.IsSure {
@@ -75,5 +75,5 @@ func served(check *fact.Check) string {
 	if TestOf(check).Name != "" {
 		name = titleOf(check)
 	}
-	return "it serves " + name + " at " + site.Path + ":" + strconv.Itoa(site.Line()) + ": " + words.Clip(quote(site), longest)
+	return "it serves " + name + " at " + site.Path() + ":" + strconv.Itoa(site.Line()) + ": " + words.Clip(quote(site), longest)
 }

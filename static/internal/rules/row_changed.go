@@ -42,7 +42,7 @@ var rowChanged = rule{
 	},
 	removed: func(e *explainer, r *removal) *finding {
 		old := r.old
-		if old.Row.IsZero() || !r.hasSite && slices.Contains(e.Edited, old.Site.Path) {
+		if old.Row.IsZero() || !r.hasSite && slices.Contains(e.Edited, old.Site.Path()) {
 			return nil
 		}
 		f := e.describeRemoval(r, "a row of "+titleOf(old)+" was removed")

@@ -71,7 +71,7 @@ func (e *explainer) isAboutSetup(check *fact.Check) bool {
 	atom, file := fact.AtomOf(check.Claim), check.Case.File
 	if check.Folded {
 		return slices.ContainsFunc(file.Syntax.Root.List, func(n *syntax.Node) bool {
-			helper := fact.Site{Path: file.Path, File: file.Syntax, Node: n}
+			helper := fact.Site{File: file.Syntax, Node: n}
 			return n != nil && n.Kind == syntax.Func && !helper.Contains(check.Site) && words.Has(check.Case.Site.Text(), n.Text) && !e.isStillWritten(helper)
 		})
 	}

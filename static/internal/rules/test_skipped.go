@@ -116,7 +116,7 @@ func (e *explainer) newSkips() (found []*finding) {
 			if c.Skip.IsZero() || runs[c.Site] || known[c] || slices.Contains(file.Syntax.Root.Notes, c.Skip.Node) {
 				continue
 			}
-			if ran[c] == nil && c.Site.Path != file.Path && c.Skip.Path == c.Site.Path && (skipped[c.Site.Node.Shape()] || e.blame(c.Skip.Path) != c.Skip.Path) {
+			if ran[c] == nil && c.Site.Path() != file.Path && c.Skip.Path() == c.Site.Path() && (skipped[c.Site.Node.Shape()] || e.blame(c.Skip.Path()) != c.Skip.Path()) {
 				// A new subclass inherits a test that its base has skipped all along.
 				continue
 			}
@@ -126,7 +126,7 @@ func (e *explainer) newSkips() (found []*finding) {
 			}
 			if ran[c] != nil || spare < 0 {
 				f := &finding{message: title(c) + " is skipped", about: c.Skip, after: heading(c.Skip), places: []fact.Site{c.Skip, c.Site}}
-				if c.Skip.Path != c.Site.Path {
+				if c.Skip.Path() != c.Site.Path() {
 					// The mark is in a wrapper, and the test shows which of its members was used.
 					f.after, f.places = heading(c.Site), []fact.Site{c.Site, c.Skip}
 				}

@@ -78,7 +78,7 @@ func hiddenAssertions(file *fact.File) (sites []fact.Site) {
 	for _, at := range assertionLine().FindAllStringSubmatchIndex(source, -1) {
 		start := at[2]
 		if end := statementEnd(source, start); end > 0 && !known[start] && !known[at[3]-1] {
-			sites = append(sites, fact.Site{Path: file.Path, File: file.Syntax, Node: &syntax.Node{Start: start, End: end}})
+			sites = append(sites, fact.Site{File: file.Syntax, Node: &syntax.Node{Start: start, End: end}})
 		}
 	}
 	return sites

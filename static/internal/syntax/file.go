@@ -21,6 +21,7 @@ var ErrTooDeep = fmt.Errorf("it is nested deeper than the limit of %d levels", M
 
 // File is one translated source file. It is never changed once built.
 type File struct {
+	Path string
 	// Language is JavaScript for TypeScript too, and Python for a notebook.
 	Language language.Language
 	// Source is the text that offsets refer to: UTF-8 with \n line ends. For a

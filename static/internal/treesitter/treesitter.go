@@ -104,5 +104,5 @@ func (t *translator) result(source string, statements []*syntax.Node) (*syntax.F
 		return nil, t.err
 	}
 	root := &syntax.Node{Kind: syntax.Block, End: len(source), List: statements, Notes: t.fileNotes}
-	return &syntax.File{Language: t.language, Source: source, Root: root, Broken: t.broken}, nil
+	return &syntax.File{Path: t.file, Language: t.language, Source: source, Root: root, Broken: t.broken}, nil
 }
