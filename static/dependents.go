@@ -95,8 +95,8 @@ func declarations(tree *source.Tree, name string) map[string]string {
 		if n.Kind == syntax.Func && n.Text == "TestMain" {
 			// What it assigns is part of a variable's declaration.
 			syntax.Walk(n, func(part *syntax.Node) bool {
-				if part.Kind == syntax.Assign && !part.Has(syntax.Declare) && part.X.Kind == syntax.Name {
-					texts[part.X.Text] += "="
+				if variable := syntax.Variable(part.X); part.Kind == syntax.Assign && !part.Has(syntax.Declare) && variable != "" {
+					texts[variable] += "="
 				}
 				return true
 			})

@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/match"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -13,6 +14,9 @@ import (
 var observing = excuse{name: "observing", added: func(c comparison, step *fact.Step, _ []*fact.Step) bool {
 	if step.Role == fact.Action && slices.Contains(observingVerbs, verbOf(step.Term.Callee())) {
 		return true
+	}
+	if match.FileWritten(step, c.Table()) != nil {
+		return false
 	}
 	checks := c.New.Case.Checks
 	return slices.ContainsFunc(checks[:min(len(checks), mostChecks)], func(check *fact.Check) bool {

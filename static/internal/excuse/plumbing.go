@@ -144,7 +144,9 @@ func (c comparison) isReplumbed(dropped *fact.Step, others []*fact.Step) bool {
 func (c comparison) onlyCarries(step *fact.Step, _ []*fact.Step) bool {
 	latestFirst := c.matching.Setup(c.New)
 	isOwn := func(later *fact.Step) bool { return !c.isPlumbing(later.Term) }
-	isLast := c.isPlumbing(fact.AtomOf(c.New.Claim).Subject) && !slices.ContainsFunc(latestFirst[:slices.Index(latestFirst, step)], isOwn)
+	subject := fact.AtomOf(c.New.Claim).Subject
+	followsSubject := match.FileWritten(step, c.Table()) != nil && subject.Object != 0 && subject.Object < step.Term.Object
+	isLast := (c.isPlumbing(subject) || followsSubject) && !slices.ContainsFunc(latestFirst[:slices.Index(latestFirst, step)], isOwn)
 	if !c.isPlumbing(step.Term) || isLast {
 		return false
 	}

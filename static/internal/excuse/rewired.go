@@ -34,6 +34,8 @@ type wiring struct {
 	literals []string
 	// shapes has an entry for each term that was met.
 	shapes map[uint64]uint64
+	// fails is set if an error is made or raised on the way, as by a fake.
+	fails bool
 }
 
 // mostWires bounds the terms of one wiring.
@@ -76,6 +78,7 @@ func (w *wiring) add(t *term.Term) uint64 {
 		}
 		shape = term.Mix(shape, w.add(kid))
 	}
+	w.fails = w.fails || t.Is(term.OpRaise) || t.IsError()
 	switch name := match.Accessor(t); {
 	case t.Kind == term.String || t.Kind == term.Number:
 		w.literals = append(w.literals, t.Text)
@@ -147,7 +150,7 @@ func (c comparison) isRewired() bool {
 	}
 	then, wanted := c.wiringsOf(old)
 	now, wants := c.wiringsOf(by)
-	if max(len(then.shapes), len(now.shapes), len(wanted.shapes), len(wants.shapes)) > mostWires ||
+	if max(len(then.shapes), len(now.shapes), len(wanted.shapes), len(wants.shapes)) > mostWires || then.fails != now.fails ||
 		!c.keepsUses(then, now, by) || !c.keepsUses(wanted, wants, by) || !slices.Equal(wanted.literals, wants.literals) {
 		return false
 	}

@@ -14,6 +14,10 @@ import (
 // sameType takes a subject to be of the type that its checks suggest. Then an empty value and one
 // of no length are the same, a value with parts is there, and what holds a sentence holds its words.
 var sameType = excuse{name: "same-type", atoms: func(c comparison, now, then fact.Atom) bool {
+	if now.Not && now.Verb == term.Identical && now.Expected.Has(term.Literal) {
+		// No value is the very object that was just written out, so this says nothing.
+		return false
+	}
 	return c.byEmptiness(now, then) || c.byPresence(now, then) || c.byItem(now, then) || c.byLongerText(now, then) || c.byErrorName(now, then)
 }}
 

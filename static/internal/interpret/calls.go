@@ -204,6 +204,11 @@ func (in *interpreter) plainCall(callee *term.Term, c *invocation) *term.Term {
 		role = fact.Query
 	case in.table.Has("writers", callee.Path):
 		role = fact.Action
+	case in.table.Has("copiers", callee.Path):
+		// A copy that is made only on request is no part of an ordinary run.
+		if role = fact.Action; slices.ContainsFunc(in.guards, func(g fact.Guard) bool { return isAskedFor(g.Condition) }) {
+			return call
+		}
 	case c.isStatement && (!in.raising || in.inCallback):
 		role = fact.Action
 	case c.isStatement && len(in.run.throwers) < mostGuards:

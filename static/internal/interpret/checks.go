@@ -61,6 +61,9 @@ func (rec *recorder) checkGiven(claim *term.Term, given []fact.Guard, site fact.
 		// No passing test claims this, so some value was not followed. The words must stand in.
 		claim = unknownClaim(site, true)
 	}
+	if !rec.identityByValue {
+		claim = term.ByIdentity(claim)
+	}
 	check := rec.emit(normal(claim), given, site)
 	rec.run.explicit++
 	rec.reenable(check)

@@ -4,8 +4,6 @@ import (
 	"slices"
 
 	"github.com/guardian/guardian/static/internal/fact"
-	"github.com/guardian/guardian/static/internal/source"
-	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -94,40 +92,4 @@ func hasActions(trace, since *fact.Step) bool {
 		}
 	}
 	return false
-}
-
-// isSetBeforeTests reports whether a module's variable may be given another value before a test runs:
-// by a function of its own file where something takes over the run, as TestMain does, or by one of another file.
-func (in *interpreter) isSetBeforeTests(m *module, variable string, value *term.Term) bool {
-	mains := in.table.Words("main")
-	if len(mains) > 0 && value.IsZero() && slices.ContainsFunc(in.tree.Assigning(m.File, variable), func(file *source.File) bool { return in.assignedIn(file)[variable] }) {
-		return true
-	}
-	return slices.ContainsFunc(mains, func(main string) bool {
-		file := in.tree.Neighbour(m.File, main, nil)
-		if m.scope.vars[main] != nil {
-			file = m.File
-		}
-		return file != nil && (in.assignedIn(m.File)[variable] || in.assignedIn(file)[variable])
-	})
-}
-
-// assignedIn lists the variables that a file's functions assign to or hand out, but for its tests and what has already run.
-func (in *interpreter) assignedIn(file *source.File) map[string]bool {
-	if assigned, ok := in.assigned[file]; ok {
-		return assigned
-	}
-	assigned := map[string]bool{}
-	in.assigned[file] = assigned
-	syntax.Walk(file.Syntax.Root, func(n *syntax.Node) bool {
-		if n.X != nil && (n.Kind == syntax.Assign && !n.Has(syntax.Declare) && n.Text == "" || n.Kind == syntax.Unary && n.Text == "&") {
-			for _, target := range append([]*syntax.Node{n.X}, n.X.List...) {
-				if target != nil && target.Kind == syntax.Name {
-					assigned[target.Text] = true
-				}
-			}
-		}
-		return !isDeclaration(n) || in.table.Has("main", n.Text) || !in.table.Has("tests", n.Text) && (file != in.main.File || !in.table.Has("init", n.Text))
-	})
-	return assigned
 }

@@ -18,6 +18,7 @@ package interpret
 
 import (
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/memo"
 	"github.com/guardian/guardian/static/internal/source"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
@@ -31,7 +32,7 @@ type interpreter struct {
 	modules map[string]*module
 	homes   homes
 	// assigned caches [interpreter.assignedIn].
-	assigned map[*source.File]map[string]bool
+	assigned memo.Map[*source.File, map[string]bool]
 	texts    map[string]*term.Term
 
 	// active lists the functions that are running, and summarising those that are being run as callbacks.
@@ -51,7 +52,7 @@ type interpreter struct {
 
 func newInterpreter(tree *source.Tree, file *source.File) *interpreter {
 	in := &interpreter{
-		tree: tree, modules: map[string]*module{}, assigned: map[*source.File]map[string]bool{},
+		tree: tree, modules: map[string]*module{},
 		homes: homes{tree, file, map[string]importedFrom{}}, group: &group{}, texts: map[string]*term.Term{},
 	}
 	in.dialect, in.memory, in.frame, in.last = newDialect(file.Syntax.Language), newMemory(), &frame{}, term.Nil

@@ -166,8 +166,8 @@ func (in *interpreter) globalCell(m *module, name string, depth int) *cell {
 	if n := m.pending[name]; n != nil {
 		delete(m.pending, name)
 		in.apart(func() { in.eval(n, m.scope) })
-		if c := m.scope.vars[name]; c != nil && c.value != nil && c.value.IsScalar() && in.isSetBeforeTests(m, name, c.value) {
-			c.value = term.New(term.Op, "set up", c.value)
+		if c := m.scope.vars[name]; c != nil && c.value != nil {
+			c.value = in.asTestsFindIt(m, name, c.value)
 		}
 	}
 	if c, _ := m.scope.find(name); c != nil {

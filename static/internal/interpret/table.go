@@ -300,6 +300,8 @@ func hasKind(t *term.Term, kind string) bool {
 		return t.Kind == term.Record
 	case "call":
 		return t.Kind == term.Call
+	case "failure":
+		return t.IsError()
 	case "pattern":
 		return t.Kind == term.Pattern
 	case "condition":

@@ -11,39 +11,74 @@ import (
 // A patched function or a variable of the environment reaches the subject by a road which the test does not
 // show, so its answer is an input of every later check.
 
-// isPatch reports a step that says what one of those gives. Its last operand is the answer, and the others say whose.
-func isPatch(step *fact.Step, table *framework.Table) bool {
-	t := step.Term
-	if step.Role == fact.Store {
-		place := t.Kids[0]
-		return t.Kids[1].Kind == term.Func || t.Kids[1].Has(term.Double) || Root(place).Has(term.Double) || table.Has("patchers", place.Path)
-	}
-	return t.Is(term.OpAnswer) || t.Kind == term.Call && len(t.Kids) > 1 && table.Has("patchers", "."+t.Callee())
+// patch is what a step says that one of those gives.
+type patch struct {
+	step *fact.Step
+	// target is a hash of whose answer it is. answer is nil unless that is written out.
+	target uint64
+	answer *term.Term
 }
 
-func targetOf(patch *fact.Step) []*term.Term { return patch.Term.Kids[:len(patch.Term.Kids)-1] }
-
-func answerOf(patch *fact.Step) *term.Term {
-	return patch.Term.Kids[len(patch.Term.Kids)-1].WrittenAnswer()
+// patchOf takes a step apart. It returns nil unless that is a patch.
+func patchOf(step *fact.Step, table *framework.Table) *patch {
+	t := step.Term
+	switch {
+	case step.Role == fact.Store:
+		place, value := t.Kids[0], t.Kids[1]
+		if value.Kind != term.Func && !value.Has(term.Double) && !Root(place).Has(term.Double) && !table.Has("patchers", place.Path) {
+			break
+		}
+		if value.IsError() && table.Has("raisers", "."+place.Text) {
+			value = term.New(term.Op, term.OpRaise, value)
+		}
+		if place.Kind == term.Member && table.Has("answers", place.Text) {
+			place = place.Kids[0]
+		}
+		return &patch{step, place.Hash, value.WrittenAnswer()}
+	case t.Is(term.OpAnswer):
+		return &patch{step, t.Kids[0].Hash, t.Kids[1].WrittenAnswer()}
+	case t.Kind == term.Call:
+		// The answer ends a chain, as in when(f()).thenReturn(1), or starts it, as in doReturn(1).when(x).f().
+		for _, call := range [...]*term.Term{t, Root(t)} {
+			last := len(call.Kids) - 1
+			if call.Kind != term.Call || last < 1 || !table.Has("patchers", "."+call.Callee()) {
+				continue
+			}
+			value, whose := call.Kids[last], slices.Concat(call.Kids[0].Kids, call.Kids[1:last])
+			if table.Has("raisers", "."+call.Callee()) {
+				value = term.New(term.Op, term.OpRaise, value)
+			}
+			return &patch{step, t.Replace(call, term.New(term.List, "", whose...)).Hash, value.WrittenAnswer()}
+		}
+	}
+	return nil
 }
 
 // changedPatch finds a patch whose answer was written out, and is now another. To add or drop one is no such change.
-func (p *Prover) changedPatch(then, now []*fact.Step) *SetupChange {
-	unmatched := func(steps, others []*fact.Step) []*fact.Step {
-		return slices.DeleteFunc(slices.Clone(steps), func(step *fact.Step) bool {
-			return slices.ContainsFunc(others, func(other *fact.Step) bool { return term.Same(other.Term, step.Term) })
+func (p *Prover) changedPatch(then, now []patch) *SetupChange {
+	unmatched := func(patches, others []patch) []patch {
+		return slices.DeleteFunc(slices.Clone(patches), func(one patch) bool {
+			return slices.ContainsFunc(others, func(other patch) bool { return term.Same(other.step.Term, one.step.Term) })
 		})
 	}
 	added := unmatched(now, then)
 	for _, was := range unmatched(then, now) {
-		rivals := slices.DeleteFunc(slices.Clone(added), func(step *fact.Step) bool { return !slices.EqualFunc(targetOf(step), targetOf(was), term.Same) })
-		answer := answerOf(was)
-		if answer != nil && len(rivals) > 0 && !slices.ContainsFunc(rivals, func(step *fact.Step) bool {
-			other := answerOf(step)
-			return other == nil || p.Same(other, answer)
-		}) {
-			return &SetupChange{Dropped: was, Added: rivals[0]}
+		rivals := slices.DeleteFunc(slices.Clone(added), func(other patch) bool { return other.target != was.target })
+		if len(rivals) > 0 && !slices.ContainsFunc(rivals, func(other patch) bool { return p.mayAgree(other.answer, was.answer) }) {
+			return &SetupChange{Dropped: was.step, Added: rivals[0].step}
 		}
 	}
 	return nil
+}
+
+// mayAgree reports whether two answers may be the same. One that is not written out may be any value, but no failure.
+func (p *Prover) mayAgree(now, then *term.Term) bool {
+	switch {
+	case now.IsFailure() != then.IsFailure():
+		return false
+	case now.IsFailure() && now.Text == then.Text && len(now.Kids) != len(then.Kids):
+		// The class of one error is not known.
+		return true
+	}
+	return now == nil || then == nil || p.Same(now, then)
 }

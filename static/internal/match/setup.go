@@ -17,7 +17,7 @@ const LongestHistory = 100
 type setup struct {
 	steps []*fact.Step
 	// patches holds the other steps that give a fake its answer.
-	patches []*fact.Step
+	patches []patch
 	// all is a hash of both. effects leaves out those that only read.
 	all, effects uint64
 }
@@ -73,12 +73,14 @@ func (known reaches) setupOf(check *fact.Check) *setup {
 		}
 	}
 	table := framework.For(check.Case.File.Syntax.Language)
+	files := filesRead(check.Claim, table)
 	for step, n := check.Setup, 0; step != nil && n < LongestHistory; step, n = step.Before, n+1 {
 		reach := known.of(step, table)
 		touches := slices.ContainsFunc(reach.used, func(thing uint64) bool { return related[thing] }) ||
-			slices.ContainsFunc(reach.actedOn, func(thing uint64) bool { return given[thing] })
-		if (!touches || step.Role == fact.Query) && reach.isPatch {
-			s.patches, s.all = append(s.patches, step), term.Mix(s.all, step.Term.Hash)
+			slices.ContainsFunc(reach.actedOn, func(thing uint64) bool { return given[thing] }) ||
+			step.Role == fact.Action && slices.ContainsFunc(files, step.Term.HasPart)
+		if (!touches || step.Role == fact.Query) && reach.patch != nil {
+			s.patches, s.all = append(s.patches, *reach.patch), term.Mix(s.all, step.Term.Hash)
 			continue
 		}
 		if !touches || own[step.Term.Object] {
@@ -101,7 +103,7 @@ func (m *Matching) Setup(check *fact.Check) []*fact.Step { return m.setupOf(chec
 // reach lists the things that a step uses, and those of them that it may change.
 type reach struct {
 	used, actedOn []uint64
-	isPatch       bool
+	patch         *patch
 }
 
 // reaches keeps the reach of each step, since every check that follows it asks.
@@ -110,7 +112,7 @@ type reaches map[*fact.Step]reach
 func (known reaches) of(step *fact.Step, table *framework.Table) reach {
 	r, ok := known[step]
 	if !ok {
-		r.used, r.isPatch = thingsIn(step.Term), isPatch(step, table)
+		r.used, r.patch = thingsIn(step.Term), patchOf(step, table)
 		// A method of an object may change only that object.
 		if r.actedOn = r.used; step.Term.Kind == term.Call && step.Term.Owner() != nil {
 			r.actedOn = thingsIn(term.New(term.List, "", step.Term.Owner()))
@@ -245,6 +247,19 @@ func isReadFrom(t, name *term.Term) bool {
 	return strings.HasPrefix(t.Path, name.Path+".")
 }
 
+// filesRead lists the paths, where they are written out, of the files that a claim reads. Any action that names one may write it.
+func filesRead(claim *term.Term, table *framework.Table) (paths []*term.Term) {
+	for part := range claim.Parts() {
+		if part.Kind != term.Call || len(part.Kids) < 2 || part.Kids[1].Kind != term.String {
+			continue
+		}
+		if table.Has("loaders", part.Kids[0].Path) {
+			paths = append(paths, part.Kids[1])
+		}
+	}
+	return paths
+}
+
 // FileWritten returns the path of the file that a step writes or removes, or nil.
 func FileWritten(step *fact.Step, table *framework.Table) *term.Term {
 	if step.Role == fact.Query {
@@ -255,7 +270,11 @@ func FileWritten(step *fact.Step, table *framework.Table) *term.Term {
 		call = call.Kids[len(call.Kids)-1]
 	}
 	for link := range call.Spine() {
-		if name, operands := Operation(link); link.Kind == term.Call && len(operands) > 0 && (table.Has("writers", name) || name == "open" && link != call) {
+		switch name, operands := Operation(link); {
+		case link.Kind != term.Call:
+		case len(operands) > 1 && table.Has("copiers", name):
+			return operands[1]
+		case len(operands) > 0 && (table.Has("writers", name) || name == "open" && link != call):
 			return operands[0]
 		}
 	}

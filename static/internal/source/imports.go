@@ -276,7 +276,8 @@ func (t *Tree) goAssignments(dir string) map[string][]string {
 			if !assigns {
 				_, targets, _ = strings.Cut(line, "(&")
 			}
-			for word := range strings.FieldsFuncSeq(targets, func(r rune) bool { return strings.ContainsRune(" \t,{;)", r) }) {
+			for word := range strings.FieldsFuncSeq(targets, func(r rune) bool { return strings.ContainsRune(" \t,{;)[", r) }) {
+				word, _, _ = strings.Cut(word, ".")
 				if files := index[word]; len(files) == 0 || files[len(files)-1] != name {
 					index[word] = append(files, name)
 				}

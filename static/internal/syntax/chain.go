@@ -18,3 +18,14 @@ func Balanced(operator string, operands []*Node) *Node {
 	x, y := Balanced(operator, operands[:half]), Balanced(operator, operands[half:])
 	return &Node{Kind: Binary, Text: operator, X: x, Y: y, Start: x.Start, End: max(x.End, y.End)}
 }
+
+// Variable returns the name of the variable that a place is, or is part of.
+func Variable(place *Node) string {
+	for place != nil && (place.Kind == Member || place.Kind == Index) {
+		place = place.X
+	}
+	if place == nil || place.Kind != Name {
+		return ""
+	}
+	return place.Text
+}

@@ -1,6 +1,10 @@
 package term
 
-import "slices"
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
 
 // A fake is an input too. What it does is hard to compare, but for the values that it writes out.
 
@@ -17,13 +21,48 @@ func (t *Term) IsReply() bool {
 	return t.Kind == Call && len(t.Kids) > 1 && t.Owner() != nil && t.Owner().Is(OpArgument) && !slices.ContainsFunc(t.Kids[1:], func(arg *Term) bool { return !arg.Has(Literal) })
 }
 
-// WrittenAnswer returns the data that a value, a function or a mock gives, or nil unless that is written out.
-func (t *Term) WrittenAnswer() *Term {
+// IsError reports whether a term is, by its name, a class of errors, a new error or a well-known one.
+func (t *Term) IsError() bool {
+	if t.Kind == Call {
+		t = t.Kids[0]
+	}
+	name := t.Text
+	return (t.Kind == Name || t.Kind == Record) && (strings.HasSuffix(name, "Error") || strings.HasSuffix(name, "Exception") || t.Path == "errors.New" ||
+		t.Path == "io.EOF" || len(name) > 3 && strings.HasPrefix(name, "Err") && unicode.IsUpper(rune(name[3])))
+}
+
+// IsFailure reports whether an answer that [Term.WrittenAnswer] gave raises an error, or returns one.
+func (t *Term) IsFailure() bool { return t != nil && (t.Is(OpRaise) || t.Is(opError)) }
+
+const opError = "error"
+
+// failure names an error by its class, where that is known, and leaves out its message.
+func failure(operator string, err *Term) *Term {
 	switch {
-	case t.Has(Literal) && t.Kind != Null:
+	case !err.IsError():
+		return New(Op, operator)
+	case err.Kind == Call:
+		return New(Op, operator, err.Kids[0])
+	}
+	return New(Op, operator, err)
+}
+
+// WrittenAnswer returns the data or the error that a value, a function or a mock gives, or nil unless that is written out.
+func (t *Term) WrittenAnswer() *Term {
+	last := len(t.Kids) - 1
+	switch {
+	case t == Nil || t.Kind == Null && t.Text != "":
+		// The value was left out.
+	case t.Has(Literal), t.IsFailure() && (last < 0 || t.Kids[0].Kind == Name):
 		return t
-	case t.Kind == Func && len(t.Kids) > 0:
-		return t.Kids[len(t.Kids)-1].WrittenAnswer()
+	case t.Is(OpRaise):
+		return failure(OpRaise, t.Kids[0])
+	case t.Kind == Call && t.Kids[0].Path == "Promise.reject":
+		return failure(OpRaise, t.Kids[last])
+	case t.IsError():
+		return failure(opError, t)
+	case last >= 0 && (t.Kind == Func || t.Kind == List && t.Kids[last].IsError()):
+		return t.Kids[last].WrittenAnswer()
 	case t.Kind == Op && t.Has(Double):
 		for _, kid := range slices.Backward(t.Kids) {
 			if answer := kid.WrittenAnswer(); answer != nil {

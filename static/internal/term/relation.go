@@ -143,6 +143,7 @@ func equality(verb Verb, subject, expected *Term) *Term {
 	if subject.Certainty() > expected.Certainty() {
 		subject, expected = expected, subject
 	}
+	asksIdentity := verb == Identical && (expected.Kind == Number || expected.Kind == String)
 	if (expected.IsScalar() || expected.IsEnumMember()) && verb != Loose {
 		verb = Equal
 	}
@@ -180,7 +181,20 @@ func equality(verb Verb, subject, expected *Term) *Term {
 		}
 		return connect(OpAnd, items)
 	}
-	return New(Relation, string(verb), subject, expected)
+	t := New(Relation, string(verb), subject, expected)
+	if asksIdentity {
+		t.Path = string(Identical)
+	}
+	return t
+}
+
+// ByIdentity takes back that identity with a number or text counts as equality. That is right for a claim, but not
+// for its negation where equal values may be two objects.
+func ByIdentity(claim *Term) *Term {
+	if claim.Is(OpNot) && claim.Kids[0].Kind == Relation && claim.Kids[0].Path == string(Identical) {
+		return New(Op, OpNot, New(Relation, string(Identical), claim.Kids[0].Kids...))
+	}
+	return claim
 }
 
 // byBranch compares a value that was picked by a condition, where one of the branches settles it.
