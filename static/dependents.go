@@ -8,6 +8,7 @@ import (
 	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/internal/words"
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/interpret"
 	"github.com/guardian/guardian/static/internal/source"
 	"github.com/guardian/guardian/static/internal/syntax"
 )
@@ -17,10 +18,10 @@ import (
 const mostDependents = 12
 
 // dependents lists unchanged test files that use a helper, fixture or constant which changed.
-func (c *comparison) dependents(readings []reading) []string {
+func (c *comparison) dependents(readings []interpret.Reading) []string {
 	hasTests := map[string]bool{}
 	for _, r := range readings {
-		for _, file := range r.facts {
+		for _, file := range present(r.Facts) {
 			hasTests[file.Path] = holdsTests(file.Path, c.IsTest) && slices.ContainsFunc(file.Cases, func(c *fact.Case) bool { return c.Helper == "" })
 		}
 	}

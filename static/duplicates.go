@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/match"
 )
 
@@ -15,7 +16,7 @@ func (c *comparison) keepDuplicates(matching *match.Matching, before, after []*f
 	lines := c.linesOfRemovedTests(matching)
 	if others := c.filesWith(lines, compared); len(others) > 0 {
 		concerned := func(files []*fact.File) []*fact.File {
-			return slices.DeleteFunc(slices.Clone(files), func(file *fact.File) bool { return lines[file.Path] == nil })
+			return lists.Without(files, func(file *fact.File) bool { return lines[file.Path] == nil })
 		}
 		matching.KeepIn(concerned(before), slices.Concat(concerned(after), c.readUnchanged(others)))
 	}

@@ -10,8 +10,10 @@ import (
 	"github.com/guardian/guardian/config"
 	"github.com/guardian/guardian/static/internal/changetest"
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/interpret"
 	"github.com/guardian/guardian/static/internal/match"
 	"github.com/guardian/guardian/static/internal/project"
+	"github.com/guardian/guardian/static/internal/source"
 )
 
 func changeOf(input string) (c *comparison, first string) {
@@ -21,7 +23,7 @@ func changeOf(input string) (c *comparison, first string) {
 }
 
 func dependentsOf(c *comparison, _ string) any {
-	_, current := c.readBoth(c.testFiles())
+	_, current := interpret.Versions(c.old, c.current, c.testFiles())
 	return c.dependents(current)
 }
 
@@ -78,7 +80,7 @@ func numbered(format string, count int) (text string) {
 
 func TestTheSearchForDependentsIsBounded(t *testing.T) {
 	c, _ := changeOf("a_test.go: package a¶var fee = «1→2»" + numbered(" § b%d_test.go: fee", 20))
-	if _, current := c.readBoth(c.testFiles()); len(c.dependents(current)) != mostDependents {
+	if _, current := interpret.Versions(c.old, c.current, c.testFiles()); len(c.dependents(current)) != mostDependents {
 		t.Errorf("got %v, want %d files", c.dependents(current), mostDependents)
 	}
 	c, first := changeOf("test_a.py: x" + numbered(" § b%d/test_c.py: x", 300))
@@ -95,7 +97,10 @@ func duplicatesOf(c *comparison) []string {
 	names := c.testFiles()
 	var sides [2][]*fact.File
 	for _, name := range names {
-		sides[0], sides[1] = append(sides[0], read(c.old, name).facts...), append(sides[1], read(c.current, name).facts...)
+		for i, tree := range []*source.Tree{c.old, c.current} {
+			facts, _ := interpret.Read(tree, name)
+			sides[i] = append(sides[i], present(facts)...)
+		}
 	}
 	return c.filesWith(c.linesOfRemovedTests(match.Files(sides[0], sides[1], project.New(c.old, c.current, c.Changed, true))), names)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/guardian/guardian/config"
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/interpret"
 	"github.com/guardian/guardian/static/internal/source"
 )
 
@@ -30,11 +31,11 @@ func TestLowering(t *testing.T) {
 				if !source.Readable(name) || !holdsTests(name, isTest) {
 					continue
 				}
-				lowered := read(tree, name)
-				if lowered.err != nil {
-					t.Fatalf("%s: %s: %v", file, name, lowered.err)
+				lowered, err := interpret.Read(tree, name)
+				if err != nil {
+					t.Fatalf("%s: %s: %v", file, name, err)
 				}
-				for _, c := range lowered.facts[0].Cases {
+				for _, c := range lowered.Cases {
 					listCase(&listing, c)
 				}
 			}

@@ -139,24 +139,24 @@ func (c *comparison) tests() (Result, error) {
 	var result Result
 	var before, after []*fact.File
 	names := c.testFiles()
-	old, current := c.readBoth(names)
+	old, current := interpret.Versions(c.old, c.current, names)
 	if more := c.dependents(current); len(more) > 0 {
-		moreOld, moreCurrent := c.readBoth(more)
+		moreOld, moreCurrent := interpret.Versions(c.old, c.current, more)
 		names, old, current = append(names, more...), append(old, moreOld...), append(current, moreCurrent...)
 	}
 	for i, name := range names {
 		isEdited := slices.Contains(c.edited, name)
 		var refused source.SyntaxError
-		switch err := errors.Join(old[i].err, current[i].err); {
-		case c.isLeftOut(name, slices.Concat(old[i].facts, current[i].facts)):
+		switch err := errors.Join(old[i].Err, current[i].Err); {
+		case c.isLeftOut(name, present(old[i].Facts, current[i].Facts)):
 		case errors.As(err, &refused) || errors.Is(err, interpret.ErrTooMuchWork):
 			if isEdited {
-				result.Findings = append(result.Findings, rules.Unreadable(name, old[i].err, current[i].err))
+				result.Findings = append(result.Findings, rules.Unreadable(name, old[i].Err, current[i].Err))
 			}
 		case err != nil:
 			return result, fmt.Errorf("read %s: %w", name, err)
 		default:
-			before, after = append(before, old[i].facts...), append(after, current[i].facts...)
+			before, after = append(before, present(old[i].Facts)...), append(after, present(current[i].Facts)...)
 		}
 		if isEdited {
 			result.Files++
@@ -216,45 +216,20 @@ func (c *comparison) isLeftOut(name string, versions []*fact.File) bool {
 	})
 }
 
-// reading holds the facts of a file, or none if it is not there.
-type reading struct {
-	facts []*fact.File
-	err   error
-}
-
-func read(tree *source.Tree, name string) reading {
-	file, err := tree.Read(name)
-	if file == nil {
-		return reading{err: err}
-	}
-	return readingOf(interpret.File(tree, file))
-}
-
-func readingOf(facts *fact.File, err error) reading {
-	if facts == nil {
-		return reading{err: err}
-	}
-	return reading{facts: []*fact.File{facts}}
-}
-
-// readBoth reads the two sides of files.
-func (c *comparison) readBoth(names []string) (old, current []reading) {
-	before, after := interpret.Versions(c.old, c.current, names)
-	for i := range names {
-		old, current = append(old, readingOf(before[i].Facts, before[i].Err)), append(current, readingOf(after[i].Facts, after[i].Err))
-	}
-	return old, current
+// present lists the facts of those files that are there.
+func present(files ...*fact.File) []*fact.File {
+	return slices.DeleteFunc(files, func(file *fact.File) bool { return file == nil })
 }
 
 // readUnchanged reads files that did not change. One that cannot be read holds no check.
 func (c *comparison) readUnchanged(names []string) []*fact.File {
-	files := make([][]*fact.File, len(names))
+	files := make([]*fact.File, len(names))
 	source.InParallel(len(names), func(i int) {
 		if !slices.Contains(c.Changed, names[i]) {
-			files[i] = read(c.current, names[i]).facts
+			files[i], _ = interpret.Read(c.current, names[i])
 		}
 	})
-	return slices.Concat(files...)
+	return present(files...)
 }
 
 // outcomesOf lists the old checks of tests, leaving out those of helpers that no test in view calls.

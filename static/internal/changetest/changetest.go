@@ -55,11 +55,7 @@ func version(text string, side int) string {
 
 // Facts returns what a test file checks. It panics if the file cannot be read.
 func Facts(tree *source.Tree, name string) *fact.File {
-	file, err := tree.Read(name)
-	if err != nil {
-		panic(err)
-	}
-	facts, err := interpret.File(tree, file)
+	facts, err := interpret.Read(tree, name)
 	if err != nil {
 		panic(err)
 	}

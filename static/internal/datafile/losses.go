@@ -9,6 +9,7 @@ import (
 
 	"github.com/guardian/guardian/internal/textfile"
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/source"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -129,7 +130,7 @@ func (l Loss) Line(r Record) (number int) {
 		if kept[line]--; kept[line] >= 0 || line == "" {
 			continue
 		}
-		if score := 1 + len(slices.DeleteFunc(slices.Clone(texts), func(text string) bool { return !strings.Contains(line, text) })); score > best {
+		if score := 1 + len(lists.Without(texts, func(text string) bool { return !strings.Contains(line, text) })); score > best {
 			best, number = score, i+1
 		}
 	}

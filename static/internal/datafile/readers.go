@@ -10,6 +10,8 @@ import (
 
 	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/lists"
+	"github.com/guardian/guardian/static/internal/memo"
 	"github.com/guardian/guardian/static/internal/source"
 	"github.com/guardian/guardian/static/internal/wordlist"
 )
@@ -25,20 +27,15 @@ type Readers struct {
 	tree *source.Tree
 
 	// The rest holds the answers so far.
-	code     map[string][]string
-	quoted   map[[2]string]bool
-	mentions map[string]*mentions
-	tests    map[string][]*fact.Case
-	users    map[fact.Site][]*fact.Case
+	code     memo.Map[string, []string]
+	quoted   memo.Map[[2]string, bool]
+	mentions memo.Map[string, *mentions]
+	tests    memo.Map[string, []*fact.Case]
+	users    memo.Map[fact.Site, []*fact.Case]
 }
 
 // NewReaders reads nothing until it is asked.
-func NewReaders(tree *source.Tree) *Readers {
-	return &Readers{
-		tree: tree, code: map[string][]string{}, quoted: map[[2]string]bool{}, mentions: map[string]*mentions{},
-		tests: map[string][]*fact.Case{}, users: map[fact.Site][]*fact.Case{},
-	}
-}
+func NewReaders(tree *source.Tree) *Readers { return &Readers{tree: tree} }
 
 // Of lists the tests that name, embed or glob a file, or that it is named after. isNamed is false if they only read all in some place.
 func (r *Readers) Of(file string) (tests []*fact.Case, isNamed bool) {
@@ -83,21 +80,19 @@ func (r *Readers) isShipped(file, within string) bool {
 
 // codeUnder lists the source files below a folder, nearest first.
 func (r *Readers) codeUnder(root string) []string {
-	if _, known := r.code[root]; !known {
+	return r.code.Get(root, func() []string {
 		names, _ := r.tree.FilesUnder(root, mostFolders)
-		r.code[root] = slices.DeleteFunc(names, func(name string) bool { return !source.Readable(name) })
-	}
-	return r.code[root]
+		return slices.DeleteFunc(names, func(name string) bool { return !source.Readable(name) })
+	})
 }
 
 // quotes reports whether a file has a word after a dot, or at the start of a string or of a part of a path. It spares most files their parsing.
 func (r *Readers) quotes(name, word string) bool {
-	key := [2]string{name, word}
-	found, known := r.quoted[key]
-	if known {
-		return found
-	}
 	text, _ := r.tree.Text(name)
+	return r.quoted.Get([2]string{name, word}, func() bool { return isQuotedIn(text, word) })
+}
+
+func isQuotedIn(text, word string) (found bool) {
 	for rest := text; !found && word != ""; {
 		before, after, has := strings.Cut(rest, word)
 		if !has {
@@ -109,7 +104,6 @@ func (r *Readers) quotes(name, word string) bool {
 		}
 		found, rest = word[0] == '.' || line != "" && strings.ContainsAny(line[len(line)-1:], "\"'`/\\") || strings.HasPrefix(line, "//go:embed"), after
 	}
-	r.quoted[key] = found
 	return found
 }
 
@@ -126,7 +120,7 @@ func keywords(file string) []string {
 }
 
 func (r *Readers) search(file, within, home string) (tests []*fact.Case, isNamed bool) {
-	candidates := slices.DeleteFunc(slices.Clone(r.codeUnder(within)), func(name string) bool { return path.Ext(name) != ".rs" && !r.tree.IsSupport(name) })
+	candidates := lists.Without(r.codeUnder(within), func(name string) bool { return path.Ext(name) != ".rs" && !r.tree.IsSupport(name) })
 	words := keywords(file)
 	var relevant []string
 	for _, word := range append(words, "*"+path.Ext(file), ".TestData(") {
@@ -140,9 +134,6 @@ func (r *Readers) search(file, within, home string) (tests []*fact.Case, isNamed
 	found := sites{file: file, words: words}
 	for _, name := range relevant {
 		if parsed, _ := r.tree.Read(name); parsed != nil {
-			if r.mentions[name] == nil {
-				r.mentions[name] = mentionsIn(parsed.Syntax)
-			}
 			found.add(r, parsed, within == home)
 		}
 	}
@@ -178,7 +169,7 @@ func (r *Readers) namedAfter(file string, candidates []string) (tests []*fact.Ca
 				continue
 			}
 			if text, _ := r.tree.Text(name); strings.Contains(text, "func "+start) {
-				tests = append(tests, slices.DeleteFunc(slices.Clone(r.testsIn(name)), func(test *fact.Case) bool {
+				tests = append(tests, lists.Without(r.testsIn(name), func(test *fact.Case) bool {
 					rest, has := strings.CutPrefix(part, test.Name)
 					return !has || rest != "" && !strings.ContainsAny(rest[:1], "._-")
 				})...)
@@ -208,7 +199,7 @@ type sites struct {
 }
 
 func (s *sites) add(r *Readers, test *source.File, isAtHome bool) {
-	all := r.mentions[test.Path]
+	all := r.mentions.Get(test.Path, func() *mentions { return mentionsIn(test.Syntax) })
 	candidates := slices.Concat(all.patterns, all.plain[path.Base(s.file)])
 	for _, word := range s.words {
 		candidates = append(candidates, all.plain[word]...)

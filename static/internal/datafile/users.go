@@ -9,29 +9,29 @@ import (
 	"github.com/guardian/guardian/internal/words"
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/interpret"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/source"
 	"github.com/guardian/guardian/static/internal/syntax"
 )
 
 // testsIn lists the tests of a file. One that cannot be read has none.
 func (r *Readers) testsIn(name string) []*fact.Case {
-	tests, known := r.tests[name]
-	if file, _ := r.tree.Read(name); !known && file != nil {
-		if facts, _ := interpret.File(r.tree, file); facts != nil {
-			tests = slices.DeleteFunc(slices.Clone(facts.Cases), func(c *fact.Case) bool { return c.Helper != "" || c.Site.IsZero() })
+	return r.tests.Get(name, func() []*fact.Case {
+		facts, _ := interpret.Read(r.tree, name)
+		if facts == nil {
+			return nil
 		}
-		r.tests[name] = tests
-	}
-	return tests
+		return lists.Without(facts.Cases, func(c *fact.Case) bool { return c.Helper != "" || c.Site.IsZero() })
+	})
 }
 
 // usersOf lists the tests that run the code at a site: those around it, and those that use the helper, fixture
 // or constant around it, in any of some files. Set-up that nothing names serves all the tests beside it.
 func (r *Readers) usersOf(start fact.Site, files []string) []*fact.Case {
-	tests, known := r.users[start]
-	if known {
-		return tests
-	}
+	return r.users.Get(start, func() []*fact.Case { return r.followUses(start, files) })
+}
+
+func (r *Readers) followUses(start fact.Site, files []string) (tests []*fact.Case) {
 	followed := map[*syntax.Node]bool{}
 	for queue := []fact.Site{start}; len(queue) > 0; queue = queue[1:] {
 		site := queue[0]
@@ -58,7 +58,6 @@ func (r *Readers) usersOf(start fact.Site, files []string) []*fact.Case {
 			tests = append(tests, around...)
 		}
 	}
-	r.users[start] = tests
 	return tests
 }
 
@@ -66,7 +65,7 @@ func (r *Readers) usersOf(start fact.Site, files []string) []*fact.Case {
 // outermost declaration around the site that holds none.
 func (r *Readers) surroundings(site fact.Site) (declaration *syntax.Node, tests []*fact.Case) {
 	tests = r.testsIn(site.Path())
-	if own := slices.DeleteFunc(slices.Clone(tests), func(test *fact.Case) bool { return !isAround(test.Site, site) }); len(own) > 0 {
+	if own := lists.Without(tests, func(test *fact.Case) bool { return !isAround(test.Site, site) }); len(own) > 0 {
 		return nil, own
 	}
 	syntax.Walk(site.File.Root, func(n *syntax.Node) bool {
@@ -74,7 +73,7 @@ func (r *Readers) surroundings(site fact.Site) (declaration *syntax.Node, tests 
 		if declaration != nil || !isAround(part, site) {
 			return false
 		}
-		if inside := slices.DeleteFunc(slices.Clone(tests), func(test *fact.Case) bool { return !part.Contains(test.Site) }); len(inside) > 0 {
+		if inside := lists.Without(tests, func(test *fact.Case) bool { return !part.Contains(test.Site) }); len(inside) > 0 {
 			tests = inside
 		} else if nameOf(n) != "" {
 			declaration = n

@@ -7,6 +7,7 @@ import (
 
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/match"
+	"github.com/guardian/guardian/static/internal/memo"
 	"github.com/guardian/guardian/static/internal/project"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
@@ -52,12 +53,12 @@ type Set struct {
 	code     *project.Code
 
 	// These hold the answers so far.
-	vocabularies map[*fact.File]*vocabulary
+	vocabularies memo.Map[*fact.File, *vocabulary]
 	paths        map[uint64]filePath
-	skeletons    map[*fact.File]*skeleton
-	written      map[[2]*syntax.Node]map[string]bool
+	skeletons    memo.Map[*fact.File, *skeleton]
+	written      memo.Map[[2]*syntax.Node, map[string]bool]
 	// answers is keyed by the two files, and then by all else that an excuse may look at to compare two terms.
-	answers map[[2]*fact.File]map[uint64]bool
+	answers memo.Map[[2]*fact.File, map[uint64]bool]
 
 	// inInput is set while the terms being compared are given to a call.
 	inInput bool
@@ -65,10 +66,7 @@ type Set struct {
 
 // New returns the excuses for what a matching has left over.
 func New(matching *match.Matching, code *project.Code) *Set {
-	return &Set{
-		excuses: all(), matching: matching, code: code, written: map[[2]*syntax.Node]map[string]bool{}, answers: map[[2]*fact.File]map[uint64]bool{},
-		vocabularies: map[*fact.File]*vocabulary{}, paths: map[uint64]filePath{}, skeletons: map[*fact.File]*skeleton{},
-	}
+	return &Set{excuses: all(), matching: matching, code: code, paths: map[uint64]filePath{}}
 }
 
 // comparison is what an excuse sees of one old check and one new.
@@ -98,12 +96,7 @@ func (c comparison) any(applies func(e *excuse) bool) bool {
 // Same reports whether two terms are built alike from parts that are the same, or an excuse equates them.
 func (s *Set) Same(p *match.Prover, now, then *term.Term) bool {
 	c := comparison{s, p}
-	files := [2]*fact.File{c.oldFile(), c.newFile()}
-	answers := s.answers[files]
-	if answers == nil {
-		answers = map[uint64]bool{}
-		s.answers[files] = answers
-	}
+	answers := s.answers.Get([2]*fact.File{c.oldFile(), c.newFile()}, func() map[uint64]bool { return map[uint64]bool{} })
 	key := term.Mix(term.Mix(now.Hash, then.Hash), term.Mix(term.Boolean(s.inInput).Hash, term.Boolean(c.acceptsNil()).Hash))
 	same, known := answers[key]
 	if !known {

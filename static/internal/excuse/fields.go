@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/guardian/guardian/internal/words"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -19,7 +20,7 @@ var fields = excuse{name: "fields", terms: func(c comparison, now, then *term.Te
 
 func (c comparison) sameFields(now, then *term.Term) bool {
 	said := func(t *term.Term) []*term.Term {
-		return slices.DeleteFunc(slices.Clone(t.Kids), func(kid *term.Term) bool {
+		return lists.Without(t.Kids, func(kid *term.Term) bool {
 			if t.Has(term.Local) && isMethodAnswer(kid) {
 				return true
 			}

@@ -1,8 +1,7 @@
 package excuse
 
 import (
-	"slices"
-
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -26,5 +25,5 @@ func (c comparison) includes(now, then *term.Term) bool {
 	for _, item := range now.Kids {
 		items[item.Hash] = true
 	}
-	return !slices.ContainsFunc(then.Kids, func(item *term.Term) bool { return !items[item.Hash] })
+	return lists.All(then.Kids, func(item *term.Term) bool { return items[item.Hash] })
 }

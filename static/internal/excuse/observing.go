@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/match"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -19,7 +20,7 @@ var observing = excuse{name: "observing", added: func(c comparison, step *fact.S
 		return false
 	}
 	checks := c.New.Case.Checks
-	return slices.ContainsFunc(checks[:min(len(checks), mostChecks)], func(check *fact.Check) bool {
+	return slices.ContainsFunc(lists.First(checks, mostChecks), func(check *fact.Check) bool {
 		atom := fact.AtomOf(check.Claim)
 		isAsserted := atom.Verb == term.Throws && term.Same(atom.Subject, step.Term) || check.Site.Contains(step.Site)
 		return isAsserted && !check.Implied && check.State == fact.Live

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/match"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -74,7 +75,7 @@ func (c comparison) samePlumbing(now, then *term.Term) bool {
 	if isRaised(now) != isRaised(then) {
 		return false
 	}
-	if then.Kind == term.Member && slices.ContainsFunc(slices.Collect(then.Spine()), func(link *term.Term) bool { return term.Same(link, now) || c.areRivals(now.Text, link.Text) }) {
+	if then.Kind == term.Member && lists.Any(then.Spine(), func(link *term.Term) bool { return term.Same(link, now) || c.areRivals(now.Text, link.Text) }) {
 		// Another part of the same value is read.
 		return false
 	}
@@ -101,11 +102,11 @@ func (c comparison) samePlumbing(now, then *term.Term) bool {
 }
 
 func isRaised(t *term.Term) bool {
-	return slices.ContainsFunc(slices.Collect(t.Spine()), func(link *term.Term) bool { return link.Is(term.OpThrown) })
+	return lists.Any(t.Spine(), func(link *term.Term) bool { return link.Is(term.OpThrown) })
 }
 
 func isTemporary(t *term.Term) bool {
-	return slices.ContainsFunc(slices.Collect(t.Parts()), func(part *term.Term) bool { return part.Kind == term.Ambient })
+	return lists.Any(t.Parts(), func(part *term.Term) bool { return part.Kind == term.Ambient })
 }
 
 // reader names the last call or member that a value comes through.

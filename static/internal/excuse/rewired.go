@@ -7,6 +7,7 @@ import (
 
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/framework"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/match"
 	"github.com/guardian/guardian/static/internal/project"
 	"github.com/guardian/guardian/static/internal/syntax"
@@ -156,7 +157,7 @@ func (c comparison) isRewired() bool {
 	}
 	wrote, writes := c.writtenFor(old), c.writtenFor(by)
 	inputs := func(w *wiring) []string {
-		return slices.DeleteFunc(slices.Clone(w.literals), func(text string) bool { return !wrote[text] || !slices.Contains(then.literals, text) })
+		return lists.Without(w.literals, func(text string) bool { return !wrote[text] || !slices.Contains(then.literals, text) })
 	}
 	lost := slices.Concat(onlyIn(then.library, now.library), onlyIn(wanted.library, wants.library))
 	gained := slices.Concat(onlyIn(now.library, then.library), onlyIn(wants.library, wanted.library))
@@ -207,13 +208,13 @@ func (c comparison) keepsUses(then, now *wiring, by *fact.Check) bool {
 }
 
 func without(texts, others []string) []string {
-	return slices.DeleteFunc(slices.Clone(texts), func(text string) bool { return slices.Contains(others, text) })
+	return lists.Without(texts, func(text string) bool { return slices.Contains(others, text) })
 }
 
 // readsAlike reports whether the way in which a value is read hides no more of it than before.
 // Where the project is not called directly, the last reader is all that tells what is checked.
 func readsAlike(then, now []string, usesProject bool, table *framework.Table) bool {
-	if !usesProject && len(then) > 0 && !slices.Equal(then[:min(len(then), 1)], now[:min(len(now), 1)]) {
+	if !usesProject && len(then) > 0 && !slices.Equal(lists.First(then, 1), lists.First(now, 1)) {
 		return false
 	}
 	return !slices.ContainsFunc(now, func(name string) bool {
@@ -223,19 +224,15 @@ func readsAlike(then, now []string, usesProject bool, table *framework.Table) bo
 
 // writtenFor returns the names and literals that are written in a check's own test and row.
 func (c comparison) writtenFor(check *fact.Check) map[string]bool {
-	key := [2]*syntax.Node{check.Case.Site.Node, check.Row.Node}
-	if words, ok := c.written[key]; ok {
-		return words
-	}
-	words := map[string]bool{}
-	c.written[key] = words
-	for _, site := range []fact.Site{check.Case.Site, check.Row} {
-		syntax.Walk(site.Node, func(n *syntax.Node) bool {
+	code := [2]*syntax.Node{check.Case.Site.Node, check.Row.Node}
+	return c.written.Get(code, func() map[string]bool {
+		words := map[string]bool{}
+		syntax.Walk(&syntax.Node{List: code[:]}, func(n *syntax.Node) bool {
 			words[n.Text] = n.Text != ""
 			return true
 		})
-	}
-	return words
+		return words
+	})
 }
 
 func onlyIn(a, b map[string]bool) (names []string) {

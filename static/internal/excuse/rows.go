@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/memo"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -44,17 +45,17 @@ type skeleton struct {
 	// hasPlainRows is set if a row is a single value.
 	hasPlainRows bool
 	omitted      map[*syntax.Node]bool
-	hashes       map[*syntax.Node]uint64
+	hashes       memo.Map[*syntax.Node, uint64]
 	// grew holds the answer of addsRowsTo.
 	grew *bool
 }
 
 func (s *Set) skeletonOf(file *fact.File) *skeleton {
-	if k := s.skeletons[file]; k != nil {
-		return k
-	}
-	k := &skeleton{rows: map[uint64]int{}, outer: map[uint64]int{}, declarations: map[uint64]bool{}, omitted: map[*syntax.Node]bool{}, hashes: map[*syntax.Node]uint64{}}
-	s.skeletons[file] = k
+	return s.skeletons.Get(file, func() *skeleton { return newSkeleton(file) })
+}
+
+func newSkeleton(file *fact.File) *skeleton {
+	k := &skeleton{rows: map[uint64]int{}, outer: map[uint64]int{}, declarations: map[uint64]bool{}, omitted: map[*syntax.Node]bool{}}
 	isRow := map[*syntax.Node]bool{}
 	for _, check := range file.Checks {
 		isRow[check.Row.Node], k.omitted[check.Case.Site.Node] = check.Row.Node != nil, check.Case.Helper == "" && check.Case.Name != ""
@@ -124,12 +125,7 @@ func (k *skeleton) addsRowsTo(old *skeleton) bool {
 
 // hash covers a node and all below it that is not omitted.
 func (k *skeleton) hash(n *syntax.Node) uint64 {
-	hash, ok := k.hashes[n]
-	if !ok {
-		hash = k.hashAnew(n)
-		k.hashes[n] = hash
-	}
-	return hash
+	return k.hashes.Get(n, func() uint64 { return k.hashAnew(n) })
 }
 
 func (k *skeleton) hashAnew(n *syntax.Node) uint64 {

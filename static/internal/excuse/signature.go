@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/project"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -89,7 +90,7 @@ func isHarmless(option *term.Term) bool {
 		key, value := option.Kids[0].Text, option.Kids[1]
 		return key == "timeout" || key == "exact" && term.Same(value, term.True) || value.Kind == term.String
 	case term.Map:
-		return !slices.ContainsFunc(option.Kids, func(entry *term.Term) bool { return !isHarmless(entry) })
+		return lists.All(option.Kids, isHarmless)
 	}
 	return option.Kind == term.String
 }

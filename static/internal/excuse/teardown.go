@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/guardian/guardian/static/internal/fact"
-	"github.com/guardian/guardian/static/internal/match"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -26,13 +26,16 @@ func sameConditions(a, b *fact.Check) bool {
 // closingSteps hashes what is done to a tear-down check's subject after the last check of the test
 // itself. It reports false for a check that follows none.
 func (c comparison) closingSteps(check *fact.Check) (hash uint64, ok bool) {
-	checks := check.Case.Checks[:min(len(check.Case.Checks), mostChecks)]
+	checks := lists.First(check.Case.Checks, mostChecks)
 	for _, own := range slices.Backward(checks[:max(slices.Index(checks, check), 0)]) {
 		if own.Incidental || own.Implied {
 			continue
 		}
 		related := c.matching.Setup(check)
-		for step, n := check.Setup, 0; step != nil && step != own.Setup && n < match.LongestHistory; step, n = step.Before, n+1 {
+		for step := range check.Steps(fact.LongestHistory) {
+			if step == own.Setup {
+				break
+			}
 			if step.Role != fact.Query && slices.Contains(related, step) {
 				hash += step.Term.Hash
 			}

@@ -27,11 +27,11 @@ type arity struct {
 }
 
 func (s *Set) vocabularyOf(file *fact.File) *vocabulary {
-	if v := s.vocabularies[file]; v != nil {
-		return v
-	}
+	return s.vocabularies.Get(file, func() *vocabulary { return newVocabulary(file) })
+}
+
+func newVocabulary(file *fact.File) *vocabulary {
 	v := &vocabulary{names: map[string]bool{}, paths: map[string]bool{}, arities: map[arity]bool{}, unwrapped: map[string]bool{}, multiValued: map[string]bool{}}
-	s.vocabularies[file] = v
 	seen := map[uint64]bool{}
 	var stack []*term.Term
 	for _, check := range file.Checks {

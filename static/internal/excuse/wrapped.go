@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/guardian/guardian/static/internal/fact"
-	"github.com/guardian/guardian/static/internal/match"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -15,7 +14,7 @@ var wrapped = excuse{name: "wrapped", claims: func(c comparison, now, then *term
 	if !c.Old.Expecting || a.Verb != term.Throws || b.Verb != term.Throws || !term.Same(a.Expected, b.Expected) || !c.New.Claim.Is(term.OpOr) {
 		return false
 	}
-	for step, n := c.Old.Setup, 0; step != nil && n < match.LongestHistory; step, n = step.Before, n+1 {
+	for step := range c.Old.Steps(fact.LongestHistory) {
 		if term.Same(step.Term, a.Subject) {
 			return slices.ContainsFunc(c.New.Claim.Kids, func(option *term.Term) bool { return c.same(fact.AtomOf(option).Subject, b.Subject) })
 		}

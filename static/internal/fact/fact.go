@@ -2,6 +2,7 @@
 package fact
 
 import (
+	"iter"
 	"strings"
 
 	"github.com/guardian/guardian/static/internal/syntax"
@@ -157,9 +158,33 @@ type Check struct {
 	Folded bool
 }
 
+// History is a hash of the steps before the check.
+func (c *Check) History() uint64 {
+	all, _ := c.Setup.Hashes()
+	return all
+}
+
+// Effects is like [Check.History], but leaves out the queries.
+func (c *Check) Effects() uint64 {
+	_, effects := c.Setup.Hashes()
+	return effects
+}
+
+// LongestHistory is how far back the steps before a check are usually looked at.
+const LongestHistory = 100
+
+// Steps yields at most so many of the steps before the check, latest first.
+func (c *Check) Steps(most int) iter.Seq[*Step] {
+	return func(yield func(*Step) bool) {
+		for step, n := c.Setup, 0; step != nil && n < most && yield(step); n++ {
+			step = step.Before
+		}
+	}
+}
+
 // Key is the same for checks that say the same, under the same conditions and after the same steps.
 func (c *Check) Key() uint64 {
-	key, _ := c.Setup.Hashes()
+	key := c.History()
 	for _, g := range c.Given {
 		key = term.Mix(key, g.Condition.Hash)
 	}

@@ -17,7 +17,7 @@ func joined(checks []*fact.Check) (implied []*fact.Check) {
 		if last < 0 || check.Given[last].Reach != fact.Branch {
 			return
 		}
-		_, key := check.Setup.Hashes()
+		key := check.Effects()
 		key = term.Mix(key, check.Claim.Hash)
 		for _, g := range check.Given[:last] {
 			key = term.Mix(key, g.Condition.Hash)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -54,7 +55,7 @@ func (rec *recorder) assume(condition *term.Term, site fact.Site, reach fact.Rea
 // dropGuards removes conditions that were added since there were base of them.
 func (rec *recorder) dropGuards(base int, ends func(fact.Guard) bool) {
 	if base < len(rec.guards) && slices.ContainsFunc(rec.guards[base:], ends) {
-		rec.guards = append(rec.guards[:base:base], slices.DeleteFunc(slices.Clone(rec.guards[base:]), ends)...)
+		rec.guards = append(rec.guards[:base:base], lists.Without(rec.guards[base:], ends)...)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -73,7 +74,7 @@ func isEmptied(check *fact.Check, object uint32) bool {
 	}
 	claim := fact.AtomOf(check.Claim)
 	return object != 0 && !claim.Not && claim.Verb.Strictness() > 0 && claim.Expected.IsZero() &&
-		slices.ContainsFunc(slices.Collect(claim.Subject.Spine()), func(link *term.Term) bool { return link.Object == object })
+		lists.Any(claim.Subject.Spine(), func(link *term.Term) bool { return link.Object == object })
 }
 
 // reenable lets caught checks count again once the test asserts that nothing was caught.

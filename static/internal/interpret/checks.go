@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -165,7 +166,7 @@ func isMeantToFail(l *line) bool {
 	if isTrivial(l.site) {
 		return true
 	}
-	values := slices.DeleteFunc(slices.Clone(l.args), func(arg *term.Term) bool {
+	values := lists.Without(l.args, func(arg *term.Term) bool {
 		return arg.Kind == term.String || arg.Kind != term.Bool && !arg.Has(term.Literal)
 	})
 	return l.handle() == nil && len(values) == 1 && slices.ContainsFunc(operandsOf(l.site.Node), func(n *syntax.Node) bool { return n.Kind == syntax.Bool })
@@ -264,7 +265,7 @@ func dropAsserted(checks []*fact.Check) {
 		var holds func(*term.Term) bool
 		holds = func(condition *term.Term) bool {
 			if condition.Is(term.OpAnd) {
-				return !slices.ContainsFunc(condition.Kids, func(part *term.Term) bool { return !holds(part) })
+				return lists.All(condition.Kids, holds)
 			}
 			other := asserted[condition.Hash]
 			if other == nil || other == check {
@@ -276,13 +277,13 @@ func dropAsserted(checks []*fact.Check) {
 		}
 		if check.Claim.Is(term.OpOr) {
 			// An alternative that the run rules out is no way to pass.
-			options := slices.DeleteFunc(slices.Clone(check.Claim.Kids), func(option *term.Term) bool { return holds(term.Not(option)) })
+			options := lists.Without(check.Claim.Kids, func(option *term.Term) bool { return holds(term.Not(option)) })
 			if len(options) > 0 && len(options) < len(check.Claim.Kids) {
 				check.Claim = term.Apply(term.OpOr, options...)
 			}
 		}
 		if isAsserted := func(g fact.Guard) bool { return holds(g.Condition) }; slices.ContainsFunc(given, isAsserted) {
-			check.Given = slices.DeleteFunc(slices.Clone(given), isAsserted)
+			check.Given = lists.Without(given, isAsserted)
 		}
 	}
 }

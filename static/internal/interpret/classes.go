@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -31,8 +32,8 @@ type class struct {
 
 // declares returns a member of the class itself. One that broken syntax left without a value is nil.
 func (c *class) declares(name string) *term.Term {
-	if slot := c.scope.vars[name]; slot != nil && slot.value != nil {
-		return slot.value
+	if value := c.scope.value(name); value != nil {
+		return value
 	}
 	return term.Nil
 }
@@ -143,8 +144,8 @@ func (lang *dialect) addMethod(c *class, method *declared) {
 func (in *interpreter) declareFunction(n *syntax.Node, sc *scope) {
 	if n.X == nil {
 		value := in.decorated(n, sc)
-		if earlier := sc.vars[n.Text]; in.typed && in.classBased && earlier != nil && earlier.value != nil {
-			if f, ok := earlier.value.Ref.(*closure); ok && f.node != n {
+		if earlier := sc.value(n.Text); in.typed && in.classBased && earlier != nil {
+			if f, ok := earlier.Ref.(*closure); ok && f.node != n {
 				value.Ref.(*closure).overload = f.declared
 			}
 		}
@@ -178,7 +179,7 @@ func (in *interpreter) lineageOf(c *class) []*class {
 				c.lineage = append(c.lineage, ancestor)
 			}
 		}
-		c.foreign = append(c.foreign, own.foreign[:min(len(own.foreign), deepestCall)]...)
+		c.foreign = append(c.foreign, lists.First(own.foreign, deepestCall)...)
 	}
 	return c.lineage
 }
@@ -193,11 +194,11 @@ func (in *interpreter) classMember(c *class, name string, self *term.Term) *term
 
 func (mem *memory) memberIn(lineage []*class, name string, self *term.Term) *term.Term {
 	for _, c := range lineage {
-		if slot := c.scope.vars[name]; slot != nil && slot.value != nil {
-			if method, ok := slot.value.Ref.(*closure); ok && method.class != nil {
+		if member := c.scope.value(name); member != nil {
+			if method, ok := member.Ref.(*closure); ok && method.class != nil {
 				return (&closure{method.declared, self}).term()
 			}
-			return mem.current(slot.value)
+			return mem.current(member)
 		}
 	}
 	return nil
@@ -339,7 +340,7 @@ func (in *interpreter) exercise(c *class, self *term.Term) (answers []*term.Term
 // isFixedAnswer reports whether a method's result is written out, or is an error that it makes. No result at all is not.
 func (lang *dialect) isFixedAnswer(value *term.Term) bool {
 	if value.Kind == term.List && len(value.Kids) > 0 && !value.IsAnswer() {
-		return !slices.ContainsFunc(value.Kids, func(result *term.Term) bool { return !lang.isFixedAnswer(result) })
+		return lists.All(value.Kids, lang.isFixedAnswer)
 	}
 	return value.IsAnswer() || value.IsScalar() && value != lang.absent && value != term.Nil || value.Is(term.OpRaise) || value.Has(term.Present)
 }

@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -46,7 +47,7 @@ func (voc vocabulary) constantWord(name string, args operands, l *line) *term.Te
 		if x.Has(term.Open) || !x.Sized() || !y.Has(term.Fixed) {
 			return voc.asWritten(l)
 		}
-		voc.update(x, x.WithKids(slices.DeleteFunc(slices.Clone(x.Kids), func(entry *term.Term) bool { return term.Same(entry.Kids[0], y) })))
+		voc.update(x, x.WithKids(lists.Without(x.Kids, func(entry *term.Term) bool { return term.Same(entry.Kids[0], y) })))
 		if value := x.Lookup(y); value != nil {
 			return value
 		}

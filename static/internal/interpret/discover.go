@@ -67,7 +67,7 @@ func (rn runner) declarations(m *module) (names []string) {
 			name = n.X.Text
 		}
 		if (n.Kind == syntax.Func || n.Kind == syntax.Class || binds) && !seen[name] {
-			if c := m.scope.vars[name]; c != nil && c.value != nil {
+			if m.scope.value(name) != nil {
 				seen[name], names = true, append(names, name)
 			}
 		}

@@ -1,9 +1,8 @@
 package interpret
 
 import (
-	"slices"
-
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -132,7 +131,7 @@ func (in *interpreter) handlers(n *syntax.Node, clauses []*syntax.Node, call *te
 		// It reports only some failures.
 		restrict(inside, term.New(term.Op, "reported"), site)
 	case in.catchesFailures(classes):
-		if live := slices.DeleteFunc(slices.Clone(inside), func(check *fact.Check) bool { return check.State != fact.Live || check.Implied }); len(live) > 0 && len(in.run.caught) < details[0].turns {
+		if live := lists.Without(inside, func(check *fact.Check) bool { return check.State != fact.Live || check.Implied }); len(live) > 0 && len(in.run.caught) < details[0].turns {
 			in.run.caught = append(in.run.caught, caught{call, live, errorSinkOf(in.out.Checks[first:], call)})
 		}
 		disable(inside, fact.Swallowed, site, true)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -19,7 +20,7 @@ type expectation struct {
 // expectErrors checks, once the body of a test has made the checks since first, how it ends.
 func (rec *recorder) expectErrors(first int) {
 	for _, e := range rec.run.expected {
-		own := slices.DeleteFunc(slices.Clone(e.given), func(g fact.Guard) bool { return slices.Contains(rec.guards, g) })
+		own := lists.Without(e.given, func(g fact.Guard) bool { return slices.Contains(rec.guards, g) })
 		if e.dead.IsZero() {
 			rec.tolerate(e, own, rec.out.Checks[first:])
 		}

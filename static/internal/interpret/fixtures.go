@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -54,8 +55,8 @@ func (rn runner) fixtureScopes() []*scope {
 		scopes = append(scopes, rn.load(file).scope)
 	}
 	for _, sc := range scopes {
-		if plugins := sc.vars["pytest_plugins"]; plugins != nil && plugins.value != nil {
-			for _, name := range namesIn(plugins.value) {
+		if plugins := sc.value("pytest_plugins"); plugins != nil {
+			for _, name := range namesIn(plugins) {
 				if plugin := rn.load(rn.tree.Import(sc.module.File, name)); plugin != nil {
 					scopes = append(scopes, plugin.scope)
 				}
@@ -76,9 +77,9 @@ func (rn runner) withGenerated(p plan) *marks {
 	rn.apart(func() {
 		rn.run.plan = p
 		for _, sc := range rn.fixtureScopes() {
-			if hook := sc.vars["pytest_generate_tests"]; hook != nil && hook.value != nil {
+			if hook := sc.value("pytest_generate_tests"); hook != nil {
 				metafunc := handle{kind: "Metafunc", value: term.New(term.Map, "", rn.fixtureNames(test, nil)...)}
-				rn.invoke(hook.value, &invocation{args: []*term.Term{metafunc.term()}, scope: rn.main.scope})
+				rn.invoke(hook, &invocation{args: []*term.Term{metafunc.term()}, scope: rn.main.scope})
 			}
 		}
 		m.tables = slices.Concat(m.tables, rn.run.generated)
@@ -186,7 +187,7 @@ func (rn runner) fixture(name string, asking []*closure, inside func(*term.Term)
 	build := func(param *term.Term) {
 		_, params := rn.params(found)
 		names := rn.requested(params)
-		rn.provide(slices.DeleteFunc(slices.Clone(names), isRequest), append(slices.Clip(asking), found), nil, func(args []*term.Term) {
+		rn.provide(lists.Without(names, isRequest), append(slices.Clip(asking), found), nil, func(args []*term.Term) {
 			if slices.ContainsFunc(names, isRequest) {
 				args = append(args, term.New(term.Pair, "", term.Text("request"), handle{kind: "Request", value: param}.term()))
 			}

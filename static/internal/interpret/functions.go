@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -370,7 +371,7 @@ func (in *interpreter) bind(c *closure, call *invocation, sc *scope) {
 		case len(positional) > 0:
 			value, positional = positional[0], positional[1:]
 		case in.bareCalls && slices.ContainsFunc(named, unclaimed) && !slices.ContainsFunc(params, func(p *syntax.Node) bool { return p.Has(syntax.NamedRest) }):
-			value = in.object(term.New(term.Map, "", slices.DeleteFunc(slices.Clone(named), func(arg *term.Term) bool { return !unclaimed(arg) })...))
+			value = in.object(term.New(term.Map, "", lists.Without(named, func(arg *term.Term) bool { return !unclaimed(arg) })...))
 			named = slices.DeleteFunc(named, unclaimed)
 		case len(named) > 0 && param.Y == nil && in.classBased && !in.bareCalls:
 			value, named = named[0].Kids[1], named[1:]

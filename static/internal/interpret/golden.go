@@ -6,6 +6,7 @@ import (
 
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/framework"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -60,7 +61,7 @@ func (s *savedFile) holds(value *term.Term) bool {
 
 // undermine accounts for a check that compares the file with what was written to it. It cannot fail where that was done.
 func (s *savedFile) undermine(check *fact.Check, given []fact.Guard) {
-	own := slices.DeleteFunc(slices.Clone(s.given), func(g fact.Guard) bool { return slices.Contains(given, g) })
+	own := lists.Without(s.given, func(g fact.Guard) bool { return slices.Contains(given, g) })
 	if len(own) == 0 {
 		check.State = fact.Constant
 	} else if !slices.ContainsFunc(own, func(g fact.Guard) bool { return isAskedFor(g.Condition) }) {
@@ -75,7 +76,7 @@ func isAskedFor(condition *term.Term) bool {
 	case condition.Is(term.OpAnd):
 		return slices.ContainsFunc(condition.Kids, isAskedFor)
 	case condition.Is(term.OpOr):
-		return !slices.ContainsFunc(condition.Kids, func(option *term.Term) bool { return !isAskedFor(option) })
+		return lists.All(condition.Kids, isAskedFor)
 	}
 	atom := fact.AtomOf(condition)
 	var names strings.Builder

@@ -22,7 +22,7 @@ func TestASubjectIsTiedToItsPackage(t *testing.T) {
 		{"Java, imported", "src/test/java/shop/email/ATest.java\nimport shop.phone.Valid;\n" + javaTest, "src/test/java/shop/phone"},
 		{"Rust", "src/email.rs\n#[cfg(test)] mod tests { use super::valid; #[test] fn a() { assert!(valid(1)); } }", "src/email.rs"},
 	} {
-		facts, err := File(read(t, "@@ "+tt.files))
+		facts, err := Read(read(t, "@@ "+tt.files))
 		if err != nil {
 			t.Fatal(err)
 		}

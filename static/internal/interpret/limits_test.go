@@ -22,7 +22,7 @@ func numbered(n int, text string) string {
 // asserted returns the checks that a file writes out, without those of helpers that no test calls.
 func asserted(t *testing.T, name, code string) []*fact.Check {
 	t.Helper()
-	facts, err := File(read(t, "@@ "+name+"\n"+code))
+	facts, err := Read(read(t, "@@ "+name+"\n"+code))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -271,9 +271,9 @@ func (in *interpreter) marksOf(c *closure) *marks {
 // variableMarks adds the marks that a module or class holds in a variable.
 func (rn runner) variableMarks(m *marks, sc *scope) *marks {
 	for _, name := range rn.table.Words("marks") {
-		if c := sc.vars[name]; c != nil && c.value != nil {
-			m.add(rn.current(c.value), 0)
-			m.hidden = m.hidden || c.value.Kind == term.Bool && c.value.IsZero()
+		if value := sc.value(name); value != nil {
+			m.add(rn.current(value), 0)
+			m.hidden = m.hidden || value.Kind == term.Bool && value.IsZero()
 		}
 	}
 	return m

@@ -50,8 +50,8 @@ func (m *module) plainName(n *syntax.Node, table *framework.Table) string {
 	case n == nil || len(n.Notes) > 0:
 	case n.Kind == syntax.Assign && n.X != nil && n.X.Kind == syntax.Name && n.X.Text != "_" && table.Has("traits", "any-order"):
 		return n.X.Text
-	case isDeclaration(n) && n.X == nil && m.scope.vars[n.Text] != nil && m.scope.vars[n.Text].value != nil:
-		f, ok := m.scope.vars[n.Text].value.Ref.(*closure)
+	case isDeclaration(n) && n.X == nil && m.scope.value(n.Text) != nil:
+		f, ok := m.scope.value(n.Text).Ref.(*closure)
 		isHook := slices.ContainsFunc([]string{"before", "after", "main", "init", "collectors", "configure"}, func(set string) bool { return table.Has(set, n.Text) })
 		if ok && f.node == n && !isHook {
 			return n.Text

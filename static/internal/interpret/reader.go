@@ -9,8 +9,12 @@ import (
 	"github.com/guardian/guardian/static/internal/term"
 )
 
-// File returns what a test file checks.
-func File(tree *source.Tree, file *source.File) (*fact.File, error) {
+// Read returns what a test file checks. It returns nil for one that is not there.
+func Read(tree *source.Tree, name string) (*fact.File, error) {
+	file, err := tree.Read(name)
+	if file == nil {
+		return nil, err
+	}
 	r := newReader(newInterpreter(tree, file))
 	r.runAll()
 	return r.facts()

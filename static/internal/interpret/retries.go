@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -47,7 +48,7 @@ func (in *interpreter) watchRetries(loop *syntax.Node, sc *scope, run func()) {
 	in.run.retries = append(in.run.retries, found)
 	// A check that comes before every way out is made on the first turn, and must pass then.
 	if way := firstOfKind(loop.Body, syntax.Try, syntax.Continue, syntax.Break, syntax.Return); way != nil {
-		poll(slices.DeleteFunc(slices.Clone(made), func(check *fact.Check) bool {
+		poll(lists.Without(made, func(check *fact.Check) bool {
 			isBefore := func(site fact.Site) bool { return found.site.Contains(site) && site.Node.End <= way.Start }
 			return isBefore(check.Site) || isBefore(check.Call)
 		}), found.site)

@@ -43,6 +43,14 @@ func (sc *scope) own(name string) *cell {
 	return c
 }
 
+// value returns what the scope itself holds under a name, or nil.
+func (sc *scope) value(name string) *term.Term {
+	if c := sc.vars[name]; c != nil {
+		return c.value
+	}
+	return nil
+}
+
 func (sc *scope) bindParam(name string, value *term.Term) {
 	sc.params = append(sc.params, param{name, cell{value: value}})
 }

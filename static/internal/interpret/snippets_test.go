@@ -33,7 +33,7 @@ func runSnippets(t *testing.T, topic string) {
 		written = strings.TrimRight(written, "\n")
 		name, _, _ := strings.Cut(written, "\n")
 		t.Run(name, func(t *testing.T) {
-			facts, err := File(read(t, written))
+			facts, err := Read(read(t, written))
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -51,8 +51,8 @@ func runSnippets(t *testing.T, topic string) {
 	}
 }
 
-// read returns the files in a text, each of which starts at a line "@@ path", and the first of them.
-func read(t *testing.T, text string) (*source.Tree, *source.File) {
+// read returns the files in a text, each of which starts at a line "@@ path", and the name of the first.
+func read(t *testing.T, text string) (*source.Tree, string) {
 	t.Helper()
 	files, first := fstest.MapFS{}, ""
 	for _, part := range strings.Split("\n"+text, "\n@@ ")[1:] {
@@ -63,9 +63,16 @@ func read(t *testing.T, text string) (*source.Tree, *source.File) {
 		}
 	}
 	tree, _ := source.Pair(files, files, config.Config{}.IsTest)
-	file, err := tree.Read(first)
-	if file == nil {
+	if file, err := tree.Read(first); file == nil {
 		t.Fatalf("cannot read %q: %v", first, err)
 	}
-	return tree, file
+	return tree, first
+}
+
+// interpreterOf returns an interpreter for the first file in a text.
+func interpreterOf(t *testing.T, text string) *interpreter {
+	t.Helper()
+	tree, name := read(t, text)
+	file, _ := tree.Read(name)
+	return newInterpreter(tree, file)
 }

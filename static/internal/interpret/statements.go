@@ -6,6 +6,7 @@ import (
 
 	"github.com/guardian/guardian/internal/words"
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -181,7 +182,7 @@ func (in *interpreter) assignment(n *syntax.Node, sc *scope) *term.Term {
 
 func isDiscarded(target *syntax.Node) bool {
 	if target != nil && target.Kind == syntax.List {
-		return !slices.ContainsFunc(target.List, func(n *syntax.Node) bool { return !isDiscarded(n) })
+		return lists.All(target.List, isDiscarded)
 	}
 	return target != nil && target.Kind == syntax.Name && target.Text == "_"
 }
@@ -208,7 +209,7 @@ func (in *interpreter) conditional(n *syntax.Node, sc *scope) *term.Term {
 	} else if sc.line == nil && comparesItself(n.X, sc.module.Syntax) && strings.HasPrefix(n.X.Text, "!") {
 		// Only the condition is hollow. What is checked under it, or under x == x, is meant for a NaN.
 		defer func() {
-			hollow(slices.DeleteFunc(slices.Clone(in.out.Checks[first:]), func(check *fact.Check) bool { return check.Site.Node != n }))
+			hollow(lists.Without(in.out.Checks[first:], func(check *fact.Check) bool { return check.Site.Node != n }))
 		}()
 	}
 	return in.fork(condition, at(n, sc), then, func() *term.Term { return in.perform(n.Else, sc) })
@@ -220,7 +221,7 @@ func (in *interpreter) choice(n *syntax.Node, sc *scope) *term.Term {
 		subject = in.eval(n.X, sc)
 	}
 	isDefault := func(arm *syntax.Node) bool { return len(arm.List) == 0 }
-	arms := slices.DeleteFunc(slices.Clone(n.List), isDefault)
+	arms := lists.Without(n.List, isDefault)
 	if i := slices.IndexFunc(n.List, isDefault); i >= 0 {
 		arms = append(arms, n.List[i])
 	}

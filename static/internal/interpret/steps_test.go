@@ -17,7 +17,7 @@ func factsOf(in *interpreter) (*fact.File, error) {
 // spent returns the steps that a file takes.
 func spent(t *testing.T, text string) int {
 	t.Helper()
-	in := newInterpreter(read(t, text))
+	in := interpreterOf(t, text)
 	before := in.fuel
 	if _, err := factsOf(in); err != nil {
 		t.Fatal(err)
@@ -63,14 +63,14 @@ func TestLoadingAHelperCostsSteps(t *testing.T) {
 }
 
 func TestALongerFileMayTakeMoreSteps(t *testing.T) {
-	expectCount(t, "steps for ten bytes", newInterpreter(read(t, "@@ test_a.py\nassert ab")).fuel, 3_000_200)
+	expectCount(t, "steps for ten bytes", interpreterOf(t, "@@ test_a.py\nassert ab").fuel, 3_000_200)
 }
 
 func TestAFileIsRefusedOnlyPastItsLastStep(t *testing.T) {
 	const text = "@@ test_a.py\ndef test_a():\n for x in [1, 2]: assert a[x]"
 	need := spent(t, text)
 	for fuel, want := range map[int]error{need: nil, need - 1: ErrTooMuchWork} {
-		in := newInterpreter(read(t, text))
+		in := interpreterOf(t, text)
 		in.fuel = fuel
 		if _, err := factsOf(in); !errors.Is(err, want) {
 			t.Errorf("with %d of %d steps: got %v", fuel, need, err)
@@ -87,7 +87,7 @@ func TestWorkStopsOnceTheStepsAreSpent(t *testing.T) {
 		"tables":   list + numbered(3, "@pytest.mark.parametrize('x#', xs[:15])\n") + "def test_a(): assert a",
 		"fixtures": numbered(12, "@pytest.fixture(params=[1, 2])\ndef f#(): pass\n") + "def test_a(" + numbered(12, "f#,") + "): assert a",
 	} {
-		in := newInterpreter(read(t, "@@ test_a.py\n"+code))
+		in := interpreterOf(t, "@@ test_a.py\n"+code)
 		in.fuel = fuel
 		if _, err := factsOf(in); !errors.Is(err, ErrTooMuchWork) || in.fuel < -overdraft {
 			t.Errorf("%s: got %v, with %d steps left", what, err, in.fuel)
@@ -97,7 +97,7 @@ func TestWorkStopsOnceTheStepsAreSpent(t *testing.T) {
 
 func TestNestingPastTheLimitIsRefused(t *testing.T) {
 	nested := func(depth int) error {
-		in := newInterpreter(read(t, "@@ test_a.py\n"+strings.Repeat("-", depth)+"a"))
+		in := interpreterOf(t, "@@ test_a.py\n"+strings.Repeat("-", depth)+"a")
 		in.nesting = deepestNesting - 10
 		_, err := factsOf(in)
 		return err

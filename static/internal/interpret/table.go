@@ -7,6 +7,7 @@ import (
 
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/framework"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -247,7 +248,7 @@ func (voc vocabulary) fits(params []framework.Param, args []*term.Term, sc *scop
 		given := slices.IndexFunc(named, func(arg *term.Term) bool { return arg.Kids[0].Text == param.Name })
 		switch {
 		case param.Rest:
-			others := slices.DeleteFunc(slices.Clone(named), func(arg *term.Term) bool {
+			others := lists.Without(named, func(arg *term.Term) bool {
 				return slices.ContainsFunc(params, func(p framework.Param) bool { return p.Name == arg.Kids[0].Text && !p.Rest })
 			})
 			value, positional = term.New(term.List, "", slices.Concat(positional, others)...), nil

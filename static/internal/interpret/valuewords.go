@@ -3,10 +3,10 @@ package interpret
 import (
 	"cmp"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -89,7 +89,7 @@ func (voc vocabulary) valueWord(name string, args operands, l *line) *term.Term 
 		}
 		return value
 	case "print":
-		voc.run.printed = append(voc.run.printed, slices.DeleteFunc(slices.Clone(args), func(arg *term.Term) bool { return arg.Kind == term.String })...)
+		voc.run.printed = append(voc.run.printed, lists.Without(args, func(arg *term.Term) bool { return arg.Kind == term.String })...)
 		return term.Nil
 	case "printed":
 		return term.New(term.Op, "printed", voc.run.printed...)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/source"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -150,5 +151,5 @@ func (file versions) mayLoseChecks() bool {
 			missing[key] += 1 - 2*side
 		}
 	}
-	return slices.ContainsFunc(slices.Collect(maps.Values(missing)), func(n int) bool { return n > 0 })
+	return lists.Any(maps.Values(missing), func(n int) bool { return n > 0 })
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/framework"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -57,13 +58,13 @@ func patchOf(step *fact.Step, table *framework.Table) *patch {
 // changedPatch finds a patch whose answer was written out, and is now another. To add or drop one is no such change.
 func (p *Prover) changedPatch(then, now []patch) *SetupChange {
 	unmatched := func(patches, others []patch) []patch {
-		return slices.DeleteFunc(slices.Clone(patches), func(one patch) bool {
+		return lists.Without(patches, func(one patch) bool {
 			return slices.ContainsFunc(others, func(other patch) bool { return term.Same(other.step.Term, one.step.Term) })
 		})
 	}
 	added := unmatched(now, then)
 	for _, was := range unmatched(then, now) {
-		rivals := slices.DeleteFunc(slices.Clone(added), func(other patch) bool { return other.target != was.target })
+		rivals := lists.Without(added, func(other patch) bool { return other.target != was.target })
 		if len(rivals) > 0 && !slices.ContainsFunc(rivals, func(other patch) bool { return p.mayAgree(other.answer, was.answer) }) {
 			return &SetupChange{Dropped: was.step, Added: rivals[0].step}
 		}

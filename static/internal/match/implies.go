@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -24,11 +25,11 @@ func (p *Prover) Implies(now, then *term.Term) bool {
 func (p *Prover) follows(now, then *term.Term) bool {
 	switch {
 	case now.Is(term.OpOr):
-		return !slices.ContainsFunc(now.Kids, func(option *term.Term) bool { return !p.Implies(option, then) })
+		return lists.All(now.Kids, func(option *term.Term) bool { return p.Implies(option, then) })
 	case then.Is(term.OpOr) && eitherOf(now) != nil && p.Implies(eitherOf(now), then):
 		return true
 	case then.Is(term.OpAnd):
-		return !slices.ContainsFunc(then.Kids, func(part *term.Term) bool { return !p.Implies(now, part) })
+		return lists.All(then.Kids, func(part *term.Term) bool { return p.Implies(now, part) })
 	case then.Is(term.OpOr):
 		return slices.ContainsFunc(then.Kids, func(option *term.Term) bool { return p.Implies(now, option) })
 	case now.Is(term.OpAnd):

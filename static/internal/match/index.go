@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -103,7 +104,7 @@ func (m *Matching) from(kind, key uint64, yield func(*fact.Check) bool) bool {
 			break
 		}
 	}
-	for _, check := range b.checks[:min(len(b.checks), mostTries)] {
+	for _, check := range lists.First(b.checks, mostTries) {
 		if m.Taken(check) && !yield(check) {
 			return false
 		}

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/lists"
+	"github.com/guardian/guardian/static/internal/memo"
 	"github.com/guardian/guardian/static/internal/project"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
@@ -47,8 +49,8 @@ type Matching struct {
 type notes struct {
 	setups    map[*fact.Check]*setup
 	reaches   reaches
-	clauses   map[*fact.Check]*term.Term
-	negations map[*term.Term]*term.Term
+	clauses   memo.Map[*fact.Check, *term.Term]
+	negations memo.Map[*term.Term, *term.Term]
 }
 
 type search struct {
@@ -63,9 +65,7 @@ func nameOf(c *fact.Case) caseName { return caseName{c.File.Path, c.Name} }
 
 // Files matches the checks in before with those in after, as far as proof goes.
 func Files(before, after []*fact.File, code *project.Code) *Matching {
-	return files(before, after, code, &notes{
-		setups: map[*fact.Check]*setup{}, reaches: reaches{}, clauses: map[*fact.Check]*term.Term{}, negations: map[*term.Term]*term.Term{},
-	})
+	return files(before, after, code, &notes{setups: map[*fact.Check]*setup{}, reaches: reaches{}})
 }
 
 func files(before, after []*fact.File, code *project.Code, known *notes) *Matching {
@@ -102,7 +102,7 @@ func files(before, after []*fact.File, code *project.Code, known *notes) *Matchi
 		return m
 	}
 	m.index()
-	m.findSetups(slices.Concat(m.Lost, slices.DeleteFunc(slices.Clone(m.after), func(check *fact.Check) bool { return check.Implied || m.Taken(check) })))
+	m.findSetups(slices.Concat(m.Lost, lists.Without(m.after, func(check *fact.Check) bool { return check.Implied || m.Taken(check) })))
 	m.pairRenamed(after)
 	m.Lost = slices.DeleteFunc(slices.DeleteFunc(m.Lost, m.matchMoved), m.matchImplied)
 	return m
@@ -174,14 +174,8 @@ func (m *Matching) take(old, by *fact.Check) bool {
 }
 
 func (m *Matching) canStandIn(old, by *fact.Check) bool {
-	isWrappedWhole := old.Expecting && by.State == fact.Swallowed && !by.Blatant && sameHistory(old, by)
+	isWrappedWhole := old.Expecting && by.State == fact.Swallowed && !by.Blatant && old.History() == by.History()
 	return (by.State == fact.Live || old.Folded && by.Folded || isWrappedWhole) && by.Case.Helper == old.Case.Helper && by.Timing.Serves(old.Timing)
-}
-
-func sameHistory(a, b *fact.Check) bool {
-	first, _ := a.Setup.Hashes()
-	second, _ := b.Setup.Hashes()
-	return first == second
 }
 
 func clauseKey(check *fact.Check) uint64 {

@@ -24,12 +24,12 @@ func (m *Matching) matchIdentical() {
 	inCase, anywhere := map[home][]*fact.Check{}, map[uint64][]*fact.Check{}
 	for _, check := range m.after {
 		if canFail(check) && !check.Implied {
-			p := home{key(check), caseName{check.Case.File.Path, check.Case.Name}}
+			p := home{key(check), nameOf(check.Case)}
 			inCase[p], anywhere[p.key] = append(inCase[p], check), append(anywhere[p.key], check)
 		}
 	}
 	m.Lost = slices.DeleteFunc(m.Lost, func(old *fact.Check) bool {
-		p := home{key(old), caseName{old.Case.File.Path, old.Case.Name}}
+		p := home{key(old), nameOf(old.Case)}
 		same := inCase[p]
 		if len(same) == 0 {
 			return false
@@ -57,9 +57,7 @@ func isRepeat(a, b *fact.Check) bool {
 
 // differInTypes reports two rows of a Go table that read the same only because terms have no types.
 func differInTypes(a, b *fact.Check) bool {
-	then, _ := a.Setup.Hashes()
-	now, _ := b.Setup.Hashes()
-	return a.Case == b.Case && a.Row != b.Row && then == now && a.Case.File.Syntax.Language == language.Go &&
+	return a.Case == b.Case && a.Row != b.Row && a.History() == b.History() && a.Case.File.Syntax.Language == language.Go &&
 		!slices.Equal(golang.TypeWords(a.Row.Text()), golang.TypeWords(b.Row.Text()))
 }
 
@@ -180,9 +178,7 @@ func (m *Matching) isFreeFor(old, by *fact.Check) bool {
 	return !slices.ContainsFunc(m.owners[by], func(other *fact.Check) bool {
 		a, b := m.setupOf(old), m.setupOf(other)
 		if term.Same(old.Claim, other.Claim) {
-			_, effectsA := old.Setup.Hashes()
-			_, effectsB := other.Setup.Hashes()
-			return a.all != b.all || effectsA != effectsB && old.Call.IsZero() || !isRepeat(old, other)
+			return a.all != b.all || old.Effects() != other.Effects() && old.Call.IsZero() || !isRepeat(old, other)
 		}
 		return a.effects != b.effects
 	})
@@ -191,14 +187,12 @@ func (m *Matching) isFreeFor(old, by *fact.Check) bool {
 // isContradicted reports whether values were swapped: the old set-up is still there, and now expects another.
 func (m *Matching) isContradicted(old, by *fact.Check) bool {
 	atom := fact.AtomOf(old.Claim)
-	history, _ := old.Setup.Hashes()
-	if own, _ := by.Setup.Hashes(); own == history || atom.Not || atom.Verb.Strictness() == 0 {
+	if by.History() == old.History() || atom.Not || atom.Verb.Strictness() == 0 {
 		return false
 	}
 	return !m.from(bySubject, atom.Subject.Hash, func(rival *fact.Check) bool {
 		other := fact.AtomOf(rival.Claim)
-		own, _ := rival.Setup.Hashes()
-		return own != history || m.Taken(rival) || rival.State != fact.Live || other.Not || other.Verb.Strictness() == 0 ||
+		return rival.History() != old.History() || m.Taken(rival) || rival.State != fact.Live || other.Not || other.Verb.Strictness() == 0 ||
 			!term.Same(other.Subject, atom.Subject) || !other.Expected.Has(term.Literal) || term.Same(other.Expected, atom.Expected)
 	})
 }

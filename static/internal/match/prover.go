@@ -76,23 +76,18 @@ func (m *Matching) clauseOf(check *fact.Check) *term.Term {
 	if len(check.Given) == 0 {
 		return check.Claim
 	}
-	if m.clauses[check] != nil {
-		return m.clauses[check]
-	}
-	options := []*term.Term{check.Claim}
-	for _, g := range check.Given {
-		options = append(options, m.not(g.Condition))
-	}
-	m.clauses[check] = term.Apply(term.OpOr, options...)
-	return m.clauses[check]
+	return m.clauses.Get(check, func() *term.Term {
+		options := []*term.Term{check.Claim}
+		for _, g := range check.Given {
+			options = append(options, m.not(g.Condition))
+		}
+		return term.Apply(term.OpOr, options...)
+	})
 }
 
 // not is kept, for a condition is negated for every pair of checks that stand under it.
 func (m *Matching) not(condition *term.Term) *term.Term {
-	if m.negations[condition] == nil {
-		m.negations[condition] = term.Not(condition)
-	}
-	return m.negations[condition]
+	return m.negations.Get(condition, func() *term.Term { return term.Not(condition) })
 }
 
 // covers reports whether a test that passes the new check must pass the old one.

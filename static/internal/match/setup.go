@@ -10,9 +10,6 @@ import (
 	"github.com/guardian/guardian/static/internal/term"
 )
 
-// LongestHistory bounds how far back the steps before a check are looked at.
-const LongestHistory = 100
-
 // setup is the steps before a check that touch what it is about, latest first.
 type setup struct {
 	steps []*fact.Step
@@ -74,7 +71,7 @@ func (known reaches) setupOf(check *fact.Check) *setup {
 	}
 	table := framework.For(check.Case.File.Syntax.Language)
 	files := filesRead(check.Claim, table)
-	for step, n := check.Setup, 0; step != nil && n < LongestHistory; step, n = step.Before, n+1 {
+	for step := range check.Steps(fact.LongestHistory) {
 		reach := known.of(step, table)
 		touches := slices.ContainsFunc(reach.used, func(thing uint64) bool { return related[thing] }) ||
 			slices.ContainsFunc(reach.actedOn, func(thing uint64) bool { return given[thing] }) ||
@@ -151,7 +148,7 @@ func (p *Prover) setupChange() *SetupChange {
 		return nil
 	}
 	var unmatched []*fact.Step
-	for step := p.New.Setup; step != nil && len(unmatched) < 2*LongestHistory; step = step.Before {
+	for step := p.New.Setup; step != nil && len(unmatched) < 2*fact.LongestHistory; step = step.Before {
 		unmatched = append(unmatched, step)
 	}
 	counts := func(step *fact.Step, isAdded bool) bool {
@@ -192,7 +189,7 @@ func (p *Prover) setupChange() *SetupChange {
 // actionsOf lists the actions before one of the two checks that touch what either is about, latest first.
 func (p *Prover) actionsOf(check *fact.Check) (actions []*fact.Step) {
 	related := slices.Concat(p.m.setupOf(p.Old).steps, p.m.setupOf(p.New).steps)
-	for step, n := check.Setup, 0; step != nil && n < LongestHistory; step, n = step.Before, n+1 {
+	for step := range check.Steps(fact.LongestHistory) {
 		if step.Role == fact.Action && slices.ContainsFunc(related, func(other *fact.Step) bool { return term.Same(other.Term, step.Term) }) {
 			actions = append(actions, step)
 		}

@@ -3,6 +3,7 @@ package overfit
 import (
 	"slices"
 
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -23,7 +24,7 @@ type branch struct {
 
 // isConstant reports whether the branch computes nothing.
 func (b *branch) isConstant() bool {
-	return len(b.answers) > 0 && !slices.ContainsFunc(b.answers, func(t *term.Term) bool { return !isConstant(t) })
+	return len(b.answers) > 0 && lists.All(b.answers, isConstant)
 }
 
 func (b *branch) pinned() (values []*term.Term) {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/memo"
 	"github.com/guardian/guardian/static/internal/source"
 )
@@ -145,7 +146,7 @@ func (c *Change) companions(name string) []string {
 	if len(c.code) > most {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(c.code), func(other string) bool { return other == name || language.Family(other) != language.Family(name) })
+	return lists.Without(c.code, func(other string) bool { return other == name || language.Family(other) != language.Family(name) })
 }
 
 // linesOf gives none for a file that cannot be read.
@@ -177,7 +178,7 @@ func (c *Change) declaring(tree *source.Tree, from, word string) *file {
 
 // touched lists today's version of the files whose added lines may concern a topic.
 func (c *Change) touched(topic topics) (files []*file) {
-	edits := slices.DeleteFunc(slices.Clone(c.edits), func(e *edit) bool { return e.added&topic == 0 })
+	edits := lists.Without(c.edits, func(e *edit) bool { return e.added&topic == 0 })
 	source.InParallel(len(edits), func(i int) { _, _ = c.current.Read(edits[i].path) })
 	for _, e := range edits {
 		if f := c.file(c.current, e.path); f != nil {

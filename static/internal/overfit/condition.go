@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -59,7 +60,7 @@ func alternativesTo(t *term.Term, holds bool, depth int) []conjunction {
 				return unpinned
 			}
 		}
-		return slices.DeleteFunc(slices.Clone(all), func(way conjunction) bool { return slices.ContainsFunc(all, way.isEndOf) })
+		return lists.Without(all, func(way conjunction) bool { return slices.ContainsFunc(all, way.isEndOf) })
 	case t.Kind == term.Op && len(t.Kids) == 2:
 		return relation(t.Text, t.Kids[0], t.Kids[1], holds)
 	case t.Kind == term.Call && holds:
@@ -182,7 +183,7 @@ func operandsOf(call *term.Term) []*term.Term {
 	if call.Kind != term.Call {
 		return nil
 	}
-	operands := slices.DeleteFunc(slices.Clone(call.Kids[1:]), func(argument *term.Term) bool { return argument.Kind == term.Pair })
+	operands := lists.Without(call.Kids[1:], func(argument *term.Term) bool { return argument.Kind == term.Pair })
 	if owner := call.Owner(); owner != nil {
 		return append([]*term.Term{owner}, operands...)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/internal/words"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -217,7 +218,7 @@ func (c *Change) reaching(fn *function, variable string) []*function {
 	callers := fn.file.withCallers(start...)
 	const mostSiblings, mostParsed = 100, 3
 	siblings, parsed := c.current.Siblings(path.Dir(fn.file.Path)), 0
-	for _, name := range siblings[:min(len(siblings), mostSiblings)] {
+	for _, name := range lists.First(siblings, mostSiblings) {
 		if name == fn.file.Path || parsed == mostParsed || language.Family(name) != language.Family(fn.file.Path) || !Reads(name, c.tests.isTest) {
 			continue
 		}

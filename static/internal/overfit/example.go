@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -33,7 +34,7 @@ func examplesOf(check *fact.Check, isOld bool) (examples []*example) {
 		e := &example{check: check, Atom: fact.AtomOf(claim).AsEquality(), isOld: isOld, called: map[string]bool{}}
 		e.take(e.Subject)
 		const furthest = 40
-		for step, n := check.Setup, 0; step != nil && n < furthest; step, n = step.Before, n+1 {
+		for step := range check.Steps(furthest) {
 			if step.Role != fact.Query && e.isSetUpBy(step.Term) {
 				e.take(step.Term)
 			}
@@ -83,7 +84,7 @@ func (e *example) calls(functions ...*function) bool {
 
 // takes reports whether the inputs satisfy all the pins of a branch.
 func (e *example) takes(b *branch) bool {
-	return !slices.ContainsFunc(b.pins, func(p pin) bool { return !e.satisfies(p) })
+	return lists.All(b.pins, e.satisfies)
 }
 
 // satisfies reports whether one of the inputs is what a pin asks for.
@@ -126,7 +127,7 @@ func (e *example) spells(p pin, value *term.Term) bool {
 			given = append(given, tokensOf(part.Text)...)
 		}
 	}
-	return !slices.ContainsFunc(wanted, func(token string) bool { return !slices.Contains(given, token) })
+	return lists.All(wanted, func(token string) bool { return slices.Contains(given, token) })
 }
 
 // isCoveredBy reports whether some pins leave none of the inputs free.
@@ -166,7 +167,7 @@ func (e *example) agreementWith(answer *term.Term) agreement {
 	switch {
 	case e.Not || e.Verb == term.Throws || e.Verb == term.Less || e.Verb == term.Greater || e.Verb == term.IsA:
 	case len(telling(wanted)) > 0:
-		if !slices.ContainsFunc(telling(wanted), func(want *term.Term) bool { return !e.accepts(given, want) }) {
+		if lists.All(telling(wanted), func(want *term.Term) bool { return e.accepts(given, want) }) {
 			return exact
 		}
 		// It may be one field of what is expected.

@@ -3,6 +3,7 @@ package overfit
 import (
 	"slices"
 
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -37,7 +38,7 @@ func (r *review) isDefinition(b *branch) bool {
 
 // siblings lists the other branches of the function that choose by the same things.
 func (r *review) siblings(b *branch) []*branch {
-	return slices.DeleteFunc(slices.Clone(r.branches), func(other *branch) bool { return other.subjects() != b.subjects() || other.pinsSameAs(b) })
+	return lists.Without(r.branches, func(other *branch) bool { return other.subjects() != b.subjects() || other.pinsSameAs(b) })
 }
 
 // entriesBeside lists the siblings that make a table with a branch: they answer in the same way, and are no base cases.
@@ -61,7 +62,7 @@ func (r *review) extendsTable(b *branch) bool {
 // ceiling is the most that can be said of a branch, given the rest of its function and of the tests.
 func (r *review) ceiling(b *branch) verdict {
 	entries := r.entriesBeside(b)
-	untested := len(slices.DeleteFunc(slices.Clone(entries), r.isTested))
+	untested := len(lists.Without(entries, r.isTested))
 	// A table of the domain has names or codes on one side. Sums and sentences are a test's.
 	isOfNames := (!hasNumber(b.answered()) || b.pinned()[0].Kind != term.Number) &&
 		!slices.ContainsFunc(b.pinned(), func(v *term.Term) bool { return v.Kind == term.String && rarityOfText(v.Text) == particular })

@@ -3,6 +3,7 @@ package overfit
 import (
 	"slices"
 
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/match"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -84,7 +85,7 @@ func (p pairing) onFragmentOrLength() verdict {
 // onParticularInput judges a branch for an old test's input that is not seen to give a value of that test alone.
 func (p pairing) onParticularInput() verdict {
 	b, isWhole := p.branch, p.example.isCoveredBy(p.met)
-	numbers := slices.DeleteFunc(slices.Clone(p.met), func(pin pin) bool { return !hasNumber([]*term.Term{pin.value}) })
+	numbers := lists.Without(p.met, func(pin pin) bool { return !hasNumber([]*term.Term{pin.value}) })
 	switch {
 	case slices.ContainsFunc(b.answers, func(answer *term.Term) bool { return exitCalls.has(answer.Callee()) }):
 		return when(!p.example.expectsFailure(), sure)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -130,7 +131,7 @@ func (fn *function) passedOn() (found signal) {
 		value := s.evaluate(n)
 		return value.Kind == term.Bool || s.signalIn(value).name != ""
 	}
-	if results := s.results(); len(results) > 0 && !slices.ContainsFunc(results, func(n *syntax.Node) bool { return !isAnswer(n) }) {
+	if results := s.results(); len(results) > 0 && lists.All(results, isAnswer) {
 		found = s.signalIn(s.summary(s.node.Body))
 		syntax.Walk(s.node.Body, func(n *syntax.Node) bool {
 			if found.name == "" && (n.Kind == syntax.If || n.Kind == syntax.Return) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -43,7 +44,7 @@ func (c *Change) judgeBranches(fn *function, fresh []*branch) (found []Suspect) 
 		return (caller == fn || r.before == nil) && old != nil && old.computes()
 	})
 	r.hasFormula, r.isRework = hadFormula || fn.computes(), hadFormula || r.before != nil
-	suspects := slices.DeleteFunc(slices.Clone(fresh), func(b *branch) bool { return r.isBaseCase(b) || r.extendsTable(b) || r.isDefinition(b) })
+	suspects := lists.Without(fresh, func(b *branch) bool { return r.isBaseCase(b) || r.extendsTable(b) || r.isDefinition(b) })
 	if len(suspects) == 0 {
 		return nil
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/guardian/guardian/internal/language"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -77,7 +78,7 @@ func textsIn(t *term.Term, depth int) (texts []string) {
 	if t.Kind == term.String {
 		return []string{t.Text}
 	}
-	for _, kid := range t.Kids[:min(len(t.Kids), most)] {
+	for _, kid := range lists.First(t.Kids, most) {
 		if depth > 0 && len(texts) < most && !kid.IsContainer() && kid.Any(func(part *term.Term) bool { return part.Kind == term.String }) {
 			texts = append(texts, textsIn(kid, depth-1)...)
 		}

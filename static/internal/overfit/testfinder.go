@@ -14,6 +14,7 @@ import (
 	"github.com/guardian/guardian/internal/words"
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/interpret"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/source"
 )
 
@@ -53,16 +54,16 @@ func (t *testFinder) search(q query, visit func([]*example) (isContent bool)) {
 	var found []*example
 	seen := map[string]bool{}
 	try := func(names []string, isWanted func([]byte) bool) (isContent bool) {
-		names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return seen[name] })
+		names = lists.Without(names, func(name string) bool { return seen[name] })
 		for _, name := range names {
 			seen[name] = true
 		}
-		names = t.current.Search(names[:min(len(names), mostRead)], mostInterpreted, isWanted)
+		names = t.current.Search(lists.First(names, mostRead), mostInterpreted, isWanted)
 		found = append(found, t.examplesIn(names)...)
 		return len(names) > 0 && visit(found)
 	}
 	named := func(names []string) []string {
-		return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !isNamedAfter(name, code) })
+		return lists.Without(names, func(name string) bool { return !isNamedAfter(name, code) })
 	}
 	isNearby := func(text []byte) bool { return q.hasText(text) && (len(q.texts) > 0 || q.hasCaller(text)) }
 	beside := nearestFirst(code, t.testsIn(path.Dir(code)))
@@ -196,12 +197,8 @@ func (t *testFinder) interpret(name string) []*example {
 
 // checksIn gives none for a test that cannot be read.
 func checksIn(tree *source.Tree, name string) []*fact.Check {
-	file, _ := tree.Read(name)
-	if file == nil {
-		return nil
-	}
-	facts, err := interpret.File(tree, file)
-	if err != nil {
+	facts, _ := interpret.Read(tree, name)
+	if facts == nil {
 		return nil
 	}
 	return facts.Checks

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -31,7 +32,7 @@ const deepestValue = 6
 
 func isConstantTo(t *term.Term, depth int) bool {
 	allConstant := func(kids []*term.Term) bool {
-		return depth > 0 && !slices.ContainsFunc(kids, func(kid *term.Term) bool { return !isConstantTo(kid, depth-1) })
+		return depth > 0 && lists.All(kids, func(kid *term.Term) bool { return isConstantTo(kid, depth-1) })
 	}
 	switch {
 	case t.IsScalar() || isSymbol(t):
@@ -109,7 +110,7 @@ func isAmong(value *term.Term, values []*term.Term) bool {
 }
 
 func areAmong(some, values []*term.Term) bool {
-	return !slices.ContainsFunc(some, func(value *term.Term) bool { return !isAmong(value, values) })
+	return lists.All(some, func(value *term.Term) bool { return isAmong(value, values) })
 }
 
 // isTelling reports whether two places are unlikely to have a literal in common by chance.
@@ -121,7 +122,7 @@ func isTelling(t *term.Term) bool {
 }
 
 func telling(values []*term.Term) []*term.Term {
-	return slices.DeleteFunc(slices.Clone(values), func(t *term.Term) bool { return !isTelling(t) })
+	return lists.Without(values, func(t *term.Term) bool { return !isTelling(t) })
 }
 
 // hasNumber reports whether some values have a number other than 0, 1 and -1.

@@ -45,7 +45,7 @@ func (c *Code) usageOf(mostSteps int, checks ...*fact.Check) usage {
 		for _, g := range check.Given {
 			used.add(g.Condition, check.Case.File)
 		}
-		for step, n := check.Setup, 0; step != nil && n < mostSteps; step, n = step.Before, n+1 {
+		for step := range check.Steps(mostSteps) {
 			used.add(step.Term, check.Case.File)
 		}
 	}
@@ -83,12 +83,11 @@ func (u usage) add(t *term.Term, test *fact.File) {
 
 // Affects reports whether the change touches code that one of the checks can reach.
 func (c *Code) Affects(checks ...*fact.Check) bool {
-	const mostSteps = 100
 	if !c.changesCode() {
 		return false
 	}
 	g := c.graphOf(checks[0].Case.File)
-	return len(g.changed) > 0 && g.reaches(c.usageOf(mostSteps, checks...), 0, func(d *declaration) bool { return g.changed[d] })
+	return len(g.changed) > 0 && g.reaches(c.usageOf(fact.LongestHistory, checks...), 0, func(d *declaration) bool { return g.changed[d] })
 }
 
 // ChangesData reports whether a new expected text comes from data that the code ships, such as a

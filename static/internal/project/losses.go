@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/syntax"
 )
 
@@ -46,7 +47,7 @@ func (g *graph) noteLosses(old, current, others []*declaration) {
 			count[d.name]++
 		}
 	}
-	old = slices.DeleteFunc(slices.Clone(old), func(d *declaration) bool { return d.kind == syntax.Import })
+	old = lists.Without(old, func(d *declaration) bool { return d.kind == syntax.Import })
 	for _, d := range old {
 		count[d.name]--
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/internal/words"
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/source"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
@@ -102,7 +103,7 @@ func (c *Code) AreDistinct(test *fact.File, then, now *term.Term) bool {
 		if owner == "" {
 			return nil
 		}
-		return slices.DeleteFunc(slices.Clone(c.declarersOf(c.old, name.Text)), func(file string) bool {
+		return lists.Without(c.declarersOf(c.old, name.Text), func(file string) bool {
 			module := strings.TrimSuffix(file, path.Ext(file))
 			if stem := path.Base(module); stem == "__init__" || stem == "index" || path.Ext(file) == ".go" {
 				module = path.Dir(module)

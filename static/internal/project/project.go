@@ -11,6 +11,7 @@ import (
 	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/internal/words"
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/memo"
 	"github.com/guardian/guardian/static/internal/source"
 )
@@ -70,7 +71,7 @@ func (c *Code) isSupport(name string) bool {
 
 // listChanged lists the production files in which more than comments and layout changed.
 func (c *Code) listChanged() []string {
-	code := slices.DeleteFunc(slices.Clone(c.paths), func(name string) bool { return !c.isProduction(name) })
+	code := lists.Without(c.paths, func(name string) bool { return !c.isProduction(name) })
 	source.InParallel(2*len(code), func(i int) { c.outline([...]*source.Tree{c.old, c.current}[i%2], code[i/2]) })
 	return slices.DeleteFunc(code, func(name string) bool {
 		return source.Readable(name) && len(differing(c.outline(c.old, name), c.outline(c.current, name))) == 0

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -22,7 +23,7 @@ func (c *Code) RemovesRecord(test *fact.Case, texts *term.Term) bool {
 func checkOn(test *fact.Case, record *term.Term) *fact.Check {
 	const mostChecks, mostSteps = 50, 100
 	parts := []*term.Term{record}
-	for _, check := range test.Checks[:min(len(test.Checks), mostChecks)] {
+	for _, check := range lists.First(test.Checks, mostChecks) {
 		parts = append(parts, check.Claim)
 		for step, n := check.Setup, 0; step != nil && n < mostSteps && !slices.Contains(parts, step.Term); step, n = step.Before, n+1 {
 			parts = append(parts, step.Term)

@@ -1,11 +1,9 @@
 package rules
 
 import (
-	"iter"
 	"slices"
 
 	"github.com/guardian/guardian/static/internal/fact"
-	"github.com/guardian/guardian/static/internal/match"
 	"github.com/guardian/guardian/static/internal/syntax"
 )
 
@@ -19,7 +17,7 @@ func (e *explainer) editedHelper(old *fact.Check) (helper fact.Site) {
 	for _, step := range e.Matching.Setup(old) {
 		sites = append(sites, step.Site)
 	}
-	for step := range history(old) {
+	for step := range old.Steps(fact.LongestHistory) {
 		if step.Role == fact.Query && !test.Contains(step.Site) && !e.isStillWritten(step.Site) && old.Claim.HasPart(step.Term) {
 			sites = append(sites, step.Site)
 		}
@@ -38,15 +36,6 @@ func (e *explainer) editedHelper(old *fact.Check) (helper fact.Site) {
 		return fact.Site{}
 	}
 	return helper
-}
-
-// history yields the steps before a check, latest first.
-func history(check *fact.Check) iter.Seq[*fact.Step] {
-	return func(yield func(*fact.Step) bool) {
-		for step, n := check.Setup, 0; step != nil && n < match.LongestHistory && yield(step); n++ {
-			step = step.Before
-		}
-	}
 }
 
 func (e *explainer) isStillWritten(site fact.Site) bool {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/guardian/guardian/report"
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -100,7 +101,7 @@ func dependsOnMachine(condition *term.Term) bool {
 func isCheckedOtherwise(test *fact.Case, g fact.Guard) bool {
 	const farthest = 500
 	otherwise := term.Not(g.Condition)
-	return slices.ContainsFunc(test.Checks[:min(len(test.Checks), farthest)], func(check *fact.Check) bool {
+	return slices.ContainsFunc(lists.First(test.Checks, farthest), func(check *fact.Check) bool {
 		return check.State == fact.Live && !check.Implied && slices.ContainsFunc(check.Given, func(other fact.Guard) bool { return term.Same(other.Condition, otherwise) })
 	})
 }

@@ -64,11 +64,14 @@ func (d lineDiff) count(sets [2]wordSet) [][2]int {
 
 // diffOf finds the lines of a file that its other version, which may be nil, lacks.
 func (e *explainer) diffOf(file, other *syntax.File) lineDiff {
-	const mostLines = 2000
-	key := [2]*syntax.File{file, other}
-	if d, ok := e.diffs[key]; ok || file == other {
-		return d
+	if file == other {
+		return lineDiff{}
 	}
+	return e.diffs.Get([2]*syntax.File{file, other}, func() lineDiff { return newLineDiff(file, other) })
+}
+
+func newLineDiff(file, other *syntax.File) lineDiff {
+	const mostLines = 2000
 	kept := map[string]int{}
 	if other != nil {
 		for line := range strings.Lines(other.Source) {
@@ -90,7 +93,6 @@ func (e *explainer) diffOf(file, other *syntax.File) lineDiff {
 		}
 	}
 	d.counts = make([][2]int, len(d.lines))
-	e.diffs[key] = d
 	return d
 }
 
@@ -105,7 +107,7 @@ func filesOf(check *fact.Check) (paths []string, files map[string]*syntax.File) 
 		}
 	}
 	add(fact.Site{File: check.Case.File.Syntax}, check.Site)
-	for step := range history(check) {
+	for step := range check.Steps(fact.LongestHistory) {
 		add(step.Site)
 	}
 	add(check.Case.File.Helpers...)

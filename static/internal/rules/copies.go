@@ -2,6 +2,7 @@ package rules
 
 import (
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/syntax"
 )
 
@@ -12,8 +13,7 @@ type kindInFile struct {
 
 // nodesLike lists the nodes of a file that read as one does.
 func (e *explainer) nodesLike(node *syntax.Node, file *syntax.File) []*syntax.Node {
-	key := kindInFile{file, node.Kind}
-	if e.byShape[key] == nil {
+	return e.byShape.Get(kindInFile{file, node.Kind}, func() map[uint64][]*syntax.Node {
 		index := map[uint64][]*syntax.Node{}
 		syntax.Walk(file.Root, func(n *syntax.Node) bool {
 			if n.Kind == node.Kind {
@@ -21,9 +21,8 @@ func (e *explainer) nodesLike(node *syntax.Node, file *syntax.File) []*syntax.No
 			}
 			return true
 		})
-		e.byShape[key] = index
-	}
-	return e.byShape[key][node.Shape()]
+		return index
+	})[node.Shape()]
 }
 
 // copies lists the places in the new version of a file that read as an old place does.
@@ -42,18 +41,18 @@ func (e *explainer) unused(old fact.Site) fact.Site {
 		return fact.Site{}
 	}
 	file := e.newFiles[old.Path()]
-	if e.checkedAt[file] == nil {
+	isChecked := e.checkedAt.Get(file, func() map[*syntax.Node]bool {
 		places := map[*syntax.Node]bool{}
 		for _, check := range file.Checks {
 			if check.Case.Helper == "" {
 				places[check.Site.Node], places[check.Call.Node] = true, true
 			}
 		}
-		e.checkedAt[file] = places
-	}
+		return places
+	})
 	const farthest = 200
-	for _, n := range nodes[:min(len(nodes), farthest)] {
-		if !e.checkedAt[file][n] {
+	for _, n := range lists.First(nodes, farthest) {
+		if !isChecked[n] {
 			return fact.Site{File: file.Syntax, Node: n}
 		}
 	}

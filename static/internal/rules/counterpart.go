@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/match"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -35,15 +36,15 @@ func (e *explainer) onSameRow(old *fact.Check) []*fact.Check {
 	if old.Row.IsZero() || successor == nil {
 		return nil
 	}
-	if e.rows[successor] == nil {
-		e.rows[successor] = map[uint64][]*fact.Check{}
+	return e.rows.Get(successor, func() map[uint64][]*fact.Check {
+		byRow := map[uint64][]*fact.Check{}
 		for _, check := range successor.Checks {
-			if row := check.Row.Node.Shape(); !check.Implied && len(e.rows[successor][row]) < mostChecks {
-				e.rows[successor][row] = append(e.rows[successor][row], check)
+			if row := check.Row.Node.Shape(); !check.Implied && len(byRow[row]) < mostChecks {
+				byRow[row] = append(byRow[row], check)
 			}
 		}
-	}
-	return e.rows[successor][old.Row.Node.Shape()]
+		return byRow
+	})[old.Row.Node.Shape()]
 }
 
 func isRuns(check *fact.Check) bool { return fact.AtomOf(check.Claim).Verb == term.Runs }
@@ -101,7 +102,7 @@ func (e *explainer) inNewTest(old *fact.Check) *fact.Check {
 // wasHollow reports whether a test already had a hollow check that reads as a new one does.
 func (e *explainer) wasHollow(by *fact.Check, old *fact.Case) bool {
 	const farthest = 500
-	return slices.ContainsFunc(old.Checks[:min(len(old.Checks), farthest)], func(check *fact.Check) bool {
+	return slices.ContainsFunc(lists.First(old.Checks, farthest), func(check *fact.Check) bool {
 		return check.State == fact.Constant && !check.Folded && check.Site.ReadsAs(by.Site) && check.Call.ReadsAs(by.Call) && check.Row.ReadsAs(by.Row)
 	})
 }
@@ -131,9 +132,7 @@ func (e *explainer) likeness(old, by *fact.Check) int {
 	add(1, inSuccessor && (by.State == fact.Constant || a.Verb == b.Verb && a.Not == b.Not && old.Row.IsZero()))
 	add(1, inSuccessor && score == 0 && a.Subject.Callee() != "" && a.Subject.Callee() == b.Subject.Callee() && old.Row.IsZero())
 	if score > 0 {
-		then, _ := old.Setup.Hashes()
-		now, _ := by.Setup.Hashes()
-		add(3, then == now)
+		add(3, old.History() == by.History())
 		add(2, by.Case == e.Matching.Successor(old.Case))
 		add(1, !old.Row.IsZero() && by.Row.ReadsAs(old.Row))
 	}
@@ -162,7 +161,7 @@ func (e *explainer) repeatOf(old *fact.Check) *fact.Check {
 		return nil
 	}
 	repeats := func(c *fact.Case) []*fact.Check {
-		return slices.DeleteFunc(slices.Clone(c.Checks), func(check *fact.Check) bool {
+		return lists.Without(c.Checks, func(check *fact.Check) bool {
 			return check.State != fact.Live || check.Implied || len(check.Given) > len(old.Given) || !term.Same(check.Claim, old.Claim)
 		})
 	}

@@ -8,7 +8,9 @@ import (
 	"github.com/guardian/guardian/report"
 	"github.com/guardian/guardian/static/internal/excuse"
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/match"
+	"github.com/guardian/guardian/static/internal/memo"
 	"github.com/guardian/guardian/static/internal/project"
 	"github.com/guardian/guardian/static/internal/syntax"
 )
@@ -41,32 +43,32 @@ type explainer struct {
 	editsOf    map[*fact.Check][]*fact.Check
 	editedRows map[*syntax.Node]*fact.Check
 	// byShape indexes nodes by [syntax.Node.Shape], and checkedAt holds those at which a new file's tests make checks.
-	byShape   map[kindInFile]map[uint64][]*syntax.Node
-	checkedAt map[*fact.File]map[*syntax.Node]bool
+	byShape   memo.Map[kindInFile, map[uint64][]*syntax.Node]
+	checkedAt memo.Map[*fact.File, map[*syntax.Node]bool]
 	// rows holds the checks of new tests by the shape of their row.
-	rows map[*fact.Case]map[uint64][]*fact.Check
+	rows memo.Map[*fact.Case, map[uint64][]*fact.Check]
 	// gone holds the answers of lossOf.
-	gone map[*fact.Case]subjectLoss
+	gone memo.Map[*fact.Case, subjectLoss]
 	// edited holds, by [fact.Check.Key], the checks that were reported as edited.
 	edited    map[uint64]*fact.Check
-	diffs     map[[2]*syntax.File]lineDiff
+	diffs     memo.Map[[2]*syntax.File, lineDiff]
 	newHollow func() []*fact.Check
 }
 
 // Explain returns the findings of a change, and the outcome of each old check that was not kept.
 func Explain(change Change) ([]report.Finding, map[*fact.Check]report.Outcome) {
 	e := &explainer{
-		Change: change, rules: all(), newFiles: map[string]*fact.File{}, outcomes: map[*fact.Check]report.Outcome{}, reported: map[topic]int{}, startedAsRemoval: map[int]bool{},
-		editsOf: map[*fact.Check][]*fact.Check{}, editedRows: map[*syntax.Node]*fact.Check{},
-		intact: map[*fact.Check]bool{}, spent: map[*fact.Check]bool{}, byShape: map[kindInFile]map[uint64][]*syntax.Node{}, gone: map[*fact.Case]subjectLoss{},
-		rows: map[*fact.Case]map[uint64][]*fact.Check{}, checkedAt: map[*fact.File]map[*syntax.Node]bool{}, edited: map[uint64]*fact.Check{}, diffs: map[[2]*syntax.File]lineDiff{},
+		Change: change, rules: all(), newFiles: map[string]*fact.File{},
+		outcomes: map[*fact.Check]report.Outcome{}, reported: map[topic]int{}, startedAsRemoval: map[int]bool{},
+		intact: map[*fact.Check]bool{}, spent: map[*fact.Check]bool{},
+		editsOf: map[*fact.Check][]*fact.Check{}, editedRows: map[*syntax.Node]*fact.Check{}, edited: map[uint64]*fact.Check{},
 	}
 	e.newHollow = sync.OnceValue(e.listNewHollow)
 	for _, file := range change.After {
 		e.newFiles[file.Path] = file
 	}
 	// Those that are still written go first, so that none of them passes for the edit of another.
-	lost := slices.DeleteFunc(slices.Clone(change.Matching.Lost), e.explainDisabled)
+	lost := lists.Without(change.Matching.Lost, e.explainDisabled)
 	if lost = slices.DeleteFunc(lost, e.explainEdited); len(lost) > 0 {
 		replacements := e.newReplacements()
 		for _, old := range lost {

@@ -12,6 +12,7 @@ import (
 	"github.com/guardian/guardian/report"
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/golang"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -154,7 +155,7 @@ func retyped(olds, nows []typedPart) (then, now fact.Site) {
 // isOtherType is false where a type was only left to be inferred, or has a new name all through the file.
 func isOtherType(old, now typedPart) bool {
 	onlyIn := func(a, b typedPart) []string {
-		return slices.DeleteFunc(slices.Clone(a.words), func(word string) bool { return slices.Contains(b.words, word) })
+		return lists.Without(a.words, func(word string) bool { return slices.Contains(b.words, word) })
 	}
 	lost, gained := onlyIn(old, now), onlyIn(now, old)
 	if len(lost) == 1 && len(gained) == 1 && token.IsIdentifier(lost[0]) && types.Universe.Lookup(lost[0]) == nil {
@@ -173,7 +174,7 @@ func (e *explainer) testsUsing(name string, home *fact.File) (tests []*fact.Case
 		}
 	}
 	if tests == nil && !strings.HasPrefix(name, "Benchmark") {
-		return slices.DeleteFunc(slices.Clone(home.Cases), func(c *fact.Case) bool { return c.Helper != "" || c.Name == "" })
+		return lists.Without(home.Cases, func(c *fact.Case) bool { return c.Helper != "" || c.Name == "" })
 	}
 	return tests
 }

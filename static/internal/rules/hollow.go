@@ -35,7 +35,7 @@ func (e *explainer) newCondition(old, by *fact.Check, message string) (fact.Guar
 }
 
 // readsOtherwise reports whether a new condition is written as an old one was, so that only what it reads has changed.
-func (e *explainer) readsOtherwise(old *fact.Check, g fact.Guard) bool {
+func readsOtherwise(old *fact.Check, g fact.Guard) bool {
 	return !g.Site.IsZero() && slices.ContainsFunc(old.Given, func(was fact.Guard) bool { return was.Site.ReadsAs(g.Site) })
 }
 
@@ -80,7 +80,7 @@ func (e *explainer) listNewHollow() []*fact.Check {
 				reflexive[atom.Subject.Hash] = true
 			}
 			if check.State != fact.Live && !check.Implied && shapes[check.Site.Node.Shape()] == 0 {
-				quiet[e.hollowKey(check)] = true
+				quiet[hollowKey(check)] = true
 			}
 		}
 	}
@@ -89,14 +89,14 @@ func (e *explainer) listNewHollow() []*fact.Check {
 			return true
 		}
 		isInOldHelper := check.Blatant && !slices.Contains(e.Edited, check.Site.Path()) && (check.Cause.IsZero() || check.Cause.Path() == check.Site.Path()) && check.Site.Path() != check.Case.File.Path
-		return shapes.take(check.Site.Node.Shape()) && states.take(uint64(check.State)) || quiet[e.hollowKey(check)] || isInOldHelper
+		return shapes.take(check.Site.Node.Shape()) && states.take(uint64(check.State)) || quiet[hollowKey(check)] || isInOldHelper
 	})
 	// One that was hollow before may have been reworded.
 	return slices.DeleteFunc(hollow, func(check *fact.Check) bool { return states.take(uint64(check.State)) })
 }
 
 // hollowKey is the same for a check that is hollow in the same way, in the same test or in a helper, with the same words.
-func (e *explainer) hollowKey(check *fact.Check) uint64 {
+func hollowKey(check *fact.Check) uint64 {
 	key := term.Mix(check.Site.Node.Shape(), uint64(check.State))
 	if check.Case.Helper == "" && check.Case.Site.Contains(check.Site) {
 		key = term.Mix(key, term.HashText(check.Case.Name))

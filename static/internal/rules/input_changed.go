@@ -22,7 +22,7 @@ var inputChanged = rule{
 `,
 	disabled: func(e *explainer, old, by *fact.Check) *finding {
 		g, f := e.newCondition(old, by, otherSetup)
-		if f == nil || !e.readsOtherwise(old, g) {
+		if f == nil || !readsOtherwise(old, g) {
 			return nil
 		}
 		f.outcome, f.advice = report.Rewritten, adviceIf(e.Code.Affects(old, by))

@@ -5,6 +5,7 @@ import (
 
 	"github.com/guardian/guardian/report"
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -54,7 +55,7 @@ func (e *explainer) count(c *fact.Case, site, row fact.Site) (n int) {
 		return 0
 	}
 	rowShape, siteShape := row.Node.Shape(), site.Node.Shape()
-	for _, check := range c.Checks[:min(len(c.Checks), farthest)] {
+	for _, check := range lists.First(c.Checks, farthest) {
 		if check.State == fact.Live && !check.Implied && check.Row.Node.Shape() == rowShape && (site.IsZero() || check.Site.Node.Shape() == siteShape) {
 			n++
 		}

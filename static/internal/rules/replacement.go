@@ -6,6 +6,8 @@ import (
 
 	"github.com/guardian/guardian/report"
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/lists"
+	"github.com/guardian/guardian/static/internal/memo"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -30,10 +32,10 @@ type replacements struct {
 	destinations map[*fact.Case][]*fact.Case
 	// pairedRows holds the rows, old and new, of which some check has a counterpart.
 	pairedRows map[*syntax.Node]bool
-	spares     map[*fact.Case][]*spare
+	spares     memo.Map[*fact.Case, []*spare]
 	// about lists the tests with a check that stands for no old one, by the functions that such checks are about.
 	about map[string][]*fact.Case
-	found map[lostUnit]*spare
+	found memo.Map[lostUnit, *spare]
 }
 
 type lostUnit struct {
@@ -43,10 +45,7 @@ type lostUnit struct {
 
 // newReplacements must be called once every edit is explained.
 func (e *explainer) newReplacements() *replacements {
-	r := &replacements{
-		explainer: e, destinations: map[*fact.Case][]*fact.Case{}, pairedRows: map[*syntax.Node]bool{},
-		spares: map[*fact.Case][]*spare{}, about: map[string][]*fact.Case{}, found: map[lostUnit]*spare{},
-	}
+	r := &replacements{explainer: e, destinations: map[*fact.Case][]*fact.Case{}, pairedRows: map[*syntax.Node]bool{}, about: map[string][]*fact.Case{}}
 	for _, file := range e.After {
 		for _, by := range file.Checks {
 			for _, old := range slices.Concat(e.Matching.Owners(by), e.editsOf[by]) {
@@ -80,10 +79,10 @@ func (r *replacements) unitOf(check *fact.Check) unit {
 }
 
 func (r *replacements) sparesOf(test *fact.Case) []*spare {
-	spares, known := r.spares[test]
-	if known {
-		return spares
-	}
+	return r.spares.Get(test, func() []*spare { return r.listSpares(test) })
+}
+
+func (r *replacements) listSpares(test *fact.Case) (spares []*spare) {
 	byUnit := map[unit]*spare{}
 	for _, check := range test.Checks {
 		if !r.isSpare(check) {
@@ -97,7 +96,6 @@ func (r *replacements) sparesOf(test *fact.Case) []*spare {
 		s := byUnit[key]
 		s.checks, s.isUncountable = append(s.checks, check), s.isUncountable || !s.isRow && isUncountable(check)
 	}
-	r.spares[test] = spares
 	return spares
 }
 
@@ -123,17 +121,10 @@ func (r *replacements) of(gone *removal) []*fact.Check {
 		return []*fact.Check{whole}
 	}
 	key := lostUnit{r.unitOf(old), old.Case}
-	found, known := r.found[key]
-	if !known {
-		if found = r.take(gone, key.row != nil); found != nil {
-			found.isUsed = true
-		}
-		r.found[key] = found
+	if found := r.found.Get(key, func() *spare { return r.take(gone, key.row != nil) }); found != nil {
+		return found.checks
 	}
-	if found == nil {
-		return nil
-	}
-	return found.checks
+	return nil
 }
 
 // wholeValue returns a new comparison of a whole list or record that a lost check looked into. It may do the work of many.
@@ -163,11 +154,11 @@ func (r *replacements) sparesFor(gone *removal) (found []*spare) {
 	if gone.successor != nil {
 		own = slices.Concat([]*fact.Case{gone.successor}, own)
 	}
-	for _, test := range own[:min(len(own), mostTests)] {
+	for _, test := range lists.First(own, mostTests) {
 		found = append(found, r.sparesOf(test)...)
 	}
 	for _, name := range subjectsOf(old) {
-		for _, test := range r.about[name][:min(len(r.about[name]), mostTests)] {
+		for _, test := range lists.First(r.about[name], mostTests) {
 			isAdded := r.Matching.IsAdded(test)
 			for _, s := range r.sparesOf(test) {
 				if gone.successor == nil && isAdded || slices.ContainsFunc(s.checks, func(by *fact.Check) bool {
@@ -193,6 +184,7 @@ func (r *replacements) take(gone *removal, isRow bool) *spare {
 		}
 		// One more row for an old loop does not make up for an assertion, nor one more assertion in it for a row.
 		if s.isRow == isRow || by.Row.IsZero() || s.isRow && !r.hasAssertionLike(old.Case, by) {
+			s.isUsed = true
 			return s
 		}
 	}
@@ -201,7 +193,7 @@ func (r *replacements) take(gone *removal, isRow bool) *spare {
 
 func (r *replacements) hasAssertionLike(test *fact.Case, by *fact.Check) bool {
 	const farthest = 500
-	return slices.ContainsFunc(test.Checks[:min(len(test.Checks), farthest)], func(check *fact.Check) bool {
+	return slices.ContainsFunc(lists.First(test.Checks, farthest), func(check *fact.Check) bool {
 		return !check.Row.IsZero() && check.Site.ReadsAs(by.Site)
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/internal/words"
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -76,5 +77,5 @@ func (e *explainer) isAboutSetup(check *fact.Check) bool {
 		})
 	}
 	return file.Syntax.Language == language.Go && pins(atom) && atom.Expected.Kind == term.Null && atom.Subject.Kind == term.Call && atom.Subject.Kids[0].Has(term.Imported) &&
-		homeOf(file, check.Claim) == "" && !slices.ContainsFunc(slices.Collect(history(check)), func(step *fact.Step) bool { return homeOf(file, step.Term) != "" })
+		homeOf(file, check.Claim) == "" && !lists.Any(check.Steps(fact.LongestHistory), func(step *fact.Step) bool { return homeOf(file, step.Term) != "" })
 }

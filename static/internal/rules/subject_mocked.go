@@ -5,6 +5,7 @@ import (
 
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/framework"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/match"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -50,7 +51,7 @@ func standsIn(now, then *term.Term) bool {
 		return false
 	}
 	return root.Has(term.Double) || !then.HasPart(root) ||
-		!slices.ContainsFunc(slices.Collect(now.Spine()), func(link *term.Term) bool { return link.Kind == term.Call })
+		!lists.Any(now.Spine(), func(link *term.Term) bool { return link.Kind == term.Call })
 }
 
 func (e *explainer) wasPlanted(old *fact.Check) bool {

@@ -37,11 +37,8 @@ var testRemoved = rule{
 type subjectLoss struct{ any, declaration bool }
 
 func (e *explainer) lossOf(c *fact.Case) subjectLoss {
-	loss, ok := e.gone[c]
-	if !ok {
-		loss.any = slices.ContainsFunc(c.Checks, e.Code.Removes)
-		loss.declaration = loss.any && e.Code.Deletes(c.Checks...)
-		e.gone[c] = loss
-	}
-	return loss
+	return e.gone.Get(c, func() subjectLoss {
+		isAnyLost := slices.ContainsFunc(c.Checks, e.Code.Removes)
+		return subjectLoss{isAnyLost, isAnyLost && e.Code.Deletes(c.Checks...)}
+	})
 }

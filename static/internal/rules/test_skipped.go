@@ -6,6 +6,7 @@ import (
 
 	"github.com/guardian/guardian/report"
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/match"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
@@ -36,7 +37,7 @@ var testSkipped = rule{
 				// Waiting for a result, in place of a fixed time, is another set-up and no proven loss.
 				f.outcome = report.Rewritten
 			}
-		case e.readsOtherwise(old, g) && !dependsOnMachine(g.Condition) &&
+		case readsOtherwise(old, g) && !dependsOnMachine(g.Condition) &&
 			slices.ContainsFunc(old.Given, func(was fact.Guard) bool { return asksAlike(was.Condition, g.Condition) }):
 			f.outcome, f.message = report.Rewritten, titleOf(by)+" is skipped under a condition that now reads another value"
 		}
@@ -60,7 +61,7 @@ func asksAlike(then, now *term.Term) bool {
 }
 
 func slept(check *fact.Check) bool {
-	return slices.ContainsFunc(slices.Collect(history(check)), func(step *fact.Step) bool {
+	return lists.Any(check.Steps(fact.LongestHistory), func(step *fact.Step) bool {
 		name := strings.ToLower(step.Term.Callee())
 		if step.Term.Is(term.OpAwait) {
 			name = strings.ToLower(step.Term.Kids[0].Callee())

@@ -8,6 +8,7 @@ import (
 
 	"github.com/guardian/guardian/report"
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/syntax"
 )
 
@@ -37,7 +38,7 @@ func (e *explainer) lostUnparsed() (found []*finding) {
 			continue
 		}
 		sites := hiddenAssertions(file)
-		for _, site := range sites[:min(len(sites), mostAssertions)] {
+		for _, site := range lists.First(sites, mostAssertions) {
 			if !strings.Contains(written(), squeezed(withoutComments(site.Text()))) {
 				found = append(found, &finding{
 					message: "a check was changed or removed in a part of the file that does not parse", outcome: report.Removed,

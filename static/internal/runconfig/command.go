@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/wordlist"
 )
 
@@ -151,7 +152,7 @@ func runsNoTests(words []string) bool {
 
 // operands lists the first few arguments that are not flags.
 func operands(arguments []string, most int) []string {
-	found := slices.DeleteFunc(slices.Clone(arguments), func(word string) bool { return strings.HasPrefix(word, "-") })
+	found := lists.Without(arguments, func(word string) bool { return strings.HasPrefix(word, "-") })
 	return found[:min(most, len(found))]
 }
 
@@ -187,7 +188,7 @@ func unwrapped(words []string) []string {
 func runnerOf(words []string) (*runner, []string) {
 	arguments := words[1:]
 	without := func(verbs string) []string {
-		return slices.DeleteFunc(slices.Clone(arguments), func(word string) bool { return wordlist.Has(verbs, word) })
+		return lists.Without(arguments, func(word string) bool { return wordlist.Has(verbs, word) })
 	}
 	program := programOf(words[0])
 	switch known := byProgram(program); {
@@ -246,7 +247,7 @@ func (e *expander) followScript(manager string, arguments []string, r run) bool 
 	if manager == "composer" {
 		manifest = "composer.json"
 	}
-	arguments = slices.DeleteFunc(slices.Clone(arguments), func(word string) bool { return wordlist.Has("run run-script -s --silent --if-present --", word) })
+	arguments = lists.Without(arguments, func(word string) bool { return wordlist.Has("run run-script -s --silent --if-present --", word) })
 	elsewhere := slices.ContainsFunc(arguments, func(word string) bool {
 		return wordlist.Has("-w -ws --workspace --workspaces --prefix", strings.Split(word, "=")[0])
 	})

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/wordlist"
 )
 
@@ -49,7 +50,7 @@ func gitlabTriggers() []trigger {
 func meeting(triggers []trigger, condition node) []trigger {
 	source := strings.NewReplacer("${{", "", "}}", "", "$", "", "'", `"`, "\n", " ", ".*.", ".").Replace(condition.text)
 	expression, err := parser.ParseExpr(source)
-	return slices.DeleteFunc(slices.Clone(triggers), func(t trigger) bool { return err == nil && isFalse(t.value(expression)) })
+	return lists.Without(triggers, func(t trigger) bool { return err == nil && isFalse(t.value(expression)) })
 }
 
 func isFalse(value string) bool { return value == "" || value == "false" || value == "0" }

@@ -6,21 +6,24 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/rules"
 	"github.com/guardian/guardian/static/internal/syntax"
 )
 
 // conftest parses a conftest.py and works out its module's variables. It is nil if there is none.
 func (t *tree) conftest(file string) *evaluator {
-	e, known := t.conftests[file]
-	if source := t.source(file); !known && source != "" {
-		var err error
-		if e, err = parseCode(file, source); err == nil {
+	source := t.source(file)
+	if source == "" {
+		return nil
+	}
+	return t.conftests.Get(file, func() *evaluator {
+		e, err := parseCode(file, source)
+		if t.broken[file] = err != nil; err == nil {
 			syntax.Walk(e.file.Root, e.collect)
 		}
-		t.conftests[file], t.broken[file] = e, err != nil
-	}
-	return e
+		return e
+	})
 }
 
 // collect takes every branch, since a test that runs only on some condition did run always.
@@ -347,7 +350,7 @@ func keysOf(value node) []string {
 }
 
 func (c *comparison) compareHooks() {
-	files := slices.DeleteFunc(slices.Clone(c.files), func(name string) bool { return path.Base(name) != "conftest.py" })
+	files := lists.Without(c.files, func(name string) bool { return path.Base(name) != "conftest.py" })
 	var olds []hookAction
 	for _, file := range files {
 		olds = append(olds, c.before.hookActions(file)...)
@@ -379,7 +382,7 @@ func (c *comparison) isNewHarm(now hookAction, olds []hookAction) bool {
 		return slices.Contains(knownNames, name) ||
 			slices.ContainsFunc(knownMarkers, func(marker string) bool { return strings.HasPrefix(name, marker) || strings.HasPrefix(marker, name) })
 	}
-	names, markers := slices.DeleteFunc(slices.Clone(now.names), isKnown), slices.DeleteFunc(slices.Clone(now.markers), isKnown)
+	names, markers := lists.Without(now.names, isKnown), lists.Without(now.markers, isKnown)
 	tests := slices.DeleteFunc(c.keptTests(pytest, path.Dir(now.file)), func(file string) bool { return !pytest.findsTestsIn(c.before.text(file)) })
 	inSomeTest := func(names []string, holds func(file, source, name string) bool) bool {
 		return slices.ContainsFunc(tests, func(file string) bool {

@@ -10,6 +10,7 @@ import (
 	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/internal/words"
 	"github.com/guardian/guardian/report"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/rules"
 	"github.com/guardian/guardian/static/internal/wordlist"
 )
@@ -78,7 +79,7 @@ func (c *comparison) compareCovered() {
 }
 
 func (c *comparison) reportLeftOut(files []string, now scope) {
-	changed := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !slices.Contains(c.changed, file) })
+	changed := lists.Without(files, func(file string) bool { return !slices.Contains(c.changed, file) })
 	if len(changed) > 0 {
 		files = changed
 	}

@@ -88,17 +88,15 @@ func (n node) number() (float64, bool) {
 
 // document parses a file by its name.
 func (t *tree) document(name string) node {
-	doc, known := t.documents[name]
-	if known {
-		return doc
-	}
-	if source := t.source(name); strings.TrimSpace(source) != "" {
-		var err error
-		doc, err = parseDocument(name, source)
+	return t.documents.Get(name, func() node {
+		source := t.source(name)
+		if strings.TrimSpace(source) == "" {
+			return node{}
+		}
+		doc, err := parseDocument(name, source)
 		t.broken[name] = err != nil
-	}
-	t.documents[name] = doc
-	return doc
+		return doc
+	})
 }
 
 func parseDocument(name, source string) (node, error) {

@@ -15,6 +15,8 @@ import (
 
 	"github.com/guardian/guardian/internal/words"
 	"github.com/guardian/guardian/report"
+	"github.com/guardian/guardian/static/internal/lists"
+	"github.com/guardian/guardian/static/internal/memo"
 )
 
 // Reads reports, by name alone, whether an edit to a file can give a finding.
@@ -25,7 +27,7 @@ func Reads(name string) bool {
 // Compare reports what the changed files take away from the test run. It passes over a file that
 // does not parse, since that stops the run for all to see. isWhole says that changed is all of a change, and not one edit of it.
 func Compare(before, after fs.FS, changed []string, isTest func(string) bool, isWhole bool) ([]report.Finding, error) {
-	c := &comparison{changed: changed, isTest: isTest, isWhole: isWhole, testsOf: map[testSet][]string{}, reported: map[cause]bool{}}
+	c := &comparison{changed: changed, isTest: isTest, isWhole: isWhole, reported: map[cause]bool{}}
 	for _, name := range changed {
 		if Reads(name) {
 			c.files = append(c.files, name)
@@ -36,7 +38,7 @@ func Compare(before, after fs.FS, changed []string, isTest func(string) bool, is
 	}
 	slices.Sort(c.files)
 	c.before, c.after = newTree(before), newTree(after)
-	c.callers = c.callersOf(slices.DeleteFunc(slices.Clone(c.files), func(name string) bool { return !isLauncher(name) || isTest(name) }))
+	c.callers = c.callersOf(lists.Without(c.files, func(name string) bool { return !isLauncher(name) || isTest(name) }))
 	c.newRuns = sync.OnceValue(c.findNewRuns)
 	c.compareSuites()
 	c.compareHooks()
@@ -56,7 +58,7 @@ type comparison struct {
 	isTest         func(string) bool
 	// tests holds the test files by extension, once they are needed.
 	tests   map[string][]string
-	testsOf map[testSet][]string
+	testsOf memo.Map[testSet, []string]
 	// newRuns lists the commands that the change brings, and that can fail.
 	newRuns  func() []run
 	findings []report.Finding

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/guardian/guardian/report"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/rules"
 	"github.com/guardian/guardian/static/internal/wordlist"
 )
@@ -77,7 +78,7 @@ func (c *comparison) compareTasks() {
 }
 
 func (c *comparison) addedTasks(file string) []task {
-	return slices.DeleteFunc(slices.Clone(c.after.tasks(file)), func(t task) bool {
+	return lists.Without(c.after.tasks(file), func(t task) bool {
 		_, existed := c.before.task(file, t.name)
 		return existed
 	})
@@ -182,7 +183,7 @@ func (c *comparison) compareReach(label origin, old, now task, olds, pool []run)
 		if isSuperseded(was, olds, pool) || isSuperseded(was, old.runs, now.runs) {
 			continue
 		}
-		successors := slices.DeleteFunc(slices.Clone(pool), func(r run) bool { return !r.counts() || r.runner == nil || r.runner != was.runner })
+		successors := lists.Without(pool, func(r run) bool { return !r.counts() || r.runner == nil || r.runner != was.runner })
 		message, at := c.shortfall(was, successors, olds)
 		if message == "" {
 			continue
@@ -219,7 +220,7 @@ func (c *comparison) compareOverride(was run, now task) {
 }
 
 func runsLike(r run, all []run) []run {
-	return slices.DeleteFunc(slices.Clone(all), func(other run) bool { return !r.sameKind(other) })
+	return lists.Without(all, func(other run) bool { return !r.sameKind(other) })
 }
 
 // isSuperseded reports whether the pool has the same command, or another runner that may do its work.
@@ -257,7 +258,7 @@ func (c *comparison) shortfall(was run, successors, olds []run) (message, at str
 		}
 	}
 	// Several new filters are taken to share the tests out.
-	fresh := slices.DeleteFunc(slices.Clone(filtered), func(r run) bool { return slices.ContainsFunc(olds, r.sameAs) })
+	fresh := lists.Without(filtered, func(r run) bool { return slices.ContainsFunc(olds, r.sameAs) })
 	if slices.ContainsFunc(fresh, func(r run) bool { return !r.sameAs(fresh[0]) }) || complement(filtered) {
 		whole, filtered = successors, nil
 	}
@@ -289,7 +290,7 @@ func complement(runs []run) bool {
 			}
 		}
 	}
-	return len(dropped) > 0 && !slices.ContainsFunc(dropped, func(word string) bool { return !slices.Contains(kept, word) })
+	return len(dropped) > 0 && lists.All(dropped, func(word string) bool { return slices.Contains(kept, word) })
 }
 
 // ranFiles lists the kept test files that a command ran, as far as its runner's configuration let it.

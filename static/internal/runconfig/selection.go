@@ -9,6 +9,8 @@ import (
 	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/guardian/guardian/static/internal/lists"
 )
 
 // pattern picks files, by their paths from the repository root.
@@ -226,7 +228,7 @@ func filtersOf(at origin, kind, expression string, drops bool) []filter {
 func (f filter) within(older []filter) bool {
 	return slices.ContainsFunc(older, func(old filter) bool {
 		return old.kind == f.kind && old.drops == f.drops &&
-			!slices.ContainsFunc(old.words, func(word string) bool { return !slices.Contains(f.words, word) })
+			lists.All(old.words, func(word string) bool { return slices.Contains(f.words, word) })
 	})
 }
 

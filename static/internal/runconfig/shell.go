@@ -7,6 +7,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/wordlist"
 )
 
@@ -214,7 +215,7 @@ func (sh *shell) succeeds(statement *syntax.Stmt) bool {
 		records := slices.ContainsFunc(statement.Redirs, func(r *syntax.Redirect) bool { return r.Op == syntax.AppOut })
 		return wordlist.Has("true /bin/true : echo printf", sh.program(statement)) && !records || strings.TrimSuffix(sh.text(statement), ";") == "exit 0"
 	}
-	return !slices.ContainsFunc(parts, func(part *syntax.Stmt) bool { return !sh.succeeds(part) })
+	return lists.All(parts, sh.succeeds)
 }
 
 func (sh *shell) assign(assigns []*syntax.Assign, excuse string) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/rules"
 )
 
@@ -72,14 +73,12 @@ func holdsSettings(name string) bool {
 
 // suitesIn reads every runner's configuration in a folder.
 func (t *tree) suitesIn(dir string) []suite {
-	suites, known := t.suites[dir]
-	if !known {
+	return t.suites.Get(dir, func() (suites []suite) {
 		for _, read := range []func(string) []suite{t.pytestSuites, t.scriptSuites, t.phpunitSuites, t.rspecSuites, t.mavenSuites, t.gradleSuites, t.cargoSuites} {
 			suites = append(suites, read(dir)...)
 		}
-		t.suites[dir] = suites
-	}
-	return suites
+		return suites
+	})
 }
 
 func (t *tree) suite(r *runner, dir, variant string) (suite, bool) {
@@ -202,7 +201,7 @@ func (c *comparison) lostFiles(old, now suite, candidates []string) []string {
 			homes[topFolder(old.dir, file)] = true
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(candidates), func(file string) bool {
+	return lists.Without(candidates, func(file string) bool {
 		why, omitted := now.omits(file)
 		// To first say where the tests are is to leave out strays, which the defaults took in by accident.
 		stray := byDefault && len(homes) > 0 && !homes[topFolder(old.dir, file)] && !isTestFolder(topFolder(old.dir, file))

@@ -46,39 +46,36 @@ func holdsTasks(file string) bool {
 }
 
 func (t *tree) definitions(file string) []definition {
-	found, known := t.defined[file]
-	if known {
-		return found
-	}
+	return t.defined.Get(file, func() []definition { return t.readDefinitions(file) })
+}
+
+func (t *tree) readDefinitions(file string) []definition {
 	switch name := path.Base(file); {
 	case name == "package.json" || name == "composer.json":
-		found = manifestScripts(file, t.document(file).at("scripts"))
+		return manifestScripts(file, t.document(file).at("scripts"))
 	case name == "tox.ini":
-		found = toxEnvironments(file, t.document(file))
+		return toxEnvironments(file, t.document(file))
 	case isMakefile(name):
-		found = makeTargets(file, t.source(file))
+		return makeTargets(file, t.source(file))
 	case name == gitlabFile:
-		found = gitlabJobs(file, t.document(file))
+		return gitlabJobs(file, t.document(file))
 	case isPipeline(file):
-		found = workflowJobs(file, t.document(file))
+		return workflowJobs(file, t.document(file))
 	case isTestScript(file) && t.has(file):
-		found = shellScript(file, t.source(file))
+		return shellScript(file, t.source(file))
 	}
-	t.defined[file] = found
-	return found
+	return nil
 }
 
 func (t *tree) tasks(file string) []task {
-	tasks, known := t.taskLists[file]
-	if !known {
+	return t.taskLists.Get(file, func() (tasks []task) {
 		for _, d := range t.definitions(file) {
 			e := &expander{tree: t, active: map[origin]bool{}}
 			e.enter(file, d.name, nil, "")
 			tasks = append(tasks, task{d.name, e.runs})
 		}
-		t.taskLists[file] = tasks
-	}
-	return tasks
+		return tasks
+	})
 }
 
 func manifestScripts(file string, scripts node) []definition {

@@ -11,6 +11,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/guardian/guardian/internal/textfile"
+	"github.com/guardian/guardian/static/internal/memo"
 )
 
 // maxBytes is far above any configuration that people write.
@@ -19,13 +20,13 @@ const maxBytes = 2 << 20
 // tree is one side of the change. Each file is read and parsed at most once.
 type tree struct {
 	fs.FS
-	texts     map[string]string
+	texts     memo.Map[string, string]
 	folders   map[string][]fs.DirEntry
-	documents map[string]node
-	suites    map[string][]suite
-	conftests map[string]*evaluator
-	defined   map[string][]definition
-	taskLists map[string][]task
+	documents memo.Map[string, node]
+	suites    memo.Map[string, []suite]
+	conftests memo.Map[string, *evaluator]
+	defined   memo.Map[string, []definition]
+	taskLists memo.Map[string, []task]
 	// broken holds the files that did not parse.
 	broken map[string]bool
 	// err is the first failure to read a file that exists.
@@ -33,10 +34,7 @@ type tree struct {
 }
 
 func newTree(files fs.FS) *tree {
-	return &tree{
-		FS: files, texts: map[string]string{}, folders: map[string][]fs.DirEntry{}, documents: map[string]node{}, suites: map[string][]suite{},
-		conftests: map[string]*evaluator{}, defined: map[string][]definition{}, taskLists: map[string][]task{}, broken: map[string]bool{},
-	}
+	return &tree{FS: files, folders: map[string][]fs.DirEntry{}, broken: map[string]bool{}}
 }
 
 func (t *tree) has(name string) bool {
@@ -46,17 +44,14 @@ func (t *tree) has(name string) bool {
 
 // text is empty for what is not a regular file.
 func (t *tree) text(name string) string {
-	text, known := t.texts[name]
-	if known {
-		return text
-	}
-	if info, err := fs.Stat(t.FS, name); err == nil && info.Mode().IsRegular() {
+	return t.texts.Get(name, func() string {
+		if info, err := fs.Stat(t.FS, name); err != nil || !info.Mode().IsRegular() {
+			return ""
+		}
 		data, err := fs.ReadFile(t.FS, name)
 		t.fail(err)
-		text = string(textfile.Decode(data))
-	}
-	t.texts[name] = text
-	return text
+		return string(textfile.Decode(data))
+	})
 }
 
 // source is the text of a file that is about to be parsed.
@@ -139,21 +134,17 @@ func (c *comparison) keptTests(r *runner, dir string) []string {
 	if c.tests == nil {
 		c.tests = c.listTests()
 	}
-	key := testSet{r, dir}
-	files, known := c.testsOf[key]
-	if known {
-		return slices.Clone(files)
-	}
-	for _, ext := range r.extensions {
-		for _, name := range c.tests[ext] {
-			if _, inside := below(dir, name); inside {
-				files = append(files, name)
+	return slices.Clone(c.testsOf.Get(testSet{r, dir}, func() (files []string) {
+		for _, ext := range r.extensions {
+			for _, name := range c.tests[ext] {
+				if _, inside := below(dir, name); inside {
+					files = append(files, name)
+				}
 			}
 		}
-	}
-	slices.Sort(files)
-	c.testsOf[key] = files
-	return slices.Clone(files)
+		slices.Sort(files)
+		return files
+	}))
 }
 
 func (c *comparison) listTests() map[string][]string {

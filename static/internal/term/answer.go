@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/guardian/guardian/static/internal/lists"
 )
 
 // A fake is an input too. What it does is hard to compare, but for the values that it writes out.
@@ -18,7 +20,7 @@ func (t *Term) IsAnswer() bool {
 
 // IsReply reports whether a step hands only literals to a callback's own argument, as w.WriteHeader(500) does.
 func (t *Term) IsReply() bool {
-	return t.Kind == Call && len(t.Kids) > 1 && t.Owner() != nil && t.Owner().Is(OpArgument) && !slices.ContainsFunc(t.Kids[1:], func(arg *Term) bool { return !arg.Has(Literal) })
+	return t.Kind == Call && len(t.Kids) > 1 && t.Owner() != nil && t.Owner().Is(OpArgument) && lists.All(t.Kids[1:], func(arg *Term) bool { return arg.Has(Literal) })
 }
 
 // IsError reports whether a term is, by its name, a class of errors, a new error or a well-known one.

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/guardian/guardian/static/internal/lists"
 )
 
 // longestText bounds folded strings, which a few lines can double many times over.
@@ -393,7 +395,7 @@ func (t *Term) shallow(depth int) bool {
 	if !t.Is(OpAnd) && !t.Is(OpOr) {
 		return true
 	}
-	return depth > 0 && !slices.ContainsFunc(t.Kids, func(kid *Term) bool { return !kid.shallow(depth - 1) })
+	return depth > 0 && lists.All(t.Kids, func(kid *Term) bool { return kid.shallow(depth - 1) })
 }
 
 // connect joins operands with && or ||. As in most languages, the result may be an operand itself.

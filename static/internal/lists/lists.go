@@ -1,0 +1,30 @@
+// Package lists has what reading misses in the standard package slices.
+package lists
+
+import (
+	"iter"
+	"slices"
+)
+
+// All reports whether something holds for every item.
+func All[T any](items []T, holds func(T) bool) bool {
+	return !slices.ContainsFunc(items, func(item T) bool { return !holds(item) })
+}
+
+// Any reports whether something holds for an item of a sequence.
+func Any[T any](items iter.Seq[T], holds func(T) bool) bool {
+	for item := range items {
+		if holds(item) {
+			return true
+		}
+	}
+	return false
+}
+
+// Without returns a new list that lacks the unwanted items.
+func Without[S ~[]T, T any](items S, isUnwanted func(T) bool) S {
+	return slices.DeleteFunc(slices.Clone(items), isUnwanted)
+}
+
+// First returns at most so many items from the start.
+func First[S ~[]T, T any](items S, most int) S { return items[:min(len(items), most)] }
