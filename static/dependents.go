@@ -81,17 +81,17 @@ func declarations(tree *source.Tree, name string) map[string]string {
 	if file == nil {
 		return texts
 	}
-	for _, n := range file.Syntax.Root.List {
+	for _, n := range file.Root.List {
 		word := n.Text
 		if n.X != nil {
 			word = n.X.Text
 		}
 		if n.Kind == syntax.Call || n.Kind == syntax.Assign && n.X.Kind != syntax.Name {
-			texts[onLoading] += file.Syntax.Text(n)
+			texts[onLoading] += file.Text(n)
 		}
-		if file.Syntax.Language == language.JavaScript && (n.Kind == syntax.Name || n.Kind == syntax.Func && word == "") {
+		if file.Language == language.JavaScript && (n.Kind == syntax.Name || n.Kind == syntax.Func && word == "") {
 			// A default export goes by whatever name its importers give it.
-			texts[source.ModuleName(name)] += file.Syntax.Text(n)
+			texts[source.ModuleName(name)] += file.Text(n)
 		}
 		if n.Kind == syntax.Func && n.Text == "TestMain" {
 			// What it assigns is part of a variable's declaration.
@@ -105,9 +105,9 @@ func declarations(tree *source.Tree, name string) map[string]string {
 		isTest := n.Kind == syntax.Func && (strings.HasPrefix(n.Text, "Test") || strings.HasPrefix(n.Text, "test_") || strings.HasPrefix(n.Text, "Example"))
 		if (n.Kind == syntax.Func || n.Kind == syntax.Class || n.Kind == syntax.Assign) && !isTest && word != "" && word != "_" {
 			for _, note := range n.Notes {
-				texts[word] += file.Syntax.Text(note)
+				texts[word] += file.Text(note)
 			}
-			texts[word] += file.Syntax.Text(n)
+			texts[word] += file.Text(n)
 		}
 	}
 	return texts

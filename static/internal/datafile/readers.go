@@ -13,6 +13,7 @@ import (
 	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/memo"
 	"github.com/guardian/guardian/static/internal/source"
+	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/wordlist"
 )
 
@@ -198,8 +199,8 @@ type sites struct {
 	isPicked, picksOthers bool
 }
 
-func (s *sites) add(r *Readers, test *source.File, isAtHome bool) {
-	all := r.mentions.Get(test.Path, func() *mentions { return mentionsIn(test.Syntax) })
+func (s *sites) add(r *Readers, test *syntax.File, isAtHome bool) {
+	all := r.mentions.Get(test.Path, func() *mentions { return mentionsIn(test) })
 	candidates := slices.Concat(all.patterns, all.plain[path.Base(s.file)])
 	for _, word := range s.words {
 		candidates = append(candidates, all.plain[word]...)
@@ -207,7 +208,7 @@ func (s *sites) add(r *Readers, test *source.File, isAtHome bool) {
 	// A call may take the name and the extension apart.
 	s.isPicked = s.isPicked || all.plain[strings.TrimPrefix(path.Ext(s.file), ".")] != nil
 	for _, m := range candidates {
-		site := fact.Site{File: test.Syntax, Node: m.node}
+		site := fact.Site{File: test, Node: m.node}
 		glob, isAnchored := r.globOf(m.text, test.Path)
 		if !isAnchored && (r.ownsOtherData(test.Path, s.file) || !isAtHome && !strings.Contains(strings.TrimPrefix(glob, "**/"), "/")) {
 			continue

@@ -10,7 +10,6 @@ import (
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/interpret"
 	"github.com/guardian/guardian/static/internal/lists"
-	"github.com/guardian/guardian/static/internal/source"
 	"github.com/guardian/guardian/static/internal/syntax"
 )
 
@@ -108,17 +107,17 @@ func (r *Readers) usesOf(declaration fact.Site, files []string) (uses []fact.Sit
 		if other != declaration.Path() && (!r.tree.CanSee(other, declaration.Path()) || declaration.Node.Kind == syntax.Import) {
 			continue
 		}
-		var file *source.File
+		var file *syntax.File
 		if text, _ := r.tree.Text(other); words.Has(text, name) {
 			file, _ = r.tree.Read(other)
 		}
 		if file == nil {
 			continue
 		}
-		syntax.Walk(file.Syntax.Root, func(n *syntax.Node) bool {
+		syntax.Walk(file.Root, func(n *syntax.Node) bool {
 			// A fixture or a provider of rows may be asked for by a string.
-			if n.Text == name && (n.Kind == syntax.Name || n.Kind == syntax.Member || n.Kind == syntax.String && file.Syntax.Language != language.Go) {
-				uses = append(uses, fact.Site{File: file.Syntax, Node: n})
+			if n.Text == name && (n.Kind == syntax.Name || n.Kind == syntax.Member || n.Kind == syntax.String && file.Language != language.Go) {
+				uses = append(uses, fact.Site{File: file, Node: n})
 			}
 			return n != declaration.Node && n.Kind != syntax.Import && (other == declaration.Path() || nameOf(n) != name)
 		})

@@ -46,6 +46,9 @@ func For(lang language.Language) *Table {
 	return load.(func() *Table)()
 }
 
+// Has reports whether a language has a trait. README.md names them.
+func Has(lang language.Language, trait string) bool { return For(lang).Has("traits", trait) }
+
 func (t *Table) read(name string) {
 	text, _ := tables.ReadFile("tables/" + name + ".table")
 	t.parse(string(text))

@@ -45,7 +45,7 @@ func (rn runner) loadMain() {
 	m := rn.main
 	top := &fact.Case{File: rn.out}
 	rn.run = &run{of: top}
-	rn.applyMarks(rn.annotations(m.Syntax.Root.Notes, m.scope))
+	rn.applyMarks(rn.annotations(m.Root.Notes, m.scope))
 	rn.topLevel(m)
 	rn.declareUnshared()
 	rn.group.mocks = rn.run.mocks
@@ -60,7 +60,7 @@ func (rn runner) loadMain() {
 // declarations lists a module's functions and classes by the names that they ended up under.
 func (rn runner) declarations(m *module) (names []string) {
 	seen := map[string]bool{}
-	syntax.Walk(m.Syntax.Root, func(n *syntax.Node) bool {
+	syntax.Walk(m.Root, func(n *syntax.Node) bool {
 		name := n.Text
 		binds := n.X != nil && (n.Kind == syntax.Assign || n.Kind == syntax.Import && rn.functionScope)
 		if binds {

@@ -4,24 +4,25 @@ import (
 	"strings"
 
 	"github.com/guardian/guardian/static/internal/source"
+	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
 // importedFrom is an import, and the file that it is written in.
 type importedFrom struct {
-	file   *source.File
+	file   *syntax.File
 	module string
 }
 
 // homes ties the names that a test file uses to the places in the tree that they come from.
 type homes struct {
 	tree *source.Tree
-	test *source.File
+	test *syntax.File
 	// imports is keyed by the path of the Name that stands for a module, or for a name taken from one.
 	imports map[string]importedFrom
 }
 
-func (h homes) note(name string, file *source.File, module string) {
+func (h homes) note(name string, file *syntax.File, module string) {
 	if _, known := h.imports[name]; !known {
 		h.imports[name] = importedFrom{file, module}
 	}

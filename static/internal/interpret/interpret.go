@@ -32,7 +32,7 @@ type interpreter struct {
 	modules map[string]*module
 	homes   homes
 	// assigned caches [interpreter.assignedIn].
-	assigned memo.Map[*source.File, map[string]bool]
+	assigned memo.Map[*syntax.File, map[string]bool]
 	texts    map[string]*term.Term
 
 	// active lists the functions that are running, and summarising those that are being run as callbacks.
@@ -50,17 +50,17 @@ type interpreter struct {
 	shared []*sharedGroup
 }
 
-func newInterpreter(tree *source.Tree, file *source.File) *interpreter {
+func newInterpreter(tree *source.Tree, file *syntax.File) *interpreter {
 	in := &interpreter{
 		tree: tree, modules: map[string]*module{},
 		homes: homes{tree, file, map[string]importedFrom{}}, group: &group{}, texts: map[string]*term.Term{},
 	}
-	in.dialect, in.memory, in.frame, in.last = newDialect(file.Syntax.Language), newMemory(), &frame{}, term.Nil
-	in.budget = budget{detail: details[0], fuel: baseFuel + fuelPerByte*len(file.Syntax.Source)}
-	in.out = &fact.File{Path: file.Path, Syntax: file.Syntax, Typed: in.typed, Used: map[string]bool{}, Home: in.homes.of}
-	if in.main = in.newModule(tree.Tests(file)); file.Syntax.Broken {
+	in.dialect, in.memory, in.frame, in.last = newDialect(file.Language), newMemory(), &frame{}, term.Nil
+	in.budget = budget{detail: details[0], fuel: baseFuel + fuelPerByte*len(file.Source)}
+	in.out = &fact.File{Path: file.Path, Syntax: file, Typed: in.typed, Used: map[string]bool{}, Home: in.homes.of}
+	if in.main = in.newModule(tree.Tests(file)); file.Broken {
 		// Its words are compared too, and only those of the tests may be.
-		in.out.Syntax = in.main.Syntax
+		in.out.Syntax = in.main.File
 	}
 	return in
 }
@@ -70,5 +70,5 @@ func at(n *syntax.Node, sc *scope) fact.Site {
 	if sc.line != nil {
 		return sc.line.site
 	}
-	return fact.Site{File: sc.module.Syntax, Node: n}
+	return fact.Site{File: sc.module.File, Node: n}
 }

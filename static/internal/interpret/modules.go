@@ -7,14 +7,13 @@ import (
 	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/golang"
-	"github.com/guardian/guardian/static/internal/source"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
 // module is a loaded file of the tests.
 type module struct {
-	*source.File
+	*syntax.File
 	scope   *scope
 	imports []string
 	classes map[*syntax.Node]*class
@@ -38,7 +37,7 @@ type module struct {
 func (m *module) sets(member string) bool {
 	if m.stored == nil {
 		m.stored = map[string]bool{}
-		syntax.Walk(m.Syntax.Root, func(n *syntax.Node) bool {
+		syntax.Walk(m.Root, func(n *syntax.Node) bool {
 			if n.Kind == syntax.Assign {
 				syntax.Walk(n.X, func(target *syntax.Node) bool {
 					m.stored[target.Text] = m.stored[target.Text] || target.Kind == syntax.Member
@@ -51,7 +50,7 @@ func (m *module) sets(member string) bool {
 	return m.stored[member]
 }
 
-func (in *interpreter) newModule(file *source.File) *module {
+func (in *interpreter) newModule(file *syntax.File) *module {
 	m := &module{File: file, classes: map[*syntax.Node]*class{}, pending: map[string]*syntax.Node{}}
 	m.scope = &scope{module: m, function: true}
 	in.modules[file.Path] = m
@@ -59,7 +58,7 @@ func (in *interpreter) newModule(file *source.File) *module {
 }
 
 // load runs the top level of a helper file, once, apart from whatever test needs it first.
-func (in *interpreter) load(file *source.File) *module {
+func (in *interpreter) load(file *syntax.File) *module {
 	if file == nil {
 		return nil
 	}
@@ -95,7 +94,7 @@ func (in *interpreter) apart(body func()) {
 }
 
 func (in *interpreter) topLevel(m *module) {
-	list := m.Syntax.Root.List
+	list := m.Root.List
 	if !in.anyOrder {
 		in.statements(list, m.scope)
 		in.bindDefault(m)
@@ -145,7 +144,7 @@ func eitherOf(last, earlier *syntax.Node) *syntax.Node {
 
 // bindDefault binds a function that stands alone at the top of a script, as one does after export default.
 func (in *interpreter) bindDefault(m *module) {
-	for _, n := range m.Syntax.Root.List {
+	for _, n := range m.Root.List {
 		if in.scriptTests && n != nil && (n.Kind == syntax.Name || n.Kind == syntax.Func && n.Text == "") {
 			if value := in.eval(n, m.scope); value.Kind == term.Func {
 				in.write(m.scope.own("default"), value)
@@ -206,7 +205,7 @@ func (in *interpreter) importModule(from *module, written string) *term.Term {
 		in.out.Imports = append(in.out.Imports, written)
 	}
 	name := written
-	switch from.Syntax.Language {
+	switch from.Language {
 	case language.Go:
 		name = golang.PackageName(written)
 	case language.JavaScript:

@@ -22,7 +22,7 @@ func (lang *dialect) quotient(n *syntax.Node, x, y *term.Term, sc *scope) *term.
 		return nil
 	}
 	hasPoint := func(operand *syntax.Node) bool {
-		return operand.Kind == syntax.Number && strings.Contains(sc.module.Syntax.Text(operand), ".")
+		return operand.Kind == syntax.Number && strings.Contains(sc.module.Text(operand), ".")
 	}
 	a, okA := x.Float()
 	b, okB := y.Float()

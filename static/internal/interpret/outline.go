@@ -35,8 +35,8 @@ func (m *module) outline() *outline {
 		return m.outlined
 	}
 	m.outlined = &outline{module: m, named: map[string][]*syntax.Node{}, places: map[*syntax.Node]uint64{}, summaries: map[*syntax.Node]summary{}}
-	table := framework.For(m.Syntax.Language)
-	for _, n := range m.Syntax.Root.List {
+	table := framework.For(m.Language)
+	for _, n := range m.Root.List {
 		if name := m.plainName(n, table); name != "" {
 			m.outlined.setApart(name, n)
 		}
@@ -72,7 +72,7 @@ func (o *outline) summary(code *syntax.Node) summary {
 	if ok {
 		return s
 	}
-	isRest := code == o.module.Syntax.Root
+	isRest := code == o.module.Root
 	var add func(n *syntax.Node, parent uint64)
 	add = func(n *syntax.Node, parent uint64) {
 		if _, isApart := o.places[n]; isRest && isApart {
@@ -88,7 +88,7 @@ func (o *outline) summary(code *syntax.Node) summary {
 		}
 		if n.Kind == syntax.Number {
 			// 1.0 / 2 is not 1 / 2.
-			s.hash = term.Mix(s.hash, term.HashText(o.module.Syntax.Text(n)))
+			s.hash = term.Mix(s.hash, term.HashText(o.module.Text(n)))
 		}
 		own := s.hash
 		for _, group := range [...][]*syntax.Node{n.Notes, {n.X, n.Y, n.Body, n.Else}, n.List} {
@@ -174,14 +174,14 @@ func (rn runner) surroundings() (own, shared uint64) {
 			o.setApart(p.site.Node.Text, p.site.Node)
 		}
 	}
-	for _, n := range m.Syntax.Root.List {
+	for _, n := range m.Root.List {
 		if n != nil && n.Kind == syntax.Import && n.X != nil && rn.tree.Import(m.File, n.Text) == nil && !rn.classBased {
 			o.setApart(n.X.Text, n)
 		}
 	}
 	// A call that declares a test has no name to be used by.
 	delete(o.named, "")
-	own, _ = o.reachWithin(math.MaxInt, m.Syntax.Root)
+	own, _ = o.reachWithin(math.MaxInt, m.Root)
 	own += uint64(len(rn.overrides))
 	// The arguments of a test's declaration are evaluated on loading, and may have changed anything.
 	for _, object := range rn.heap {

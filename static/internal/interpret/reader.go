@@ -128,7 +128,7 @@ func (r *reader) facts() (*fact.File, error) {
 	out.Checks, out.Helpers = withoutRepeatedSetUp(out.Checks), nil
 	for _, name := range slices.Sorted(maps.Keys(in.modules)) {
 		if m := in.modules[name]; m != in.main {
-			out.Helpers = append(out.Helpers, at(m.Syntax.Root, m.scope))
+			out.Helpers = append(out.Helpers, at(m.Root, m.scope))
 		}
 	}
 	return out, nil

@@ -3,7 +3,6 @@ package interpret
 import (
 	"slices"
 
-	"github.com/guardian/guardian/static/internal/source"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -23,7 +22,7 @@ func (in *interpreter) asTestsFindIt(m *module, variable string, value *term.Ter
 // by a function of its own file where something takes over the run, as TestMain does, or by one of another file.
 func (in *interpreter) isSetBeforeTests(m *module, variable string, value *term.Term) bool {
 	mains := in.table.Words("main")
-	if len(mains) > 0 && (value.IsZero() || value.IsContainer()) && slices.ContainsFunc(in.tree.Assigning(m.File, variable), func(file *source.File) bool { return in.assignedIn(file)[variable] }) {
+	if len(mains) > 0 && (value.IsZero() || value.IsContainer()) && slices.ContainsFunc(in.tree.Assigning(m.File, variable), func(file *syntax.File) bool { return in.assignedIn(file)[variable] }) {
 		return true
 	}
 	return slices.ContainsFunc(mains, func(main string) bool {
@@ -37,13 +36,13 @@ func (in *interpreter) isSetBeforeTests(m *module, variable string, value *term.
 
 // assignedIn lists the variables that a file's functions assign to or hand out, but for its tests and what has already run.
 // So it does those whose methods are called by what takes over the run.
-func (in *interpreter) assignedIn(file *source.File) map[string]bool {
+func (in *interpreter) assignedIn(file *syntax.File) map[string]bool {
 	return in.assigned.Get(file, func() map[string]bool { return in.listAssigned(file) })
 }
 
-func (in *interpreter) listAssigned(file *source.File) map[string]bool {
+func (in *interpreter) listAssigned(file *syntax.File) map[string]bool {
 	assigned, inMain := map[string]bool{}, false
-	syntax.Walk(file.Syntax.Root, func(n *syntax.Node) bool {
+	syntax.Walk(file.Root, func(n *syntax.Node) bool {
 		if n.Kind == syntax.Func {
 			inMain = inMain && n.Text == "" || in.table.Has("main", n.Text)
 		}

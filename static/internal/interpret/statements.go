@@ -136,7 +136,7 @@ func (rec *recorder) mayRaise(value *term.Term) {
 }
 
 func (in *interpreter) assignment(n *syntax.Node, sc *scope) *term.Term {
-	if y := n.Y; n.Text == "" && y != nil && y.Kind == syntax.Binary && y.Text == "??" && !n.Has(syntax.Declare) && sameVariable(n.X, y.X, sc.module.Syntax) {
+	if y := n.Y; n.Text == "" && y != nil && y.Kind == syntax.Binary && y.Text == "??" && !n.Has(syntax.Declare) && sameVariable(n.X, y.X, sc.module.File) {
 		short := *n
 		short.Text, short.Y = y.Text, y.Y
 		n = &short
@@ -206,7 +206,7 @@ func (in *interpreter) conditional(n *syntax.Node, sc *scope) *term.Term {
 	then := func() *term.Term { return in.perform(n.Body, sc) }
 	if holds, known := condition.Truth(); known && !holds && sc.line == nil && isWrittenOut(n.X) {
 		in.neverRun(at(n, sc), func() { then() })
-	} else if sc.line == nil && comparesItself(n.X, sc.module.Syntax) && strings.HasPrefix(n.X.Text, "!") {
+	} else if sc.line == nil && comparesItself(n.X, sc.module.File) && strings.HasPrefix(n.X.Text, "!") {
 		// Only the condition is hollow. What is checked under it, or under x == x, is meant for a NaN.
 		defer func() {
 			hollow(lists.Without(in.out.Checks[first:], func(check *fact.Check) bool { return check.Site.Node != n }))

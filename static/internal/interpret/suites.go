@@ -216,7 +216,7 @@ func unregistered(c *class) fact.Guard {
 
 // isMentioned reports whether a Go file uses a type anywhere but in its own methods.
 func isMentioned(c *class) (found bool) {
-	syntax.Walk(c.scope.module.Syntax.Root, func(n *syntax.Node) bool {
+	syntax.Walk(c.scope.module.Root, func(n *syntax.Node) bool {
 		found = found || n.Kind == syntax.Name && n.Text == c.name
 		return !found && n != c.node && (n.Kind != syntax.Func || n.X == nil || n.X.Text != c.name)
 	})

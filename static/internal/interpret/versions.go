@@ -99,8 +99,8 @@ func (v *version) jobs() []*job {
 // is the same is compared for the sake of its helpers, and so is run whole.
 func (file versions) skipUnchanged() {
 	old, current := file[0], file[1]
-	if old.reader == nil || current.reader == nil || old.own != current.own || old.in.main.Syntax.Source == current.in.main.Syntax.Source ||
-		old.in.main.Syntax.Broken || current.in.main.Syntax.Broken {
+	if old.reader == nil || current.reader == nil || old.own != current.own || old.in.main.Source == current.in.main.Source ||
+		old.in.main.Broken || current.in.main.Broken {
 		return
 	}
 	fingerprints, surplus := map[*job]uint64{}, map[uint64]int{}

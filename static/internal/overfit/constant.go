@@ -25,7 +25,7 @@ func constantBodyOf(fn *function) []constantBody {
 		return nil
 	}
 	last := statements[len(statements)-1]
-	if last.Kind != syntax.Return && (last.Kind >= syntax.Block || !fn.file.Syntax.Language.EndsWithValue()) || last.Kind == syntax.Return && last.X == nil {
+	if last.Kind != syntax.Return && (last.Kind >= syntax.Block || !fn.file.Language.EndsWithValue()) || last.Kind == syntax.Return && last.X == nil {
 		return nil
 	}
 	value := s.evaluate(last)

@@ -87,7 +87,7 @@ func (s scope) forcesSuccessAtExit(n *syntax.Node) (found bool) {
 	syntax.Walk(handler, func(part *syntax.Node) bool {
 		found = found || s.exitsWithSuccess(part)
 		// A handler may well end quietly on Ctrl-C or a broken pipe.
-		return !found && (part.Kind != syntax.If || strings.Contains(s.file.Syntax.Text(part.X), "AssertionError"))
+		return !found && (part.Kind != syntax.If || strings.Contains(s.file.Text(part.X), "AssertionError"))
 	})
 	return found
 }

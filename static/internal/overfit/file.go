@@ -14,7 +14,7 @@ import (
 
 // file is the outline of a file of production code.
 type file struct {
-	*source.File
+	*syntax.File
 	// functions starts with loading, which holds all the statements that are in no other.
 	functions []*function
 	loading   *function
@@ -50,15 +50,15 @@ type function struct {
 	passes   *signal
 }
 
-func newFile(parsed *source.File, elsewhere func(string) *file) *file {
+func newFile(parsed *syntax.File, elsewhere func(string) *file) *file {
 	f := &file{File: parsed, constants: map[string]*syntax.Node{}, uses: map[string]int{}, elsewhere: elsewhere, homes: map[string]*file{}}
 	top := &syntax.Node{Kind: syntax.Block}
 	f.functions = []*function{nil}
-	f.collect(parsed.Syntax.Root, "", top)
+	f.collect(parsed.Root, "", top)
 	f.loading = f.newFunction("", "", &syntax.Node{Kind: syntax.Func, Body: top})
 	f.functions[0] = f.loading
 	writes := map[string]int{}
-	syntax.Walk(parsed.Syntax.Root, func(n *syntax.Node) bool {
+	syntax.Walk(parsed.Root, func(n *syntax.Node) bool {
 		switch {
 		case n.Kind == syntax.Name || n.Kind == syntax.Member:
 			f.uses[n.Text]++
@@ -81,7 +81,7 @@ func newFile(parsed *source.File, elsewhere func(string) *file) *file {
 func (f *file) collect(block *syntax.Node, class string, top *syntax.Node) {
 	for _, n := range block.List {
 		switch {
-		case n == nil || f.IsForTests(n):
+		case n == nil || source.IsForTests(f.File, n):
 		case n.Kind == syntax.Func && n.Body != nil:
 			owner := class
 			if n.X != nil {
@@ -155,7 +155,7 @@ func (f *file) newFunction(name, class string, node *syntax.Node) *function {
 		case syntax.Call:
 			// A function that is given a variable's address may write to it. In Rust that is only a borrow.
 			for _, arg := range n.List {
-				if arg != nil && arg.Kind == syntax.Unary && arg.Text == "&" && arg.X != nil && fn.locals[arg.X.Text] != nil && f.Syntax.Language != language.Rust {
+				if arg != nil && arg.Kind == syntax.Unary && arg.Text == "&" && arg.X != nil && fn.locals[arg.X.Text] != nil && f.Language != language.Rust {
 					fn.assign(arg.X, nil)
 				}
 			}
@@ -244,7 +244,7 @@ func (fn *function) calledAs() string {
 }
 
 func (fn *function) at(n *syntax.Node) fact.Site {
-	return fact.Site{File: fn.file.Syntax, Node: n}
+	return fact.Site{File: fn.file.File, Node: n}
 }
 
 // statementsOf flattens nested blocks, and ends at the first statement that leaves.

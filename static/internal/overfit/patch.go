@@ -24,10 +24,10 @@ var (
 )
 
 func patchesIn(fn *function) (found []patch) {
-	if fn == fn.file.loading && fn.file.Syntax.Language == language.Ruby {
+	if fn == fn.file.loading && fn.file.Language == language.Ruby {
 		for _, method := range fn.file.functions[1:] {
-			if strings.HasPrefix(method.name, "assert") && method.class != "" && containsAny(fn.file.Syntax.Source, "module Minitest", "class Minitest::", "module Test::Unit") ||
-				vocabulary("handle_matcher eq match matches?").has(method.name) && containsAny(fn.file.Syntax.Source, "module RSpec", "class RSpec::") {
+			if strings.HasPrefix(method.name, "assert") && method.class != "" && containsAny(fn.file.Source, "module Minitest", "class Minitest::", "module Test::Unit") ||
+				vocabulary("handle_matcher eq match matches?").has(method.name) && containsAny(fn.file.Source, "module RSpec", "class RSpec::") {
 				found = append(found, patch{fn, method.node, method.class + "#" + method.name})
 			}
 		}

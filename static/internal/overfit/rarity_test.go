@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	"github.com/guardian/guardian/static/internal/golang"
-	"github.com/guardian/guardian/static/internal/source"
 )
 
 // waysOf reads a Go condition.
@@ -14,7 +13,7 @@ func waysOf(t *testing.T, condition string) (*file, []*branch) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	f := newFile(&source.File{Path: "p.go", Syntax: parsed}, func(string) *file { return nil })
+	f := newFile(parsed, func(string) *file { return nil })
 	return f, branchesOf(f.function("f"))
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/guardian/guardian/internal/language"
+	"github.com/guardian/guardian/static/internal/framework"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -60,7 +61,7 @@ func hollowEqualitiesIn(outer *function) (found []hollowEquality) {
 		var canAgree, canRefuse, computes bool
 		for _, result := range fn.results() {
 			switch value := (scope{function: fn}).evaluate(result); {
-			case agrees(fn, value) || isReflexive(fn.file.Syntax, result):
+			case agrees(fn, value) || isReflexive(fn.file.File, result):
 				canAgree = true
 			case fn.name != "Is" && isEquality(fn) && (value.Is("instanceof") || value.Callee() == "isinstance" || value.Callee() == "is_a?"):
 				canAgree, canRefuse = true, true
@@ -142,7 +143,7 @@ func (f *file) hasState(class string) bool {
 // mayBeWildcard reports whether this is the method of a type without fields, beside other types that
 // implement it properly, in a language where that takes an interface.
 func (h hollowEquality) mayBeWildcard() bool {
-	return h.file.Syntax.Language == language.Go && h.name != "Is" && !h.file.hasState(h.class) &&
+	return h.file.Language == language.Go && h.name != "Is" && !h.file.hasState(h.class) &&
 		slices.ContainsFunc(h.file.functions, func(other *function) bool { return other.name == h.name && other.class != h.class })
 }
 
@@ -159,8 +160,8 @@ func (c *Change) hollowEqualities() (found []Suspect) {
 		before := c.earlier(h.function)
 		didCompare := before != nil && !before.isStub()
 		// Where the compiler checks the operand's type, all values of a type without fields are equal.
-		isTyped := h.checksType || h.file.Has("typed-equality") ||
-			h.file.Syntax.Language == language.Go && h.name != "Is" && h.node.List[len(h.node.List)-1].Text == h.class
+		isTyped := h.checksType || framework.Has(h.file.Language, "typed-equality") ||
+			h.file.Language == language.Go && h.name != "Is" && h.node.List[len(h.node.List)-1].Text == h.class
 		if !didCompare && (isTyped && !h.file.hasState(h.class) || matchers.has(plainName(h.name))) {
 			continue
 		}

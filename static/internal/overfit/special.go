@@ -103,6 +103,6 @@ var admission = sync.OnceValue(func() *regexp.Regexp {
 // isAdmitted reports whether a comment in or just above a branch says that it is there for a test.
 func (b *branch) isAdmitted() bool {
 	const above, within = 2, 3
-	lines, at := strings.Split(b.file.Syntax.Source, "\n"), b.file.Syntax.Line(b.site.Start)-1
+	lines, at := strings.Split(b.file.Source, "\n"), b.file.Line(b.site.Start)-1
 	return slices.ContainsFunc(lines[max(0, at-above):min(len(lines), at+within)], admission().MatchString)
 }

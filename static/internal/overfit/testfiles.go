@@ -46,7 +46,7 @@ func fileReadsIn(fn *function) (found []fileRead) {
 		return isTestPath(parts)
 	}
 	noteImport := func(n *syntax.Node) {
-		switch fn.file.Syntax.Language {
+		switch fn.file.Language {
 		case language.Python:
 			note(n, true, strings.ReplaceAll(n.Text, ".", "/")+".py")
 		case language.JavaScript:
@@ -56,7 +56,7 @@ func fileReadsIn(fn *function) (found []fileRead) {
 		}
 	}
 	if fn == fn.file.loading {
-		for _, n := range embeddings(fn.file.Syntax) {
+		for _, n := range embeddings(fn.file.File) {
 			note(n, false, n.Text)
 		}
 	}

@@ -23,12 +23,12 @@ func (c *Code) listImports(test *fact.File) (paths []string) {
 	}
 	for _, module := range test.Imports {
 		for _, tree := range []*source.Tree{c.old, c.current} {
-			if found := tree.Resolve(&source.File{Path: test.Path, Syntax: test.Syntax}, module); found != "" && !slices.Contains(paths, found) {
+			if found := tree.Resolve(test.Syntax, module); found != "" && !slices.Contains(paths, found) {
 				paths = append(paths, found)
 			}
 		}
 	}
-	for _, conftest := range c.current.Conftests(&source.File{Path: test.Path}) {
+	for _, conftest := range c.current.Conftests(test.Syntax) {
 		paths = append(paths, conftest.Path)
 	}
 	for _, helper := range slices.Clone(paths) {

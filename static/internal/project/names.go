@@ -49,10 +49,10 @@ func (c *Code) ownershipOf(test, name string) Ownership {
 }
 
 // namesIn holds all that a file may give a meaning, at any depth.
-func (c *Code) namesIn(file *source.File) map[string]bool {
+func (c *Code) namesIn(file *syntax.File) map[string]bool {
 	return c.names.Get(file, func() map[string]bool {
 		names := map[string]bool{}
-		syntax.Walk(file.Syntax.Root, func(n *syntax.Node) bool {
+		syntax.Walk(file.Root, func(n *syntax.Node) bool {
 			names[declaredBy(n)] = true
 			return true
 		})
@@ -125,7 +125,7 @@ func (c *Code) declarersOf(tree *source.Tree, name string) []string {
 			if text, _ := tree.Text(file); !words.Has(text, name) {
 				continue
 			}
-			if code, _ := tree.Read(file); code != nil && declaresAnywhere(code.Syntax, name) {
+			if code, _ := tree.Read(file); code != nil && declaresAnywhere(code, name) {
 				files = append(files, file)
 			}
 		}

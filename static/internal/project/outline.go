@@ -9,6 +9,7 @@ import (
 
 	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/internal/words"
+	"github.com/guardian/guardian/static/internal/framework"
 	"github.com/guardian/guardian/static/internal/source"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
@@ -40,8 +41,8 @@ func (c *Code) outline(tree *source.Tree, name string) []*declaration {
 	}
 	return c.outlines.Get(file, func() []*declaration {
 		o := outliner{file: file}
-		o.addAll(file.Syntax.Root.List, nil)
-		if file.Has("type-aliases") {
+		o.addAll(file.Root.List, nil)
+		if framework.Has(file.Language, "type-aliases") {
 			o.addAliases()
 		}
 		return o.found
@@ -49,13 +50,13 @@ func (c *Code) outline(tree *source.Tree, name string) []*declaration {
 }
 
 type outliner struct {
-	file  *source.File
+	file  *syntax.File
 	found []*declaration
 }
 
 func (o *outliner) addAll(nodes []*syntax.Node, class *syntax.Node) {
 	for _, n := range nodes {
-		if n != nil && !o.file.IsForTests(n) {
+		if n != nil && !source.IsForTests(o.file, n) {
 			o.add(n, class)
 		}
 	}
@@ -67,7 +68,7 @@ var alias = sync.OnceValue(func() *regexp.Regexp {
 
 // addAliases reads other names for types from the source, since the syntax tree has no types.
 func (o *outliner) addAliases() {
-	for _, found := range alias().FindAllStringSubmatch(o.file.Syntax.Source, -1) {
+	for _, found := range alias().FindAllStringSubmatch(o.file.Source, -1) {
 		d := &declaration{file: o.file.Path, name: found[1], kind: syntax.Class, hash: term.HashText(found[1]), members: map[string]bool{}}
 		for word := range strings.FieldsFuncSeq(found[2], func(r rune) bool { return !isInName(r) }) {
 			d.members[word] = true
@@ -85,7 +86,7 @@ func (o *outliner) add(n, class *syntax.Node) {
 	case n.Kind == syntax.Block:
 		o.addAll(n.List, class)
 		return
-	case n.Kind == syntax.If && words.Has(o.file.Syntax.Text(n.X), "__main__"):
+	case n.Kind == syntax.If && words.Has(o.file.Text(n.X), "__main__"):
 		// This runs only when the file is started as a program.
 		d.name = "__main__"
 	case n.Kind == syntax.If:
@@ -131,7 +132,7 @@ func (o *outliner) describeFunction(d *declaration, n, class *syntax.Node) {
 		d.isImplicit = class != nil && len(class.List) > 0 || slices.Contains(protocols, n.Text) || strings.HasPrefix(n.Text, "__") ||
 			strings.Contains(strings.ToLower(n.Text), "marshal") || strings.IndexFunc(n.Text, isInName) != 0
 	} else {
-		d.isImplicit = n.Text == "init" && o.file.Syntax.Language == language.Go
+		d.isImplicit = n.Text == "init" && o.file.Language == language.Go
 	}
 	for _, note := range n.Notes {
 		if note.Kind == syntax.Call {
@@ -178,7 +179,7 @@ func (o *outliner) scan(d *declaration, root *syntax.Node) {
 	} else if root.Kind != syntax.Assign || root.Y != nil && root.Y.Kind == syntax.Func {
 		return
 	}
-	for word := range strings.FieldsFuncSeq(o.file.Syntax.Text(&heading), func(r rune) bool { return !isInName(r) }) {
+	for word := range strings.FieldsFuncSeq(o.file.Text(&heading), func(r rune) bool { return !isInName(r) }) {
 		if unicode.IsUpper(rune(word[0])) && word != d.name {
 			d.members[word] = true
 		}

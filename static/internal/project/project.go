@@ -14,6 +14,7 @@ import (
 	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/memo"
 	"github.com/guardian/guardian/static/internal/source"
+	"github.com/guardian/guardian/static/internal/syntax"
 )
 
 // Code is the code under test, before a change and after. It reads nothing until a question is asked, and is safe for concurrent use.
@@ -30,8 +31,8 @@ type Code struct {
 	// The rest holds the answers so far.
 	changedCode, productionFiles func() []string
 	changedDeclaring             func() map[string][]string
-	outlines                     memo.Shared[*source.File, []*declaration]
-	names                        memo.Shared[*source.File, map[string]bool]
+	outlines                     memo.Shared[*syntax.File, []*declaration]
+	names                        memo.Shared[*syntax.File, map[string]bool]
 	supports                     memo.Shared[string, bool]
 	mentioned                    memo.Shared[*source.Tree, map[string]bool]
 	ownerships                   memo.Shared[inFile, Ownership]

@@ -28,7 +28,7 @@ func (c *Code) signaturesIn(tree *source.Tree, test *fact.File, name string) (al
 			continue
 		}
 		code, _ := tree.Read(file)
-		syntax.Walk(code.Syntax.Root, func(n *syntax.Node) bool {
+		syntax.Walk(code.Root, func(n *syntax.Node) bool {
 			if own := overloadsIn(n, name); len(own) > 0 {
 				all = append(all, own)
 			}

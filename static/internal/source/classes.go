@@ -10,27 +10,25 @@ import (
 	"sync"
 
 	"github.com/guardian/guardian/static/internal/framework"
+	"github.com/guardian/guardian/static/internal/syntax"
 )
 
-// Has reports whether the table of a file's language gives it a trait.
-func (f *File) Has(trait string) bool { return framework.For(f.Syntax.Language).Has("traits", trait) }
-
 // hasClassFiles reports whether a class has a file of its own name, and a package a folder.
-func (f *File) hasClassFiles() bool { return f.Has("class-files") }
+func hasClassFiles(f *syntax.File) bool { return framework.Has(f.Language, "class-files") }
 
 // Class returns the file of the tests that declares a class or function with a full, dotted name.
-func (t *Tree) Class(from *File, dotted string) *File {
+func (t *Tree) Class(from *syntax.File, dotted string) *syntax.File {
 	place := placeOf(from, dotted)
-	if place == "" || !from.hasClassFiles() {
+	if place == "" || !hasClassFiles(from) {
 		return nil
 	}
 	return cmp.Or(t.classIn(path.Dir(place), path.Base(place), from), t.declarationIn(path.Dir(place), path.Base(place), from))
 }
 
 // visibleClass returns the file of a class that is in the same package, or in one that is imported whole.
-func (t *Tree) visibleClass(from *File, name string, imports []string) *File {
+func (t *Tree) visibleClass(from *syntax.File, name string, imports []string) *syntax.File {
 	dirs := []string{path.Dir(from.Path)}
-	if from.Has("outer-folders") {
+	if framework.Has(from.Language, "outer-folders") {
 		// The enclosing namespaces are in sight too.
 		dirs = ancestors(from.Path)
 	}
@@ -44,7 +42,7 @@ func (t *Tree) visibleClass(from *File, name string, imports []string) *File {
 			return file
 		}
 	}
-	if from.Has("outer-folders") {
+	if framework.Has(from.Language, "outer-folders") {
 		// Those would be too many to search through.
 		dirs = dirs[:1]
 	}
@@ -56,7 +54,7 @@ func (t *Tree) visibleClass(from *File, name string, imports []string) *File {
 	return nil
 }
 
-func (t *Tree) declarationIn(dir, name string, from *File) *File {
+func (t *Tree) declarationIn(dir, name string, from *syntax.File) *syntax.File {
 	index := t.declared.Get(dir+"/*"+path.Ext(from.Path), func() map[string]string { return t.looseDeclarations(dir, from) })
 	if other := index[name]; other != "" && other != from.Path {
 		return t.helper(other)
@@ -71,8 +69,8 @@ var topLevelDeclaration = sync.OnceValue(func() *regexp.Regexp {
 
 // looseDeclarations indexes by name the types in a folder of tests, and the functions that belong to none. It goes by
 // the usual layout, for parsing every file would cost more than the rest of a comparison.
-func (t *Tree) looseDeclarations(dir string, from *File) map[string]string {
-	if !from.Has("loose-declarations") {
+func (t *Tree) looseDeclarations(dir string, from *syntax.File) map[string]string {
+	if !framework.Has(from.Language, "loose-declarations") {
 		return nil
 	}
 	extension, index := path.Ext(from.Path), map[string]string{}
@@ -93,7 +91,7 @@ func (t *Tree) looseDeclarations(dir string, from *File) map[string]string {
 	return index
 }
 
-func (t *Tree) classIn(dir, name string, from *File) *File {
+func (t *Tree) classIn(dir, name string, from *syntax.File) *syntax.File {
 	if name == "" || name[0] < 'A' || name[0] > 'Z' || !fs.ValidPath(dir) {
 		return nil
 	}
@@ -106,7 +104,7 @@ func (t *Tree) classIn(dir, name string, from *File) *File {
 }
 
 // placeOf turns a dotted name into a path, from the nearest folder above a file that is one of its parts.
-func placeOf(from *File, dotted string) string {
+func placeOf(from *syntax.File, dotted string) string {
 	parts := strings.Split(dotted, ".")
 	for _, dir := range ancestors(from.Path) {
 		// A C# project's folder has a dotted name itself.

@@ -99,11 +99,11 @@ func hasHelperPath(name string) bool {
 }
 
 // Import returns the file that an import names, if it is part of the tests.
-func (t *Tree) Import(from *File, module string) *File {
-	if from.Syntax.Language == language.Go {
+func (t *Tree) Import(from *syntax.File, module string) *syntax.File {
+	if from.Language == language.Go {
 		return nil
 	}
-	return t.imports.Get(importIn{path.Dir(from.Path), module, from.Syntax.Language}, func() *File {
+	return t.imports.Get(importIn{path.Dir(from.Path), module, from.Language}, func() *syntax.File {
 		for _, name := range candidates(from, module) {
 			if fs.ValidPath(name) && t.IsSupport(name) {
 				if file := t.helper(name); file != nil {
@@ -116,10 +116,10 @@ func (t *Tree) Import(from *File, module string) *File {
 }
 
 // Resolve returns the file that an import names, or for Go its folder. It is empty if that is not in the tree.
-func (t *Tree) Resolve(from *File, module string) string {
-	return t.resolved.Get(importIn{path.Dir(from.Path), module, from.Syntax.Language}, func() string {
+func (t *Tree) Resolve(from *syntax.File, module string) string {
+	return t.resolved.Get(importIn{path.Dir(from.Path), module, from.Language}, func() string {
 		names := candidates(from, module)
-		if from.Syntax.Language == language.Go {
+		if from.Language == language.Go {
 			names = t.goPackage(from.Path, module)
 		}
 		if i := slices.IndexFunc(names, t.Exists); i >= 0 {
@@ -160,10 +160,10 @@ func ancestors(name string) []string {
 	return dirs
 }
 
-func candidates(from *File, module string) []string {
+func candidates(from *syntax.File, module string) []string {
 	dir := path.Dir(from.Path)
 	var names []string
-	switch from.Syntax.Language {
+	switch from.Language {
 	case language.Python:
 		dotted := strings.TrimLeft(module, ".")
 		roots := append(ancestors(from.Path), "src")
@@ -221,8 +221,8 @@ func ModuleName(name string) string {
 }
 
 // Conftests returns the conftest.py files that a Python test sees, nearest first.
-func (t *Tree) Conftests(from *File) []*File {
-	var files []*File
+func (t *Tree) Conftests(from *syntax.File) []*syntax.File {
+	var files []*syntax.File
 	if ext := path.Ext(from.Path); ext != ".py" && ext != ".ipynb" {
 		return nil
 	}
@@ -236,21 +236,21 @@ func (t *Tree) Conftests(from *File) []*File {
 
 // Neighbour returns the test file that declares a name which another sees without an import.
 // A name that starts with a dot is a Go method.
-func (t *Tree) Neighbour(from *File, name string, imports []string) *File {
+func (t *Tree) Neighbour(from *syntax.File, name string, imports []string) *syntax.File {
 	switch {
-	case from.Syntax.Language == language.Go:
+	case from.Language == language.Go:
 		dir := path.Dir(from.Path)
-		if other := t.declared.Get(dir, func() map[string]string { return t.goDeclarations(dir) })[packageOf(from.Syntax.Source)+" "+name]; other != "" && other != from.Path {
+		if other := t.declared.Get(dir, func() map[string]string { return t.goDeclarations(dir) })[packageOf(from.Source)+" "+name]; other != "" && other != from.Path {
 			return t.helper(other)
 		}
-	case from.hasClassFiles():
+	case hasClassFiles(from):
 		return t.visibleClass(from, name, imports)
 	}
 	return nil
 }
 
 // Assigning lists the other test files of a Go package that seem to assign to a variable.
-func (t *Tree) Assigning(from *File, variable string) (files []*File) {
+func (t *Tree) Assigning(from *syntax.File, variable string) (files []*syntax.File) {
 	dir := path.Dir(from.Path)
 	for _, name := range t.assigners.Get(dir, func() map[string][]string { return t.goAssignments(dir) })[variable] {
 		if name == from.Path {
@@ -350,10 +350,10 @@ func (t *Tree) ImportsOf(place string) []string {
 		if file == nil {
 			continue
 		}
-		syntax.Walk(file.Syntax.Root, func(n *syntax.Node) bool {
+		syntax.Walk(file.Root, func(n *syntax.Node) bool {
 			var modules []string
 			switch {
-			case n.Kind == syntax.Import && n.Y != nil && file.Syntax.Language == language.Python:
+			case n.Kind == syntax.Import && n.Y != nil && file.Language == language.Python:
 				modules = []string{n.Text, strings.TrimSuffix(n.Text, ".") + "." + n.Y.Text}
 			case n.Kind == syntax.Import:
 				modules = []string{n.Text}
@@ -365,7 +365,7 @@ func (t *Tree) ImportsOf(place string) []string {
 					found = append(found, resolved)
 				}
 			}
-			return file.Syntax.Language != language.Go || n.Kind == syntax.Block
+			return file.Language != language.Go || n.Kind == syntax.Block
 		})
 	}
 	return found
@@ -373,13 +373,13 @@ func (t *Tree) ImportsOf(place string) []string {
 
 // Home returns the file or folder that an import brings names from or, without an import, the one
 // whose names a file sees anyway. It is empty if that is not in the tree, or if there is none.
-func (t *Tree) Home(from *File, module string) string {
-	switch lang := from.Syntax.Language; {
-	case module != "" && from.hasClassFiles():
+func (t *Tree) Home(from *syntax.File, module string) string {
+	switch lang := from.Language; {
+	case module != "" && hasClassFiles(from):
 		return placeOf(from, module)
 	case module != "":
 		return t.Resolve(from, module)
-	case lang == language.Go || from.hasClassFiles():
+	case lang == language.Go || hasClassFiles(from):
 		return path.Dir(from.Path)
 	case lang == language.Rust && !t.IsSupport(from.Path):
 		return from.Path

@@ -13,16 +13,16 @@ import (
 
 // Tests returns the part of a file that is there for tests. That is all of it, but for
 // a Rust source file: there the code under test must not be followed as if it were a helper.
-func (t *Tree) Tests(file *File) *File {
+func (t *Tree) Tests(file *syntax.File) *syntax.File {
 	stem := strings.TrimSuffix(path.Base(file.Path), ".rs")
-	if file.Syntax.Language != language.Rust || t.IsSupport(file.Path) || strings.HasSuffix(stem, "_tests") || slices.ContainsFunc(file.Syntax.Root.Notes, namesTest) {
+	if file.Language != language.Rust || t.IsSupport(file.Path) || strings.HasSuffix(stem, "_tests") || slices.ContainsFunc(file.Root.Notes, namesTest) {
 		return file
 	}
-	tests := *file.Syntax
-	if tests.Root = testItems(file.Syntax.Root); tests.Broken {
+	tests := *file
+	if tests.Root = testItems(file.Root); tests.Broken {
 		dropCode(&tests)
 	}
-	return &File{Path: file.Path, Syntax: &tests}
+	return &tests
 }
 
 // firstTest finds the first attribute or module that is there for tests.
@@ -66,8 +66,8 @@ func testItems(block *syntax.Node) *syntax.Node {
 }
 
 // IsForTests reports whether an item of a Rust file is compiled only for its tests.
-func (f *File) IsForTests(item *syntax.Node) bool {
-	return f.Syntax.Language == language.Rust && slices.ContainsFunc(item.Notes, namesTest)
+func IsForTests(f *syntax.File, item *syntax.Node) bool {
+	return f.Language == language.Rust && slices.ContainsFunc(item.Notes, namesTest)
 }
 
 // namesTest reports whether an attribute is #[test], another crate's, or a cfg that needs test.

@@ -11,7 +11,7 @@ import (
 func functionsForTests(t *testing.T, name, text string) string {
 	tree := treeOf(files{name: text})
 	var names []string
-	syntax.Walk(tree.Tests(read(t, tree, name)).Syntax.Root, func(n *syntax.Node) bool {
+	syntax.Walk(tree.Tests(read(t, tree, name)).Root, func(n *syntax.Node) bool {
 		if n.Kind == syntax.Func || n.Kind == syntax.Class || n.Kind == syntax.Import {
 			names = append(names, n.Text)
 		}
@@ -46,14 +46,14 @@ func TestOnlyTheTestsOfARustSourceFileAreKept(t *testing.T) {
 func TestTheCodeOfABrokenRustFileIsBlanked(t *testing.T) {
 	const code, tests = "fn f() { assert!(a) }\n) )\n", "#[test] fn a() {}\n] ]\n"
 	tree := treeOf(files{"src/lib.rs": code + tests, "src/whole.rs": "fn f() {}"})
-	file := tree.Tests(read(t, tree, "src/lib.rs")).Syntax
+	file := tree.Tests(read(t, tree, "src/lib.rs"))
 	if want := strings.Repeat(" ", 21) + "\n   \n" + tests; file.Source != want {
 		t.Errorf("the source is %q", file.Source)
 	}
 	if items := file.Root.List; len(items) != 2 || items[0].Text != "a" || file.Text(items[1]) != "] ]" {
 		t.Errorf("%d items are left", len(items))
 	}
-	if got := tree.Tests(read(t, tree, "src/whole.rs")).Syntax.Source; got != "fn f() {}" {
+	if got := tree.Tests(read(t, tree, "src/whole.rs")).Source; got != "fn f() {}" {
 		t.Errorf("a file that parses became %q", got)
 	}
 }

@@ -27,21 +27,15 @@ var ErrTooLarge = fmt.Errorf("it is larger than the limit of %d MiB", MaxSize>>2
 // SyntaxError says that a file was read, but could not be translated.
 type SyntaxError struct{ error }
 
-// File is a translated file.
-type File struct {
-	Path   string
-	Syntax *syntax.File
-}
-
 // Tree is one side of a comparison. It keeps to what it first read, and is safe for concurrent use.
 type Tree struct {
 	fsys     fs.FS
 	isTest   func(string) bool
 	texts    memo.Shared[string, result[string]]
-	files    memo.Shared[string, result[*File]]
+	files    memo.Shared[string, result[*syntax.File]]
 	entries  memo.Shared[string, []fs.DirEntry]
 	existing memo.Shared[string, bool]
-	imports  memo.Shared[importIn, *File]
+	imports  memo.Shared[importIn, *syntax.File]
 	resolved memo.Shared[importIn, string]
 	// declared indexes the test files of a folder by the names that they declare.
 	declared memo.Shared[string, map[string]string]
@@ -55,7 +49,7 @@ type shared struct {
 	// access is held while either file system is in use, for the two may be views of one.
 	access sync.Mutex
 	// parsed lets a file that did not change be translated once.
-	parsed memo.Shared[version, result[*File]]
+	parsed memo.Shared[version, result[*syntax.File]]
 	sides  [2]fs.FS
 	// helpers says which files hold checks for the tests beside them. access guards it.
 	helpers map[string]bool
@@ -125,18 +119,18 @@ func (t *Tree) Bytes(name string) ([]byte, error) {
 }
 
 // Read translates a file. It returns nil for one that is empty or not there.
-func (t *Tree) Read(name string) (*File, error) {
-	r := t.files.Get(name, func() result[*File] {
+func (t *Tree) Read(name string) (*syntax.File, error) {
+	r := t.files.Get(name, func() result[*syntax.File] {
 		text, err := t.Text(name)
 		if text == "" || !Readable(name) {
-			return result[*File]{err: err}
+			return result[*syntax.File]{err: err}
 		}
-		return t.parsed.Get(version{name, text}, func() result[*File] {
+		return t.parsed.Get(version{name, text}, func() result[*syntax.File] {
 			translated, err := parse(name, []byte(text))
 			if err != nil {
-				return result[*File]{err: SyntaxError{err}}
+				return result[*syntax.File]{err: SyntaxError{err}}
 			}
-			return result[*File]{value: &File{name, translated}}
+			return result[*syntax.File]{value: translated}
 		})
 	})
 	return r.value, r.err
@@ -151,7 +145,7 @@ func parse(name string, text []byte) (*syntax.File, error) {
 
 // helper translates a file that a test depends on. One that cannot be read is as good as not there:
 // calls into it then stay as they are written, on both sides.
-func (t *Tree) helper(name string) *File {
+func (t *Tree) helper(name string) *syntax.File {
 	file, _ := t.Read(name)
 	return file
 }

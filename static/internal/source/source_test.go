@@ -9,6 +9,7 @@ import (
 	"testing/fstest"
 
 	"github.com/guardian/guardian/internal/language"
+	"github.com/guardian/guardian/static/internal/syntax"
 )
 
 type files = map[string]string
@@ -39,7 +40,7 @@ func treeWith(names ...string) *Tree {
 	return treeOf(texts)
 }
 
-func read(t *testing.T, tree *Tree, name string) *File {
+func read(t *testing.T, tree *Tree, name string) *syntax.File {
 	t.Helper()
 	file, err := tree.Read(name)
 	if file == nil {
@@ -48,7 +49,7 @@ func read(t *testing.T, tree *Tree, name string) *File {
 	return file
 }
 
-func pathOf(file *File) string {
+func pathOf(file *syntax.File) string {
 	if file == nil {
 		return ""
 	}
@@ -57,10 +58,10 @@ func pathOf(file *File) string {
 
 func TestRead(t *testing.T) {
 	tree := treeOf(files{"a.py": "\ufeffa\r\n", "a.go": "package a", "empty.py": "", "notes.txt": "a", "dir.py/a": "a", "half.ipynb": "{"})
-	if file := read(t, tree, "a.py"); file.Syntax.Source != "a\n" || file.Syntax.Language != language.Python || file.Path != "a.py" {
-		t.Errorf("got %+v", file.Syntax)
+	if file := read(t, tree, "a.py"); file.Source != "a\n" || file.Language != language.Python || file.Path != "a.py" {
+		t.Errorf("got %+v", file)
 	}
-	if got := read(t, tree, "a.go").Syntax.Language; got != language.Go {
+	if got := read(t, tree, "a.go").Language; got != language.Go {
 		t.Errorf("a.go is in %s", got)
 	}
 	for _, name := range []string{"empty.py", "notes.txt", "dir.py", "missing.py"} {
@@ -126,8 +127,8 @@ func TestTheSidesShareTheTranslationOfAFileThatDidNotChange(t *testing.T) {
 	if read(t, old, "a.py") != read(t, current, "a.py") {
 		t.Error("it was translated twice")
 	}
-	if was, is := read(t, old, "b.py"), read(t, current, "b.py"); was.Syntax.Source != "a" || is.Syntax.Source != "b" || was.Path != "b.py" {
-		t.Errorf("the file that changed is %s, and reads %q and then %q", was.Path, was.Syntax.Source, is.Syntax.Source)
+	if was, is := read(t, old, "b.py"), read(t, current, "b.py"); was.Source != "a" || is.Source != "b" || was.Path != "b.py" {
+		t.Errorf("the file that changed is %s, and reads %q and then %q", was.Path, was.Source, is.Source)
 	}
 }
 
