@@ -1,7 +1,6 @@
 package interpret
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/guardian/guardian/static/internal/fact"
@@ -52,89 +51,6 @@ type run struct {
 	fixtureScopes []*scope
 	// generated are the tables that a hook gives a test.
 	generated []table
-}
-
-// row is one combination of the rows of a test's tables.
-type row struct {
-	args, indirect []*term.Term
-	marks          *marks
-	site           fact.Site
-}
-
-// eachRow yields the rows that a test is run with. A test without a table has one.
-func (rn runner) eachRow(m *marks, yield func(row)) {
-	var product func(tables []table, so row)
-	product = func(tables []table, so row) {
-		if len(tables) == 0 {
-			yield(so)
-			return
-		}
-		turns, outer := rn.turnsOf(tables[0].rows), rn.turns
-		for _, t := range turns {
-			rn.beginRow(outer)
-			if rn.turns = max(outer, 1) * len(turns); rn.fuel > 0 {
-				product(tables[1:], rn.withRow(so, t, tables[0]))
-			}
-		}
-		rn.turns = outer
-	}
-	for _, t := range m.rows {
-		rn.beginRow(rn.turns)
-		yield(rn.withRow(row{marks: &marks{}}, t, table{}))
-	}
-	switch {
-	case rn.fixtures || len(m.tables)+len(m.rows) == 0 || len(m.tables) > 0 && (m.tables[0].names != nil || m.tables[0].indirect):
-		product(m.tables, row{marks: &marks{}})
-	default:
-		for i := range m.tables {
-			product(m.tables[i:i+1], row{marks: &marks{}})
-		}
-	}
-}
-
-func (rn runner) withRow(r row, t turn, from table) row {
-	item := t.item
-	if h, ok := item.Ref.(*handle); ok {
-		item = h.value
-	}
-	for ; item.Is(term.OpWhen); item = item.Kids[1] {
-		// A row that a filter may leave out is as good as skipped on that condition.
-		r.marks = r.marks.inherit(&marks{skips: []fact.Guard{{Condition: item.Kids[0], Site: t.site, Reach: fact.Test}}})
-	}
-	whole := len(from.names) == 1
-	for item.Is(opMarked) {
-		own := rn.collect(item.Kids[1])
-		focus := slices.Concat(r.marks.focus, own.focus)
-		r.marks, item, whole = own.inherit(r.marks), item.Kids[0], false
-		r.marks.focus = focus
-	}
-	if r.site.IsZero() {
-		r.site = t.site
-	}
-	var args []*term.Term
-	switch {
-	case whole:
-		args = []*term.Term{term.New(term.Pair, "", term.Text(from.names[0]), item)}
-	case len(from.names) > 0:
-		for i, name := range from.names {
-			args = append(args, term.New(term.Pair, "", term.Text(name), rn.index(item, term.Int(i))))
-		}
-	case item.Kind == term.List:
-		args = item.Kids
-	case t.repeats:
-		args = []*term.Term{term.New(term.Op, term.OpSpread, item)}
-	default:
-		args = []*term.Term{item}
-	}
-	r.args, r.indirect = slices.Clip(r.args), slices.Clip(r.indirect)
-	for _, arg := range args {
-		if from.indirect && (from.only == nil || arg.Kind == term.Pair && slices.Contains(from.only, arg.Kids[0].Text)) {
-			r.indirect = append(r.indirect, arg)
-		} else {
-			r.args = append(r.args, arg)
-		}
-	}
-	return r
 }
 
 func (rn runner) runPlan(p plan, c *fact.Case) {
@@ -245,68 +161,6 @@ func (rn runner) runTest(p plan, r row) {
 	})
 }
 
-// runTearDown runs a hook that follows a test. One that runs once for all sees only what the last test left.
-func (rn runner) runTearDown(hook *term.Term, c *invocation) {
-	first := len(rn.out.Checks)
-	rn.runHook(hook, c)
-	if f, ok := hook.Ref.(*closure); ok && (rn.marksOf(f).once || rn.table.Has("once", f.node.Text)) {
-		restrictToLastTest(rn.out.Checks[first:], f.site())
-	}
-}
-
-func restrictToLastTest(checks []*fact.Check, site fact.Site) {
-	restrict(checks, term.New(term.Op, "last test"), site)
-}
-
-// hooks names the methods of a class that run around each of its tests.
-type hooks struct{ before, after []string }
-
-func (rn runner) hooksOf(c *class) *hooks {
-	if c.hooks != nil {
-		return c.hooks
-	}
-	h := &hooks{}
-	for _, name := range memberNames(rn.lineageOf(c)) {
-		if method, ok := cmp.Or(rn.memberIn(c.lineage, name, nil), term.Nil).Ref.(*closure); ok {
-			switch m := rn.marksOf(method); {
-			case m.fixture != nil:
-			case (m.before || rn.table.Has("before", name)) && (m.classMethod || method.node.Has(syntax.Static)):
-				h.before = slices.Insert(h.before, 0, name)
-			case m.before || rn.table.Has("before", name):
-				h.before = append(h.before, name)
-			case m.after || rn.table.Has("after", name):
-				h.after = append(h.after, name)
-			}
-		}
-	}
-	c.hooks = h
-	return h
-}
-
-// methodsOf reads methods from the instance that the running test has.
-func (rn runner) methodsOf(c *class, names []string) []*term.Term {
-	methods := make([]*term.Term, len(names))
-	for i, name := range names {
-		methods[i] = cmp.Or(rn.memberIn(c.lineage, name, rn.run.self), term.Nil)
-	}
-	return methods
-}
-
-// runHook runs set-up or tear-down code, whose calls are not what a test is about.
-func (rn runner) runHook(hook *term.Term, c *invocation) {
-	first := len(rn.out.Checks)
-	if hook.Kind == term.Func {
-		rn.runBody(hook, c.with())
-	}
-	rn.incidental(first)
-}
-
-func (rec *recorder) incidental(first int) {
-	for _, check := range rec.out.Checks[first:] {
-		check.Incidental = true
-	}
-}
-
 // runBody calls a test or hook as its runner would.
 func (rn runner) runBody(body *term.Term, c *invocation) *term.Term {
 	first, takesDone, returned := len(rn.out.Checks), false, term.Nil
@@ -393,18 +247,4 @@ func (in *interpreter) defined(name string) *term.Term {
 		}
 	}
 	return nil
-}
-
-// provider returns the rows that a member of the test's class holds or returns.
-func (voc vocabulary) provider(name string, l *line) *term.Term {
-	rows := voc.lookup(name, l.scope)
-	if c := l.scope.class; c != nil && rows.Kind == term.Name {
-		if member := voc.classMember(c, name, c.term); member != nil {
-			rows = member
-		}
-	}
-	if rows.Kind == term.Func {
-		return voc.invoke(rows, l.with())
-	}
-	return rows
 }

@@ -3,100 +3,14 @@ package source
 import (
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/syntax"
 )
 
 func join(parts ...string) string { return path.Join(parts...) }
-
-// IsSupport reports whether a file is a test, or code that is only there for tests.
-func (t *Tree) IsSupport(name string) bool {
-	return t.isTest(name) || hasHelperPath(name) || (hasHelperName(name) || hasGoHelperName(name)) && t.holdsChecks(name)
-}
-
-// MayHelp reports, by its path alone, whether a file may be there only for tests.
-func MayHelp(name string) bool {
-	return hasHelperPath(name) || hasHelperName(name) || hasGoHelperName(name)
-}
-
-// hasHelperName reports whether a file has a name that helpers beside their tests often have.
-func hasHelperName(name string) bool {
-	stem := strings.TrimLeft(strings.TrimSuffix(path.Base(name), path.Ext(name)), "_")
-	return path.Ext(name) != ".go" && slices.ContainsFunc([]string{"helper", "testing", "testlib", "checks", "assert", "fixtures", "support", "contract", "mixin"}, func(word string) bool {
-		return strings.HasPrefix(stem, word) || strings.HasSuffix(strings.TrimSuffix(stem, "s"), "_"+strings.TrimSuffix(word, "s"))
-	})
-}
-
-// hasGoHelperName reports whether a Go file or its package is named as those are that help the tests of others.
-func hasGoHelperName(name string) bool {
-	stem, isGo := strings.CutSuffix(path.Base(name), ".go")
-	pkg := path.Base(path.Dir(name))
-	return isGo && !strings.HasSuffix(stem, "_test") && (slices.Contains(goHelperPackages, pkg) || slices.ContainsFunc([]string{stem, pkg}, func(word string) bool {
-		return word != "testdata" && (strings.HasPrefix(word, "test") || strings.HasSuffix(word, "test") || word == "e2e")
-	}))
-}
-
-var goHelperPackages = strings.Fields("assert assertions check checks expect fixture fixtures golden harness helper helpers must require")
-
-var assertion = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^\s*(assert |self\.assert|import pytest|(await )?expect\(|.*\btesting\.(T|TB|B|F)\b)`)
-})
-
-// holdsChecks reports whether a file asserts, on either side, and has tests beside it but none of its own.
-// For Go it is enough that it names a type of the package testing.
-func (t *Tree) holdsChecks(name string) bool {
-	t.access.Lock()
-	defer t.access.Unlock()
-	if answer, ok := t.helpers[name]; ok {
-		return answer
-	}
-	stem := strings.TrimSuffix(path.Base(name), path.Ext(name))
-	asserts, hasTests, isTested := false, false, false
-	for _, side := range t.sides {
-		text, _ := fs.ReadFile(side, name)
-		asserts = asserts || assertion().Match(text)
-		entries, _ := fs.ReadDir(side, path.Dir(name))
-		for _, entry := range entries {
-			if other := join(path.Dir(name), entry.Name()); t.isTest(other) || entry.IsDir() && hasHelperPath(other) {
-				hasTests, isTested = true, isTested || strings.Contains(entry.Name(), stem)
-			}
-		}
-	}
-	t.helpers[name] = asserts && (hasTests && !isTested || path.Ext(name) == ".go")
-	return t.helpers[name]
-}
-
-// hasHelperPath reports whether a path says that its code is only there for tests.
-func hasHelperPath(name string) bool {
-	if path.Ext(name) == ".go" {
-		return false
-	}
-	if stem := strings.TrimSuffix(path.Base(name), ".php"); strings.HasSuffix(stem, "TestCase") && stem != "TestCase" {
-		// PHPUnit asks that of the name of a base class.
-		return true
-	}
-	if _, inside, ok := strings.Cut("/"+name, "/src/"); ok && path.Ext(name) == ".kt" {
-		// Kotlin has a source set for each platform, such as commonTest.
-		if set, _, _ := strings.Cut(inside, "/"); strings.HasSuffix(set, "Test") {
-			return true
-		}
-	}
-	for part := range strings.SplitSeq(strings.ToLower(strings.TrimSuffix(name, path.Ext(name))), "/") {
-		if part == "__fixtures__" {
-			part = "test"
-		}
-		switch strings.ReplaceAll(strings.ReplaceAll(part, "_", ""), "-", "") {
-		case "test", "tests", "spec", "e2e", "conftest", "testutil", "testutils", "testhelper", "testhelpers", "testsupport":
-			return !strings.Contains(name, "node_modules/")
-		}
-	}
-	return false
-}
 
 // Import returns the file that an import names, if it is part of the tests.
 func (t *Tree) Import(from *syntax.File, module string) *syntax.File {
@@ -133,21 +47,6 @@ func (t *Tree) Resolve(from *syntax.File, module string) string {
 type importIn struct {
 	dir, module string
 	language    language.Language
-}
-
-func (t *Tree) goPackage(from, module string) []string {
-	for _, dir := range ancestors(from) {
-		text, _ := t.Text(join(dir, "go.mod"))
-		for line := range strings.Lines(text) {
-			if words := strings.Fields(line); len(words) > 1 && words[0] == "module" {
-				if rest, ok := strings.CutPrefix(module+"/", strings.Trim(words[1], `"`)+"/"); ok {
-					return []string{join(dir, rest)}
-				}
-				return nil
-			}
-		}
-	}
-	return nil
 }
 
 // ancestors lists the folders above a file, nearest first.
@@ -247,96 +146,6 @@ func (t *Tree) Neighbour(from *syntax.File, name string, imports []string) *synt
 		return t.visibleClass(from, name, imports)
 	}
 	return nil
-}
-
-// Assigning lists the other test files of a Go package that seem to assign to a variable.
-func (t *Tree) Assigning(from *syntax.File, variable string) (files []*syntax.File) {
-	dir := path.Dir(from.Path)
-	for _, name := range t.assigners.Get(dir, func() map[string][]string { return t.goAssignments(dir) })[variable] {
-		if name == from.Path {
-			continue
-		}
-		if file := t.helper(name); file != nil {
-			files = append(files, file)
-		}
-	}
-	return files
-}
-
-// goAssignments indexes a folder's test files by the names that stand before an equals sign, or after an ampersand.
-func (t *Tree) goAssignments(dir string) map[string][]string {
-	index := map[string][]string{}
-	for _, name := range t.Siblings(dir) {
-		if !strings.HasSuffix(name, "_test.go") {
-			continue
-		}
-		text, _ := t.Text(name)
-		for line := range strings.Lines(text) {
-			targets, _, assigns := strings.Cut(line, " = ")
-			if !assigns {
-				_, targets, _ = strings.Cut(line, "(&")
-			}
-			for word := range strings.FieldsFuncSeq(targets, func(r rune) bool { return strings.ContainsRune(" \t,{;)[", r) }) {
-				word, _, _ = strings.Cut(word, ".")
-				if files := index[word]; len(files) == 0 || files[len(files)-1] != name {
-					index[word] = append(files, name)
-				}
-			}
-		}
-	}
-	return index
-}
-
-func packageOf(text string) string {
-	for line := range strings.Lines(text) {
-		if rest, ok := strings.CutPrefix(line, "package "); ok {
-			return leadingName(rest)
-		}
-	}
-	return ""
-}
-
-func leadingName(text string) string {
-	if end := strings.IndexAny(text, " \t\n([,=;"); end >= 0 {
-		return text[:end]
-	}
-	return text
-}
-
-// goDeclarations indexes a folder's test files by package and declared name. It goes by gofmt's
-// layout, for parsing them all would cost more than the rest of a comparison.
-func (t *Tree) goDeclarations(dir string) map[string]string {
-	index := map[string]string{}
-	for _, name := range t.Siblings(dir) {
-		if !strings.HasSuffix(name, "_test.go") {
-			continue
-		}
-		text, _ := t.Text(name)
-		prefix, inGroup := packageOf(text)+" ", false
-		for line := range strings.Lines(text) {
-			keyword, rest, _ := strings.Cut(line, " ")
-			switch {
-			case inGroup && len(line) > 1 && line[0] == '\t' && line[1] != '\t':
-				rest = line[1:]
-			case keyword != "func" && keyword != "var" && keyword != "const" && keyword != "type":
-				inGroup = inGroup && line[0] != ')'
-				continue
-			case keyword == "func" && strings.HasPrefix(rest, "("):
-				_, method, _ := strings.Cut(rest, ") ")
-				rest = "." + method
-			case strings.HasPrefix(rest, "("):
-				inGroup = true
-			}
-			for more := true; more; {
-				word := leadingName(rest)
-				if index[prefix+word] == "" {
-					index[prefix+word] = name
-				}
-				rest, more = strings.CutPrefix(rest[len(word):], ", ")
-			}
-		}
-	}
-	return index
 }
 
 // ImportsOf lists what a file, or a Go package's folder, imports from the tree.
