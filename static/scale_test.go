@@ -2,6 +2,7 @@ package static
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -50,5 +51,18 @@ func TestALongTableAfterAnotherSetUpIsOneRewrite(t *testing.T) {
 	findings := compareFile(t, "test_a.py", fmt.Sprintf(test, ""), fmt.Sprintf(test, "    shop.open()\n"))
 	if len(findings) != 1 || findings[0].Outcome != report.Rewritten {
 		t.Errorf("got %d findings of %v, want one rewrite", len(findings), rulesOf(findings))
+	}
+}
+
+func TestALargeChangeIsExcusedOnlyWhereItReachesChangedCode(t *testing.T) {
+	tests := "from shop import fee, tax\n" + numbered("def test_%[1]d(): assert fee(%[1]d) == «1→2»\n", manyLost+1) + "def test_tax(): assert tax() == «1→2»"
+	c, _ := changeOf("test_a.py: " + tests + " § shop.py: def fee(n): return «1→2»¶def tax(): return 1")
+	result, err := c.tests()
+	if err != nil {
+		t.Fatal(err)
+	}
+	errs := slices.DeleteFunc(slices.Clone(result.Findings), func(f report.Finding) bool { return f.Severity != report.Error })
+	if len(result.Findings) != manyLost+2 || len(errs) != 1 || errs[0].Affects[0].Name != "test_tax" {
+		t.Errorf("got %d findings, of which these are errors: %+v", len(result.Findings), errs)
 	}
 }

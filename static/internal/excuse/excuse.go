@@ -16,7 +16,7 @@ import (
 // excuse is one guess. It sets the functions that it needs; each reports whether the guess applies.
 type excuse struct {
 	name string
-	// needsNoEdit lets it lead to a check in a file that the change leaves alone, where that may have been added earlier.
+	// needsNoEdit lets it match a check in an unchanged file, as when a move is made in two edits.
 	needsNoEdit bool
 	// terms compares two values, and callees the functions of two calls.
 	terms, callees func(c comparison, now, then *term.Term) bool
@@ -75,7 +75,7 @@ type comparison struct {
 	*match.Prover
 }
 
-// same is [match.Prover.Same], by a name that the two embedded types do not share.
+// same is [match.Prover.Same]. Both embedded types have a Same, so that name is ambiguous here.
 func (c comparison) same(now, then *term.Term) bool { return c.Prover.Same(now, then) }
 
 func (c comparison) implies(now, then *term.Term) bool { return c.Prover.Implies(now, then) }

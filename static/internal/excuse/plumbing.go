@@ -47,7 +47,7 @@ func (c comparison) payload(t *term.Term, into []*term.Term) []*term.Term {
 	}
 	kids := t.Kids
 	if t.Callee() == "open" && len(kids) == 3 && slices.Contains([]string{"r", "rb", "w", "wb"}, kids[2].Text) {
-		// Other means say by their name whether they read or write.
+		// The mode is no payload: read_text and write_text have none.
 		kids = kids[:2]
 	}
 	for _, kid := range kids {
@@ -141,7 +141,7 @@ func (c comparison) isReplumbed(dropped *fact.Step, others []*fact.Step) bool {
 }
 
 // onlyCarries reports whether a new step only moves things that the old check or its set-up had,
-// and does so before the code under test has the last word.
+// and is not the last to touch the value that is checked.
 func (c comparison) onlyCarries(step *fact.Step, _ []*fact.Step) bool {
 	latestFirst := c.matching.Setup(c.New)
 	isOwn := func(later *fact.Step) bool { return !c.isPlumbing(later.Term) }

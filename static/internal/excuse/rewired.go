@@ -116,7 +116,7 @@ func (w *wiring) isOwn(t *term.Term) bool {
 	case root.Is(term.OpChoice), root.Kind == term.Ambient, root.IsScalar():
 		return false
 	case root.Kind == term.Name && !isDeclared(root.Text) && (root.Has(term.Imported) || strings.IndexFunc(root.Text, unicode.IsUpper) == 0):
-		// Whatever the project may call alike, this is a member of a library's object.
+		// This is a member of a library's object, even if the project has one of the same name.
 		return false
 	}
 	return isDeclared(name)
@@ -166,11 +166,11 @@ func (c comparison) isRewired() bool {
 	case !slices.Equal(inputs(then), inputs(now)):
 		return false
 	case len(lost)+len(gained) == 0:
-		// The way is the same, so it may only carry more, and that from outside the test.
+		// The same library calls are made. They may only gain literals, and only ones that a helper supplies.
 		more := without(now.literals, then.literals)
 		return len(more) > 0 && len(without(then.literals, now.literals)) == 0 && !slices.ContainsFunc(more, isWritten(writes))
 	case len(lost) == 0 && len(without(then.literals, now.literals)) == 0 && slices.ContainsFunc(gained, isWritten(writes)), len(onlyIn(wants.library, wanted.library)) > 0 && len(wanted.library) == 0:
-		// Nothing was exchanged, so something more is done.
+		// A library call was added and none was dropped, so the value is treated further.
 		return false
 	case slices.ContainsFunc(lost, func(name string) bool {
 		matters := len(gained) == 0 || slices.Contains(then.readers(old), name)

@@ -1,4 +1,18 @@
 // Package fact holds what a test file checks, in terms that no language or framework shows through.
+//
+// These words are used all through static. For cart.add("tea"); assert cart.total() == 7:
+//
+//	check        the assertion, once for each row and caller that it is made for
+//	claim        what it says: cart.total() == 7
+//	subject      the side that comes from the code under test: cart.total()
+//	step         a call or assignment before it: cart.add("tea")
+//	set-up       the steps that touch the subject
+//	pin          to expect one exact value, as this claim does
+//	written out  a literal, or a list or map of literals
+//	hollow       true whatever the code does, as 7 == 7 is
+//	stands for   a new check stands for an old one that it implies; until then it is free
+//	lost         an old check that no new one stands for
+//	successor    the new test that carries on an old one, under any name
 package fact
 
 import (

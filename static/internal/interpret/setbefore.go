@@ -34,8 +34,8 @@ func (in *interpreter) isSetBeforeTests(m *module, variable string, value *term.
 	})
 }
 
-// assignedIn lists the variables that a file's functions assign to or hand out, but for its tests and what has already run.
-// So it does those whose methods are called by what takes over the run.
+// assignedIn lists the variables that a file's functions assign to, in whole or in part, or take the address of,
+// and those whose methods TestMain calls. It leaves out the tests, and what has already run.
 func (in *interpreter) assignedIn(file *syntax.File) map[string]bool {
 	return in.assigned.Get(file, func() map[string]bool { return in.listAssigned(file) })
 }

@@ -9,10 +9,8 @@ import (
 	"github.com/guardian/guardian/static/internal/term"
 )
 
-// A patched function or a variable of the environment reaches the subject by a road which the test does not
-// show, so its answer is an input of every later check.
-
-// patch is what a step says that one of those gives.
+// patch is a step that says what a mock or a variable of the environment gives. The test does not show
+// which code asks for that, so the answer counts as an input of every later check.
 type patch struct {
 	step *fact.Step
 	// target is a hash of whose answer it is. answer is nil unless that is written out.

@@ -37,7 +37,7 @@ func (p *Prover) follows(now, then *term.Term) bool {
 	}
 	a, b := p.Atoms(now, then)
 	if b.Verb == term.Throws && !b.Not && b.Expected.Kind == term.Null && Demands(a) && p.IsReadFrom(a.Subject, term.New(term.Op, term.OpThrown, b.Subject)) {
-		// What it says of the error holds only if there is one.
+		// A claim on the message of an error implies that there is an error.
 		return true
 	}
 	return p.Same(a.Subject, b.Subject) && p.onOneSubject(a, b) || p.bySubstitution(a, b, then) || p.byPresence(a, b) || p.byType(a, b)

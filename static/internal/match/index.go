@@ -53,7 +53,7 @@ func (m *Matching) index() {
 	}
 }
 
-// caseKey keeps a case's bare calls apart from its assertions.
+// caseKey files a test's claims that a call returns apart from its other claims, which they would crowd out.
 func caseKey(c *fact.Case, claim *term.Term) uint64 {
 	key := term.Mix(term.HashText(c.File.Path), term.HashText(c.Name))
 	if fact.AtomOf(claim).Verb == term.Runs {

@@ -35,7 +35,7 @@ type Matching struct {
 	failed  map[search]bool
 	buckets map[uint64]*bucket
 	*notes
-	// had holds each clause that a file checked before the change, once a check has changed file.
+	// had holds each clause that a file checked before the change. It is filled once a move between files is weighed.
 	had map[clauseInFile]bool
 	// named and formerly list the new and the old cases of each name. Several may share one.
 	named, formerly map[caseName][]*fact.Case
@@ -47,10 +47,10 @@ type Matching struct {
 
 // notes holds what has been worked out about single checks, which any matching of them may share.
 type notes struct {
-	setups    map[*fact.Check]*setup
-	reaches   reaches
-	clauses   memo.Map[*fact.Check, *term.Term]
-	negations memo.Map[*term.Term, *term.Term]
+	setups     map[*fact.Check]*setup
+	footprints footprints
+	clauses    memo.Map[*fact.Check, *term.Term]
+	negations  memo.Map[*term.Term, *term.Term]
 }
 
 type search struct {
@@ -65,7 +65,7 @@ func nameOf(c *fact.Case) caseName { return caseName{c.File.Path, c.Name} }
 
 // Files matches the checks in before with those in after, as far as proof goes.
 func Files(before, after []*fact.File, code *project.Code) *Matching {
-	return files(before, after, code, &notes{setups: map[*fact.Check]*setup{}, reaches: reaches{}})
+	return files(before, after, code, &notes{setups: map[*fact.Check]*setup{}, footprints: footprints{}})
 }
 
 func files(before, after []*fact.File, code *project.Code, known *notes) *Matching {
@@ -91,7 +91,7 @@ func files(before, after []*fact.File, code *project.Code, known *notes) *Matchi
 	}
 	for _, file := range before {
 		for _, check := range file.Checks {
-			// A helper is compared with itself only if it is still there, and no test in view speaks for it.
+			// A helper is compared with itself only if it is still there, and no compared test calls it.
 			if key := check.Case.Helper; canFail(check) && !check.Implied && (key == "" || helpers[key] && !used[key]) {
 				m.Old = append(m.Old, check)
 			}

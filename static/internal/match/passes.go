@@ -102,7 +102,7 @@ func (m *Matching) matchNearby(old *fact.Check) bool {
 	return by != nil && m.take(old, by)
 }
 
-// matchAnywhere looks for a check that was edited and moved at once. A change that has taken much work goes without.
+// matchAnywhere looks for a check that was edited and moved at once. It is left out past mostWork.
 func (m *Matching) matchAnywhere(old *fact.Check) bool {
 	if m.work > mostWork {
 		return false
@@ -154,7 +154,7 @@ func (m *Matching) find(old *fact.Check, assumed Assumptions) *fact.Check {
 }
 
 func (m *Matching) findAmong(old *fact.Check, candidates iter.Seq[*fact.Check], assumed Assumptions) *fact.Check {
-	// A change that has taken much work gets few guesses, which can only add findings.
+	// Past mostWork, few guesses are tried, which can only add findings.
 	const fewTries = 8
 	tries := 0
 	for by := range candidates {

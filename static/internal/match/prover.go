@@ -85,7 +85,7 @@ func (m *Matching) clauseOf(check *fact.Check) *term.Term {
 	})
 }
 
-// not is kept, for a condition is negated for every pair of checks that stand under it.
+// not caches negations, since a condition is negated for every pair of checks under it.
 func (m *Matching) not(condition *term.Term) *term.Term {
 	return m.negations.Get(condition, func() *term.Term { return term.Not(condition) })
 }

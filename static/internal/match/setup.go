@@ -19,8 +19,8 @@ type setup struct {
 	all, effects uint64
 }
 
-// things yields the identities in a term: its objects, and the fixtures and singletons whose members it uses.
-func things(t *term.Term, yield func(uint64)) {
+// identities yields a number for each object in a term, and for each fixture or singleton whose members it uses.
+func identities(t *term.Term, yield func(uint64)) {
 	for part := range t.Parts() {
 		if part.Object != 0 && (!part.Has(term.Literal) || len(part.Kids) == 0 || part.Has(term.Open) || part == t || slices.Contains(t.Kids, part)) {
 			yield(uint64(part.Object))
@@ -37,7 +37,7 @@ func things(t *term.Term, yield func(uint64)) {
 
 func (m *Matching) setupOf(check *fact.Check) *setup {
 	if m.setups[check] == nil {
-		m.setups[check] = m.reaches.setupOf(check)
+		m.setups[check] = m.footprints.setupOf(check)
 	}
 	return m.setups[check]
 }
@@ -48,7 +48,7 @@ func (m *Matching) findSetups(checks []*fact.Check) {
 	const batch = 200
 	setups := make([]*setup, len(checks))
 	source.InParallel((len(checks)+batch-1)/batch, func(n int) {
-		known := reaches{}
+		known := footprints{}
 		for i := n * batch; i < min((n+1)*batch, len(checks)); i++ {
 			setups[i] = known.setupOf(checks[i])
 		}
@@ -58,11 +58,11 @@ func (m *Matching) findSetups(checks []*fact.Check) {
 	}
 }
 
-func (known reaches) setupOf(check *fact.Check) *setup {
+func (known footprints) setupOf(check *fact.Check) *setup {
 	s := &setup{}
 	related, own := map[uint64]bool{}, map[uint32]bool{}
-	things(check.Claim, func(thing uint64) { related[thing] = true })
-	// What a related step is given counts too, but only where another step acts on it.
+	identities(check.Claim, func(id uint64) { related[id] = true })
+	// After cart.add(item), item matters too, but only to a step that may change it.
 	given := map[uint64]bool{}
 	for part := range check.Claim.Parts() {
 		if own[part.Object] = part.Object != 0; part.Kind == term.String {
@@ -72,12 +72,12 @@ func (known reaches) setupOf(check *fact.Check) *setup {
 	table := framework.For(check.Case.File.Syntax.Language)
 	files := filesRead(check.Claim, table)
 	for step := range check.Steps(fact.LongestHistory) {
-		reach := known.of(step, table)
-		touches := slices.ContainsFunc(reach.used, func(thing uint64) bool { return related[thing] }) ||
-			slices.ContainsFunc(reach.actedOn, func(thing uint64) bool { return given[thing] }) ||
+		uses := known.of(step, table)
+		touches := slices.ContainsFunc(uses.used, func(id uint64) bool { return related[id] }) ||
+			slices.ContainsFunc(uses.actedOn, func(id uint64) bool { return given[id] }) ||
 			step.Role == fact.Action && slices.ContainsFunc(files, step.Term.HasPart)
-		if (!touches || step.Role == fact.Query) && reach.patch != nil {
-			s.patches, s.all = append(s.patches, *reach.patch), term.Mix(s.all, step.Term.Hash)
+		if (!touches || step.Role == fact.Query) && uses.patch != nil {
+			s.patches, s.all = append(s.patches, *uses.patch), term.Mix(s.all, step.Term.Hash)
 			continue
 		}
 		if !touches || own[step.Term.Object] {
@@ -86,8 +86,8 @@ func (known reaches) setupOf(check *fact.Check) *setup {
 		s.steps, s.all = append(s.steps, step), term.Mix(s.all, step.Term.Hash)
 		if step.Role != fact.Query {
 			s.effects += step.Term.Hash
-			for _, thing := range reach.used {
-				given[thing] = true
+			for _, id := range uses.used {
+				given[id] = true
 			}
 		}
 	}
@@ -97,22 +97,22 @@ func (known reaches) setupOf(check *fact.Check) *setup {
 // Setup lists the steps before a check that touch what it is about, latest first.
 func (m *Matching) Setup(check *fact.Check) []*fact.Step { return m.setupOf(check).steps }
 
-// reach lists the things that a step uses, and those of them that it may change.
-type reach struct {
+// footprint lists the objects that a step uses, and those of them that it may change.
+type footprint struct {
 	used, actedOn []uint64
 	patch         *patch
 }
 
-// reaches keeps the reach of each step, since every check that follows it asks.
-type reaches map[*fact.Step]reach
+// footprints keeps the footprint of each step, since every check that follows it asks.
+type footprints map[*fact.Step]footprint
 
-func (known reaches) of(step *fact.Step, table *framework.Table) reach {
+func (known footprints) of(step *fact.Step, table *framework.Table) footprint {
 	r, ok := known[step]
 	if !ok {
-		r.used, r.patch = thingsIn(step.Term), patchOf(step, table)
+		r.used, r.patch = identitiesIn(step.Term), patchOf(step, table)
 		// A method of an object may change only that object.
 		if r.actedOn = r.used; step.Term.Kind == term.Call && step.Term.Owner() != nil {
-			r.actedOn = thingsIn(term.New(term.List, "", step.Term.Owner()))
+			r.actedOn = identitiesIn(term.New(term.List, "", step.Term.Owner()))
 		}
 		if file := FileWritten(step, table); file != nil && file.Kind == term.String {
 			// A file is known by its name.
@@ -123,12 +123,12 @@ func (known reaches) of(step *fact.Step, table *framework.Table) reach {
 	return r
 }
 
-// thingsIn lists each of a term's [things] once. A fixture's value holds the same few many times.
-func thingsIn(t *term.Term) []uint64 {
+// identitiesIn lists each of a term's [identities] once. A fixture's value holds the same few many times.
+func identitiesIn(t *term.Term) []uint64 {
 	found := make([]uint64, 0, 64)
-	things(t, func(thing uint64) {
-		if !slices.Contains(found, thing) {
-			found = append(found, thing)
+	identities(t, func(id uint64) {
+		if !slices.Contains(found, id) {
+			found = append(found, id)
 		}
 	})
 	return slices.Clone(found)

@@ -48,7 +48,7 @@ func (c *Code) leadsTo(test *fact.File, name string) bool {
 	}
 	closure := c.closureOf(test)
 	if len(closure) == 0 {
-		// The test reaches the code by a road that cannot be followed, such as an alias or a server.
+		// The test reaches the code in a way that cannot be followed, as through an alias or a server.
 		return sameFamily(name, test.Path)
 	}
 	_, isImported := slices.BinarySearch(closure, name)

@@ -37,7 +37,7 @@ type Code struct {
 	mentioned                    memo.Shared[*source.Tree, map[string]bool]
 	ownerships                   memo.Shared[inFile, Ownership]
 	declarers                    memo.Shared[treeName, []string]
-	// graphsOf is keyed by the files in a graph. These others go by a test file, or for imported by a file of code.
+	// graphs, imports and closures are keyed by a test file, imported by a file of code, and graphsOf by all the files of a graph.
 	graphs, graphsOf            memo.Shared[string, *graph]
 	imports, closures, imported memo.Shared[string, []string]
 	homes                       memo.Shared[inFile, string]
@@ -65,7 +65,7 @@ func (c *Code) isProduction(name string) bool {
 	return language.Of(name) != language.None && !c.isSupport(name) && !strings.Contains("/"+name, "/testdata/")
 }
 
-// isSupport is kept, for it matches globs and is asked of every file for each file of tests.
+// isSupport is cached, since it matches globs and is asked of every file for each file of tests.
 func (c *Code) isSupport(name string) bool {
 	return c.supports.Get(name, func() bool { return c.current.IsSupport(name) })
 }

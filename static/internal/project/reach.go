@@ -128,8 +128,8 @@ func (g *graph) reaches(used usage, key uint64, wanted func(*declaration) bool) 
 	return g.answers.Get(key, func() bool { return g.search(used, wanted) })
 }
 
-// search follows the names. A check that names nothing of the code gets there by a road that cannot
-// be followed, such as a process, and may run any.
+// search follows the names. A check that names nothing of the code calls it in a way that cannot
+// be followed, as by starting a process, and may run any of it.
 func (g *graph) search(used usage, wanted func(*declaration) bool) bool {
 	w := walk{graph: g, seen: map[*declaration]bool{}, named: map[string]bool{}}
 	for _, name := range slices.Sorted(maps.Keys(used.names)) {

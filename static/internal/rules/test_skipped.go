@@ -121,7 +121,7 @@ func (e *explainer) newSkips() (found []*finding) {
 				// A new subclass inherits a test that its base has skipped all along.
 				continue
 			}
-			// A skip that ended elsewhere does not pay for one on a test that ran.
+			// A skipped test that is gone may account for a new skipped test, but not for a skip on a test that ran.
 			if ran[c] == nil {
 				spare--
 			}
