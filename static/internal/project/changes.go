@@ -54,7 +54,10 @@ func (c *Code) usageOf(mostSteps int, checks ...*fact.Check) usage {
 }
 
 func (u usage) add(t *term.Term, test *fact.File) {
-	if u.seen[t.Hash] {
+	if t.Kind == term.String {
+		u.texts[t.Text] = true
+	}
+	if t.IsScalar() || u.seen[t.Hash] {
 		return
 	}
 	u.seen[t.Hash] = true
@@ -71,8 +74,6 @@ func (u usage) add(t *term.Term, test *fact.File) {
 		u.names[t.Text] = ""
 	case term.Call:
 		u.arguments[t.Callee()] = max(u.arguments[t.Callee()], len(t.Kids)-1)
-	case term.String:
-		u.texts[t.Text] = true
 	case term.Pair:
 		u.keys[t.Kids[0].Text] = true
 	}

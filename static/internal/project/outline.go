@@ -1,6 +1,7 @@
 package project
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,9 +18,9 @@ import (
 
 // declaration is a function, class, field or variable of the code, or a statement that stands between them.
 type declaration struct {
-	file, owner, name string
-	kind              syntax.Kind
-	hash              uint64
+	file, dir, owner, name string
+	kind                   syntax.Kind
+	hash                   uint64
 	// namelessHash is the same after a rename.
 	namelessHash uint64
 	// isImplicit is set if it takes effect without being named: once its owner is used, or without one, always.
@@ -40,7 +41,7 @@ func (c *Code) outline(tree *source.Tree, name string) []*declaration {
 		return nil
 	}
 	return c.outlines.Get(file, func() []*declaration {
-		o := outliner{file: file}
+		o := outliner{file: file, dir: path.Dir(file.Path)}
 		o.addAll(file.Root.List, nil)
 		if framework.Has(file.Language, "type-aliases") {
 			o.addAliases()
@@ -51,6 +52,7 @@ func (c *Code) outline(tree *source.Tree, name string) []*declaration {
 
 type outliner struct {
 	file  *syntax.File
+	dir   string
 	found []*declaration
 }
 
@@ -69,7 +71,7 @@ var alias = sync.OnceValue(func() *regexp.Regexp {
 // addAliases reads other names for types from the source, since the syntax tree has no types.
 func (o *outliner) addAliases() {
 	for _, found := range alias().FindAllStringSubmatch(o.file.Source, -1) {
-		d := &declaration{file: o.file.Path, name: found[1], kind: syntax.Class, hash: term.HashText(found[1]), members: map[string]bool{}}
+		d := &declaration{file: o.file.Path, dir: o.dir, name: found[1], kind: syntax.Class, hash: term.HashText(found[1]), members: map[string]bool{}}
 		for word := range strings.FieldsFuncSeq(found[2], func(r rune) bool { return !isInName(r) }) {
 			d.members[word] = true
 		}
@@ -78,7 +80,7 @@ func (o *outliner) addAliases() {
 }
 
 func (o *outliner) add(n, class *syntax.Node) {
-	d := &declaration{file: o.file.Path, kind: n.Kind}
+	d := &declaration{file: o.file.Path, dir: o.dir, kind: n.Kind}
 	if class != nil {
 		d.owner = class.Text
 	}

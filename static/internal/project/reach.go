@@ -2,7 +2,6 @@ package project
 
 import (
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -175,7 +174,7 @@ func (w *walk) add(declarations ...*declaration) {
 
 // mention reaches the declarations of a name: those in the given file or folder, if it has any.
 func (w *walk) mention(name, place string) {
-	isThere := func(d *declaration) bool { return d.owner == "" && (d.file == place || path.Dir(d.file) == place) }
+	isThere := func(d *declaration) bool { return d.owner == "" && (d.file == place || d.dir == place) }
 	isLocal := place != "" && slices.ContainsFunc(w.byName[name], isThere)
 	isFirst := !w.named[name]
 	if w.named[name] = true; isFirst {
@@ -242,7 +241,7 @@ func (w *walk) guessOwners() {
 func scopeOf(d *declaration) string {
 	switch language.Family(d.file) {
 	case language.Go:
-		return path.Dir(d.file)
+		return d.dir
 	case language.Python, language.JavaScript:
 		return d.file
 	}
