@@ -35,8 +35,8 @@ type wiring struct {
 	literals []string
 	// shapes has an entry for each term that was met.
 	shapes map[uint64]uint64
-	// fails is set if an error is made or raised on the way, as by a fake.
-	fails bool
+	// hasError is set if an error is made on the way, and raises if something is told to raise what it is given.
+	hasError, raises bool
 }
 
 // mostWires bounds the terms of one wiring.
@@ -79,7 +79,8 @@ func (w *wiring) add(t *term.Term) uint64 {
 		}
 		shape = term.Mix(shape, w.add(kid))
 	}
-	w.fails = w.fails || t.Is(term.OpRaise) || t.IsError()
+	w.hasError = w.hasError || t.Is(term.OpRaise) || t.IsError()
+	w.raises = w.raises || t.Is(term.OpRaise) || (t.Kind == term.Member || t.Kind == term.Name) && w.c.Table().Has("raisers", "."+t.Text)
 	switch name := match.Accessor(t); {
 	case t.Kind == term.String || t.Kind == term.Number:
 		w.literals = append(w.literals, t.Text)
@@ -94,6 +95,11 @@ func (w *wiring) add(t *term.Term) uint64 {
 	}
 	w.shapes[t.Hash] = shape
 	return shape
+}
+
+// failsLike reports whether the fakes of two wirings both raise an error, both return one, or neither.
+func (w *wiring) failsLike(other *wiring) bool {
+	return w.hasError == other.hasError && (!w.hasError || w.raises == other.raises)
 }
 
 // isOwn reports whether a term calls or reads something that the project declares.
@@ -151,7 +157,7 @@ func (c comparison) isRewired() bool {
 	}
 	then, wanted := c.wiringsOf(old)
 	now, wants := c.wiringsOf(by)
-	if max(len(then.shapes), len(now.shapes), len(wanted.shapes), len(wants.shapes)) > mostWires || then.fails != now.fails ||
+	if max(len(then.shapes), len(now.shapes), len(wanted.shapes), len(wants.shapes)) > mostWires || !then.failsLike(now) ||
 		!c.keepsUses(then, now, by) || !c.keepsUses(wanted, wants, by) || !slices.Equal(wanted.literals, wants.literals) {
 		return false
 	}

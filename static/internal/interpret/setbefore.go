@@ -3,6 +3,7 @@ package interpret
 import (
 	"slices"
 
+	"github.com/guardian/guardian/internal/words"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -30,25 +31,26 @@ func (in *interpreter) isSetBeforeTests(m *module, variable string, value *term.
 		if m.scope.vars[main] != nil {
 			file = m.File
 		}
-		return file != nil && (in.assignedIn(m.File)[variable] || in.assignedIn(file)[variable])
+		if file == nil {
+			return false
+		}
+		// A struct may be filled in by any function or method that it is handed to.
+		isHandedOn := value.Kind == term.Record && slices.ContainsFunc(file.Root.List, func(n *syntax.Node) bool {
+			return n.Text == main && words.Has(file.Text(n), variable)
+		})
+		return isHandedOn || in.assignedIn(m.File)[variable] || in.assignedIn(file)[variable]
 	})
 }
 
-// assignedIn lists the variables that a file's functions assign to, in whole or in part, or take the address of,
-// and those whose methods TestMain calls. It leaves out the tests, and what has already run.
+// assignedIn lists the variables that a file's functions assign to, in whole or in part, or take the address of.
+// It leaves out the tests, and what has already run.
 func (in *interpreter) assignedIn(file *syntax.File) map[string]bool {
 	return in.assigned.Get(file, func() map[string]bool { return in.listAssigned(file) })
 }
 
 func (in *interpreter) listAssigned(file *syntax.File) map[string]bool {
-	assigned, inMain := map[string]bool{}, false
+	assigned := map[string]bool{}
 	syntax.Walk(file.Root, func(n *syntax.Node) bool {
-		if n.Kind == syntax.Func {
-			inMain = inMain && n.Text == "" || in.table.Has("main", n.Text)
-		}
-		if inMain && n.Kind == syntax.Call && n.X != nil && n.X.Kind == syntax.Member {
-			assigned[syntax.Variable(n.X)] = true
-		}
 		if n.X != nil && (n.Kind == syntax.Assign && !n.Has(syntax.Declare) || n.Kind == syntax.Unary && n.Text == "&") {
 			for _, target := range append([]*syntax.Node{n.X}, n.X.List...) {
 				assigned[syntax.Variable(target)] = true

@@ -302,7 +302,7 @@ func hasKind(t *term.Term, kind string) bool {
 	case "call":
 		return t.Kind == term.Call
 	case "failure":
-		return t.IsError()
+		return t.IsRaisable()
 	case "pattern":
 		return t.Kind == term.Pattern
 	case "condition":

@@ -27,7 +27,7 @@ func patchOf(step *fact.Step, table *framework.Table) *patch {
 		if value.Kind != term.Func && !value.Has(term.Double) && !Root(place).Has(term.Double) && !table.Has("patchers", place.Path) {
 			break
 		}
-		if value.IsError() && table.Has("raisers", "."+place.Text) {
+		if value.IsRaisable() && table.Has("raisers", "."+place.Text) {
 			value = term.New(term.Op, term.OpRaise, value)
 		}
 		if place.Kind == term.Member && table.Has("answers", place.Text) {
@@ -39,11 +39,11 @@ func patchOf(step *fact.Step, table *framework.Table) *patch {
 	case t.Kind == term.Call:
 		// The answer ends a chain, as in when(f()).thenReturn(1), or starts it, as in doReturn(1).when(x).f().
 		for _, call := range [...]*term.Term{t, Root(t)} {
-			last := len(call.Kids) - 1
-			if call.Kind != term.Call || last < 1 || !table.Has("patchers", "."+call.Callee()) {
+			if call.Kind != term.Call || len(call.Kids) < 2 || !table.Has("patchers", "."+call.Callee()) && !table.Has("patchers", call.Kids[0].Path) {
 				continue
 			}
-			value, whose := call.Kids[last], slices.Concat(call.Kids[0].Kids, call.Kids[1:last])
+			keys, value := splitAnswer(call.Kids[1:])
+			whose := slices.Concat(call.Kids[0].Kids, keys)
 			if table.Has("raisers", "."+call.Callee()) {
 				value = term.New(term.Op, term.OpRaise, value)
 			}
@@ -53,7 +53,18 @@ func patchOf(step *fact.Step, table *framework.Table) *patch {
 	return nil
 }
 
-// changedPatch finds a patch whose answer was written out, and is now another. To add or drop one is no such change.
+// splitAnswer parts a patch's arguments into those that say whose answer it is, and the answer:
+// ("HOME", "/tmp") into "HOME" and "/tmp", and ("/a", 500, "down") into "/a" and the other two.
+func splitAnswer(args []*term.Term) (keys []*term.Term, answer *term.Term) {
+	first := slices.IndexFunc(args, func(arg *term.Term) bool { return arg.Kind != term.String && arg.Has(term.Literal) })
+	if last := len(args) - 1; first < 0 || first == last {
+		return args[:last], args[last]
+	}
+	return args[:first], term.New(term.List, "", args[first:]...)
+}
+
+// changedPatch finds a patch whose answer was written out, and is now another. To add or drop one is no such
+// change, unless it was a failure.
 func (p *Prover) changedPatch(then, now []patch) *SetupChange {
 	unmatched := func(patches, others []patch) []patch {
 		return lists.Without(patches, func(one patch) bool {
@@ -65,6 +76,9 @@ func (p *Prover) changedPatch(then, now []patch) *SetupChange {
 		rivals := lists.Without(added, func(other patch) bool { return other.target != was.target })
 		if len(rivals) > 0 && !slices.ContainsFunc(rivals, func(other patch) bool { return p.mayAgree(other.answer, was.answer) }) {
 			return &SetupChange{Dropped: was.step, Added: rivals[0].step}
+		}
+		if was.answer.IsFailure() && !slices.ContainsFunc(now, func(other patch) bool { return other.answer.IsFailure() }) {
+			return &SetupChange{Dropped: was.step}
 		}
 	}
 	return nil

@@ -1,6 +1,7 @@
 package term
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -31,6 +32,16 @@ func (t *Term) IsError() bool {
 	name := t.Text
 	return (t.Kind == Name || t.Kind == Record) && (strings.HasSuffix(name, "Error") || strings.HasSuffix(name, "Exception") || t.Path == "errors.New" ||
 		t.Path == "io.EOF" || len(name) > 3 && strings.HasPrefix(name, "Err") && unicode.IsUpper(rune(name[3])))
+}
+
+// IsRaisable is a laxer [Term.IsError], for a value that is either raised or called: any class or new object
+// counts, and so does a list that holds one.
+func (t *Term) IsRaisable() bool {
+	if t.Kind == List {
+		return slices.ContainsFunc(t.Kids, (*Term).IsError)
+	}
+	name := cmp.Or(t.Callee(), t.Text)
+	return t.IsError() || (t.Kind == Name || t.Kind == Call) && strings.IndexFunc(name, unicode.IsUpper) == 0 && name != strings.ToUpper(name)
 }
 
 // IsFailure reports whether an answer that [Term.WrittenAnswer] gave raises an error, or returns one.
