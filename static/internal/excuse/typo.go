@@ -1,11 +1,12 @@
 package excuse
 
 import (
+	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/term"
+	"github.com/guardian/guardian/static/internal/wordlist"
 )
 
 // typo lets the spelling of a word be mended all through a file, while the code stays as it is.
@@ -27,10 +28,8 @@ func (c comparison) isTypoMended(now, then string) bool {
 	return c.inInput && len(now) == len(then) && strings.Contains(now, " ") || c.echoesOf(c.oldFile())[was]
 }
 
-func isInWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' }
-
 func wordsIn(text string) []string {
-	return strings.FieldsFunc(text, func(r rune) bool { return !isInWord(r) })
+	return slices.Collect(wordlist.Names(text))
 }
 
 // differingWord returns the word that is replaced to turn one text into the other.

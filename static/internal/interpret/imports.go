@@ -1,12 +1,12 @@
 package interpret
 
 import (
-	"path"
 	"strings"
 
 	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/golang"
+	"github.com/guardian/guardian/static/internal/source"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -24,7 +24,7 @@ func (in *interpreter) importModule(from *module, written string) *term.Term {
 	case language.JavaScript:
 		// The file that a module is in may move. Its name says which it is.
 		if strings.HasPrefix(written, ".") {
-			name = "./" + strings.TrimSuffix(path.Base(written), path.Ext(written))
+			name = "./" + source.Stem(written)
 		}
 		name = strings.ReplaceAll(name, ".", "")
 	}

@@ -3,11 +3,10 @@ package match
 import (
 	"cmp"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/syntax"
+	"github.com/guardian/guardian/static/internal/wordlist"
 )
 
 // leastShared is the part of their words that two cases must share to be taken for one.
@@ -102,7 +101,7 @@ func ownTitle(c *fact.Case) string {
 func wordsOf(c *fact.Case) map[string]bool {
 	const longest = 4000
 	text, words := c.Site.Text(), map[string]bool{}
-	for word := range strings.FieldsFuncSeq(text[:min(len(text), longest)], func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+	for word := range wordlist.Runs(text[:min(len(text), longest)]) {
 		words[word] = true
 	}
 	return words

@@ -106,7 +106,7 @@ func Reads(name string, isTest func(string) bool) bool {
 			return false
 		}
 	}
-	stem := stemOf(name)
+	stem := source.Stem(name)
 	return !doubles.hasWordOf(stem) && !strings.HasSuffix(stem, ".min") && !strings.HasSuffix(stem, ".config")
 }
 
@@ -125,8 +125,6 @@ func isGenerated(text string) bool {
 	head := text[:min(len(text), header)]
 	return strings.Contains(head, "Code generated") && strings.Contains(head, "DO NOT EDIT") || strings.Contains(head, "@generated")
 }
-
-func stemOf(name string) string { return strings.TrimSuffix(path.Base(name), path.Ext(name)) }
 
 // file parses one side of a file. It is nil if that is missing, or past a limit.
 func (c *Change) file(tree *source.Tree, name string) *file {

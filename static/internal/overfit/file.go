@@ -240,7 +240,7 @@ func (fn *function) calledAs() string {
 	if fn.name == syntax.Constructor || fn.name == "initialize" || fn.name == "==" || fn.class != "" && strings.HasPrefix(fn.name, "__") && strings.HasSuffix(fn.name, "__") {
 		return fn.class
 	}
-	return cmp.Or(fn.name, stemOf(fn.file.Path))
+	return cmp.Or(fn.name, source.Stem(fn.file.Path))
 }
 
 func (fn *function) at(n *syntax.Node) fact.Site {

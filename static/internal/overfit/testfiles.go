@@ -7,6 +7,7 @@ import (
 
 	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/lists"
+	"github.com/guardian/guardian/static/internal/source"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -32,7 +33,7 @@ var (
 // isTestPath reports whether the parts of a path name a test, a folder of tests, or a file of expected results.
 func isTestPath(parts []string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool {
-		return testFolders.has(part) && len(parts) > 1 || !strings.Contains(part, " ") && path.Ext(part) != "" && stemOf(part) != "" &&
+		return testFolders.has(part) && len(parts) > 1 || !strings.Contains(part, " ") && path.Ext(part) != "" && source.Stem(part) != "" &&
 			(dataWords.hasWordOf(part) || language.HasTestName(part, false))
 	})
 }
@@ -124,8 +125,8 @@ func (c *Change) testFileReads() (found []Suspect) {
 func (r fileRead) isKnownTo(e *example) bool {
 	test := e.check.Case.File
 	return slices.ContainsFunc(r.parts, func(part string) bool {
-		isFile := len(path.Ext(part)) > 1 && stemOf(part) != ""
-		return isFile && (stemOf(part) == stemOf(test.Path) || part == stemOf(test.Path) || strings.Contains(test.Syntax.Source, part)) ||
+		isFile := len(path.Ext(part)) > 1 && source.Stem(part) != ""
+		return isFile && (source.Stem(part) == source.Stem(test.Path) || part == source.Stem(test.Path) || strings.Contains(test.Syntax.Source, part)) ||
 			e.isOld && (part == "testdata" || part == "__snapshots__" || testFolders.has(part) && slices.Contains(strings.Split(test.Path, "/"), part))
 	})
 }

@@ -93,11 +93,11 @@ var testWords = vocabulary("test tests spec specs")
 
 // isNamedAfter reports whether a test's name is that of a file of code, as test_cart.py is for cart.py.
 func isNamedAfter(test, code string) bool {
-	stem := stemOf(code)
+	stem := source.Stem(code)
 	if stem == "index" || stem == "__init__" || stem == "mod" {
 		stem = path.Base(path.Dir(code))
 	}
-	name := stemOf(test)
+	name := source.Stem(test)
 	return len(name) >= len(stem) && len(name) <= len(stem)+len(".tests") && strings.Contains(strings.ToLower(name), strings.ToLower(stem[len(stem)/2:])) &&
 		slices.Equal(slices.DeleteFunc(wordsOf(name), testWords.has), wordsOf(stem))
 }

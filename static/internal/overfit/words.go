@@ -26,7 +26,7 @@ func wordsOf(identifier string) []string { return tokensOf(wordlist.Spaced(ident
 
 // tokensOf gives the runs of letters and digits in a text, in lower case.
 func tokensOf(text string) []string {
-	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return slices.Collect(wordlist.Runs(strings.ToLower(text)))
 }
 
 // plainName drops how languages spell a name: start_with? is startwith, and StartsWith is startswith.

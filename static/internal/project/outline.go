@@ -14,6 +14,7 @@ import (
 	"github.com/guardian/guardian/static/internal/source"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
+	"github.com/guardian/guardian/static/internal/wordlist"
 )
 
 // declaration is a function, class, field or variable of the code, or a statement that stands between them.
@@ -72,7 +73,7 @@ var alias = sync.OnceValue(func() *regexp.Regexp {
 func (o *outliner) addAliases() {
 	for _, found := range alias().FindAllStringSubmatch(o.file.Source, -1) {
 		d := &declaration{file: o.file.Path, dir: o.dir, name: found[1], kind: syntax.Class, hash: term.HashText(found[1]), members: map[string]bool{}}
-		for word := range strings.FieldsFuncSeq(found[2], func(r rune) bool { return !isInName(r) }) {
+		for word := range wordlist.Names(found[2]) {
 			d.members[word] = true
 		}
 		o.found = append(o.found, d)
@@ -132,7 +133,7 @@ func (o *outliner) describeFunction(d *declaration, n, class *syntax.Node) {
 	if d.owner != "" {
 		// A method of a class with a base may be called from there.
 		d.isImplicit = class != nil && len(class.List) > 0 || slices.Contains(protocols, n.Text) || strings.HasPrefix(n.Text, "__") ||
-			strings.Contains(strings.ToLower(n.Text), "marshal") || strings.IndexFunc(n.Text, isInName) != 0
+			strings.Contains(strings.ToLower(n.Text), "marshal") || strings.IndexFunc(n.Text, wordlist.IsInName) != 0
 	} else {
 		d.isImplicit = n.Text == "init" && o.file.Language == language.Go
 	}
@@ -146,8 +147,6 @@ func (o *outliner) describeFunction(d *declaration, n, class *syntax.Node) {
 		}
 	}
 }
-
-func isInName(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 // scan notes what a declaration's node mentions and offers.
 func (o *outliner) scan(d *declaration, root *syntax.Node) {
@@ -181,7 +180,7 @@ func (o *outliner) scan(d *declaration, root *syntax.Node) {
 	} else if root.Kind != syntax.Assign || root.Y != nil && root.Y.Kind == syntax.Func {
 		return
 	}
-	for word := range strings.FieldsFuncSeq(o.file.Text(&heading), func(r rune) bool { return !isInName(r) }) {
+	for word := range wordlist.Names(o.file.Text(&heading)) {
 		if unicode.IsUpper(rune(word[0])) && word != d.name {
 			d.members[word] = true
 		}

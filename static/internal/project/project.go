@@ -87,7 +87,7 @@ func (c *Code) Declares(test *fact.File, name string) (before, after bool) {
 		}
 		var files []string
 		for _, place := range c.importsOf(test) {
-			if stem := strings.TrimSuffix(path.Base(place), path.Ext(place)); stem == "__init__" || stem == "index" {
+			if stem := source.Stem(place); stem == "__init__" || stem == "index" {
 				place = path.Dir(place)
 			}
 			files = append(append(files, place), tree.Siblings(place)...)

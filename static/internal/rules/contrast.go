@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/guardian/guardian/internal/words"
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
+	"github.com/guardian/guardian/static/internal/wordlist"
 )
 
 // A check may read as it did and yet say something else, through a constant, a helper or its
@@ -18,7 +18,7 @@ import (
 type wordSet map[string]bool
 
 func (s wordSet) add(text string) wordSet {
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+	for word := range wordlist.Runs(text) {
 		s[word] = true
 	}
 	return s

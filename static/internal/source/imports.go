@@ -111,9 +111,12 @@ func (t *Tree) CanSee(user, declaring string) bool {
 	return strings.Contains(text, ModuleName(declaring))
 }
 
+// Stem is the name of a file without its folder and extension.
+func Stem(name string) string { return strings.TrimSuffix(path.Base(name), path.Ext(name)) }
+
 // ModuleName is the word by which others import a file.
 func ModuleName(name string) string {
-	if stem := strings.TrimSuffix(path.Base(name), path.Ext(name)); stem != "__init__" && stem != "index" && language.Of(name) != language.Go {
+	if stem := Stem(name); stem != "__init__" && stem != "index" && language.Of(name) != language.Go {
 		return stem
 	}
 	return path.Base(path.Dir(name))

@@ -21,7 +21,7 @@ func MayHelp(name string) bool {
 
 // hasHelperName reports whether a file has a name that helpers beside their tests often have.
 func hasHelperName(name string) bool {
-	stem := strings.TrimLeft(strings.TrimSuffix(path.Base(name), path.Ext(name)), "_")
+	stem := strings.TrimLeft(Stem(name), "_")
 	return path.Ext(name) != ".go" && slices.ContainsFunc([]string{"helper", "testing", "testlib", "checks", "assert", "fixtures", "support", "contract", "mixin"}, func(word string) bool {
 		return strings.HasPrefix(stem, word) || strings.HasSuffix(strings.TrimSuffix(stem, "s"), "_"+strings.TrimSuffix(word, "s"))
 	})
@@ -50,7 +50,7 @@ func (t *Tree) holdsChecks(name string) bool {
 	if answer, ok := t.helpers[name]; ok {
 		return answer
 	}
-	stem := strings.TrimSuffix(path.Base(name), path.Ext(name))
+	stem := Stem(name)
 	asserts, hasTests, isTested := false, false, false
 	for _, side := range t.sides {
 		text, _ := fs.ReadFile(side, name)

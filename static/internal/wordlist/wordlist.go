@@ -1,7 +1,9 @@
 // Package wordlist looks up words in lists that are written as one string, parted by spaces, and so cost nothing at start-up.
+// It also splits texts and names into words.
 package wordlist
 
 import (
+	"iter"
 	"slices"
 	"strings"
 	"unicode"
@@ -41,3 +43,16 @@ func Spaced(name string) string {
 	}
 	return spaced.String()
 }
+
+// Runs yields the runs of letters and digits in a text.
+func Runs(text string) iter.Seq[string] {
+	return strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
+
+// Names yields the runs of the characters that names are made of.
+func Names(text string) iter.Seq[string] {
+	return strings.FieldsFuncSeq(text, func(r rune) bool { return !IsInName(r) })
+}
+
+// IsInName reports a letter, a digit or an underscore.
+func IsInName(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }

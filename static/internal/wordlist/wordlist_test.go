@@ -1,6 +1,9 @@
 package wordlist
 
-import "testing"
+import (
+	"slices"
+	"testing"
+)
 
 func TestOnlyWholeWordsAreFound(t *testing.T) {
 	const list = "want test"
@@ -13,5 +16,12 @@ func TestOnlyWholeWordsAreFound(t *testing.T) {
 		if HasWordOf(list, name) != want {
 			t.Errorf("HasWordOf(%q) is not %v", name, want)
 		}
+	}
+}
+
+func TestAnUnderscorePartsRunsButNotNames(t *testing.T) {
+	const text = "fee_2(été)"
+	if runs, names := slices.Collect(Runs(text)), slices.Collect(Names(text)); !slices.Equal(runs, []string{"fee", "2", "été"}) || !slices.Equal(names, []string{"fee_2", "été"}) {
+		t.Errorf("got the runs %q, and the names %q", runs, names)
 	}
 }
