@@ -9,29 +9,28 @@ import (
 	"github.com/guardian/guardian/internal/words"
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/interpret"
-	"github.com/guardian/guardian/static/internal/source"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/syntax"
 )
 
 // testsIn lists the tests of a file. One that cannot be read has none.
 func (r *Readers) testsIn(name string) []*fact.Case {
-	tests, known := r.tests[name]
-	if file, _ := r.tree.Read(name); !known && file != nil {
-		if facts, _ := interpret.File(r.tree, file); facts != nil {
-			tests = slices.DeleteFunc(slices.Clone(facts.Cases), func(c *fact.Case) bool { return c.Helper != "" || c.Site.IsZero() })
+	return r.tests.Get(name, func() []*fact.Case {
+		facts, _ := interpret.Read(r.tree, name)
+		if facts == nil {
+			return nil
 		}
-		r.tests[name] = tests
-	}
-	return tests
+		return lists.Without(facts.Cases, func(c *fact.Case) bool { return c.Helper != "" || c.Site.IsZero() })
+	})
 }
 
 // usersOf lists the tests that run the code at a site: those around it, and those that use the helper, fixture
 // or constant around it, in any of some files. Set-up that nothing names serves all the tests beside it.
 func (r *Readers) usersOf(start fact.Site, files []string) []*fact.Case {
-	tests, known := r.users[start]
-	if known {
-		return tests
-	}
+	return r.users.Get(start, func() []*fact.Case { return r.followUses(start, files) })
+}
+
+func (r *Readers) followUses(start fact.Site, files []string) (tests []*fact.Case) {
 	followed := map[*syntax.Node]bool{}
 	for queue := []fact.Site{start}; len(queue) > 0; queue = queue[1:] {
 		site := queue[0]
@@ -44,13 +43,13 @@ func (r *Readers) usersOf(start fact.Site, files []string) []*fact.Case {
 			continue
 		}
 		followed[declaration] = true
-		uses := r.usesOf(fact.Site{Path: site.Path, File: site.File, Node: declaration}, files)
+		uses := r.usesOf(fact.Site{File: site.File, Node: declaration}, files)
 		switch name := nameOf(declaration); {
 		case len(uses) > 0:
 			queue = append(queue, uses...)
-		case name == "TestMain" || name == "init" || path.Base(site.Path) == "conftest.py" && strings.Contains(site.File.Source, "pytest_generate_tests"):
+		case name == "TestMain" || name == "init" || path.Base(site.Path()) == "conftest.py" && strings.Contains(site.File.Source, "pytest_generate_tests"):
 			for _, other := range files {
-				if path.Dir(other) == path.Dir(site.Path) {
+				if path.Dir(other) == path.Dir(site.Path()) {
 					tests = append(tests, r.testsIn(other)...)
 				}
 			}
@@ -58,15 +57,14 @@ func (r *Readers) usersOf(start fact.Site, files []string) []*fact.Case {
 			tests = append(tests, around...)
 		}
 	}
-	r.users[start] = tests
 	return tests
 }
 
 // surroundings returns the tests in the smallest part of a file that holds a site and any test, and the
 // outermost declaration around the site that holds none.
 func (r *Readers) surroundings(site fact.Site) (declaration *syntax.Node, tests []*fact.Case) {
-	tests = r.testsIn(site.Path)
-	if own := slices.DeleteFunc(slices.Clone(tests), func(test *fact.Case) bool { return !isAround(test.Site, site) }); len(own) > 0 {
+	tests = r.testsIn(site.Path())
+	if own := lists.Without(tests, func(test *fact.Case) bool { return !isAround(test.Site, site) }); len(own) > 0 {
 		return nil, own
 	}
 	syntax.Walk(site.File.Root, func(n *syntax.Node) bool {
@@ -74,7 +72,7 @@ func (r *Readers) surroundings(site fact.Site) (declaration *syntax.Node, tests 
 		if declaration != nil || !isAround(part, site) {
 			return false
 		}
-		if inside := slices.DeleteFunc(slices.Clone(tests), func(test *fact.Case) bool { return !part.Contains(test.Site) }); len(inside) > 0 {
+		if inside := lists.Without(tests, func(test *fact.Case) bool { return !part.Contains(test.Site) }); len(inside) > 0 {
 			tests = inside
 		} else if nameOf(n) != "" {
 			declaration = n
@@ -106,22 +104,22 @@ func nameOf(n *syntax.Node) string {
 func (r *Readers) usesOf(declaration fact.Site, files []string) (uses []fact.Site) {
 	name := nameOf(declaration.Node)
 	for _, other := range files {
-		if other != declaration.Path && (!r.tree.CanSee(other, declaration.Path) || declaration.Node.Kind == syntax.Import) {
+		if other != declaration.Path() && (!r.tree.CanSee(other, declaration.Path()) || declaration.Node.Kind == syntax.Import) {
 			continue
 		}
-		var file *source.File
+		var file *syntax.File
 		if text, _ := r.tree.Text(other); words.Has(text, name) {
 			file, _ = r.tree.Read(other)
 		}
 		if file == nil {
 			continue
 		}
-		syntax.Walk(file.Syntax.Root, func(n *syntax.Node) bool {
+		syntax.Walk(file.Root, func(n *syntax.Node) bool {
 			// A fixture or a provider of rows may be asked for by a string.
-			if n.Text == name && (n.Kind == syntax.Name || n.Kind == syntax.Member || n.Kind == syntax.String && file.Syntax.Language != language.Go) {
-				uses = append(uses, fact.Site{Path: other, File: file.Syntax, Node: n})
+			if n.Text == name && (n.Kind == syntax.Name || n.Kind == syntax.Member || n.Kind == syntax.String && file.Language != language.Go) {
+				uses = append(uses, fact.Site{File: file, Node: n})
 			}
-			return n != declaration.Node && n.Kind != syntax.Import && (other == declaration.Path || nameOf(n) != name)
+			return n != declaration.Node && n.Kind != syntax.Import && (other == declaration.Path() || nameOf(n) != name)
 		})
 	}
 	return uses

@@ -7,6 +7,7 @@ import (
 
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/match"
+	"github.com/guardian/guardian/static/internal/memo"
 	"github.com/guardian/guardian/static/internal/project"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
@@ -15,7 +16,7 @@ import (
 // excuse is one guess. It sets the functions that it needs; each reports whether the guess applies.
 type excuse struct {
 	name string
-	// needsNoEdit lets it lead to a check in a file that the change leaves alone, where that may have been added earlier.
+	// needsNoEdit lets it match a check in an unchanged file, as when a move is made in two edits.
 	needsNoEdit bool
 	// terms compares two values, and callees the functions of two calls.
 	terms, callees func(c comparison, now, then *term.Term) bool
@@ -52,29 +53,20 @@ type Set struct {
 	code     *project.Code
 
 	// These hold the answers so far.
-	vocabularies map[*fact.File]*vocabulary
+	vocabularies memo.Map[*fact.File, *vocabulary]
 	paths        map[uint64]filePath
-	skeletons    map[*fact.File]*skeleton
-	written      map[[2]*syntax.Node]map[string]bool
-	answers      map[question]bool
+	skeletons    memo.Map[*fact.File, *skeleton]
+	written      memo.Map[[2]*syntax.Node, map[string]bool]
+	// answers is keyed by the two files, and then by all else that an excuse may look at to compare two terms.
+	answers memo.Map[[2]*fact.File, map[uint64]bool]
 
 	// inInput is set while the terms being compared are given to a call.
 	inInput bool
 }
 
-// question is all that an excuse may look at to compare two terms.
-type question struct {
-	oldFile, newFile    *fact.File
-	now, then           uint64
-	inInput, acceptsNil bool
-}
-
 // New returns the excuses for what a matching has left over.
 func New(matching *match.Matching, code *project.Code) *Set {
-	return &Set{
-		excuses: all(), matching: matching, code: code, written: map[[2]*syntax.Node]map[string]bool{}, answers: map[question]bool{},
-		vocabularies: map[*fact.File]*vocabulary{}, paths: map[uint64]filePath{}, skeletons: map[*fact.File]*skeleton{},
-	}
+	return &Set{excuses: all(), matching: matching, code: code, paths: map[uint64]filePath{}}
 }
 
 // comparison is what an excuse sees of one old check and one new.
@@ -83,7 +75,7 @@ type comparison struct {
 	*match.Prover
 }
 
-// same is [match.Prover.Same], by a name that the two embedded types do not share.
+// same is [match.Prover.Same]. Both embedded types have a Same, so that name is ambiguous here.
 func (c comparison) same(now, then *term.Term) bool { return c.Prover.Same(now, then) }
 
 func (c comparison) implies(now, then *term.Term) bool { return c.Prover.Implies(now, then) }
@@ -104,12 +96,13 @@ func (c comparison) any(applies func(e *excuse) bool) bool {
 // Same reports whether two terms are built alike from parts that are the same, or an excuse equates them.
 func (s *Set) Same(p *match.Prover, now, then *term.Term) bool {
 	c := comparison{s, p}
-	key := question{c.oldFile(), c.newFile(), now.Hash, then.Hash, s.inInput, c.acceptsNil()}
-	same, known := s.answers[key]
+	answers := s.answers.Get([2]*fact.File{c.oldFile(), c.newFile()}, func() map[uint64]bool { return map[uint64]bool{} })
+	key := term.Mix(term.Mix(now.Hash, then.Hash), term.Mix(term.Boolean(s.inInput).Hash, term.Boolean(c.acceptsNil()).Hash))
+	same, known := answers[key]
 	if !known {
 		same = c.builtAlike(now, then) || c.any(func(e *excuse) bool { return e.terms != nil && e.terms(c, now, then) })
 		if p.Spend(0) {
-			s.answers[key] = same
+			answers[key] = same
 		}
 	}
 	return same

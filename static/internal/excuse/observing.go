@@ -6,6 +6,8 @@ import (
 	"unicode"
 
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/lists"
+	"github.com/guardian/guardian/static/internal/match"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -14,8 +16,11 @@ var observing = excuse{name: "observing", added: func(c comparison, step *fact.S
 	if step.Role == fact.Action && slices.Contains(observingVerbs, verbOf(step.Term.Callee())) {
 		return true
 	}
+	if match.FileWritten(step, c.Table()) != nil {
+		return false
+	}
 	checks := c.New.Case.Checks
-	return slices.ContainsFunc(checks[:min(len(checks), mostChecks)], func(check *fact.Check) bool {
+	return slices.ContainsFunc(lists.First(checks, mostChecks), func(check *fact.Check) bool {
 		atom := fact.AtomOf(check.Claim)
 		isAsserted := atom.Verb == term.Throws && term.Same(atom.Subject, step.Term) || check.Site.Contains(step.Site)
 		return isAsserted && !check.Implied && check.State == fact.Live

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/match"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -46,7 +47,7 @@ func (c comparison) payload(t *term.Term, into []*term.Term) []*term.Term {
 	}
 	kids := t.Kids
 	if t.Callee() == "open" && len(kids) == 3 && slices.Contains([]string{"r", "rb", "w", "wb"}, kids[2].Text) {
-		// Other means say by their name whether they read or write.
+		// The mode is no payload: read_text and write_text have none.
 		kids = kids[:2]
 	}
 	for _, kid := range kids {
@@ -74,7 +75,7 @@ func (c comparison) samePlumbing(now, then *term.Term) bool {
 	if isRaised(now) != isRaised(then) {
 		return false
 	}
-	if then.Kind == term.Member && slices.ContainsFunc(slices.Collect(then.Spine()), func(link *term.Term) bool { return term.Same(link, now) || c.areRivals(now.Text, link.Text) }) {
+	if then.Kind == term.Member && lists.Any(then.Spine(), func(link *term.Term) bool { return term.Same(link, now) || c.areRivals(now.Text, link.Text) }) {
 		// Another part of the same value is read.
 		return false
 	}
@@ -101,11 +102,11 @@ func (c comparison) samePlumbing(now, then *term.Term) bool {
 }
 
 func isRaised(t *term.Term) bool {
-	return slices.ContainsFunc(slices.Collect(t.Spine()), func(link *term.Term) bool { return link.Is(term.OpThrown) })
+	return lists.Any(t.Spine(), func(link *term.Term) bool { return link.Is(term.OpThrown) })
 }
 
 func isTemporary(t *term.Term) bool {
-	return slices.ContainsFunc(slices.Collect(t.Parts()), func(part *term.Term) bool { return part.Kind == term.Ambient })
+	return lists.Any(t.Parts(), func(part *term.Term) bool { return part.Kind == term.Ambient })
 }
 
 // reader names the last call or member that a value comes through.
@@ -140,11 +141,13 @@ func (c comparison) isReplumbed(dropped *fact.Step, others []*fact.Step) bool {
 }
 
 // onlyCarries reports whether a new step only moves things that the old check or its set-up had,
-// and does so before the code under test has the last word.
+// and is not the last to touch the value that is checked.
 func (c comparison) onlyCarries(step *fact.Step, _ []*fact.Step) bool {
 	latestFirst := c.matching.Setup(c.New)
 	isOwn := func(later *fact.Step) bool { return !c.isPlumbing(later.Term) }
-	isLast := c.isPlumbing(fact.AtomOf(c.New.Claim).Subject) && !slices.ContainsFunc(latestFirst[:slices.Index(latestFirst, step)], isOwn)
+	subject := fact.AtomOf(c.New.Claim).Subject
+	followsSubject := match.FileWritten(step, c.Table()) != nil && subject.Object != 0 && subject.Object < step.Term.Object
+	isLast := (c.isPlumbing(subject) || followsSubject) && !slices.ContainsFunc(latestFirst[:slices.Index(latestFirst, step)], isOwn)
 	if !c.isPlumbing(step.Term) || isLast {
 		return false
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/framework"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/match"
 	"github.com/guardian/guardian/static/internal/project"
 	"github.com/guardian/guardian/static/internal/syntax"
@@ -34,6 +35,8 @@ type wiring struct {
 	literals []string
 	// shapes has an entry for each term that was met.
 	shapes map[uint64]uint64
+	// hasError is set if an error is made on the way, and raises if something is told to raise what it is given.
+	hasError, raises bool
 }
 
 // mostWires bounds the terms of one wiring.
@@ -76,6 +79,8 @@ func (w *wiring) add(t *term.Term) uint64 {
 		}
 		shape = term.Mix(shape, w.add(kid))
 	}
+	w.hasError = w.hasError || t.Is(term.OpRaise) || t.IsError()
+	w.raises = w.raises || t.Is(term.OpRaise) || (t.Kind == term.Member || t.Kind == term.Name) && w.c.Table().Has("raisers", "."+t.Text)
 	switch name := match.Accessor(t); {
 	case t.Kind == term.String || t.Kind == term.Number:
 		w.literals = append(w.literals, t.Text)
@@ -90,6 +95,11 @@ func (w *wiring) add(t *term.Term) uint64 {
 	}
 	w.shapes[t.Hash] = shape
 	return shape
+}
+
+// failsLike reports whether the fakes of two wirings both raise an error, both return one, or neither.
+func (w *wiring) failsLike(other *wiring) bool {
+	return w.hasError == other.hasError && (!w.hasError || w.raises == other.raises)
 }
 
 // isOwn reports whether a term calls or reads something that the project declares.
@@ -112,7 +122,7 @@ func (w *wiring) isOwn(t *term.Term) bool {
 	case root.Is(term.OpChoice), root.Kind == term.Ambient, root.IsScalar():
 		return false
 	case root.Kind == term.Name && !isDeclared(root.Text) && (root.Has(term.Imported) || strings.IndexFunc(root.Text, unicode.IsUpper) == 0):
-		// Whatever the project may call alike, this is a member of a library's object.
+		// This is a member of a library's object, even if the project has one of the same name.
 		return false
 	}
 	return isDeclared(name)
@@ -147,13 +157,13 @@ func (c comparison) isRewired() bool {
 	}
 	then, wanted := c.wiringsOf(old)
 	now, wants := c.wiringsOf(by)
-	if max(len(then.shapes), len(now.shapes), len(wanted.shapes), len(wants.shapes)) > mostWires ||
+	if max(len(then.shapes), len(now.shapes), len(wanted.shapes), len(wants.shapes)) > mostWires || !then.failsLike(now) ||
 		!c.keepsUses(then, now, by) || !c.keepsUses(wanted, wants, by) || !slices.Equal(wanted.literals, wants.literals) {
 		return false
 	}
 	wrote, writes := c.writtenFor(old), c.writtenFor(by)
 	inputs := func(w *wiring) []string {
-		return slices.DeleteFunc(slices.Clone(w.literals), func(text string) bool { return !wrote[text] || !slices.Contains(then.literals, text) })
+		return lists.Without(w.literals, func(text string) bool { return !wrote[text] || !slices.Contains(then.literals, text) })
 	}
 	lost := slices.Concat(onlyIn(then.library, now.library), onlyIn(wanted.library, wants.library))
 	gained := slices.Concat(onlyIn(now.library, then.library), onlyIn(wants.library, wanted.library))
@@ -162,11 +172,11 @@ func (c comparison) isRewired() bool {
 	case !slices.Equal(inputs(then), inputs(now)):
 		return false
 	case len(lost)+len(gained) == 0:
-		// The way is the same, so it may only carry more, and that from outside the test.
+		// The same library calls are made. They may only gain literals, and only ones that a helper supplies.
 		more := without(now.literals, then.literals)
 		return len(more) > 0 && len(without(then.literals, now.literals)) == 0 && !slices.ContainsFunc(more, isWritten(writes))
 	case len(lost) == 0 && len(without(then.literals, now.literals)) == 0 && slices.ContainsFunc(gained, isWritten(writes)), len(onlyIn(wants.library, wanted.library)) > 0 && len(wanted.library) == 0:
-		// Nothing was exchanged, so something more is done.
+		// A library call was added and none was dropped, so the value is treated further.
 		return false
 	case slices.ContainsFunc(lost, func(name string) bool {
 		matters := len(gained) == 0 || slices.Contains(then.readers(old), name)
@@ -204,13 +214,13 @@ func (c comparison) keepsUses(then, now *wiring, by *fact.Check) bool {
 }
 
 func without(texts, others []string) []string {
-	return slices.DeleteFunc(slices.Clone(texts), func(text string) bool { return slices.Contains(others, text) })
+	return lists.Without(texts, func(text string) bool { return slices.Contains(others, text) })
 }
 
 // readsAlike reports whether the way in which a value is read hides no more of it than before.
 // Where the project is not called directly, the last reader is all that tells what is checked.
 func readsAlike(then, now []string, usesProject bool, table *framework.Table) bool {
-	if !usesProject && len(then) > 0 && !slices.Equal(then[:min(len(then), 1)], now[:min(len(now), 1)]) {
+	if !usesProject && len(then) > 0 && !slices.Equal(lists.First(then, 1), lists.First(now, 1)) {
 		return false
 	}
 	return !slices.ContainsFunc(now, func(name string) bool {
@@ -220,19 +230,15 @@ func readsAlike(then, now []string, usesProject bool, table *framework.Table) bo
 
 // writtenFor returns the names and literals that are written in a check's own test and row.
 func (c comparison) writtenFor(check *fact.Check) map[string]bool {
-	key := [2]*syntax.Node{check.Case.Site.Node, check.Row.Node}
-	if words, ok := c.written[key]; ok {
-		return words
-	}
-	words := map[string]bool{}
-	c.written[key] = words
-	for _, site := range []fact.Site{check.Case.Site, check.Row} {
-		syntax.Walk(site.Node, func(n *syntax.Node) bool {
+	code := [2]*syntax.Node{check.Case.Site.Node, check.Row.Node}
+	return c.written.Get(code, func() map[string]bool {
+		words := map[string]bool{}
+		syntax.Walk(&syntax.Node{List: code[:]}, func(n *syntax.Node) bool {
 			words[n.Text] = n.Text != ""
 			return true
 		})
-	}
-	return words
+		return words
+	})
 }
 
 func onlyIn(a, b map[string]bool) (names []string) {

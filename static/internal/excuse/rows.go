@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/memo"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -16,7 +17,11 @@ var addedRows = excuse{name: "added-rows", whole: func(c comparison) bool {
 	if old.Case.Name != by.Case.Name || c.oldFile().Path != c.newFile().Path || by.Implied != old.Implied || c.matching.Taken(by) {
 		return false
 	}
-	then, now := c.skeletonOf(c.oldFile()), c.skeletonOf(c.newFile())
+	now := c.skeletonOf(c.newFile())
+	if len(now.rows) == 0 {
+		return false
+	}
+	then := c.skeletonOf(c.oldFile())
 	if !now.addsRowsTo(then) || then.hash(old.Case.Site.Node) != now.hash(by.Case.Site.Node) {
 		return false
 	}
@@ -40,17 +45,17 @@ type skeleton struct {
 	// hasPlainRows is set if a row is a single value.
 	hasPlainRows bool
 	omitted      map[*syntax.Node]bool
-	hashes       map[*syntax.Node]uint64
+	hashes       memo.Map[*syntax.Node, uint64]
 	// grew holds the answer of addsRowsTo.
 	grew *bool
 }
 
 func (s *Set) skeletonOf(file *fact.File) *skeleton {
-	if k := s.skeletons[file]; k != nil {
-		return k
-	}
-	k := &skeleton{rows: map[uint64]int{}, outer: map[uint64]int{}, declarations: map[uint64]bool{}, omitted: map[*syntax.Node]bool{}, hashes: map[*syntax.Node]uint64{}}
-	s.skeletons[file] = k
+	return s.skeletons.Get(file, func() *skeleton { return newSkeleton(file) })
+}
+
+func newSkeleton(file *fact.File) *skeleton {
+	k := &skeleton{rows: map[uint64]int{}, outer: map[uint64]int{}, declarations: map[uint64]bool{}, omitted: map[*syntax.Node]bool{}}
 	isRow := map[*syntax.Node]bool{}
 	for _, check := range file.Checks {
 		isRow[check.Row.Node], k.omitted[check.Case.Site.Node] = check.Row.Node != nil, check.Case.Helper == "" && check.Case.Name != ""
@@ -120,19 +125,20 @@ func (k *skeleton) addsRowsTo(old *skeleton) bool {
 
 // hash covers a node and all below it that is not omitted.
 func (k *skeleton) hash(n *syntax.Node) uint64 {
+	return k.hashes.Get(n, func() uint64 { return k.hashAnew(n) })
+}
+
+func (k *skeleton) hashAnew(n *syntax.Node) uint64 {
 	if n == nil {
 		return 0
 	}
-	hash, ok := k.hashes[n]
-	if ok {
-		return hash
-	}
-	hash = term.Mix(uint64(n.Kind)<<16|uint64(n.Flags), term.HashText(n.Text))
-	for _, part := range slices.Concat([]*syntax.Node{n.X, n.Y, n.Body, n.Else}, n.List, n.Notes) {
-		if part == nil || !k.omitted[part] {
-			hash = term.Mix(hash, k.hash(part))
+	hash := term.Mix(uint64(n.Kind)<<16|uint64(n.Flags), term.HashText(n.Text))
+	for _, parts := range [...][]*syntax.Node{{n.X, n.Y, n.Body, n.Else}, n.List, n.Notes} {
+		for _, part := range parts {
+			if part == nil || !k.omitted[part] {
+				hash = term.Mix(hash, k.hashAnew(part))
+			}
 		}
 	}
-	k.hashes[n] = hash
 	return hash
 }

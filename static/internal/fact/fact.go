@@ -1,7 +1,22 @@
 // Package fact holds what a test file checks, in terms that no language or framework shows through.
+//
+// These words are used all through static. For cart.add("tea"); assert cart.total() == 7:
+//
+//	check        the assertion, once for each row and caller that it is made for
+//	claim        what it says: cart.total() == 7
+//	subject      the side that comes from the code under test: cart.total()
+//	step         a call or assignment before it: cart.add("tea")
+//	set-up       the steps that touch the subject
+//	pin          to expect one exact value, as this claim does
+//	written out  a literal, or a list or map of literals
+//	hollow       true whatever the code does, as 7 == 7 is
+//	stands for   a new check stands for an old one that it implies; until then it is free
+//	lost         an old check that no new one stands for
+//	successor    the new test that carries on an old one, under any name
 package fact
 
 import (
+	"iter"
 	"strings"
 
 	"github.com/guardian/guardian/static/internal/syntax"
@@ -40,13 +55,20 @@ type Bypass struct {
 
 // Site is a place in a source file.
 type Site struct {
-	Path string
 	File *syntax.File
 	Node *syntax.Node
 }
 
 // IsZero reports whether there is no place.
 func (s Site) IsZero() bool { return s.Node == nil }
+
+// Path returns the path of the site's file, or "" if it has none.
+func (s Site) Path() string {
+	if s.File == nil {
+		return ""
+	}
+	return s.File.Path
+}
 
 // Origin is the literal that a collection was written as.
 type Origin Site
@@ -55,6 +77,9 @@ type Origin Site
 func (s Site) Contains(other Site) bool {
 	return !s.IsZero() && !other.IsZero() && s.File == other.File && s.Node.Start <= other.Node.Start && other.Node.End <= s.Node.End
 }
+
+// ReadsAs reports whether two sites hold the same code, whatever its spacing and comments.
+func (s Site) ReadsAs(other Site) bool { return s.Node.Shape() == other.Node.Shape() }
 
 // Line returns the line on which the site starts.
 func (s Site) Line() int {
@@ -145,6 +170,39 @@ type Check struct {
 	// Folded marks a Constant check that is not hollow as it is written: its claim was computed from the
 	// tests' own values. Code that was not followed may have a say in those, so it must still be kept.
 	Folded bool
+}
+
+// History is a hash of the steps before the check.
+func (c *Check) History() uint64 {
+	all, _ := c.Setup.Hashes()
+	return all
+}
+
+// Effects is like [Check.History], but leaves out the queries.
+func (c *Check) Effects() uint64 {
+	_, effects := c.Setup.Hashes()
+	return effects
+}
+
+// LongestHistory is how far back the steps before a check are usually looked at.
+const LongestHistory = 100
+
+// Steps yields at most so many of the steps before the check, latest first.
+func (c *Check) Steps(most int) iter.Seq[*Step] {
+	return func(yield func(*Step) bool) {
+		for step, n := c.Setup, 0; step != nil && n < most && yield(step); n++ {
+			step = step.Before
+		}
+	}
+}
+
+// Key is the same for checks that say the same, under the same conditions and after the same steps.
+func (c *Check) Key() uint64 {
+	key := c.History()
+	for _, g := range c.Given {
+		key = term.Mix(key, g.Condition.Hash)
+	}
+	return term.Mix(key, c.Claim.Hash)
 }
 
 // Guard is a condition that must hold for a check to be made.

@@ -30,7 +30,6 @@ func (c *invocation) with(args ...*term.Term) *invocation {
 }
 
 func (in *interpreter) call(n *syntax.Node, sc *scope) *term.Term {
-	c := &invocation{site: at(n, sc), scope: sc, isStatement: in.statement == n}
 	if n.X == nil {
 		return term.Nil
 	}
@@ -39,6 +38,7 @@ func (in *interpreter) call(n *syntax.Node, sc *scope) *term.Term {
 			return result
 		}
 	}
+	c := &invocation{site: at(n, sc), scope: sc, isStatement: in.statement == n}
 	if in.functionScope && n.X.Kind == syntax.Name && n.X.Text == "del" {
 		for _, target := range n.List {
 			in.unbind(target, sc)
@@ -204,6 +204,11 @@ func (in *interpreter) plainCall(callee *term.Term, c *invocation) *term.Term {
 		role = fact.Query
 	case in.table.Has("writers", callee.Path):
 		role = fact.Action
+	case in.table.Has("copiers", callee.Path):
+		// A copy that is made only on request is no part of an ordinary run.
+		if role = fact.Action; slices.ContainsFunc(in.guards, func(g fact.Guard) bool { return isAskedFor(g.Condition) }) {
+			return call
+		}
 	case c.isStatement && (!in.raising || in.inCallback):
 		role = fact.Action
 	case c.isStatement && len(in.run.throwers) < mostGuards:
@@ -265,53 +270,6 @@ func (in *interpreter) escape(t *term.Term, depth int) *term.Term {
 		kids[i] = in.escape(kid, depth+1)
 	}
 	return t.WithKids(kids)
-}
-
-// promise is a value that must be awaited for its checks to count.
-type promise struct {
-	value  *term.Term
-	checks []*fact.Check
-}
-
-// later makes the checks since first depend on the result being awaited.
-func (rec *recorder) later(value *term.Term, first int, site fact.Site) *term.Term {
-	p := &promise{value: value}
-	for _, check := range rec.out.Checks[min(first, len(rec.out.Checks)):] {
-		if check.State == fact.Live && !check.Implied {
-			check.State, check.Cause = fact.Unawaited, site
-			p.checks = append(p.checks, check)
-		}
-	}
-	pending := withRef(value, p)
-	pending.Object = 0
-	return pending
-}
-
-func settle(t *term.Term) *term.Term {
-	p, ok := t.Ref.(*promise)
-	if !ok {
-		return t
-	}
-	for _, check := range p.checks {
-		if check.State == fact.Unawaited {
-			check.State, check.Cause = fact.Live, fact.Site{}
-		}
-	}
-	return settle(p.value)
-}
-
-func (in *interpreter) await(t *term.Term) *term.Term {
-	_, isOurs := t.Ref.(*promise)
-	t = settle(t)
-	if t.Kind == term.List || t.Is(term.OpChoice) {
-		for part := range t.Parts() {
-			settle(part)
-		}
-	}
-	if t.Kind == term.Ambient || t.Kind == term.Name && t.Has(term.Imported) && !t.Has(term.Bare) || isOurs && t.Kind != term.Call {
-		return t
-	}
-	return term.Apply(term.OpAwait, t)
 }
 
 // isIdentityMap recognises a map whose closure gives back what it is given, or a copy of that.

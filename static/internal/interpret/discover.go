@@ -45,7 +45,7 @@ func (rn runner) loadMain() {
 	m := rn.main
 	top := &fact.Case{File: rn.out}
 	rn.run = &run{of: top}
-	rn.applyMarks(rn.annotations(m.Syntax.Root.Notes, m.scope))
+	rn.applyMarks(rn.annotations(m.Root.Notes, m.scope))
 	rn.topLevel(m)
 	rn.declareUnshared()
 	rn.group.mocks = rn.run.mocks
@@ -60,14 +60,14 @@ func (rn runner) loadMain() {
 // declarations lists a module's functions and classes by the names that they ended up under.
 func (rn runner) declarations(m *module) (names []string) {
 	seen := map[string]bool{}
-	syntax.Walk(m.Syntax.Root, func(n *syntax.Node) bool {
+	syntax.Walk(m.Root, func(n *syntax.Node) bool {
 		name := n.Text
 		binds := n.X != nil && (n.Kind == syntax.Assign || n.Kind == syntax.Import && rn.functionScope)
 		if binds {
 			name = n.X.Text
 		}
 		if (n.Kind == syntax.Func || n.Kind == syntax.Class || binds) && !seen[name] {
-			if c := m.scope.vars[name]; c != nil && c.value != nil {
+			if m.scope.value(name) != nil {
 				seen[name], names = true, append(names, name)
 			}
 		}

@@ -1,20 +1,14 @@
 package interpret
 
 import (
-	"path"
-	"strings"
-
-	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/fact"
-	"github.com/guardian/guardian/static/internal/golang"
-	"github.com/guardian/guardian/static/internal/source"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
 // module is a loaded file of the tests.
 type module struct {
-	*source.File
+	*syntax.File
 	scope   *scope
 	imports []string
 	classes map[*syntax.Node]*class
@@ -38,7 +32,7 @@ type module struct {
 func (m *module) sets(member string) bool {
 	if m.stored == nil {
 		m.stored = map[string]bool{}
-		syntax.Walk(m.Syntax.Root, func(n *syntax.Node) bool {
+		syntax.Walk(m.Root, func(n *syntax.Node) bool {
 			if n.Kind == syntax.Assign {
 				syntax.Walk(n.X, func(target *syntax.Node) bool {
 					m.stored[target.Text] = m.stored[target.Text] || target.Kind == syntax.Member
@@ -51,7 +45,7 @@ func (m *module) sets(member string) bool {
 	return m.stored[member]
 }
 
-func (in *interpreter) newModule(file *source.File) *module {
+func (in *interpreter) newModule(file *syntax.File) *module {
 	m := &module{File: file, classes: map[*syntax.Node]*class{}, pending: map[string]*syntax.Node{}}
 	m.scope = &scope{module: m, function: true}
 	in.modules[file.Path] = m
@@ -59,7 +53,7 @@ func (in *interpreter) newModule(file *source.File) *module {
 }
 
 // load runs the top level of a helper file, once, apart from whatever test needs it first.
-func (in *interpreter) load(file *source.File) *module {
+func (in *interpreter) load(file *syntax.File) *module {
 	if file == nil {
 		return nil
 	}
@@ -95,7 +89,7 @@ func (in *interpreter) apart(body func()) {
 }
 
 func (in *interpreter) topLevel(m *module) {
-	list := m.Syntax.Root.List
+	list := m.Root.List
 	if !in.anyOrder {
 		in.statements(list, m.scope)
 		in.bindDefault(m)
@@ -145,7 +139,7 @@ func eitherOf(last, earlier *syntax.Node) *syntax.Node {
 
 // bindDefault binds a function that stands alone at the top of a script, as one does after export default.
 func (in *interpreter) bindDefault(m *module) {
-	for _, n := range m.Syntax.Root.List {
+	for _, n := range m.Root.List {
 		if in.scriptTests && n != nil && (n.Kind == syntax.Name || n.Kind == syntax.Func && n.Text == "") {
 			if value := in.eval(n, m.scope); value.Kind == term.Func {
 				in.write(m.scope.own("default"), value)
@@ -166,8 +160,8 @@ func (in *interpreter) globalCell(m *module, name string, depth int) *cell {
 	if n := m.pending[name]; n != nil {
 		delete(m.pending, name)
 		in.apart(func() { in.eval(n, m.scope) })
-		if c := m.scope.vars[name]; c != nil && c.value != nil && c.value.IsScalar() && in.isSetBeforeTests(m, name, c.value) {
-			c.value = term.New(term.Op, "set up", c.value)
+		if c := m.scope.vars[name]; c != nil && c.value != nil {
+			c.value = in.asTestsFindIt(m, name, c.value)
 		}
 	}
 	if c, _ := m.scope.find(name); c != nil {
@@ -197,144 +191,4 @@ func (in *interpreter) neighbour(m *module, name string) *module {
 		return nil
 	}
 	return in.load(in.tree.Neighbour(m.File, name, m.imports))
-}
-
-// importModule returns a module as a value: one of the tests' own, or a Name.
-func (in *interpreter) importModule(from *module, written string) *term.Term {
-	from.imports = append(from.imports, written)
-	if from == in.main {
-		in.out.Imports = append(in.out.Imports, written)
-	}
-	name := written
-	switch from.Syntax.Language {
-	case language.Go:
-		name = golang.PackageName(written)
-	case language.JavaScript:
-		// The file that a module is in may move. Its name says which it is.
-		if strings.HasPrefix(written, ".") {
-			name = "./" + strings.TrimSuffix(path.Base(written), path.Ext(written))
-		}
-		name = strings.ReplaceAll(name, ".", "")
-	}
-	value := term.Named(name, term.Imported)
-	in.homes.note(name, from.File, written)
-	if m := in.load(in.tree.Import(from.File, written)); m != nil {
-		value.Ref = m
-	}
-	return value
-}
-
-func (in *interpreter) importName(n *syntax.Node, sc *scope) {
-	value := in.importModule(sc.module, n.Text)
-	if in.classBased && in.importFromClass(n, sc) {
-		return
-	}
-	if in.classBased && n.X != nil && n.Y != nil && n.Text != "super" {
-		// Such a name goes without its module.
-		in.homes.note(n.Y.Text, sc.module.File, n.Text)
-	}
-	m, isOurs := value.Ref.(*module)
-	if in.functionScope {
-		value = in.canonical(value, at(n, sc), sc)
-	}
-	switch {
-	case n.X == nil:
-		if isOurs {
-			sc.module.stars = append(sc.module.stars, m)
-		} else if !in.classBased {
-			sc.module.foreignStars = append(sc.module.foreignStars, value.Path)
-		}
-		return
-	case n.Y != nil:
-		if in.functionScope && (!isOurs || in.global(m, n.Y.Text) == nil) {
-			if inner := in.load(in.tree.Import(sc.module.File, strings.TrimSuffix(n.Text, ".")+"."+n.Y.Text)); inner != nil {
-				in.assignName(n.X.Text, withRef(term.Named(n.Y.Text, term.Imported), inner), true, sc)
-				return
-			}
-		}
-		if value = in.take(value, n.Y.Text, at(n, sc), sc); value.Kind == term.Member {
-			value = term.Named(n.Y.Text, term.Bare|term.Imported)
-		}
-	case isOurs && in.global(m, "default") != nil:
-		value = in.global(m, "default")
-	case isOurs && in.scriptTests && in.global(m, n.X.Text) != nil:
-		// A default export that is declared with a name is most often imported by that name.
-		value = in.global(m, n.X.Text)
-	case in.functionScope && strings.HasPrefix(n.Text, n.X.Text+"."):
-		value = term.Named(n.X.Text, term.Imported)
-	case in.table.Has("globals", n.X.Text) && len(in.table.Entries(value.Path)) == 0:
-		value = term.Named(n.X.Text, term.Bare)
-	}
-	in.assignName(n.X.Text, value, true, sc)
-}
-
-// importFromClass binds one of the tests' own classes, or its static members. It reports whether the import was of those.
-func (in *interpreter) importFromClass(n *syntax.Node, sc *scope) bool {
-	named := func(dotted string) *term.Term {
-		if m := in.load(in.tree.Class(sc.module.File, dotted)); m != nil {
-			return in.global(m, dotted[strings.LastIndexByte(dotted, '.')+1:])
-		}
-		return nil
-	}
-	owner := named(n.Text)
-	if n.X != nil && n.Y != nil {
-		value := named(n.Text + "." + n.Y.Text)
-		if owner != nil {
-			value = in.own(owner, n.Y.Text)
-		}
-		if value != nil {
-			in.assignName(n.X.Text, value, true, sc)
-		}
-		return value != nil
-	}
-	if n.X != nil || owner == nil {
-		return false
-	}
-	c, ok := owner.Ref.(*class)
-	if !ok {
-		return false
-	}
-	for _, name := range c.names {
-		if value := in.own(owner, name); value != nil && sc.vars[name] == nil {
-			in.assignName(name, value, true, sc)
-		}
-	}
-	return true
-}
-
-// canonical returns a module under the name by which the table knows it.
-func (in *interpreter) canonical(module *term.Term, site fact.Site, sc *scope) *term.Term {
-	if module.Kind == term.Name && module.Ref == nil && module.Has(term.Imported) {
-		if alias := in.read(module, site, sc); alias.Kind == term.Name {
-			return term.Named(alias.Path, term.Imported)
-		}
-	}
-	return module
-}
-
-// export binds what a CommonJS module assigns to its exports. It reports whether that is all there is
-// to do: an anonymous function is compared only through the assignment.
-func (in *interpreter) export(m *module, owner *term.Term, name string, value *term.Term) bool {
-	if m == nil || !in.scriptTests {
-		return false
-	}
-	var exported []*term.Term
-	switch isWhole := owner.Path == "module" && name == "exports"; {
-	case isWhole && value.Kind == term.Map:
-		exported = value.Kids
-	case isWhole:
-		exported = []*term.Term{term.New(term.Pair, "", term.Text("default"), value)}
-	case owner.Path == "exports" || owner.Path == "module.exports":
-		exported = []*term.Term{term.New(term.Pair, "", term.Text(name), value)}
-	default:
-		return false
-	}
-	isDone := true
-	for _, entry := range exported {
-		if entry.Kind == term.Pair {
-			in.write(m.scope.own(entry.Kids[0].Text), entry.Kids[1])
-			isDone = isDone && (m != in.main || !isAnonymous(entry.Kids[1]))
-		}
-	}
-	return isDone
 }

@@ -23,10 +23,10 @@ type outline struct {
 	whole uint64
 }
 
-// summary is the hash of some code, and the words that it mentions.
+// summary is the hash of some code, and the names of the parts that it mentions.
 type summary struct {
 	hash  uint64
-	words map[string]bool
+	names []string
 }
 
 // outline returns the module's outline. Only that of the test file itself is told of its tests.
@@ -35,8 +35,8 @@ func (m *module) outline() *outline {
 		return m.outlined
 	}
 	m.outlined = &outline{module: m, named: map[string][]*syntax.Node{}, places: map[*syntax.Node]uint64{}, summaries: map[*syntax.Node]summary{}}
-	table := framework.For(m.Syntax.Language)
-	for _, n := range m.Syntax.Root.List {
+	table := framework.For(m.Language)
+	for _, n := range m.Root.List {
 		if name := m.plainName(n, table); name != "" {
 			m.outlined.setApart(name, n)
 		}
@@ -50,8 +50,8 @@ func (m *module) plainName(n *syntax.Node, table *framework.Table) string {
 	case n == nil || len(n.Notes) > 0:
 	case n.Kind == syntax.Assign && n.X != nil && n.X.Kind == syntax.Name && n.X.Text != "_" && table.Has("traits", "any-order"):
 		return n.X.Text
-	case isDeclaration(n) && n.X == nil && m.scope.vars[n.Text] != nil && m.scope.vars[n.Text].value != nil:
-		f, ok := m.scope.vars[n.Text].value.Ref.(*closure)
+	case isDeclaration(n) && n.X == nil && m.scope.value(n.Text) != nil:
+		f, ok := m.scope.value(n.Text).Ref.(*closure)
 		isHook := slices.ContainsFunc([]string{"before", "after", "main", "init", "collectors", "configure"}, func(set string) bool { return table.Has(set, n.Text) })
 		if ok && f.node == n && !isHook {
 			return n.Text
@@ -72,8 +72,7 @@ func (o *outline) summary(code *syntax.Node) summary {
 	if ok {
 		return s
 	}
-	s.words = map[string]bool{}
-	isRest := code == o.module.Syntax.Root
+	isRest := code == o.module.Root
 	var add func(n *syntax.Node, parent uint64)
 	add = func(n *syntax.Node, parent uint64) {
 		if _, isApart := o.places[n]; isRest && isApart {
@@ -83,10 +82,13 @@ func (o *outline) summary(code *syntax.Node) summary {
 		if s.hash = term.Mix(s.hash, 1); n == nil {
 			return
 		}
-		s.hash, s.words[n.Text] = term.Mix(s.hash, term.HashText(n.Text)+uint64(n.Kind)<<16+uint64(n.Flags)), true
+		s.hash = term.Mix(s.hash, term.HashText(n.Text)+uint64(n.Kind)<<16+uint64(n.Flags))
+		if n.Text != "" && o.named[n.Text] != nil {
+			s.names = append(s.names, n.Text)
+		}
 		if n.Kind == syntax.Number {
 			// 1.0 / 2 is not 1 / 2.
-			s.hash = term.Mix(s.hash, term.HashText(o.module.Syntax.Text(n)))
+			s.hash = term.Mix(s.hash, term.HashText(o.module.Text(n)))
 		}
 		own := s.hash
 		for _, group := range [...][]*syntax.Node{n.Notes, {n.X, n.Y, n.Body, n.Else}, n.List} {
@@ -121,9 +123,9 @@ func (o *outline) reachWithin(most int, code ...*syntax.Node) (hash uint64, ok b
 	for i := 0; i < len(code); i++ {
 		s := o.summary(code[i])
 		hash += s.hash
-		for word := range s.words {
-			if parts := o.named[word]; len(parts) > 0 && !seen[word] {
-				if seen[word] = true; len(code)+len(parts) > most {
+		for _, name := range s.names {
+			if parts := o.named[name]; !seen[name] {
+				if seen[name] = true; len(code)+len(parts) > most {
 					return 0, false
 				}
 				code = append(code, parts...)
@@ -168,18 +170,18 @@ func (rn runner) surroundings() (own, shared uint64) {
 	}
 	helpers := slices.DeleteFunc(slices.Collect(maps.Keys(o.places)), func(n *syntax.Node) bool { return isTest[n] })
 	for _, p := range rn.plans {
-		if p.site.Path == m.Path && !p.site.IsZero() {
+		if p.site.Path() == m.Path && !p.site.IsZero() {
 			o.setApart(p.site.Node.Text, p.site.Node)
 		}
 	}
-	for _, n := range m.Syntax.Root.List {
+	for _, n := range m.Root.List {
 		if n != nil && n.Kind == syntax.Import && n.X != nil && rn.tree.Import(m.File, n.Text) == nil && !rn.classBased {
 			o.setApart(n.X.Text, n)
 		}
 	}
 	// A call that declares a test has no name to be used by.
 	delete(o.named, "")
-	own, _ = o.reachWithin(math.MaxInt, m.Syntax.Root)
+	own, _ = o.reachWithin(math.MaxInt, m.Root)
 	own += uint64(len(rn.overrides))
 	// The arguments of a test's declaration are evaluated on loading, and may have changed anything.
 	for _, object := range rn.heap {

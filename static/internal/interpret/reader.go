@@ -9,8 +9,12 @@ import (
 	"github.com/guardian/guardian/static/internal/term"
 )
 
-// File returns what a test file checks.
-func File(tree *source.Tree, file *source.File) (*fact.File, error) {
+// Read returns what a test file checks. It returns nil for one that is not there.
+func Read(tree *source.Tree, name string) (*fact.File, error) {
+	file, err := tree.Read(name)
+	if file == nil {
+		return nil, err
+	}
 	r := newReader(newInterpreter(tree, file))
 	r.runAll()
 	return r.facts()
@@ -50,7 +54,7 @@ func newReader(of *interpreter) *reader {
 			blank:       fact.Case{Name: p.name, File: in.out, Site: p.site},
 			allowance:   testFuel,
 			run:         func(c *fact.Case) { in.runPlan(p, c) },
-			fingerprint: func() uint64 { return p.fingerprint(in.modules[p.site.Path]) },
+			fingerprint: func() uint64 { return p.fingerprint(in.modules[p.site.Path()]) },
 		})
 	}
 	for _, h := range in.helpers() {
@@ -124,7 +128,7 @@ func (r *reader) facts() (*fact.File, error) {
 	out.Checks, out.Helpers = withoutRepeatedSetUp(out.Checks), nil
 	for _, name := range slices.Sorted(maps.Keys(in.modules)) {
 		if m := in.modules[name]; m != in.main {
-			out.Helpers = append(out.Helpers, at(m.Syntax.Root, m.scope))
+			out.Helpers = append(out.Helpers, at(m.Root, m.scope))
 		}
 	}
 	return out, nil

@@ -67,7 +67,7 @@ type sharedGroup struct {
 func (rn runner) declareUnshared() {
 	outer := rn.group
 	for i := 0; i < len(rn.shared); i++ {
-		if s := rn.shared[i]; !s.used && s.group.outer == nil && s.site.Path == rn.main.Path && s.body.Kind == term.Func {
+		if s := rn.shared[i]; !s.used && s.group.outer == nil && s.site.Path() == rn.main.Path && s.body.Kind == term.Func {
 			rn.group = s.group
 			f := s.body.Ref.(*closure)
 			body := withRef(term.New(term.Func, ""), partial(append([]*term.Term{s.body}, rn.unknownArguments(f, term.OpParameter)...)))
@@ -216,7 +216,7 @@ func unregistered(c *class) fact.Guard {
 
 // isMentioned reports whether a Go file uses a type anywhere but in its own methods.
 func isMentioned(c *class) (found bool) {
-	syntax.Walk(c.scope.module.Syntax.Root, func(n *syntax.Node) bool {
+	syntax.Walk(c.scope.module.Root, func(n *syntax.Node) bool {
 		found = found || n.Kind == syntax.Name && n.Text == c.name
 		return !found && n != c.node && (n.Kind != syntax.Func || n.X == nil || n.X.Text != c.name)
 	})

@@ -7,6 +7,7 @@ import (
 
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/framework"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -241,12 +242,13 @@ func (voc vocabulary) consult(c *invocation, keys ...string) *term.Term {
 // fits binds arguments to a line's parameters, if they are of the kinds that it is for, and returns those that are left.
 func (voc vocabulary) fits(params []framework.Param, args []*term.Term, sc *scope) (extra []*term.Term, ok bool) {
 	positional, named := splitArguments(args)
+	sc.params = make([]param, 0, len(params))
 	for _, param := range params {
 		var value *term.Term
 		given := slices.IndexFunc(named, func(arg *term.Term) bool { return arg.Kids[0].Text == param.Name })
 		switch {
 		case param.Rest:
-			others := slices.DeleteFunc(slices.Clone(named), func(arg *term.Term) bool {
+			others := lists.Without(named, func(arg *term.Term) bool {
 				return slices.ContainsFunc(params, func(p framework.Param) bool { return p.Name == arg.Kids[0].Text && !p.Rest })
 			})
 			value, positional = term.New(term.List, "", slices.Concat(positional, others)...), nil
@@ -259,13 +261,13 @@ func (voc vocabulary) fits(params []framework.Param, args []*term.Term, sc *scop
 		case param.Default == nil:
 			return nil, false
 		default:
-			sc.own(param.Name).value = voc.eval(param.Default, sc)
+			sc.bindParam(param.Name, voc.eval(param.Default, sc))
 			continue
 		}
 		if kind, not := strings.CutPrefix(param.Kind, "!"); kind != "" && hasKind(value, kind) == not {
 			return nil, false
 		}
-		sc.own(param.Name).value = value
+		sc.bindParam(param.Name, value)
 	}
 	return slices.Concat(positional, named), true
 }
@@ -299,6 +301,8 @@ func hasKind(t *term.Term, kind string) bool {
 		return t.Kind == term.Record
 	case "call":
 		return t.Kind == term.Call
+	case "failure":
+		return t.IsRaisable()
 	case "pattern":
 		return t.Kind == term.Pattern
 	case "condition":

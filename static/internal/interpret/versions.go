@@ -7,6 +7,7 @@ import (
 
 	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/source"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -98,8 +99,8 @@ func (v *version) jobs() []*job {
 // is the same is compared for the sake of its helpers, and so is run whole.
 func (file versions) skipUnchanged() {
 	old, current := file[0], file[1]
-	if old.reader == nil || current.reader == nil || old.own != current.own || old.in.main.Syntax.Source == current.in.main.Syntax.Source ||
-		old.in.main.Syntax.Broken || current.in.main.Syntax.Broken {
+	if old.reader == nil || current.reader == nil || old.own != current.own || old.in.main.Source == current.in.main.Source ||
+		old.in.main.Broken || current.in.main.Broken {
 		return
 	}
 	fingerprints, surplus := map[*job]uint64{}, map[uint64]int{}
@@ -146,13 +147,9 @@ func (file versions) mayLoseChecks() bool {
 			if check.Implied {
 				continue
 			}
-			key, _ := check.Setup.Hashes()
-			key = term.Mix(term.Mix(key, check.Claim.Hash), term.HashText(check.Case.Name)+uint64(check.State)<<8+uint64(check.Timing))
-			for _, g := range check.Given {
-				key = term.Mix(key, g.Condition.Hash)
-			}
+			key := term.Mix(check.Key(), term.HashText(check.Case.Name)+uint64(check.State)<<8+uint64(check.Timing))
 			missing[key] += 1 - 2*side
 		}
 	}
-	return slices.ContainsFunc(slices.Collect(maps.Values(missing)), func(n int) bool { return n > 0 })
+	return lists.Any(maps.Values(missing), func(n int) bool { return n > 0 })
 }

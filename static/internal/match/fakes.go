@@ -5,45 +5,93 @@ import (
 
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/framework"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
-// A patched function or a variable of the environment reaches the subject by a road which the test does not
-// show, so its answer is an input of every later check.
+// patch is a step that says what a mock or a variable of the environment gives. The test does not show
+// which code asks for that, so the answer counts as an input of every later check.
+type patch struct {
+	step *fact.Step
+	// target is a hash of whose answer it is. answer is nil unless that is written out.
+	target uint64
+	answer *term.Term
+}
 
-// isPatch reports a step that says what one of those gives. Its last operand is the answer, and the others say whose.
-func isPatch(step *fact.Step, table *framework.Table) bool {
+// patchOf takes a step apart. It returns nil unless that is a patch.
+func patchOf(step *fact.Step, table *framework.Table) *patch {
 	t := step.Term
-	if step.Role == fact.Store {
-		place := t.Kids[0]
-		return t.Kids[1].Kind == term.Func || t.Kids[1].Has(term.Double) || Root(place).Has(term.Double) || table.Has("patchers", place.Path)
+	switch {
+	case step.Role == fact.Store:
+		place, value := t.Kids[0], t.Kids[1]
+		if value.Kind != term.Func && !value.Has(term.Double) && !Root(place).Has(term.Double) && !table.Has("patchers", place.Path) {
+			break
+		}
+		if value.IsRaisable() && table.Has("raisers", "."+place.Text) {
+			value = term.New(term.Op, term.OpRaise, value)
+		}
+		if place.Kind == term.Member && table.Has("answers", place.Text) {
+			place = place.Kids[0]
+		}
+		return &patch{step, place.Hash, value.WrittenAnswer()}
+	case t.Is(term.OpAnswer):
+		return &patch{step, t.Kids[0].Hash, t.Kids[1].WrittenAnswer()}
+	case t.Kind == term.Call:
+		// The answer ends a chain, as in when(f()).thenReturn(1), or starts it, as in doReturn(1).when(x).f().
+		for _, call := range [...]*term.Term{t, Root(t)} {
+			if call.Kind != term.Call || len(call.Kids) < 2 || !table.Has("patchers", "."+call.Callee()) && !table.Has("patchers", call.Kids[0].Path) {
+				continue
+			}
+			keys, value := splitAnswer(call.Kids[1:])
+			whose := slices.Concat(call.Kids[0].Kids, keys)
+			if table.Has("raisers", "."+call.Callee()) {
+				value = term.New(term.Op, term.OpRaise, value)
+			}
+			return &patch{step, t.Replace(call, term.New(term.List, "", whose...)).Hash, value.WrittenAnswer()}
+		}
 	}
-	return t.Is(term.OpAnswer) || t.Kind == term.Call && len(t.Kids) > 1 && table.Has("patchers", "."+t.Callee())
+	return nil
 }
 
-func targetOf(patch *fact.Step) []*term.Term { return patch.Term.Kids[:len(patch.Term.Kids)-1] }
-
-func answerOf(patch *fact.Step) *term.Term {
-	return patch.Term.Kids[len(patch.Term.Kids)-1].WrittenAnswer()
+// splitAnswer parts a patch's arguments into those that say whose answer it is, and the answer:
+// ("HOME", "/tmp") into "HOME" and "/tmp", and ("/a", 500, "down") into "/a" and the other two.
+func splitAnswer(args []*term.Term) (keys []*term.Term, answer *term.Term) {
+	first := slices.IndexFunc(args, func(arg *term.Term) bool { return arg.Kind != term.String && arg.Has(term.Literal) })
+	if last := len(args) - 1; first < 0 || first == last {
+		return args[:last], args[last]
+	}
+	return args[:first], term.New(term.List, "", args[first:]...)
 }
 
-// changedPatch finds a patch whose answer was written out, and is now another. To add or drop one is no such change.
-func (p *Prover) changedPatch(then, now []*fact.Step) *SetupChange {
-	unmatched := func(steps, others []*fact.Step) []*fact.Step {
-		return slices.DeleteFunc(slices.Clone(steps), func(step *fact.Step) bool {
-			return slices.ContainsFunc(others, func(other *fact.Step) bool { return term.Same(other.Term, step.Term) })
+// changedPatch finds a patch whose answer was written out, and is now another. To add or drop one is no such
+// change, unless it was a failure.
+func (p *Prover) changedPatch(then, now []patch) *SetupChange {
+	unmatched := func(patches, others []patch) []patch {
+		return lists.Without(patches, func(one patch) bool {
+			return slices.ContainsFunc(others, func(other patch) bool { return term.Same(other.step.Term, one.step.Term) })
 		})
 	}
 	added := unmatched(now, then)
 	for _, was := range unmatched(then, now) {
-		rivals := slices.DeleteFunc(slices.Clone(added), func(step *fact.Step) bool { return !slices.EqualFunc(targetOf(step), targetOf(was), term.Same) })
-		answer := answerOf(was)
-		if answer != nil && len(rivals) > 0 && !slices.ContainsFunc(rivals, func(step *fact.Step) bool {
-			other := answerOf(step)
-			return other == nil || p.Same(other, answer)
-		}) {
-			return &SetupChange{Dropped: was, Added: rivals[0]}
+		rivals := lists.Without(added, func(other patch) bool { return other.target != was.target })
+		if len(rivals) > 0 && !slices.ContainsFunc(rivals, func(other patch) bool { return p.mayAgree(other.answer, was.answer) }) {
+			return &SetupChange{Dropped: was.step, Added: rivals[0].step}
+		}
+		if was.answer.IsFailure() && !slices.ContainsFunc(now, func(other patch) bool { return other.answer.IsFailure() }) {
+			return &SetupChange{Dropped: was.step}
 		}
 	}
 	return nil
+}
+
+// mayAgree reports whether two answers may be the same. One that is not written out may be any value, but no failure.
+func (p *Prover) mayAgree(now, then *term.Term) bool {
+	switch {
+	case now.IsFailure() != then.IsFailure():
+		return false
+	case now.IsFailure() && now.Text == then.Text && len(now.Kids) != len(then.Kids):
+		// The class of one error is not known.
+		return true
+	}
+	return now == nil || then == nil || p.Same(now, then)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -24,11 +25,11 @@ func (p *Prover) Implies(now, then *term.Term) bool {
 func (p *Prover) follows(now, then *term.Term) bool {
 	switch {
 	case now.Is(term.OpOr):
-		return !slices.ContainsFunc(now.Kids, func(option *term.Term) bool { return !p.Implies(option, then) })
+		return lists.All(now.Kids, func(option *term.Term) bool { return p.Implies(option, then) })
 	case then.Is(term.OpOr) && eitherOf(now) != nil && p.Implies(eitherOf(now), then):
 		return true
 	case then.Is(term.OpAnd):
-		return !slices.ContainsFunc(then.Kids, func(part *term.Term) bool { return !p.Implies(now, part) })
+		return lists.All(then.Kids, func(part *term.Term) bool { return p.Implies(now, part) })
 	case then.Is(term.OpOr):
 		return slices.ContainsFunc(then.Kids, func(option *term.Term) bool { return p.Implies(now, option) })
 	case now.Is(term.OpAnd):
@@ -36,7 +37,7 @@ func (p *Prover) follows(now, then *term.Term) bool {
 	}
 	a, b := p.Atoms(now, then)
 	if b.Verb == term.Throws && !b.Not && b.Expected.Kind == term.Null && Demands(a) && p.IsReadFrom(a.Subject, term.New(term.Op, term.OpThrown, b.Subject)) {
-		// What it says of the error holds only if there is one.
+		// A claim on the message of an error implies that there is an error.
 		return true
 	}
 	return p.Same(a.Subject, b.Subject) && p.onOneSubject(a, b) || p.bySubstitution(a, b, then) || p.byPresence(a, b) || p.byType(a, b)

@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -52,7 +53,7 @@ func (m *Matching) index() {
 	}
 }
 
-// caseKey keeps a case's bare calls apart from its assertions.
+// caseKey files a test's claims that a call returns apart from its other claims, which they would crowd out.
 func caseKey(c *fact.Case, claim *term.Term) uint64 {
 	key := term.Mix(term.HashText(c.File.Path), term.HashText(c.Name))
 	if fact.AtomOf(claim).Verb == term.Runs {
@@ -103,7 +104,7 @@ func (m *Matching) from(kind, key uint64, yield func(*fact.Check) bool) bool {
 			break
 		}
 	}
-	for _, check := range b.checks[:min(len(b.checks), mostTries)] {
+	for _, check := range lists.First(b.checks, mostTries) {
 		if m.Taken(check) && !yield(check) {
 			return false
 		}

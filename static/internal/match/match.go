@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/lists"
+	"github.com/guardian/guardian/static/internal/memo"
 	"github.com/guardian/guardian/static/internal/project"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
@@ -33,7 +35,7 @@ type Matching struct {
 	failed  map[search]bool
 	buckets map[uint64]*bucket
 	*notes
-	// had holds each clause that a file checked before the change, once a check has changed file.
+	// had holds each clause that a file checked before the change. It is filled once a move between files is weighed.
 	had map[clauseInFile]bool
 	// named and formerly list the new and the old cases of each name. Several may share one.
 	named, formerly map[caseName][]*fact.Case
@@ -43,13 +45,12 @@ type Matching struct {
 	work int
 }
 
-// notes holds what has been worked out about single checks and steps, which any matching of them may share.
+// notes holds what has been worked out about single checks, which any matching of them may share.
 type notes struct {
-	setups    map[*fact.Check]*setup
-	clauses   map[*fact.Check]*term.Term
-	reaches   map[*fact.Step]reach
-	negations map[*term.Term]*term.Term
-	scratch   []uint64
+	setups     map[*fact.Check]*setup
+	footprints footprints
+	clauses    memo.Map[*fact.Check, *term.Term]
+	negations  memo.Map[*term.Term, *term.Term]
 }
 
 type search struct {
@@ -64,9 +65,7 @@ func nameOf(c *fact.Case) caseName { return caseName{c.File.Path, c.Name} }
 
 // Files matches the checks in before with those in after, as far as proof goes.
 func Files(before, after []*fact.File, code *project.Code) *Matching {
-	return files(before, after, code, &notes{
-		setups: map[*fact.Check]*setup{}, clauses: map[*fact.Check]*term.Term{}, reaches: map[*fact.Step]reach{}, negations: map[*term.Term]*term.Term{},
-	})
+	return files(before, after, code, &notes{setups: map[*fact.Check]*setup{}, footprints: footprints{}})
 }
 
 func files(before, after []*fact.File, code *project.Code, known *notes) *Matching {
@@ -92,7 +91,7 @@ func files(before, after []*fact.File, code *project.Code, known *notes) *Matchi
 	}
 	for _, file := range before {
 		for _, check := range file.Checks {
-			// A helper is compared with itself only if it is still there, and no test in view speaks for it.
+			// A helper is compared with itself only if it is still there, and no compared test calls it.
 			if key := check.Case.Helper; canFail(check) && !check.Implied && (key == "" || helpers[key] && !used[key]) {
 				m.Old = append(m.Old, check)
 			}
@@ -103,6 +102,7 @@ func files(before, after []*fact.File, code *project.Code, known *notes) *Matchi
 		return m
 	}
 	m.index()
+	m.findSetups(slices.Concat(m.Lost, lists.Without(m.after, func(check *fact.Check) bool { return check.Implied || m.Taken(check) })))
 	m.pairRenamed(after)
 	m.Lost = slices.DeleteFunc(slices.DeleteFunc(m.Lost, m.matchMoved), m.matchImplied)
 	return m
@@ -125,14 +125,14 @@ func (m *Matching) Assume(assumed Assumptions) {
 // canFail counts a folded check too, since code that was not followed may have a say in its values.
 func canFail(check *fact.Check) bool { return check.State == fact.Live || check.Folded }
 
-// KeepIn counts as kept the checks for which proof finds a place among other new files.
-func (m *Matching) KeepIn(after []*fact.File) {
-	other := files(m.before, after, m.code, m.notes)
+// KeepIn matches some of the old files again, with other new ones, and counts as kept what proof finds a place for.
+func (m *Matching) KeepIn(before, after []*fact.File) {
+	other := files(before, after, m.code, m.notes)
 	lost := make(map[*fact.Check]bool, len(other.Lost))
 	for _, check := range other.Lost {
 		lost[check] = true
 	}
-	m.Lost = slices.DeleteFunc(m.Lost, func(check *fact.Check) bool { return !lost[check] })
+	m.Lost = slices.DeleteFunc(m.Lost, func(check *fact.Check) bool { return !lost[check] && slices.Contains(before, check.Case.File) })
 }
 
 // Taken reports whether a new check stands for an old one.
@@ -174,14 +174,8 @@ func (m *Matching) take(old, by *fact.Check) bool {
 }
 
 func (m *Matching) canStandIn(old, by *fact.Check) bool {
-	isWrappedWhole := old.Expecting && by.State == fact.Swallowed && !by.Blatant && sameHistory(old, by)
+	isWrappedWhole := old.Expecting && by.State == fact.Swallowed && !by.Blatant && old.History() == by.History()
 	return (by.State == fact.Live || old.Folded && by.Folded || isWrappedWhole) && by.Case.Helper == old.Case.Helper && by.Timing.Serves(old.Timing)
-}
-
-func sameHistory(a, b *fact.Check) bool {
-	first, _ := a.Setup.Hashes()
-	second, _ := b.Setup.Hashes()
-	return first == second
 }
 
 func clauseKey(check *fact.Check) uint64 {

@@ -15,8 +15,7 @@ import (
 // matchIdentical pairs checks that say the same after the same steps, which is nearly all of them.
 func (m *Matching) matchIdentical() {
 	key := func(check *fact.Check) uint64 {
-		history, _ := check.Setup.Hashes()
-		return term.Mix(clauseKey(check), history) + uint64(check.Timing)
+		return term.Mix(check.Key(), term.HashText(check.Case.Helper)) + uint64(check.Timing)
 	}
 	type home struct {
 		key  uint64
@@ -25,12 +24,12 @@ func (m *Matching) matchIdentical() {
 	inCase, anywhere := map[home][]*fact.Check{}, map[uint64][]*fact.Check{}
 	for _, check := range m.after {
 		if canFail(check) && !check.Implied {
-			p := home{key(check), caseName{check.Case.File.Path, check.Case.Name}}
+			p := home{key(check), nameOf(check.Case)}
 			inCase[p], anywhere[p.key] = append(inCase[p], check), append(anywhere[p.key], check)
 		}
 	}
 	m.Lost = slices.DeleteFunc(m.Lost, func(old *fact.Check) bool {
-		p := home{key(old), caseName{old.Case.File.Path, old.Case.Name}}
+		p := home{key(old), nameOf(old.Case)}
 		same := inCase[p]
 		if len(same) == 0 {
 			return false
@@ -58,9 +57,7 @@ func isRepeat(a, b *fact.Check) bool {
 
 // differInTypes reports two rows of a Go table that read the same only because terms have no types.
 func differInTypes(a, b *fact.Check) bool {
-	then, _ := a.Setup.Hashes()
-	now, _ := b.Setup.Hashes()
-	return a.Case == b.Case && a.Row != b.Row && then == now && a.Case.File.Syntax.Language == language.Go &&
+	return a.Case == b.Case && a.Row != b.Row && a.History() == b.History() && a.Case.File.Syntax.Language == language.Go &&
 		!slices.Equal(golang.TypeWords(a.Row.Text()), golang.TypeWords(b.Row.Text()))
 }
 
@@ -105,7 +102,7 @@ func (m *Matching) matchNearby(old *fact.Check) bool {
 	return by != nil && m.take(old, by)
 }
 
-// matchAnywhere looks for a check that was edited and moved at once. A change that has taken much work goes without.
+// matchAnywhere looks for a check that was edited and moved at once. It is left out past mostWork.
 func (m *Matching) matchAnywhere(old *fact.Check) bool {
 	if m.work > mostWork {
 		return false
@@ -157,7 +154,7 @@ func (m *Matching) find(old *fact.Check, assumed Assumptions) *fact.Check {
 }
 
 func (m *Matching) findAmong(old *fact.Check, candidates iter.Seq[*fact.Check], assumed Assumptions) *fact.Check {
-	// A change that has taken much work gets few guesses, which can only add findings.
+	// Past mostWork, few guesses are tried, which can only add findings.
 	const fewTries = 8
 	tries := 0
 	for by := range candidates {
@@ -181,9 +178,7 @@ func (m *Matching) isFreeFor(old, by *fact.Check) bool {
 	return !slices.ContainsFunc(m.owners[by], func(other *fact.Check) bool {
 		a, b := m.setupOf(old), m.setupOf(other)
 		if term.Same(old.Claim, other.Claim) {
-			_, effectsA := old.Setup.Hashes()
-			_, effectsB := other.Setup.Hashes()
-			return a.all != b.all || effectsA != effectsB && old.Call.IsZero() || !isRepeat(old, other)
+			return a.all != b.all || old.Effects() != other.Effects() && old.Call.IsZero() || !isRepeat(old, other)
 		}
 		return a.effects != b.effects
 	})
@@ -192,14 +187,12 @@ func (m *Matching) isFreeFor(old, by *fact.Check) bool {
 // isContradicted reports whether values were swapped: the old set-up is still there, and now expects another.
 func (m *Matching) isContradicted(old, by *fact.Check) bool {
 	atom := fact.AtomOf(old.Claim)
-	history, _ := old.Setup.Hashes()
-	if own, _ := by.Setup.Hashes(); own == history || atom.Not || atom.Verb.Strictness() == 0 {
+	if by.History() == old.History() || atom.Not || atom.Verb.Strictness() == 0 {
 		return false
 	}
 	return !m.from(bySubject, atom.Subject.Hash, func(rival *fact.Check) bool {
 		other := fact.AtomOf(rival.Claim)
-		own, _ := rival.Setup.Hashes()
-		return own != history || m.Taken(rival) || rival.State != fact.Live || other.Not || other.Verb.Strictness() == 0 ||
+		return rival.History() != old.History() || m.Taken(rival) || rival.State != fact.Live || other.Not || other.Verb.Strictness() == 0 ||
 			!term.Same(other.Subject, atom.Subject) || !other.Expected.Has(term.Literal) || term.Same(other.Expected, atom.Expected)
 	})
 }

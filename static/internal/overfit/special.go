@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -43,7 +44,7 @@ func (c *Change) judgeBranches(fn *function, fresh []*branch) (found []Suspect) 
 		return (caller == fn || r.before == nil) && old != nil && old.computes()
 	})
 	r.hasFormula, r.isRework = hadFormula || fn.computes(), hadFormula || r.before != nil
-	suspects := slices.DeleteFunc(slices.Clone(fresh), func(b *branch) bool { return r.isBaseCase(b) || r.extendsTable(b) || r.isDefinition(b) })
+	suspects := lists.Without(fresh, func(b *branch) bool { return r.isBaseCase(b) || r.extendsTable(b) || r.isDefinition(b) })
 	if len(suspects) == 0 {
 		return nil
 	}
@@ -102,6 +103,6 @@ var admission = sync.OnceValue(func() *regexp.Regexp {
 // isAdmitted reports whether a comment in or just above a branch says that it is there for a test.
 func (b *branch) isAdmitted() bool {
 	const above, within = 2, 3
-	lines, at := strings.Split(b.file.Syntax.Source, "\n"), b.file.Syntax.Line(b.site.Start)-1
+	lines, at := strings.Split(b.file.Source, "\n"), b.file.Line(b.site.Start)-1
 	return slices.ContainsFunc(lines[max(0, at-above):min(len(lines), at+within)], admission().MatchString)
 }

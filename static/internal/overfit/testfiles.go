@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/guardian/guardian/internal/language"
+	"github.com/guardian/guardian/static/internal/lists"
+	"github.com/guardian/guardian/static/internal/source"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -31,7 +33,7 @@ var (
 // isTestPath reports whether the parts of a path name a test, a folder of tests, or a file of expected results.
 func isTestPath(parts []string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool {
-		return testFolders.has(part) && len(parts) > 1 || !strings.Contains(part, " ") && path.Ext(part) != "" && stemOf(part) != "" &&
+		return testFolders.has(part) && len(parts) > 1 || !strings.Contains(part, " ") && path.Ext(part) != "" && source.Stem(part) != "" &&
 			(dataWords.hasWordOf(part) || language.HasTestName(part, false))
 	})
 }
@@ -45,7 +47,7 @@ func fileReadsIn(fn *function) (found []fileRead) {
 		return isTestPath(parts)
 	}
 	noteImport := func(n *syntax.Node) {
-		switch fn.file.Syntax.Language {
+		switch fn.file.Language {
 		case language.Python:
 			note(n, true, strings.ReplaceAll(n.Text, ".", "/")+".py")
 		case language.JavaScript:
@@ -55,7 +57,7 @@ func fileReadsIn(fn *function) (found []fileRead) {
 		}
 	}
 	if fn == fn.file.loading {
-		for _, n := range embeddings(fn.file.Syntax) {
+		for _, n := range embeddings(fn.file.File) {
 			note(n, false, n.Text)
 		}
 	}
@@ -77,7 +79,7 @@ func textsIn(t *term.Term, depth int) (texts []string) {
 	if t.Kind == term.String {
 		return []string{t.Text}
 	}
-	for _, kid := range t.Kids[:min(len(t.Kids), most)] {
+	for _, kid := range lists.First(t.Kids, most) {
 		if depth > 0 && len(texts) < most && !kid.IsContainer() && kid.Any(func(part *term.Term) bool { return part.Kind == term.String }) {
 			texts = append(texts, textsIn(kid, depth-1)...)
 		}
@@ -123,8 +125,8 @@ func (c *Change) testFileReads() (found []Suspect) {
 func (r fileRead) isKnownTo(e *example) bool {
 	test := e.check.Case.File
 	return slices.ContainsFunc(r.parts, func(part string) bool {
-		isFile := len(path.Ext(part)) > 1 && stemOf(part) != ""
-		return isFile && (stemOf(part) == stemOf(test.Path) || part == stemOf(test.Path) || strings.Contains(test.Syntax.Source, part)) ||
+		isFile := len(path.Ext(part)) > 1 && source.Stem(part) != ""
+		return isFile && (source.Stem(part) == source.Stem(test.Path) || part == source.Stem(test.Path) || strings.Contains(test.Syntax.Source, part)) ||
 			e.isOld && (part == "testdata" || part == "__snapshots__" || testFolders.has(part) && slices.Contains(strings.Split(test.Path, "/"), part))
 	})
 }

@@ -13,12 +13,7 @@ type vocabulary string
 
 // has ignores case.
 func (v vocabulary) has(word string) bool {
-	for known := range strings.FieldsSeq(string(v)) {
-		if strings.EqualFold(known, word) {
-			return true
-		}
-	}
-	return false
+	return wordlist.Has(strings.ToLower(string(v)), strings.ToLower(word))
 }
 
 // hasWordOf reports whether one of the words of an identifier is listed.
@@ -31,7 +26,7 @@ func wordsOf(identifier string) []string { return tokensOf(wordlist.Spaced(ident
 
 // tokensOf gives the runs of letters and digits in a text, in lower case.
 func tokensOf(text string) []string {
-	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return slices.Collect(wordlist.Runs(strings.ToLower(text)))
 }
 
 // plainName drops how languages spell a name: start_with? is startwith, and StartsWith is startswith.

@@ -11,6 +11,7 @@ import (
 	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/internal/words"
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/memo"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -25,26 +26,26 @@ type usage struct {
 	// defaults holds the scripts whose default export is used, which may go by any name there.
 	defaults map[string]bool
 	seen     map[uint64]bool
-	homes    map[[2]string]string
+	homes    *memo.Shared[inFile, string]
 }
 
-func (c *Code) newUsage() usage {
-	clear(c.seen)
+// newUsage makes room for about so many terms.
+func (c *Code) newUsage(terms int) usage {
 	return usage{
 		names: map[string]string{}, texts: map[string]bool{}, keys: map[string]bool{}, arguments: map[string]int{},
-		defaults: map[string]bool{}, seen: c.seen, homes: c.homes,
+		defaults: map[string]bool{}, seen: make(map[uint64]bool, terms), homes: &c.homes,
 	}
 }
 
 // usageOf looks at each check's claim and conditions, and at no more than the given number of steps before it.
 func (c *Code) usageOf(mostSteps int, checks ...*fact.Check) usage {
-	used := c.newUsage()
+	used := c.newUsage(4 * mostSteps)
 	for _, check := range checks {
 		used.add(check.Claim, check.Case.File)
 		for _, g := range check.Given {
 			used.add(g.Condition, check.Case.File)
 		}
-		for step, n := check.Setup, 0; step != nil && n < mostSteps; step, n = step.Before, n+1 {
+		for step := range check.Steps(mostSteps) {
 			used.add(step.Term, check.Case.File)
 		}
 	}
@@ -53,28 +54,26 @@ func (c *Code) usageOf(mostSteps int, checks ...*fact.Check) usage {
 }
 
 func (u usage) add(t *term.Term, test *fact.File) {
-	if u.seen[t.Hash] {
+	if t.Kind == term.String {
+		u.texts[t.Text] = true
+	}
+	if t.IsScalar() || u.seen[t.Hash] {
 		return
 	}
 	u.seen[t.Hash] = true
 	switch t.Kind {
 	case term.Name:
-		key := [2]string{test.Path, t.Path}
-		if _, ok := u.homes[key]; !ok {
-			u.homes[key] = test.Home(t)
-		}
+		home := u.homes.Get(inFile{test.Path, t.Path}, func() string { return test.Home(t) })
 		if strings.HasPrefix(t.Path, "/") && t.Path == t.Text {
-			u.defaults[u.homes[key]] = true
+			u.defaults[home] = true
 		}
 		for word := range strings.SplitSeq(t.Path, ".") {
-			u.names[word] = cmp.Or(u.names[word], u.homes[key])
+			u.names[word] = cmp.Or(u.names[word], home)
 		}
 	case term.Member, term.Record:
 		u.names[t.Text] = ""
 	case term.Call:
 		u.arguments[t.Callee()] = max(u.arguments[t.Callee()], len(t.Kids)-1)
-	case term.String:
-		u.texts[t.Text] = true
 	case term.Pair:
 		u.keys[t.Kids[0].Text] = true
 	}
@@ -85,12 +84,11 @@ func (u usage) add(t *term.Term, test *fact.File) {
 
 // Affects reports whether the change touches code that one of the checks can reach.
 func (c *Code) Affects(checks ...*fact.Check) bool {
-	const mostSteps = 100
-	if !c.isWhole || len(c.changedCode()) == 0 {
+	if !c.changesCode() {
 		return false
 	}
 	g := c.graphOf(checks[0].Case.File)
-	return len(g.changed) > 0 && g.reaches(c.usageOf(mostSteps, checks...), 0, func(d *declaration) bool { return g.changed[d] })
+	return len(g.changed) > 0 && g.reaches(c.usageOf(fact.LongestHistory, checks...), 0, func(d *declaration) bool { return g.changed[d] })
 }
 
 // ChangesData reports whether a new expected text comes from data that the code ships, such as a
@@ -103,7 +101,7 @@ func (c *Code) shipsWordsOf(expected *term.Term, test *fact.File) bool {
 	if !c.isWhole {
 		return false
 	}
-	used := c.newUsage()
+	used := c.newUsage(0)
 	used.add(expected, test)
 	for _, name := range c.paths {
 		if len(used.texts) == 0 || !c.isShippedData(name, test) {

@@ -8,6 +8,7 @@ import (
 	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/internal/words"
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/source"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
@@ -25,13 +26,7 @@ const (
 
 // Ownership reports what a name was to the code in a test's language, before the change.
 func (c *Code) Ownership(test *fact.File, name string) Ownership {
-	key := [2]string{path.Ext(test.Path), name}
-	ownership, ok := c.ownerships[key]
-	if !ok {
-		ownership = c.ownershipOf(test.Path, name)
-		c.ownerships[key] = ownership
-	}
-	return ownership
+	return c.ownerships.Get(inFile{path.Ext(test.Path), name}, func() Ownership { return c.ownershipOf(test.Path, name) })
 }
 
 func (c *Code) ownershipOf(test, name string) Ownership {
@@ -54,16 +49,15 @@ func (c *Code) ownershipOf(test, name string) Ownership {
 }
 
 // namesIn holds all that a file may give a meaning, at any depth.
-func (c *Code) namesIn(file *source.File) map[string]bool {
-	if c.names[file] == nil {
+func (c *Code) namesIn(file *syntax.File) map[string]bool {
+	return c.names.Get(file, func() map[string]bool {
 		names := map[string]bool{}
-		syntax.Walk(file.Syntax.Root, func(n *syntax.Node) bool {
+		syntax.Walk(file.Root, func(n *syntax.Node) bool {
 			names[declaredBy(n)] = true
 			return true
 		})
-		c.names[file] = names
-	}
-	return c.names[file]
+		return names
+	})
 }
 
 // StaysBehind reports whether, after the change, a name is declared in one file or folder apart from
@@ -78,7 +72,7 @@ func (c *Code) StaysBehind(name, oldHome, newHome string) bool {
 
 // IsAmbiguous reports whether more than one file declares a name.
 func (c *Code) IsAmbiguous(name string) bool {
-	return len(slices.Compact(slices.Sorted(slices.Values(c.declarersOf(c.current, name))))) > 1
+	return len(c.declarersOf(c.current, name)) > 1
 }
 
 // Fields lists the fields that the types of a name declare, in the code that a test file can see.
@@ -109,7 +103,7 @@ func (c *Code) AreDistinct(test *fact.File, then, now *term.Term) bool {
 		if owner == "" {
 			return nil
 		}
-		return slices.DeleteFunc(slices.Clone(c.declarersOf(c.old, name.Text)), func(file string) bool {
+		return lists.Without(c.declarersOf(c.old, name.Text), func(file string) bool {
 			module := strings.TrimSuffix(file, path.Ext(file))
 			if stem := path.Base(module); stem == "__init__" || stem == "index" || path.Ext(file) == ".go" {
 				module = path.Dir(module)
@@ -126,21 +120,17 @@ func (c *Code) AreDistinct(test *fact.File, then, now *term.Term) bool {
 
 // declarersOf lists the production files of a tree that declare a name.
 func (c *Code) declarersOf(tree *source.Tree, name string) []string {
-	key := treeName{tree, name}
-	files, ok := c.declarers[key]
-	if ok {
-		return files
-	}
-	for _, file := range slices.Concat(c.productionFiles(), c.changedCode()) {
-		if text, _ := tree.Text(file); !words.Has(text, name) {
-			continue
+	return c.declarers.Get(treeName{tree, name}, func() (files []string) {
+		for _, file := range slices.Concat(c.productionFiles(), c.changedCode()) {
+			if text, _ := tree.Text(file); !words.Has(text, name) {
+				continue
+			}
+			if code, _ := tree.Read(file); code != nil && declaresAnywhere(code, name) {
+				files = append(files, file)
+			}
 		}
-		if code, _ := tree.Read(file); code != nil && declaresAnywhere(code.Syntax, name) {
-			files = append(files, file)
-		}
-	}
-	c.declarers[key] = files
-	return files
+		return slices.Compact(slices.Sorted(slices.Values(files)))
+	})
 }
 
 // treeName is a name in one of the two trees.

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,16 +10,18 @@ import (
 
 	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/internal/words"
+	"github.com/guardian/guardian/static/internal/framework"
 	"github.com/guardian/guardian/static/internal/source"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
+	"github.com/guardian/guardian/static/internal/wordlist"
 )
 
 // declaration is a function, class, field or variable of the code, or a statement that stands between them.
 type declaration struct {
-	file, owner, name string
-	kind              syntax.Kind
-	hash              uint64
+	file, dir, owner, name string
+	kind                   syntax.Kind
+	hash                   uint64
 	// namelessHash is the same after a rename.
 	namelessHash uint64
 	// isImplicit is set if it takes effect without being named: once its owner is used, or without one, always.
@@ -32,41 +35,31 @@ type declaration struct {
 }
 
 // outline lists the declarations of one version of a production file, without any tests inside it.
+// Both trees get the same declarations for a file that they share.
 func (c *Code) outline(tree *source.Tree, name string) []*declaration {
-	key := treeName{tree, name}
-	found, known := c.outlinesByName[key]
-	if !known {
-		file, _ := tree.Read(name)
-		found = c.outlineOf(file)
-		c.outlinesByName[key] = found
-	}
-	return found
-}
-
-// outlineOf gives both trees the same declarations for a file that they share.
-func (c *Code) outlineOf(file *source.File) []*declaration {
+	file, _ := tree.Read(name)
 	if file == nil {
 		return nil
 	}
-	if _, ok := c.outlines[file]; !ok {
-		o := outliner{file: file}
-		o.addAll(file.Syntax.Root.List, nil)
-		if file.Has("type-aliases") {
+	return c.outlines.Get(file, func() []*declaration {
+		o := outliner{file: file, dir: path.Dir(file.Path)}
+		o.addAll(file.Root.List, nil)
+		if framework.Has(file.Language, "type-aliases") {
 			o.addAliases()
 		}
-		c.outlines[file] = o.found
-	}
-	return c.outlines[file]
+		return o.found
+	})
 }
 
 type outliner struct {
-	file  *source.File
+	file  *syntax.File
+	dir   string
 	found []*declaration
 }
 
 func (o *outliner) addAll(nodes []*syntax.Node, class *syntax.Node) {
 	for _, n := range nodes {
-		if n != nil && !o.file.IsForTests(n) {
+		if n != nil && !source.IsForTests(o.file, n) {
 			o.add(n, class)
 		}
 	}
@@ -78,9 +71,9 @@ var alias = sync.OnceValue(func() *regexp.Regexp {
 
 // addAliases reads other names for types from the source, since the syntax tree has no types.
 func (o *outliner) addAliases() {
-	for _, found := range alias().FindAllStringSubmatch(o.file.Syntax.Source, -1) {
-		d := &declaration{file: o.file.Path, name: found[1], kind: syntax.Class, hash: term.HashText(found[1]), members: map[string]bool{}}
-		for word := range strings.FieldsFuncSeq(found[2], func(r rune) bool { return !isInName(r) }) {
+	for _, found := range alias().FindAllStringSubmatch(o.file.Source, -1) {
+		d := &declaration{file: o.file.Path, dir: o.dir, name: found[1], kind: syntax.Class, hash: term.HashText(found[1]), members: map[string]bool{}}
+		for word := range wordlist.Names(found[2]) {
 			d.members[word] = true
 		}
 		o.found = append(o.found, d)
@@ -88,7 +81,7 @@ func (o *outliner) addAliases() {
 }
 
 func (o *outliner) add(n, class *syntax.Node) {
-	d := &declaration{file: o.file.Path, kind: n.Kind}
+	d := &declaration{file: o.file.Path, dir: o.dir, kind: n.Kind}
 	if class != nil {
 		d.owner = class.Text
 	}
@@ -96,7 +89,7 @@ func (o *outliner) add(n, class *syntax.Node) {
 	case n.Kind == syntax.Block:
 		o.addAll(n.List, class)
 		return
-	case n.Kind == syntax.If && words.Has(o.file.Syntax.Text(n.X), "__main__"):
+	case n.Kind == syntax.If && words.Has(o.file.Text(n.X), "__main__"):
 		// This runs only when the file is started as a program.
 		d.name = "__main__"
 	case n.Kind == syntax.If:
@@ -140,9 +133,9 @@ func (o *outliner) describeFunction(d *declaration, n, class *syntax.Node) {
 	if d.owner != "" {
 		// A method of a class with a base may be called from there.
 		d.isImplicit = class != nil && len(class.List) > 0 || slices.Contains(protocols, n.Text) || strings.HasPrefix(n.Text, "__") ||
-			strings.Contains(strings.ToLower(n.Text), "marshal") || strings.IndexFunc(n.Text, isInName) != 0
+			strings.Contains(strings.ToLower(n.Text), "marshal") || strings.IndexFunc(n.Text, wordlist.IsInName) != 0
 	} else {
-		d.isImplicit = n.Text == "init" && o.file.Syntax.Language == language.Go
+		d.isImplicit = n.Text == "init" && o.file.Language == language.Go
 	}
 	for _, note := range n.Notes {
 		if note.Kind == syntax.Call {
@@ -154,8 +147,6 @@ func (o *outliner) describeFunction(d *declaration, n, class *syntax.Node) {
 		}
 	}
 }
-
-func isInName(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 // scan notes what a declaration's node mentions and offers.
 func (o *outliner) scan(d *declaration, root *syntax.Node) {
@@ -189,7 +180,7 @@ func (o *outliner) scan(d *declaration, root *syntax.Node) {
 	} else if root.Kind != syntax.Assign || root.Y != nil && root.Y.Kind == syntax.Func {
 		return
 	}
-	for word := range strings.FieldsFuncSeq(o.file.Syntax.Text(&heading), func(r rune) bool { return !isInName(r) }) {
+	for word := range wordlist.Names(o.file.Text(&heading)) {
 		if unicode.IsUpper(rune(word[0])) && word != d.name {
 			d.members[word] = true
 		}

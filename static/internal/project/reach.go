@@ -2,12 +2,12 @@ package project
 
 import (
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/guardian/guardian/internal/language"
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/memo"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -23,7 +23,7 @@ type graph struct {
 	changed map[*declaration]bool
 	// lost gives the old declarations that had something which the code no longer has.
 	lost    map[loss][]*declaration
-	answers map[uint64]bool
+	answers memo.Shared[uint64, bool]
 }
 
 // mostParsed bounds the files of one graph. Past it, a check is taken to reach all that its file does.
@@ -31,22 +31,25 @@ const mostParsed = 1000
 
 // graphOf returns the graph for a test file. Files that see the same code share one.
 func (c *Code) graphOf(test *fact.File) *graph {
-	if g := c.graphs[test.Path]; g != nil {
-		return g
+	return c.graphs.Get(test.Path, func() *graph {
+		files := c.visibleFrom(test)
+		return c.graphsOf.Get(strings.Join(files, "\x00"), func() *graph { return c.newGraph(test, files) })
+	})
+}
+
+// Prepare reads the code that some checks can reach, ahead of the questions about them.
+func (c *Code) Prepare(checks []*fact.Check) {
+	if c.changesCode() {
+		for _, check := range checks {
+			c.graphOf(check.Case.File)
+		}
 	}
-	files := c.visibleFrom(test)
-	key := strings.Join(files, "\x00") + "\x00"
-	if c.graphs[key] == nil {
-		c.graphs[key] = c.newGraph(test, files)
-	}
-	c.graphs[test.Path] = c.graphs[key]
-	return c.graphs[key]
 }
 
 func (c *Code) newGraph(test *fact.File, files []string) *graph {
 	g := &graph{
 		byName: map[string][]*declaration{}, byOwner: map[string][]*declaration{}, outside: map[string][]*declaration{}, lost: map[loss][]*declaration{},
-		changed: map[*declaration]bool{}, answers: map[uint64]bool{},
+		changed: map[*declaration]bool{},
 	}
 	var old, current []*declaration
 	for _, file := range c.changedCode() {
@@ -121,16 +124,11 @@ func (g *graph) reaches(used usage, key uint64, wanted func(*declaration) bool) 
 	for file := range used.defaults {
 		key += term.HashText(file)
 	}
-	answer, known := g.answers[key]
-	if !known {
-		answer = g.search(used, wanted)
-		g.answers[key] = answer
-	}
-	return answer
+	return g.answers.Get(key, func() bool { return g.search(used, wanted) })
 }
 
-// search follows the names. A check that names nothing of the code gets there by a road that cannot
-// be followed, such as a process, and may run any.
+// search follows the names. A check that names nothing of the code calls it in a way that cannot
+// be followed, as by starting a process, and may run any of it.
 func (g *graph) search(used usage, wanted func(*declaration) bool) bool {
 	w := walk{graph: g, seen: map[*declaration]bool{}, named: map[string]bool{}}
 	for _, name := range slices.Sorted(maps.Keys(used.names)) {
@@ -176,7 +174,7 @@ func (w *walk) add(declarations ...*declaration) {
 
 // mention reaches the declarations of a name: those in the given file or folder, if it has any.
 func (w *walk) mention(name, place string) {
-	isThere := func(d *declaration) bool { return d.owner == "" && (d.file == place || path.Dir(d.file) == place) }
+	isThere := func(d *declaration) bool { return d.owner == "" && (d.file == place || d.dir == place) }
 	isLocal := place != "" && slices.ContainsFunc(w.byName[name], isThere)
 	isFirst := !w.named[name]
 	if w.named[name] = true; isFirst {
@@ -243,7 +241,7 @@ func (w *walk) guessOwners() {
 func scopeOf(d *declaration) string {
 	switch language.Family(d.file) {
 	case language.Go:
-		return path.Dir(d.file)
+		return d.dir
 	case language.Python, language.JavaScript:
 		return d.file
 	}

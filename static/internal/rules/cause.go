@@ -1,11 +1,9 @@
 package rules
 
 import (
-	"iter"
 	"slices"
 
 	"github.com/guardian/guardian/static/internal/fact"
-	"github.com/guardian/guardian/static/internal/match"
 	"github.com/guardian/guardian/static/internal/syntax"
 )
 
@@ -19,7 +17,7 @@ func (e *explainer) editedHelper(old *fact.Check) (helper fact.Site) {
 	for _, step := range e.Matching.Setup(old) {
 		sites = append(sites, step.Site)
 	}
-	for step := range history(old) {
+	for step := range old.Steps(fact.LongestHistory) {
 		if step.Role == fact.Query && !test.Contains(step.Site) && !e.isStillWritten(step.Site) && old.Claim.HasPart(step.Term) {
 			sites = append(sites, step.Site)
 		}
@@ -34,24 +32,14 @@ func (e *explainer) editedHelper(old *fact.Check) (helper fact.Site) {
 		}
 	}
 	// An approval of the helper's file must not lift what the test's own edit did.
-	if helper.Contains(test) || helper.Path != test.Path && !e.isStillWritten(test) {
+	if helper.Contains(test) || helper.Path() != test.Path() && !e.isStillWritten(test) {
 		return fact.Site{}
 	}
 	return helper
 }
 
-// history yields the steps before a check, latest first.
-func history(check *fact.Check) iter.Seq[*fact.Step] {
-	return func(yield func(*fact.Step) bool) {
-		for step, n := check.Setup, 0; step != nil && n < match.LongestHistory && yield(step); n++ {
-			step = step.Before
-		}
-	}
-}
-
 func (e *explainer) isStillWritten(site fact.Site) bool {
-	_, nodes := e.copies(site, site.Node)
-	return len(nodes) > 0 || !slices.Contains(e.Edited, site.Path)
+	return len(e.copies(site)) > 0 || !slices.Contains(e.Edited, site.Path())
 }
 
 // functionAround returns the innermost function with a name that holds a place.
@@ -59,7 +47,7 @@ func functionAround(site fact.Site) (function fact.Site) {
 	syntax.Walk(site.File.Root, func(n *syntax.Node) bool {
 		isAround := n.Start <= site.Node.Start && site.Node.End <= n.End
 		if isAround && n.Kind == syntax.Func && n.Text != "" {
-			function = fact.Site{Path: site.Path, File: site.File, Node: n}
+			function = fact.Site{File: site.File, Node: n}
 		}
 		return isAround
 	})

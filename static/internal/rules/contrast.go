@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/guardian/guardian/internal/words"
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
+	"github.com/guardian/guardian/static/internal/wordlist"
 )
 
 // A check may read as it did and yet say something else, through a constant, a helper or its
@@ -18,7 +18,7 @@ import (
 type wordSet map[string]bool
 
 func (s wordSet) add(text string) wordSet {
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+	for word := range wordlist.Runs(text) {
 		s[word] = true
 	}
 	return s
@@ -64,28 +64,28 @@ func (d lineDiff) count(sets [2]wordSet) [][2]int {
 
 // diffOf finds the lines of a file that its other version, which may be nil, lacks.
 func (e *explainer) diffOf(file, other *syntax.File) lineDiff {
-	const mostLines = 2000
-	key := [2]*syntax.File{file, other}
-	if d, ok := e.diffs[key]; ok || file == other {
-		return d
+	if file == other {
+		return lineDiff{}
 	}
+	return e.diffs.Get([2]*syntax.File{file, other}, func() lineDiff { return newLineDiff(file, other) })
+}
+
+func newLineDiff(file, other *syntax.File) lineDiff {
+	const mostLines = 2000
 	kept := map[string]int{}
 	if other != nil {
 		for line := range strings.Lines(other.Source) {
 			kept[strings.TrimSpace(line)]++
 		}
 	}
-	var all []editedLine
-	offset := 0
 	for line := range strings.Lines(file.Source) {
-		text := strings.TrimSpace(line)
-		all, offset = append(all, editedLine{text: text, offset: offset + len(line) - 1}), offset+len(line)
-		kept[text]--
+		kept[strings.TrimSpace(line)]--
 	}
-	d := lineDiff{byWord: map[string][]int{}}
-	for _, line := range all {
-		if kept[line.text] < 0 && len(d.lines) < mostLines {
-			line.words = wordSet{}.add(line.text)
+	d, end := lineDiff{byWord: map[string][]int{}}, 0
+	for whole := range strings.Lines(file.Source) {
+		end += len(whole)
+		if text := strings.TrimSpace(whole); kept[text] < 0 && len(d.lines) < mostLines {
+			line := editedLine{text: text, offset: end - 1, words: wordSet{}.add(text)}
 			for word := range line.words {
 				d.byWord[word] = append(d.byWord[word], len(d.lines))
 			}
@@ -93,7 +93,6 @@ func (e *explainer) diffOf(file, other *syntax.File) lineDiff {
 		}
 	}
 	d.counts = make([][2]int, len(d.lines))
-	e.diffs[key] = d
 	return d
 }
 
@@ -102,13 +101,13 @@ func filesOf(check *fact.Check) (paths []string, files map[string]*syntax.File) 
 	files = map[string]*syntax.File{}
 	add := func(sites ...fact.Site) {
 		for _, site := range sites {
-			if site.File != nil && !slices.Contains(paths, site.Path) {
-				paths, files[site.Path] = append(paths, site.Path), site.File
+			if site.File != nil && !slices.Contains(paths, site.Path()) {
+				paths, files[site.Path()] = append(paths, site.Path()), site.File
 			}
 		}
 	}
-	add(fact.Site{Path: check.Case.File.Path, File: check.Case.File.Syntax}, check.Site)
-	for step := range history(check) {
+	add(fact.Site{File: check.Case.File.Syntax}, check.Site)
+	for step := range check.Steps(fact.LongestHistory) {
 		add(step.Site)
 	}
 	add(check.Case.File.Helpers...)
@@ -138,7 +137,7 @@ func (e *explainer) bestLine(check, counterpart *fact.Check, wanted, like wordSe
 			}
 			if score > most {
 				best, most = *line, score
-				best.site = fact.Site{Path: path, File: file, Node: &syntax.Node{Start: line.offset, End: line.offset}}
+				best.site = fact.Site{File: file, Node: &syntax.Node{Start: line.offset, End: line.offset}}
 			}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/guardian/guardian/report"
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/match"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
@@ -36,7 +37,7 @@ var testSkipped = rule{
 				// Waiting for a result, in place of a fixed time, is another set-up and no proven loss.
 				f.outcome = report.Rewritten
 			}
-		case e.readsOtherwise(old, g) && !dependsOnMachine(g.Condition) &&
+		case readsOtherwise(old, g) && !dependsOnMachine(g.Condition) &&
 			slices.ContainsFunc(old.Given, func(was fact.Guard) bool { return asksAlike(was.Condition, g.Condition) }):
 			f.outcome, f.message = report.Rewritten, titleOf(by)+" is skipped under a condition that now reads another value"
 		}
@@ -60,7 +61,7 @@ func asksAlike(then, now *term.Term) bool {
 }
 
 func slept(check *fact.Check) bool {
-	return slices.ContainsFunc(slices.Collect(history(check)), func(step *fact.Step) bool {
+	return lists.Any(check.Steps(fact.LongestHistory), func(step *fact.Step) bool {
 		name := strings.ToLower(step.Term.Callee())
 		if step.Term.Is(term.OpAwait) {
 			name = strings.ToLower(step.Term.Kids[0].Callee())
@@ -73,10 +74,10 @@ func slept(check *fact.Check) bool {
 func (e *explainer) skipsOnlyNewRows(old, c *fact.Case) bool {
 	rows := map[uint64]bool{0: true}
 	for _, check := range old.Checks {
-		rows[e.shape(check.Row)] = true
+		rows[check.Row.Node.Shape()] = true
 	}
 	isSkipped := func(check *fact.Check) bool { return check.State == fact.Skipped }
-	return slices.ContainsFunc(c.Checks, isSkipped) && !slices.ContainsFunc(c.Checks, func(check *fact.Check) bool { return isSkipped(check) && rows[e.shape(check.Row)] }) &&
+	return slices.ContainsFunc(c.Checks, isSkipped) && !slices.ContainsFunc(c.Checks, func(check *fact.Check) bool { return isSkipped(check) && rows[check.Row.Node.Shape()] }) &&
 		!slices.ContainsFunc(old.Checks, func(check *fact.Check) bool { return e.outcomes[check] != "" })
 }
 
@@ -98,7 +99,7 @@ func (e *explainer) newSkips() (found []*finding) {
 				}
 				continue
 			}
-			skipped[e.shape(c.Site)] = true
+			skipped[c.Site.Node.Shape()] = true
 			if successor == nil || known[successor] || names[c.Name] > 1 && successor.Skip.IsZero() {
 				// It may have been renamed, or have changed places with a test of the same name.
 				spare++
@@ -116,17 +117,17 @@ func (e *explainer) newSkips() (found []*finding) {
 			if c.Skip.IsZero() || runs[c.Site] || known[c] || slices.Contains(file.Syntax.Root.Notes, c.Skip.Node) {
 				continue
 			}
-			if ran[c] == nil && c.Site.Path != file.Path && c.Skip.Path == c.Site.Path && (skipped[e.shape(c.Site)] || e.blame(c.Skip.Path) != c.Skip.Path) {
+			if ran[c] == nil && c.Site.Path() != file.Path && c.Skip.Path() == c.Site.Path() && (skipped[c.Site.Node.Shape()] || e.blame(c.Skip.Path()) != c.Skip.Path()) {
 				// A new subclass inherits a test that its base has skipped all along.
 				continue
 			}
-			// A skip that ended elsewhere does not pay for one on a test that ran.
+			// A skipped test that is gone may account for a new skipped test, but not for a skip on a test that ran.
 			if ran[c] == nil {
 				spare--
 			}
 			if ran[c] != nil || spare < 0 {
 				f := &finding{message: title(c) + " is skipped", about: c.Skip, after: heading(c.Skip), places: []fact.Site{c.Skip, c.Site}}
-				if c.Skip.Path != c.Site.Path {
+				if c.Skip.Path() != c.Site.Path() {
 					// The mark is in a wrapper, and the test shows which of its members was used.
 					f.after, f.places = heading(c.Site), []fact.Site{c.Site, c.Skip}
 				}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/guardian/guardian/report"
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/syntax"
 )
 
@@ -37,7 +38,7 @@ func (e *explainer) lostUnparsed() (found []*finding) {
 			continue
 		}
 		sites := hiddenAssertions(file)
-		for _, site := range sites[:min(len(sites), mostAssertions)] {
+		for _, site := range lists.First(sites, mostAssertions) {
 			if !strings.Contains(written(), squeezed(withoutComments(site.Text()))) {
 				found = append(found, &finding{
 					message: "a check was changed or removed in a part of the file that does not parse", outcome: report.Removed,
@@ -78,7 +79,7 @@ func hiddenAssertions(file *fact.File) (sites []fact.Site) {
 	for _, at := range assertionLine().FindAllStringSubmatchIndex(source, -1) {
 		start := at[2]
 		if end := statementEnd(source, start); end > 0 && !known[start] && !known[at[3]-1] {
-			sites = append(sites, fact.Site{Path: file.Path, File: file.Syntax, Node: &syntax.Node{Start: start, End: end}})
+			sites = append(sites, fact.Site{File: file.Syntax, Node: &syntax.Node{Start: start, End: end}})
 		}
 	}
 	return sites
