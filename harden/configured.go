@@ -10,8 +10,8 @@ import (
 	"github.com/guardian/guardian/mutate"
 )
 
-// ConfiguredGo gives the options that the config and the machine decide.
-func ConfiguredGo(cfg config.Config) (opts GoOptions, err error) {
+// Configured gives the options that the config and the machine decide.
+func Configured(cfg config.Config) (opts Running, err error) {
 	if opts.Flags, err = gotool.ParseFlags(cfg.Go.TestFlags); err != nil {
 		return opts, fmt.Errorf("%s: go.test_flags: %w", config.FileName, err)
 	}

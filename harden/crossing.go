@@ -22,22 +22,22 @@ func (r *run) canSettleWithoutMutants(ctx context.Context, f report.Finding) boo
 
 // crossWithoutMutants runs the doubted tests of the languages that have no back end. That is left to the first shard.
 func (r *run) crossWithoutMutants(ctx context.Context, read []report.Finding) (crossing.Result, error) {
-	if r.change.BaseCommit == "" || !r.Go.Only.IsEmpty() || r.Go.Shard.Index > 1 {
+	if r.change.BaseCommit == "" || !r.Running.Only.IsEmpty() || r.Running.Shard.Index > 1 {
 		return crossing.Result{}, nil
 	}
 	root := git.RealPath(r.change.Repo.Root)
 	return crossing.Run(ctx, crossing.Options{
 		Root: root, Before: r.change.Before, Changed: r.change.Paths, Findings: read,
-		Tests: slices.DeleteFunc(crossing.Doubted(read), func(test report.Test) bool { return !r.Go.takesIn(filepath.Join(root, test.File)) }),
+		Tests: slices.DeleteFunc(crossing.Doubted(read), func(test report.Test) bool { return !r.Running.takesIn(filepath.Join(root, test.File)) }),
 		IsTest: func(file string) bool {
 			return r.Config.IsTest(file) || static.IsData(r.change.After, file, r.Config.IsTest)
 		},
-		Deadline: r.report.Time.Add(r.Config.Go.Mutation.Budget), CopiesDir: r.Go.CopiesDir,
+		Deadline: r.report.Time.Add(r.Config.Go.Mutation.Budget), CopiesDir: r.Running.CopiesDir,
 	})
 }
 
 // takesIn reads Packages as folders, and reports whether an absolute path lies in one, or none was named.
-func (o GoOptions) takesIn(file string) bool {
+func (o Running) takesIn(file string) bool {
 	return len(o.Packages) == 0 || slices.ContainsFunc(o.Packages, func(pattern string) bool {
 		dir := filepath.FromSlash(strings.TrimSuffix(pattern, "..."))
 		if !filepath.IsAbs(dir) {

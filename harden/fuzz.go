@@ -17,7 +17,7 @@ func (r *run) readsCode() bool {
 func (r *run) fuzz(ctx context.Context) error { return r.fuzzFor(ctx, r.Config.Go.Fuzz.FuzzTime) }
 
 func (r *run) suggestWithoutFuzzing(ctx context.Context) error {
-	if !r.readsCode() || r.wants(report.CheckFuzz) || !r.Go.Only.IsEmpty() {
+	if !r.readsCode() || r.wants(report.CheckFuzz) || !r.Running.Only.IsEmpty() {
 		return nil
 	}
 	return r.fuzzFor(ctx, 0)
@@ -25,25 +25,25 @@ func (r *run) suggestWithoutFuzzing(ctx context.Context) error {
 
 // fuzzFor leaves the work to the first shard, so that a split run does it once.
 func (r *run) fuzzFor(ctx context.Context, each time.Duration) error {
-	if r.Go.Shard.Index > 1 {
+	if r.Running.Shard.Index > 1 {
 		return nil
 	}
 	result, err := fuzzcheck.Run(ctx, fuzzcheck.Options{
 		Root:          r.change.Repo.Root,
-		Dir:           r.Go.Dir,
-		Packages:      r.Go.Packages,
-		All:           r.Go.All,
+		Dir:           r.Running.Dir,
+		Packages:      r.Running.Packages,
+		All:           r.Running.All,
 		Lines:         r.lines.Written,
 		Cuts:          r.cuts(),
 		Changed:       r.change.Paths,
 		FuzzTime:      each,
 		Budget:        r.Config.Go.Fuzz.Budget,
-		Workers:       r.Go.Workers,
-		Flags:         r.Go.Flags,
-		CopiesDir:     r.Go.CopiesDir,
-		NoCache:       r.Go.CacheDir == "",
+		Workers:       r.Running.Workers,
+		Flags:         r.Running.Flags,
+		CopiesDir:     r.Running.CopiesDir,
+		NoCache:       r.Running.CacheDir == "",
 		BenchPackages: r.Config.Go.Bench.Packages,
-		Progress:      r.Go.progressOf(report.CheckFuzz),
+		Progress:      r.Running.progressOf(report.CheckFuzz),
 	})
 	r.report.Fuzz = result.Runs
 	r.report.Findings = append(r.report.Findings, result.Findings...)

@@ -27,11 +27,11 @@ type Options struct {
 	Allow []string
 	// AllowedLocally reports whether the person already let the hook make this content; nil is a deletion.
 	AllowedLocally func(path string, content []byte) bool
-	Go             GoOptions
+	Running        Running
 }
 
-// GoOptions are the choices for the stages that build and run code.
-type GoOptions struct {
+// Running holds the choices for the stages that build and run code.
+type Running struct {
 	// Dir is the folder that Packages are relative to.
 	Dir      string
 	Packages []string
@@ -84,7 +84,7 @@ func newReport(c *change.Change, opts Options) report.Report {
 		Commit:     c.HeadCommit,
 		BaseCommit: c.BaseCommit,
 		Time:       time.Now(),
-		Scope:      report.Scope{All: opts.Go.All, Picked: !opts.Go.Only.IsEmpty(), ChangedFiles: len(c.Paths)},
+		Scope:      report.Scope{All: opts.Running.All, Picked: !opts.Running.Only.IsEmpty(), ChangedFiles: len(c.Paths)},
 		Mutation:   report.Mutation{MinScore: opts.Config.Go.Mutation.MinScore},
 	}
 }
@@ -105,7 +105,7 @@ func finish(ctx context.Context, r *report.Report, err error) {
 }
 
 func (r *run) stages(ctx context.Context) (err error) {
-	if r.Go.Shard.Count > 0 {
+	if r.Running.Shard.Count > 0 {
 		if r.report.Shard, err = r.shard(); err != nil {
 			return err
 		}
@@ -140,7 +140,7 @@ func (r *run) stages(ctx context.Context) (err error) {
 
 func (r *run) wants(stage report.Check) bool { return slices.Contains(r.Stages, stage) }
 
-func (o GoOptions) progressOf(stage report.Check) func(done, total int) {
+func (o Running) progressOf(stage report.Check) func(done, total int) {
 	return func(done, total int) {
 		if o.Progress != nil {
 			o.Progress(stage, done, total)

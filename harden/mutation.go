@@ -25,7 +25,7 @@ func (r *run) mutate(ctx context.Context) error {
 		opts.Read = slices.DeleteFunc(slices.Clone(r.change.Paths), func(path string) bool {
 			return !mutate.IsTest(path) || !r.Config.IsTest(path)
 		})
-	} else if r.Go.Only.IsEmpty() {
+	} else if r.Running.Only.IsEmpty() {
 		// Only reading can tell which tests went with their subject. Where it fails, none is taken to.
 		result, _ := r.reading().compare()
 		read = result.Findings
@@ -58,23 +58,23 @@ func (r *run) compareTests(ctx context.Context, opts mutate.Options, read []repo
 func (o Options) mutateOptions(root string, started time.Time) mutate.Options {
 	return mutate.Options{
 		Root:          root,
-		Dir:           o.Go.Dir,
-		Packages:      o.Go.Packages,
-		All:           o.Go.All,
-		Engine:        o.Go.Engine,
-		Workers:       o.Go.Workers,
-		Only:          o.Go.Only,
+		Dir:           o.Running.Dir,
+		Packages:      o.Running.Packages,
+		All:           o.Running.All,
+		Engine:        o.Running.Engine,
+		Workers:       o.Running.Workers,
+		Only:          o.Running.Only,
 		Exclude:       o.Config.Go.Mutation.Exclude,
 		Python:        o.Config.Python,
 		JavaScript:    o.Config.JavaScript,
 		Tests:         o.Config.Tests,
-		Flags:         o.Go.Flags,
+		Flags:         o.Running.Flags,
 		Deadline:      started.Add(o.Config.Go.Mutation.Budget),
 		SkipOperators: o.Config.Go.Mutation.SkipOperators,
-		Shard:         o.Go.Shard,
-		CacheDir:      o.Go.CacheDir,
-		CopiesDir:     o.Go.CopiesDir,
-		Progress:      o.Go.progressOf(report.CheckMutation),
+		Shard:         o.Running.Shard,
+		CacheDir:      o.Running.CacheDir,
+		CopiesDir:     o.Running.CopiesDir,
+		Progress:      o.Running.progressOf(report.CheckMutation),
 	}
 }
 

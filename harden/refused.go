@@ -18,6 +18,9 @@ import (
 // ErrNoTestEdit is returned by Refused for a refusal that it has no way to try.
 var ErrNoTestEdit = errors.New("the latest refusal is not an edit of a test in Go, Python, JavaScript or TypeScript, so there is nothing to try; `guardian status` shows it")
 
+// CanRun reports whether a file is a test of a language that has mutants.
+func CanRun(file string) bool { return mutate.IsTest(file) }
+
 // Refused tries edits (nil content deletes) without making them, and reports what allowing them would cost.
 func Refused(ctx context.Context, c *change.Change, edits map[string][]byte, opts Options) (report.Report, error) {
 	edits = maps.Clone(edits)

@@ -18,8 +18,8 @@ import (
 func (r *run) shard() (*report.Shard, error) {
 	identity := sha256.New()
 	mutation := r.Config.Go.Mutation
-	_, _ = fmt.Fprintln(identity, r.Version, r.change.BaseCommit, r.change.HeadCommit, r.Go.Shard.Count, r.Go.All,
-		r.Go.Packages, r.Go.Flags, r.Go.Only, mutation.Exclude, mutation.MinScore, mutation.SkipOperators, r.Config.Python, r.Config.JavaScript, r.wants(report.CheckMutation))
+	_, _ = fmt.Fprintln(identity, r.Version, r.change.BaseCommit, r.change.HeadCommit, r.Running.Shard.Count, r.Running.All,
+		r.Running.Packages, r.Running.Flags, r.Running.Only, mutation.Exclude, mutation.MinScore, mutation.SkipOperators, r.Config.Python, r.Config.JavaScript, r.wants(report.CheckMutation))
 	for _, path := range r.change.Paths {
 		// Other files may be the reports of earlier shards, saved in the checkout.
 		if language.Of(path) == language.None && !mutate.IsData(path) {
@@ -32,8 +32,8 @@ func (r *run) shard() (*report.Shard, error) {
 		_, _ = fmt.Fprintf(identity, "%q %x\n", path, sha256.Sum256(content))
 	}
 	return &report.Shard{
-		Index:     r.Go.Shard.Index,
-		Count:     r.Go.Shard.Count,
+		Index:     r.Running.Shard.Index,
+		Count:     r.Running.Shard.Count,
 		Run:       fmt.Sprintf("%.8x", identity.Sum(nil)),
 		ScoreGate: scoreGate(r.Config),
 	}, nil

@@ -92,13 +92,13 @@ func (f *hardenFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	defer diff.Close()
-	if opts.Go, err = f.goOptions(diff.Repo, opts.Config, args, cmd.ArgsLenAtDash()); err != nil {
+	if opts.Running, err = f.running(diff.Repo, opts.Config, args, cmd.ArgsLenAtDash()); err != nil {
 		return err
 	}
 	f.override(cmd, &opts)
 
 	shown := showProgress(os.Stderr)
-	opts.Go.Progress = shown.update
+	opts.Running.Progress = shown.update
 	result, err := f.judge(ctx, diff, opts)
 	shown.stop()
 	if err != nil {
@@ -132,13 +132,13 @@ func (f *hardenFlags) validate() error {
 	return nil
 }
 
-// goOptions reads the arguments, of which those from dash on are for `go test`. dash is -1 if there are none.
-func (f *hardenFlags) goOptions(repo git.Repo, cfg config.Config, args []string, dash int) (harden.GoOptions, error) {
+// running reads the arguments, of which those from dash on are for `go test`. dash is -1 if there are none.
+func (f *hardenFlags) running(repo git.Repo, cfg config.Config, args []string, dash int) (harden.Running, error) {
 	dir, err := os.Getwd()
 	if err != nil {
-		return harden.GoOptions{}, err
+		return harden.Running{}, err
 	}
-	opts, err := harden.ConfiguredGo(cfg)
+	opts, err := harden.Configured(cfg)
 	if err != nil {
 		return opts, err
 	}
@@ -191,7 +191,7 @@ func (f *hardenFlags) override(cmd *cobra.Command, opts *harden.Options) {
 	if cmd.Flags().Changed("min-score") {
 		settings.Mutation.MinScore = f.minScore
 	}
-	picked := !opts.Go.Only.IsEmpty()
+	picked := !opts.Running.Only.IsEmpty()
 	for stage, skipped := range map[report.Check]bool{report.CheckStatic: f.noStatic || picked, report.CheckMutation: f.noMutation, report.CheckFuzz: f.noFuzz || picked} {
 		if !skipped {
 			opts.Stages = append(opts.Stages, stage)

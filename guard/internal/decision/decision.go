@@ -5,7 +5,6 @@ package decision
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/guardian/guardian/config"
@@ -13,6 +12,7 @@ import (
 	"github.com/guardian/guardian/guard/internal/finding"
 	"github.com/guardian/guardian/guard/internal/workspace"
 	"github.com/guardian/guardian/guard/state"
+	"github.com/guardian/guardian/harden"
 	"github.com/guardian/guardian/report"
 )
 
@@ -103,8 +103,7 @@ func StoreRefusal(ctx context.Context, w *workspace.Workspace, findings []report
 
 // EvidenceCommand names the command that can measure what a refused edit would cost, if there is one.
 func EvidenceCommand(refusal state.Refusal) string {
-	isGoTest := func(file state.FileChange) bool { return strings.HasSuffix(file.Path, "_test.go") }
-	if refusal.Command == "" && !refusal.Made && slices.ContainsFunc(refusal.Files, isGoTest) {
+	if refusal.Command == "" && !refusal.Made && slices.ContainsFunc(refusal.Paths(), harden.CanRun) {
 		return "guardian harden --refused"
 	}
 	return ""

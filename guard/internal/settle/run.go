@@ -67,7 +67,7 @@ func notRun(rewrites []report.Finding, why string) []report.Finding {
 
 func run(ctx context.Context, w *workspace.Workspace, old map[string][]byte, deadline time.Time) report.Report {
 	w.Commit() // Other hooks must not wait for the run.
-	opts, err := harden.ConfiguredGo(w.Config)
+	opts, err := harden.Configured(w.Config)
 	if err != nil {
 		return report.Report{Incomplete: err.Error()}
 	}
@@ -77,7 +77,7 @@ func run(ctx context.Context, w *workspace.Workspace, old map[string][]byte, dea
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
 	turn := harden.Turn{Root: w.Repo.Root, Before: change.Overlay(os.DirFS(w.Repo.Root), old), Paths: slices.Collect(maps.Keys(old))}
-	result := harden.Settle(ctx, turn, harden.Options{Config: cfg, Go: opts})
+	result := harden.Settle(ctx, turn, harden.Options{Config: cfg, Running: opts})
 	if ctx.Err() != nil {
 		result.Incomplete = "they did not end in time; the user can raise stop.timeout_seconds"
 	}
