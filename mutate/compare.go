@@ -130,11 +130,10 @@ func (t *tests) enlist(ctx context.Context) (err error) {
 	if t.suite, err = t.suite.Narrow(ctx, t.suspects); err != nil {
 		return err
 	}
-	neglected, err := t.findNeglected(ctx)
-	if err != nil {
+	if t.neglected, err = t.findNeglected(ctx); err != nil {
 		return err
 	}
-	t.doubted = t.findDoubted(neglected)
+	t.doubted, t.vouched = t.findDoubted(), t.vouchedFor()
 	if len(t.doubted) > 0 && !t.pkg.mutatesDetails() {
 		t.pkg.depth[t.pkg.dir] = everyDetail
 		return errTooShallow
@@ -148,7 +147,7 @@ func (t *tests) enlist(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	for _, tr := range t.waive(found, neglected) {
+	for _, tr := range t.waive(found) {
 		if !slices.Contains(tr.oldTests, t) {
 			tr.oldTests = append(tr.oldTests, t)
 		}
@@ -158,8 +157,8 @@ func (t *tests) enlist(ctx context.Context) (err error) {
 
 // findDoubted picks the suspects that are worth the finer mutants: those that reading has doubts about, or
 // all if, on the same code, their successors neglect some site.
-func (t *tests) findDoubted(neglected map[backend.Slot]bool) (doubted []string) {
-	if len(neglected) > 0 && !t.isAtBase() {
+func (t *tests) findDoubted() (doubted []string) {
+	if len(t.neglected) > 0 && !t.isAtBase() {
 		return t.suspects
 	}
 	for _, review := range t.pkg.comparison.reviews {

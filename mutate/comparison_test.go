@@ -128,3 +128,27 @@ func TestAnOldTestThatNeedsAnotherIsCreditedWithItsKills(t *testing.T) {
 		t.Errorf("got %+v", result.OldTests)
 	}
 }
+
+func TestALibraryForTestsIsNotWhatTheyProtect(t *testing.T) {
+	for dir, isCode := range map[string]bool{"internal/testutil": false, "internal/calc": true, "attest": true} {
+		s := simulate(t, "-- "+dir+"/q.go --\npackage q\nfunc F(n int) int { return n + n }\n-- p/p.go --\npackage p\n"+
+			"-- p/p_test.go --\npackage p\nimport q \"m/"+dir+"\"\nfunc TestF() { runs(q.F) }\n"+
+			"-- base/p/p_test.go --\npackage p\nimport q \"m/"+dir+"\"\nfunc TestF() { catches(q.F) }\n")
+		if got := lostIn(s.play(t), "F"); got != isCode {
+			t.Errorf("a kill is lost in %s: %t", dir, got)
+		}
+	}
+}
+
+func TestAKillIsLostToNewCodeOnlyIfTheTestExpectsTheSame(t *testing.T) {
+	t.Parallel()
+	f := checkOut(t, "masked")
+	f.opts.Read = []string{"p_test.go"}
+	for level, expectsOther := range map[string]bool{"warning": false, "error": true} {
+		f.opts.Findings = []report.Finding{{
+			Severity: report.Warning, Outcome: report.Rewritten, ExpectsOther: expectsOther, Affects: []report.Test{{File: "p_test.go", Name: "TestValid"}},
+		}}
+		f.findings = []string{level + " lost-kill p.go:4 p_test.go"}
+		f.verify(t, f.run(t))
+	}
+}

@@ -91,6 +91,7 @@ func (r *run) followChangedTests(ctx context.Context, changed []*pkg) error {
 		for _, p := range level {
 			var used map[string]bool
 			p.reachable, used = r.lang.Reach(p.dir, p.used)
+			p.servesTests = p.distance > 1 && r.lang.ServesTests(p.dir)
 			offer(used, p.distance+1, r.pkgs(p.listed.Imports)...)
 		}
 	}
@@ -121,9 +122,7 @@ func (p *pkg) namesInEditedTests() map[string]bool {
 // isWanted reports whether a declaration is mutated even where it has not changed. A method is named Type.Method.
 func (p *pkg) isWanted(declaration string) bool {
 	owner, method, _ := strings.Cut(declaration, ".")
-	// Helpers for tests are not the code that tests protect.
-	isHelper := p.distance > 1 && p.listed.ServesTests
-	return p.depth[p.dir] == ownCode || p.reachable[owner] && !isHelper || p.named[cmp.Or(method, owner)]
+	return p.depth[p.dir] == ownCode || p.reachable[owner] && !p.servesTests || p.named[cmp.Or(method, owner)]
 }
 
 func (r *run) listMutants(ctx context.Context, packages []*pkg) error {

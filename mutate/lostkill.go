@@ -23,7 +23,7 @@ func (t *trial) lostKill() report.Finding {
 	}
 	if t.isLostToNewCode() {
 		finding.Severity, finding.Fix = report.Warning, "Where new code does the work of old code, delete the old or add a test that needs it."
-		finding.Evidence = "The old test's checks are kept and " + t.Function + " itself changed, so new code may have taken over this line's work."
+		finding.Evidence = "The test expects the same as before and " + t.Function + " itself changed, so new code may have taken over this line's work."
 	}
 	if t.baseCode != nil {
 		finding.Message = fmt.Sprintf("behaviour changed: the old %s tells `%s` from `%s`, and no test of today's does", killer, words.Clip(t.Original, 80), words.Clip(t.Replacement, 80))
@@ -37,10 +37,13 @@ func (t *trial) lostKill() report.Finding {
 }
 
 // isLostToNewCode is true of a kill that was lost in an edited function, by a test that only followed its
-// interface: it no longer builds, and reading finds every check kept.
+// interface: it no longer builds, and either reading finds every check kept, or it vouches for the test and
+// today's version does as much at the site.
 func (t *trial) isLostToNewCode() bool {
-	c, killer := &t.old.killer.pkg.comparison, t.old.KilledBy
-	if t.baseCode != nil || !suite.Within(killer, c.unbuilt...) || slices.ContainsFunc(c.reviews, func(v *review) bool { return len(overlap(v.parts, []string{killer})) > 0 }) {
+	old, killer := t.old.killer, t.old.KilledBy
+	c := &old.pkg.comparison
+	isDoubted := slices.ContainsFunc(c.reviews, func(v *review) bool { return len(overlap(v.parts, []string{killer})) > 0 })
+	if t.baseCode != nil || !suite.Within(killer, c.unbuilt...) || isDoubted && (!suite.Within(killer, old.vouched...) || t.slot == 0 || old.neglected[t.slot]) {
 		return false
 	}
 	change, _ := t.pkg.ownChange() // Its files have been read once already.

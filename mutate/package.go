@@ -23,6 +23,8 @@ type pkg struct {
 	distance int
 	// used holds the names that edited old tests can lead to, and reachable those of them that it declares.
 	used, reachable map[string]bool
+	// servesTests is set on a helper of those tests, which is not the code that they protect.
+	servesTests bool
 	// named holds the names in its new tests. Their functions are mutated, to give each test a first kill.
 	named     map[string]bool
 	functions int

@@ -130,7 +130,7 @@ func (v *review) count(ctx context.Context, inFull bool) error {
 	finished := true
 	for version, trials := range v.trials {
 		units := v.units[version]
-		v.SpotChecked = v.SpotChecked || len(overlap(units, version.spotChecked)) > 0
+		v.SpotChecked = v.SpotChecked || version.isSpotChecked && len(overlap(units, version.vouched)) > 0
 		isKnown := func(t *trial) bool { return t.old.killer == version && suite.Within(t.old.KilledBy, units...) }
 		// What needs no run goes first, and what needs a build last.
 		rank := func(t *trial) int {

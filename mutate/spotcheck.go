@@ -60,13 +60,12 @@ func (t *tests) vouchedFor() []string {
 // waive returns the mutants that are compared after all. Where reading vouches for all tests that can kill one, and
 // its site is not neglected, only the likeliest are. An input that is gone shows in the reach, and a check that
 // has lost its teeth loses many kills.
-func (t *tests) waive(trials []*trial, neglected map[backend.Slot]bool) []*trial {
-	vouched := t.vouchedFor()
-	if len(vouched) == 0 || !t.pkg.today.canJudge() {
+func (t *tests) waive(trials []*trial) []*trial {
+	if len(t.vouched) == 0 || !t.pkg.today.canJudge() {
 		return trials
 	}
 	needed := map[*trial]bool{}
-	if others := without(t.suspects, vouched); len(others) > 0 {
+	if others := without(t.suspects, t.vouched); len(others) > 0 {
 		for _, tr := range t.killable(others) {
 			needed[tr] = true
 		}
@@ -77,7 +76,7 @@ func (t *tests) waive(trials []*trial, neglected map[backend.Slot]bool) []*trial
 		if _, isListed := rivals[tr]; isListed {
 			continue
 		}
-		if rivals[tr] = tr.rivalsAmong(t.pkg); tr.Changed || needed[tr] || neglected[tr.slot] {
+		if rivals[tr] = tr.rivalsAmong(t.pkg); tr.Changed || needed[tr] || t.neglected[tr.slot] {
 			kept = append(kept, tr)
 		} else {
 			spare = append(spare, tr)
@@ -90,6 +89,6 @@ func (t *tests) waive(trials []*trial, neglected map[backend.Slot]bool) []*trial
 	for _, tr := range spare[spotCheck:] {
 		tr.isWaived = true
 	}
-	t.spotChecked = vouched
+	t.isSpotChecked = true
 	return append(kept, spare[:spotCheck]...)
 }

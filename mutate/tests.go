@@ -40,8 +40,11 @@ type tests struct {
 	likely []string
 	// suspects names those of an old version whose kills may be lost, and doubted those of them that are likely to.
 	suspects, doubted []string
-	// spotChecked names the suspects that do not meet all the mutants that they reach.
-	spotChecked []string
+	// vouched names the suspects that reading passes. isSpotChecked is set if they do not meet all the mutants that they reach.
+	vouched       []string
+	isSpotChecked bool
+	// neglected holds the sites at which today's tests do less than the suspects.
+	neglected map[backend.Slot]bool
 	// losses counts the confirmed lost kills that they have had a part in.
 	losses atomic.Int32
 	// losers names the old tests that have lost one, and stillWanted, once there are any, holds the mutants that the others can kill.

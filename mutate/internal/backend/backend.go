@@ -84,8 +84,6 @@ type Package struct {
 	Code, Tests []string
 	// Imports and TestImports list the other packages of the repository that those use.
 	Imports, TestImports []string
-	// ServesTests is set on one that is a library for tests.
-	ServesTests bool
 }
 
 // Site is a declaration of a package, by the name that Mutant.Function gives it.
@@ -100,6 +98,8 @@ type Analysis interface {
 	// Reach returns the declarations of a listed package that code can run by using some names, or just by
 	// loading it, and all the names that those use in turn. A method counts under its type.
 	Reach(dir string, names map[string]bool) (reached, used map[string]bool)
+	// ServesTests is true of a listed package that is a library for tests.
+	ServesTests(dir string) bool
 	// Mutants lists those of listed packages, in the order asked. Code that does not compile is an error.
 	Mutants(ctx context.Context, wanted []Wanted) ([]Mutated, error)
 	// Testers lists the other packages whose tests might run a declaration, nearest first.

@@ -1,12 +1,15 @@
 package golang
 
 import (
+	"bytes"
 	"io/fs"
 	"maps"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/mod/modfile"
 
 	"github.com/guardian/guardian/internal/run/scope"
 	"github.com/guardian/guardian/mutate/internal/backend"
@@ -18,11 +21,13 @@ type packageVersion struct {
 	declared              map[string]bool
 }
 
-// FollowMoves finds the packages that went to another folder, and gives the base as if they had been there already.
+// FollowMoves finds the packages that went to another folder, and the modules that got another path. It gives the
+// base as if that had happened already.
 func FollowMoves(checkout backend.Checkout, before fs.FS) (backend.Moves, error) {
 	moves := backend.Moves{To: map[string]string{}, Base: backend.Files{}}
 	moved, err := findMoves(checkout, before)
-	if len(moved) == 0 {
+	modules := renamedModules(checkout, before)
+	if len(moved)+len(modules) == 0 || err != nil {
 		return moves, err
 	}
 	for _, name := range checkout.Changed {
@@ -34,7 +39,9 @@ func FollowMoves(checkout backend.Checkout, before fs.FS) (backend.Moves, error)
 			continue
 		}
 		if path.Ext(name) == ".go" {
-			content = followMoves(backend.File{Path: name, Source: content}, moved)
+			content = followMoves(backend.File{Path: name, Source: content}, moved, modules)
+		} else if module, isRenamed := modules[name]; isRenamed {
+			content = bytes.Replace(content, []byte(" "+module.from), []byte(" "+module.to), 1)
 		}
 		if place := placeAfter(moved, name, checkout.Files); place != name {
 			moves.To[name], moves.Base[name], name = place, nil, place
@@ -45,6 +52,35 @@ func FollowMoves(checkout backend.Checkout, before fs.FS) (backend.Moves, error)
 }
 
 type move struct{ from, to packageVersion }
+
+// moduleRenames holds the old and new path of modules, by their go.mod.
+type moduleRenames map[string]struct{ from, to string }
+
+func renamedModules(checkout backend.Checkout, before fs.FS) moduleRenames {
+	renames := moduleRenames{}
+	for _, name := range checkout.Changed {
+		if path.Base(name) != "go.mod" || scope.Hidden(name) {
+			continue
+		}
+		old, _ := backend.Read(before, nil, name) // One that cannot be read names no module.
+		today, _ := backend.Read(checkout.Tree, nil, name)
+		if from, to := modfile.ModulePath(old), modfile.ModulePath(today); from != "" && to != "" && from != to {
+			renames[name] = struct{ from, to string }{from, to}
+		}
+	}
+	return renames
+}
+
+// apply gives an import path of the base its module's new path. Of nested modules, the innermost counts.
+func (r moduleRenames) apply(importPath string) string {
+	renamed, longest := importPath, 0
+	for _, module := range r {
+		if rest, isInside := strings.CutPrefix(importPath+"/", module.from+"/"); isInside && len(module.from) > longest {
+			renamed, longest = path.Join(module.to, rest), len(module.from)
+		}
+	}
+	return renamed
+}
 
 // findMoves pairs each package that is gone with the new one that declares most of what it did, and over half.
 func findMoves(checkout backend.Checkout, before fs.FS) (moves []move, err error) {
@@ -143,19 +179,18 @@ func placeAfter(moves []move, name string, today []string) string {
 }
 
 // followMoves gives a file of the base the new name of its package, and the new paths of its imports. No line moves.
-func followMoves(file backend.File, moves []move) []byte {
+func followMoves(file backend.File, moves []move, modules moduleRenames) []byte {
 	header, source := parsedFile{readHeader(file.Source), file.Source}, file.Source
 	replace := func(span backend.Span, text string) {
 		source = slices.Concat(source[:span.Start], []byte(text), source[span.End:])
 	}
 	for _, spec := range slices.Backward(header.Imports) {
-		at := slices.IndexFunc(moves, func(m move) bool { return m.from.importPath == strings.Trim(spec.Path.Value, "\"`") })
-		if at < 0 {
-			continue
-		}
-		text := strconv.Quote(moves[at].to.importPath)
-		if spec.Name == nil && moves[at].from.name != moves[at].to.name {
-			text = moves[at].from.name + " " + text
+		importPath := modules.apply(strings.Trim(spec.Path.Value, "\"`"))
+		text := strconv.Quote(importPath)
+		if at := slices.IndexFunc(moves, func(m move) bool { return m.from.importPath == importPath }); at >= 0 {
+			if text = strconv.Quote(moves[at].to.importPath); spec.Name == nil && moves[at].from.name != moves[at].to.name {
+				text = moves[at].from.name + " " + text
+			}
 		}
 		replace(header.span(spec.Path), text)
 	}

@@ -93,7 +93,6 @@ func (p *pkg) describe(listed gotool.Package) backend.Package {
 		Dir: p.dir, Name: listed.Name, Title: listed.ImportPath, Command: "go test -short " + listed.ImportPath,
 		Code: p.paths(listed.GoFiles, listed.CgoFiles), Tests: p.paths(listed.TestFiles()),
 		Imports: dirsOf(p.imported(listed.Imports)), TestImports: dirsOf(p.imported(listed.TestImports, listed.XTestImports)),
-		ServesTests: slices.Contains(listed.Imports, "testing"),
 	}
 }
 

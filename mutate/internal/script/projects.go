@@ -96,5 +96,8 @@ func (b *scriptBackend) Testers(_ context.Context, of backend.Site) (testers []s
 // MayRun cannot rule anything out without types.
 func (b *scriptBackend) MayRun(string, string, backend.Site) bool { return true }
 
+// ServesTests is false, since helpers are told from code file by file.
+func (b *scriptBackend) ServesTests(string) bool { return false }
+
 // CompilesIn is false, since the runners log the data that is imported too.
 func (b *scriptBackend) CompilesIn(string, []string) bool { return false }
