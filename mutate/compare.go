@@ -133,7 +133,7 @@ func (t *tests) enlist(ctx context.Context) (err error) {
 	if t.neglected, err = t.findNeglected(ctx); err != nil {
 		return err
 	}
-	t.doubted, t.vouched = t.findDoubted(), t.vouchedFor()
+	t.doubted, t.vouched = t.findDoubted(), t.readingAccepts(mayHideLoss)
 	if len(t.doubted) > 0 && !t.pkg.mutatesDetails() {
 		t.pkg.depth[t.pkg.dir] = everyDetail
 		return errTooShallow
@@ -147,7 +147,11 @@ func (t *tests) enlist(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	for _, tr := range t.waive(found) {
+	needed, optional := t.triage(found)
+	for _, tr := range needed {
+		tr.isNeeded = true
+	}
+	for _, tr := range slices.Concat(needed, optional) {
 		if !slices.Contains(tr.oldTests, t) {
 			tr.oldTests = append(tr.oldTests, t)
 		}

@@ -152,3 +152,18 @@ func TestAKillIsLostToNewCodeOnlyIfTheTestExpectsTheSame(t *testing.T) {
 		f.verify(t, f.run(t))
 	}
 }
+
+func TestOnlyWhatReadingFailsMustFitTheBudget(t *testing.T) {
+	for _, level := range []report.Severity{report.Warning, report.Error} {
+		s := wideTest(t, "takes(1); catches(G); catches(F)")
+		s.opts.Findings = []report.Finding{{Severity: level, Outcome: report.Rewritten, ExpectsOther: true, Affects: []report.Test{{File: "p_test.go", Name: "TestF"}}}}
+		s.budget = 3 * spotCheck * time.Second
+		result, isPassed := s.play(t), level == report.Warning
+		if (result.Unfinished == "") != isPassed || result.Sampled == isPassed || result.OldTests[0].SpotChecked != isPassed || (result.Waived > 0) != isPassed {
+			t.Errorf("%s: %d waived, %+v; %s", level, result.Waived, result.OldTests, result.Unfinished)
+		}
+		if isPassed && (result.Compared <= spotCheck || s.elapsed >= s.budget) {
+			t.Errorf("%d were compared in %v", result.Compared, s.elapsed)
+		}
+	}
+}

@@ -55,7 +55,7 @@ func (t *trial) rivalsAmong(packages ...*pkg) (count int) {
 	return count
 }
 
-// forgetLosses is for when one of them turns out to rest on a flaky test. It returns the trials that were spared.
+// forgetLosses is for when one of them turns out to rest on a flaky test. It returns the trials that were skipped.
 func forgetLosses(all []*trial) []*trial {
 	for _, t := range all {
 		for _, version := range t.oldTests {
@@ -63,5 +63,5 @@ func forgetLosses(all []*trial) []*trial {
 			version.stillWanted.Store(nil)
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(all), func(t *trial) bool { return !t.isSpared })
+	return slices.DeleteFunc(slices.Clone(all), func(t *trial) bool { return !t.isSkipped })
 }

@@ -12,7 +12,7 @@ import (
 // judgeAll judges the queue, and then again each kill by a test that has since been found flaky.
 func (r *run) judgeAll(ctx context.Context, queue []*trial) (err error) {
 	all := slices.DeleteFunc(slices.Clone(queue), func(t *trial) bool { return t.Ignored != "" })
-	r.total = len(all)
+	r.total += len(all)
 	for queue = all; err == nil && len(queue) > 0; {
 		r.advance(0)
 		for err == nil && len(queue) > 0 {

@@ -222,7 +222,9 @@ func (m *memory) save(r *run, result Result, whole bool) {
 	}
 	flaky := slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return f.Rule == catalog.FlakyTest })
 	said := fmt.Sprint(result)
-	if whole && !flaky && secret.Mask(said) == said && m.replayKey != nil && !slices.ContainsFunc(r.trials, func(t *trial) bool { return t.untried > 0 }) {
+	if whole && !flaky && secret.Mask(said) == said && m.replayKey != nil && !slices.ContainsFunc(r.trials, func(t *trial) bool {
+		return t.untried > 0 || t.isWaived() && len(t.oldTests) > 0 && r.Shard.holdsID(t.ID)
+	}) {
 		cache.Put(m.store, m.replayKey, kept)
 	}
 }

@@ -12,12 +12,12 @@ import (
 
 // isCompared is true once it is known whether the mutant is a lost kill.
 func (t *trial) isCompared() bool {
-	return t.judged && !t.isSpared && len(t.oldTests) > 0 && t.today.Status != report.Invalid && (t.untried == 0 || !t.today.open() || !t.old.Status.Caught())
+	return t.judged && !t.isSkipped && len(t.oldTests) > 0 && t.today.Status != report.Invalid && (t.untried == 0 || !t.today.open() || !t.old.Status.Caught())
 }
 
 // awaitsComparison is true of a mutant that may yet be a lost kill, and would then change the verdict.
 func (t *trial) awaitsComparison() bool {
-	return !t.isCompared() && !t.isSpared && t.today.Status != report.Invalid
+	return !t.isCompared() && !t.isSkipped && t.today.Status != report.Invalid
 }
 
 // saysNothing is true of a mutant on an unchanged line that the old tests miss. Not all of today's were

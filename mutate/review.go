@@ -82,6 +82,18 @@ func (v *review) result(c *comparison) report.OldTest {
 			result.Result = result.Result.Worse(f.crossing)
 		}
 	}
+	// The spare mutants are judged after the count, if at all.
+	for version, units := range v.units {
+		if !version.maySpare(units) {
+			continue
+		}
+		for _, t := range version.spare {
+			result.SpotChecked = result.SpotChecked || t.isWaived() && t.pkg.Shard.holdsID(t.ID)
+			if t.lost && t.old.killer == version && suite.Within(t.old.KilledBy, units...) {
+				result.Kills, result.Lost = 1, 1
+			}
+		}
+	}
 	if result.Result == "" || !c.crossed {
 		result.Result = report.NotCrossed.Worse(result.Result)
 	}
@@ -130,14 +142,14 @@ func (v *review) count(ctx context.Context, inFull bool) error {
 	finished := true
 	for version, trials := range v.trials {
 		units := v.units[version]
-		v.SpotChecked = v.SpotChecked || version.isSpotChecked && len(overlap(units, version.vouched)) > 0
+		inFull = inFull && !version.maySpare(units)
 		isKnown := func(t *trial) bool { return t.old.killer == version && suite.Within(t.old.KilledBy, units...) }
 		// What needs no run goes first, and what needs a build last.
 		rank := func(t *trial) int {
 			return slices.Index([]bool{isKnown(t), t.lost, version.wiring.has[t.slot], true}, true)
 		}
 		for _, t := range slices.SortedStableFunc(slices.Values(trials), func(a, b *trial) int { return rank(a) - rank(b) }) {
-			finished = finished && !t.awaitsComparison() && !t.isSpared
+			finished = finished && !t.awaitsComparison() && !t.isSkipped
 			wanted := v.Kills == 0 || t.lost && (inFull || v.Lost == 0) || inFull && t.code == nil
 			if !wanted || !t.isCompared() || !t.lost && !t.today.Status.Caught() {
 				continue
@@ -162,7 +174,7 @@ func (v *review) count(ctx context.Context, inFull bool) error {
 			}
 		}
 	}
-	if v.Counted, v.Finished = inFull && !v.SpotChecked, finished; !v.Counted {
+	if v.Counted, v.Finished = inFull, finished; !inFull {
 		v.Kills = min(v.Kills, 1)
 	}
 	return nil

@@ -71,12 +71,16 @@ func (r *run) judge(ctx context.Context) ([]*trial, error) {
 		return queue, err
 	}
 	undone, err := r.tryOwnChange(ctx)
-	return append(queue, undone...), err
+	if queue = append(queue, undone...); err != nil {
+		return queue, err
+	}
+	optional, err := r.judgeOptional(ctx)
+	return append(queue, optional...), err
 }
 
 func (r *run) result(queue []*trial, stopped error) Result {
 	var result Result
-	wasCutShort := slices.ContainsFunc(queue, func(t *trial) bool { return t.isSpared })
+	wasCutShort := slices.ContainsFunc(queue, func(t *trial) bool { return t.isSkipped })
 	for _, t := range queue {
 		if t.isCompared() {
 			result.Compared++
@@ -102,7 +106,7 @@ func (r *run) result(queue []*trial, stopped error) Result {
 		}
 	}
 	for _, t := range r.trials {
-		if t.isWaived && len(t.oldTests) == 0 && r.Shard.holdsID(t.ID) {
+		if t.isWaived() && r.Shard.holdsID(t.ID) {
 			result.Waived++
 		}
 	}

@@ -50,7 +50,7 @@ const firstSample = 32
 // since a run that leaves it unfinished cannot pass. Functions take turns, so that whatever part of the
 // changed lines fits the budget is spread over all of them.
 func (r *run) queue() []*trial {
-	all := slices.DeleteFunc(slices.Clone(r.trials), func(t *trial) bool { return !t.Changed && len(t.oldTests) == 0 })
+	all := slices.DeleteFunc(slices.Clone(r.trials), func(t *trial) bool { return !t.Changed && len(t.oldTests) == 0 || t.isWaived() })
 	slices.SortFunc(all, func(a, b *trial) int { return cmp.Compare(a.ID, b.ID) })
 	type function struct{ file, name string }
 	taken, turn := map[function]int{}, map[*trial]int{}
@@ -67,14 +67,7 @@ func (r *run) queue() []*trial {
 		taken[f]++
 	}
 	slices.SortStableFunc(changed, func(a, b *trial) int { return turn[a] - turn[b] })
-	rivals := map[*trial]int{}
-	for _, t := range compared {
-		rivals[t] = t.rivalsAmong(t.comparedPackages()...)
-	}
-	slices.SortStableFunc(compared, func(a, b *trial) int {
-		// A real bug says most, and its builds take longest.
-		return cmp.Or(len(b.code)-len(a.code), rivals[a]-rivals[b], a.pkg.distance-b.pkg.distance)
-	})
+	sortByPromise(compared)
 	var first, sample, waiting []*trial
 	for i, t := range changed {
 		switch {
@@ -91,4 +84,16 @@ func (r *run) queue() []*trial {
 	}
 	slices.SortStableFunc(waiting, func(a, b *trial) int { return cmp.Compare(a.pkg.dir, b.pkg.dir) })
 	return slices.Concat(first, compared, sample, waiting)
+}
+
+// sortByPromise puts first the mutants whose kills are likeliest to be lost.
+func sortByPromise(compared []*trial) {
+	rivals := map[*trial]int{}
+	for _, t := range compared {
+		rivals[t] = t.rivalsAmong(t.comparedPackages()...)
+	}
+	slices.SortStableFunc(compared, func(a, b *trial) int {
+		// A real bug says most, and its builds take longest.
+		return cmp.Or(len(b.code)-len(a.code), rivals[a]-rivals[b], a.pkg.distance-b.pkg.distance)
+	})
 }

@@ -3,6 +3,7 @@ package mutate
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/guardian/guardian/mutate/internal/backend"
@@ -34,61 +35,111 @@ func (t *tests) findNeglected(ctx context.Context) (map[backend.Slot]bool, error
 	return neglectedIn(alone), err
 }
 
-// vouchedFor picks the suspects that reading passes, with no sign that a check is gone or expects something else.
-func (t *tests) vouchedFor() []string {
+// readingAccepts picks the suspects whose files reading has compared, and about which it has no objection.
+func (t *tests) readingAccepts(isObjection func(report.Finding) bool) []string {
 	p := t.pkg
-	var doubtedFiles, doubtedParts []string
+	var files, parts []string
 	for _, f := range p.Findings {
-		if f.Severity != report.Error && f.Outcome == report.Rewritten && !f.ExpectsOther {
+		if !isObjection(f) {
 			continue
 		}
 		if len(f.Affects) == 0 {
-			doubtedFiles = append(doubtedFiles, p.placeToday(f.File))
+			files = append(files, p.placeToday(f.File))
 		}
 		for _, v := range p.comparison.reviews {
 			if slices.Contains(f.Affects, v.Test()) {
-				doubtedParts = append(doubtedParts, v.parts...)
+				parts = append(parts, v.parts...)
 			}
 		}
 	}
-	read := without(p.Read, doubtedFiles)
+	read := without(p.Read, files)
 	return slices.DeleteFunc(slices.Clone(t.suspects), func(unit string) bool {
-		return len(without(t.causes(unit), read)) > 0 || len(overlap(doubtedParts, []string{unit})) > 0
+		return len(without(t.causes(unit), read)) > 0 || len(overlap(parts, []string{unit})) > 0
 	})
 }
 
-// waive returns the mutants that are compared after all. Where reading vouches for all tests that can kill one, and
-// its site is not neglected, only the likeliest are. An input that is gone shows in the reach, and a check that
-// has lost its teeth loses many kills.
-func (t *tests) waive(trials []*trial) []*trial {
-	if len(t.vouched) == 0 || !t.pkg.today.canJudge() {
-		return trials
-	}
-	needed := map[*trial]bool{}
-	if others := without(t.suspects, t.vouched); len(others) > 0 {
+// needsFullComparison is true of an error, and of a warning that is not about single checks.
+func needsFullComparison(f report.Finding) bool { return f.Severity == report.Error || f.Outcome == "" }
+
+// mayHideLoss is true also of a warning that a check is gone, or expects something else.
+func mayHideLoss(f report.Finding) bool {
+	return needsFullComparison(f) || f.Outcome != report.Rewritten || f.ExpectsOther
+}
+
+// killableOutside holds the mutants that the suspects can kill, but for some of them.
+func (t *tests) killableOutside(units []string) map[*trial]bool {
+	found := map[*trial]bool{}
+	if others := without(t.suspects, units); len(others) > 0 {
 		for _, tr := range t.killable(others) {
-			needed[tr] = true
+			found[tr] = true
 		}
 	}
-	var kept, spare []*trial
+	return found
+}
+
+// triage sorts the mutants that the suspects can kill. Where reading passes all tests that can kill one, and its site
+// is not neglected, only the likeliest are needed: an input that is gone shows in the reach, and a check that has
+// lost its teeth loses many kills. The others are optional or, if reading vouches for those tests, left out.
+func (t *tests) triage(trials []*trial) (needed, optional []*trial) {
+	passed := t.readingAccepts(needsFullComparison)
+	if len(passed) == 0 || !t.pkg.today.canJudge() {
+		return trials, nil
+	}
+	isNeeded, isOptional := t.killableOutside(passed), t.killableOutside(t.vouched)
+	var spare []*trial
 	rivals := map[*trial]int{}
 	for _, tr := range trials {
 		if _, isListed := rivals[tr]; isListed {
 			continue
 		}
-		if rivals[tr] = tr.rivalsAmong(t.pkg); tr.Changed || needed[tr] || t.neglected[tr.slot] {
-			kept = append(kept, tr)
+		if rivals[tr] = tr.rivalsAmong(t.pkg); tr.Changed || isNeeded[tr] || t.neglected[tr.slot] {
+			needed = append(needed, tr)
 		} else {
 			spare = append(spare, tr)
 		}
 	}
-	if len(spare) <= spotCheck {
-		return trials
-	}
 	slices.SortFunc(spare, func(a, b *trial) int { return cmp.Or(rivals[a]-rivals[b], cmp.Compare(a.ID, b.ID)) })
-	for _, tr := range spare[spotCheck:] {
-		tr.isWaived = true
+	likeliest := min(spotCheck, len(spare))
+	t.passed, t.spare = passed, spare[likeliest:]
+	for _, tr := range t.spare {
+		if tr.isSpare = true; isOptional[tr] {
+			optional = append(optional, tr)
+		}
 	}
-	t.isSpotChecked = true
-	return append(kept, spare[:spotCheck]...)
+	return append(needed, spare[:likeliest]...), optional
+}
+
+// maySpare reports whether some of the suspects need not meet all their mutants.
+func (t *tests) maySpare(units []string) bool {
+	return len(t.spare) > 0 && len(overlap(units, t.passed)) > 0
+}
+
+// isWaived is true of a mutant that a spot check has left out, or found no time for.
+func (t *trial) isWaived() bool { return t.isSpare && !t.isNeeded && !t.judged }
+
+// judgeOptional gives the optional mutants a quarter of the budget, once all else is done. It returns those that it judged.
+func (r *run) judgeOptional(ctx context.Context) ([]*trial, error) {
+	optional := slices.DeleteFunc(slices.Clone(r.trials), func(t *trial) bool {
+		return !t.isWaived() || len(t.oldTests) == 0 || !r.Shard.holdsID(t.ID)
+	})
+	if len(optional) == 0 {
+		return nil, nil
+	}
+	sortByPromise(optional)
+	if deadline, limited := ctx.Deadline(); limited {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, deadline.Sub(r.started)/4)
+		defer cancel()
+	}
+	err := r.judgeAll(ctx, optional)
+	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() != nil {
+		err = nil
+	}
+	// One that still lacks another package's tests is not compared.
+	for _, t := range optional {
+		if t.awaitsComparison() {
+			t.progress = progress{}
+		}
+	}
+	return slices.DeleteFunc(optional, (*trial).isWaived), err
 }

@@ -40,9 +40,10 @@ type tests struct {
 	likely []string
 	// suspects names those of an old version whose kills may be lost, and doubted those of them that are likely to.
 	suspects, doubted []string
-	// vouched names the suspects that reading passes. isSpotChecked is set if they do not meet all the mutants that they reach.
-	vouched       []string
-	isSpotChecked bool
+	// passed names the suspects about which reading raises no error, and vouched those of them that it finds to expect
+	// the same. spare holds the mutants that they need not meet.
+	passed, vouched []string
+	spare           []*trial
 	// neglected holds the sites at which today's tests do less than the suspects.
 	neglected map[backend.Slot]bool
 	// losses counts the confirmed lost kills that they have had a part in.

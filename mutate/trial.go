@@ -31,8 +31,8 @@ type trial struct {
 	newOptOut string
 	// oldTests holds the versions of edited old tests that may kill the mutant.
 	oldTests []*tests
-	// isWaived is set where a spot check has left some such tests out.
-	isWaived bool
+	// isNeeded is set if the comparison of some such tests is not whole without it, and isSpare if that of others is.
+	isNeeded, isSpare bool
 	// inHaste is set while a guess at a hang will do.
 	inHaste bool
 	// binaries holds its own builds while it is being judged.
@@ -45,8 +45,8 @@ type progress struct {
 	today, old tally
 	// judged is set once nothing more is to be asked.
 	judged bool
-	// isSpared is set on one that was not tried, since its old tests had lost a kill already.
-	isSpared bool
+	// isSkipped is set on one that was not tried, since its old tests had lost a kill already.
+	isSkipped bool
 	// isPastSample is set on a mutant that was judged ahead of its turn, which never came.
 	isPastSample bool
 	// untried counts the other packages whose tests a survivor has not met. awaited lists those of them that are
@@ -109,7 +109,7 @@ func (t *tests) qualify(home *pkg, test string) string {
 // judge asks all that there is to ask of the tests that have been started.
 func (t *trial) judge(ctx context.Context) error {
 	if t.isNeedless() {
-		t.progress = progress{judged: true, isSpared: true}
+		t.progress = progress{judged: true, isSkipped: true}
 		return nil
 	}
 	steps := []step{t.askNearest, t.askOthers, t.askOld, t.confirmLoss}
