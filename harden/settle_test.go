@@ -27,6 +27,8 @@ func settled(findings []report.Finding, shown ...report.OldTest) []report.Findin
 func TestWhatSettlesARewrite(t *testing.T) {
 	cutShort := oldTest(testA, report.StillPasses, 3, 0)
 	cutShort.Finished = false
+	spotChecked := oldTest(testA, report.StillPasses, 3, 0)
+	spotChecked.SpotChecked = true
 	for want, shown := range map[string][]report.OldTest{
 		"warning: passes on today's code, and all 3 kills are kept": {oldTest(testA, report.StillPasses, 3, 0)},
 		"warning: both versions share, all 2 kills are kept":        {oldTest(testA, report.InterfaceChanged, 2, 0)},
@@ -35,6 +37,7 @@ func TestWhatSettlesARewrite(t *testing.T) {
 		"error: 2 of its 3 kills are lost":                          {oldTest(testA, report.Pinned, 3, 2)},
 		"error: no mutant is caught":                                {oldTest(testA, report.InterfaceChanged, 0, 0)},
 		"error: did not end":                                        {cutShort},
+		"error: a spot check finds no kill lost":                    {spotChecked},
 		"error: no test of today's pins":                            {oldTest(testA, report.Unpinned, 3, 0)},
 		"error: as at the base":                                     {oldTest(testA, report.FailedBefore, 3, 0)},
 		"error: was not run":                                        {oldTest(testA, report.NotCrossed, 3, 0)},

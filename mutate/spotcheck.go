@@ -11,7 +11,7 @@ import (
 	"github.com/guardian/guardian/report"
 )
 
-// spotCheck is how many mutants of unchanged lines are compared for old tests that seem to be held whole.
+// spotCheck is how many mutants of unchanged lines are compared for old tests that reading passes.
 const spotCheck = 64
 
 // findNeglected holds the sites at which the successors do less than the suspects: they do not make its mutant

@@ -60,6 +60,7 @@ func TestTheSummarySaysOnlyWhatRan(t *testing.T) {
 	skipped := Mutant{Status: NotRun, Changed: true, Reason: OnlyReachedBy + "TestSlow"}
 	for want, mutation := range map[string]Mutation{
 		"no problems: 1 of 1 mutant caught (100%)":                                                   {Mutants: []Mutant{killed}},
+		"no problems: 1 of 1 mutant caught (100%), old tests spot-checked on 2 of 9 mutants":         {Mutants: []Mutant{killed}, Compared: 2, Waived: 7},
 		"no problems: 1 of 1 mutant caught (100%), old tests compared on 2 mutants":                  {Mutants: []Mutant{killed}, Compared: 2},
 		"no problems: 1 of 1 mutant caught (100%), 1 verdict replayed from the cache":                {Mutants: []Mutant{killed}, Reused: 1},
 		"no problems: 1 of 1 mutant caught (100%), replayed from the cache":                          {Mutants: []Mutant{killed}, Reused: 1, Replayed: true},
