@@ -47,7 +47,7 @@ func (w *worker) takeSession(job backend.Job) *session {
 func (p *project) canChange(s *session, to backend.Binary) bool {
 	return !s.start.HasGlobalSetup && !slices.ContainsFunc(differences(s.build.Edits, to.Edits), func(name string) bool {
 		mayComeAndGo := slices.Contains(s.files, name) || path.Ext(name) == ".snap"
-		return s.held[s.absolute(name)] || settingsFile.MatchString(path.Base(name)) || !mayComeAndGo && p.has(s.build, name) != p.has(to, name)
+		return s.held[s.absolute(name)] || settingsFile().MatchString(path.Base(name)) || !mayComeAndGo && p.has(s.build, name) != p.has(to, name)
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/guardian/guardian/internal/words"
@@ -135,7 +136,7 @@ func (r *fileRun) fail(test, message string) {
 	_, frame, _ := strings.Cut(message[max(strings.Index(message, "\n    at "), 0):], path.Base(r.file)+":")
 	frame, _, _ = strings.Cut(frame, "\n")
 	r.Failed = append(r.Failed, backend.Check{Test: test, Site: frame})
-	r.Output = cmp.Or(r.Output, colours.ReplaceAllString(message, ""))
+	r.Output = cmp.Or(r.Output, colours().ReplaceAllString(message, ""))
 	r.PortTaken = r.PortTaken || strings.Contains(message, "EADDRINUSE")
 }
 
@@ -151,13 +152,13 @@ func (r *fileRun) underWay() (names []string) {
 }
 
 var (
-	colours = regexp.MustCompile(`\x1b\[[0-9;]*m`)
+	colours = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;]*m`) })
 	// frames is where a stack trace, or Jest's quote of the source, begins.
-	frames = regexp.MustCompile(`(?m)^\s+(at |>? ?\d+ \|)`)
+	frames = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\s+(at |>? ?\d+ \|)`) })
 )
 
 // Complaint is an error's message on one line. Jest gives the values after the first.
 func (Finder) Complaint(output string) string {
-	message := strings.TrimPrefix(frames.Split(output, 2)[0], "Error: ")
+	message := strings.TrimPrefix(frames().Split(output, 2)[0], "Error: ")
 	return words.Clip(strings.Join(strings.Fields(message), " "), 300)
 }

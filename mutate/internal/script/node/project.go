@@ -48,8 +48,10 @@ type project struct {
 func (p *project) Command() string { return p.tool.command }
 
 // settingsFile matches the files that the runners and their transpilers are set up by, or that say what is installed.
-var settingsFile = regexp.MustCompile(`^(package(-lock)?\.json|(yarn|bun)\.lock|pnpm-(lock|workspace)\.yaml|[tj]sconfig.*\.json|` +
-	`\.(babelrc|swcrc|browserslistrc|env).*|(jest|vitest|vite|babel)\..*)$`)
+var settingsFile = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(package(-lock)?\.json|(yarn|bun)\.lock|pnpm-(lock|workspace)\.yaml|[tj]sconfig.*\.json|` +
+		`\.(babelrc|swcrc|browserslistrc|env).*|(jest|vitest|vite|babel)\..*)$`)
+})
 
 // installRecords are written by npm, pnpm and Yarn with each install.
 var installRecords = []string{"node_modules/.package-lock.json", "node_modules/.pnpm/lock.yaml", "node_modules/.yarn-integrity", "node_modules/.yarn-state.yml"}
@@ -69,7 +71,7 @@ func (p *project) Open(ctx context.Context, w *workspace.Workspace) (backend.Set
 		names := slices.Clone(installRecords)
 		entries, _ := fs.ReadDir(p.Tree, dir)
 		for _, entry := range entries {
-			if settingsFile.MatchString(entry.Name()) {
+			if settingsFile().MatchString(entry.Name()) {
 				names = append(names, entry.Name())
 			}
 		}

@@ -157,7 +157,7 @@ func (s *session) read(file string, stop warm.Stop, elapsed time.Duration) (*fil
 		s.held[filepath.Clean(held)] = true
 	}
 	printed := s.Output()
-	r.Output = cmp.Or(warm.Tidy(r.Output, s.copy.Dir), colours.ReplaceAllString(printed, ""))
+	r.Output = cmp.Or(warm.Tidy(r.Output, s.copy.Dir), colours().ReplaceAllString(printed, ""))
 	s.gone, r.Finished = stop != warm.Answered, stop == warm.Answered
 	if s.gone && !r.ranAway {
 		r.Interrupted = r.underWay()

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/guardian/guardian/internal/words"
 )
@@ -25,7 +26,7 @@ var (
 	// signsOfTests are globs. Tests may lie beside the code, or in its package.
 	signsOfTests = []string{"tests", "test", "testing", "conftest.py", "test_*.py", "*_test.py", "*/test_*.py", "*/tests", "src/*/tests"}
 
-	pytestSection = regexp.MustCompile(`(?m)^\s*\[(tool[.:])?pytest[].]`)
+	pytestSection = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\s*\[(tool[.:])?pytest[].]`) })
 )
 
 // ProjectOf gives the nearest folder with a manifest and tests of its own. A member of a workspace
@@ -54,7 +55,7 @@ func holdsAny(tree fs.FS, dir string, globs ...string) bool {
 func configuresPytest(tree fs.FS, dir string) bool {
 	return slices.ContainsFunc(settingsFiles, func(name string) bool {
 		content, _ := fs.ReadFile(tree, path.Join(dir, name)) // Most are not there.
-		return pytestSection.Match(content)
+		return pytestSection().Match(content)
 	})
 }
 
@@ -68,7 +69,7 @@ func sourceFolders(tree fs.FS, dir string) (folders []string) {
 	return append(folders, dir)
 }
 
-var declaredName = regexp.MustCompile(`(?m)(?:^\s*|setup\(\s*)name\s*=\s*["']?([\w.-]+)`)
+var declaredName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)(?:^\s*|setup\(\s*)name\s*=\s*["']?([\w.-]+)`) })
 
 // distributionName is the name under which a project is installed, or "".
 func distributionName(tree fs.FS, dir string) string {
@@ -78,7 +79,7 @@ func distributionName(tree fs.FS, dir string) string {
 		// Other tables have names too.
 		for _, table := range []string{"[project]", "[tool.poetry]", "[metadata]", "setup("} {
 			if at := strings.Index(text, table); at >= 0 {
-				if found := declaredName.FindStringSubmatch(text[at:]); found != nil {
+				if found := declaredName().FindStringSubmatch(text[at:]); found != nil {
 					return normalName(found[1])
 				}
 			}
@@ -91,7 +92,7 @@ func normalName(distribution string) string {
 	return strings.ToLower(strings.NewReplacer("-", "_", ".", "_").Replace(distribution))
 }
 
-var address = regexp.MustCompile(` at 0x[0-9a-fA-F]+`)
+var address = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(` at 0x[0-9a-fA-F]+`) })
 
 // Complaint gives the message of the exception, from a failed test's output or from a traceback.
 func (Finder) Complaint(output string) string {
@@ -102,5 +103,5 @@ func (Finder) Complaint(output string) string {
 			break
 		}
 	}
-	return words.Clip(address.ReplaceAllString(strings.TrimSpace(first), ""), 300)
+	return words.Clip(address().ReplaceAllString(strings.TrimSpace(first), ""), 300)
 }
