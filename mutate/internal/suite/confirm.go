@@ -31,6 +31,9 @@ func (s *Suite) confirm(ctx context.Context, a *attempt, batch []*unit, outcome 
 		}
 		return s.kill(a, batch, outcome), true, nil
 	}
+	if sound, err := s.isSteadyInItsFile(ctx, batch, killer, outcome); sound || err != nil {
+		return s.kill(a, batch, outcome), true, err
+	}
 	alone := []*unit{killer.group}
 	steady, err := s.isSteady(ctx, killer, outcome)
 	if err != nil {
@@ -148,10 +151,33 @@ func (s *Suite) isSteady(ctx context.Context, killer *unit, failure backend.Outc
 	return s.vetted.Get(group, func() (bool, error) { return s.vet(ctx, group) })
 }
 
-// vet runs a test many times on unmutated code, in one process if it can.
-func (s *Suite) vet(ctx context.Context, test *unit) (bool, error) {
+// isSteadyInItsFile spares a quick test of an isolated suite its repeats, each of which would load its file anew.
+// It is vetted by itself, on one load.
+func (s *Suite) isSteadyInItsFile(ctx context.Context, batch []*unit, killer *unit, failure backend.Outcome) (bool, error) {
+	_, spent := s.history.record(killer, failure)
+	if !s.isolated || len(batch) != 1 || killer.group == killer || s.history.isDoubted(killer) || vettingRuns*killer.took > 2*failure.Elapsed+spent {
+		return false, nil
+	}
+	if sound, err := s.passesAlone(ctx, batch[0]); !sound || Within(killer.name, s.Flaky()...) {
+		return false, err
+	}
+	return s.vetted.Get(killer, func() (bool, error) {
+		job := s.vetting(killer)
+		job.MayShare = true
+		outcome, err := s.Runner.Run(ctx, job)
+		return err == nil && outcome.End == backend.Passed && ranAll(outcome, job.Only), err
+	})
+}
+
+func (s *Suite) vetting(test *unit) backend.Job {
 	job := s.unmutated([]*unit{test})
 	job.Count, job.Timeout = vettingRuns, clockLimit(vettingRuns*s.cost(test))
+	return job
+}
+
+// vet runs a test many times on unmutated code, in one process if it can.
+func (s *Suite) vet(ctx context.Context, test *unit) (bool, error) {
+	job := s.vetting(test)
 	outcome, err := s.Runner.Run(ctx, job)
 	if err != nil {
 		return false, err

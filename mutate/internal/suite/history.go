@@ -78,6 +78,12 @@ func (h *history) doubt(killer *unit) {
 	h.doubted[killer] = true
 }
 
+func (h *history) isDoubted(killer *unit) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.doubted[killer]
+}
+
 // record says whether a check has earned belief, and how long the repeats of its test have taken.
 func (h *history) record(killer *unit, failure backend.Outcome) (proven bool, spent time.Duration) {
 	h.mu.Lock()

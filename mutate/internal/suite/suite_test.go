@@ -105,6 +105,31 @@ func TestIsolatedTestsThatDoNotGetToAMutantNeverMeetIt(t *testing.T) {
 	}
 }
 
+func TestAQuickIsolatedTestIsVettedInPlaceOfRepeats(t *testing.T) {
+	for name, c := range map[string]struct {
+		body func(*process)
+		runs int
+	}{
+		"steady": {catches, 3},
+		// Its fourth run is the first of the vetting.
+		"unsteady": {failsOnRun(catches, 4), 6},
+	} {
+		m := &machine{tests: []test{{"F", time.Second, idle}, {"F/a", time.Millisecond, c.body}}, isolated: true}
+		s, err := m.start(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		for range 3 {
+			if verdict, err := s.Judge(t.Context(), switched); err != nil || spell(verdict) != "killed F/a" {
+				t.Errorf("%s: %q, %v", name, spell(verdict), err)
+			}
+		}
+		if _, jobs := m.mutated(); len(jobs) != c.runs {
+			t.Errorf("%s: three kills took %d runs, want %d", name, len(jobs), c.runs)
+		}
+	}
+}
+
 // TestNoFaultIsSwallowed fails each run of each scenario in turn.
 func TestNoFaultIsSwallowed(t *testing.T) {
 	all := func() map[string]scenario {
