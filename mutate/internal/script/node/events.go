@@ -47,6 +47,8 @@ type fileRun struct {
 	// clock is the time of the last start or end of a test.
 	clock   float64
 	ranAway bool
+	// failedFatally is set if a failure has ended a test.
+	failedFatally bool
 }
 
 func readLog(log []byte, file string, elapsed time.Duration) *fileRun {
@@ -73,7 +75,10 @@ func (r *fileRun) read(e event) {
 	case "skip":
 		r.end(e).Skipped = true
 	case "fail":
+		r.failedFatally = true
 		r.fail(r.end(e).Name, e.Message)
+	case "caught":
+		r.fail(r.underWay()[0], e.Message)
 	case "runaway":
 		if !r.ranAway && len(r.Failed) == 0 {
 			r.ranAway, r.Interrupted = true, r.underWay()

@@ -18,6 +18,7 @@ type orders struct {
 	WholeProgram  bool         `json:"wholeProgram"`
 	Only          []string     `json:"only"`
 	Skip          []string     `json:"skip"`
+	Count         int          `json:"count"`
 	StopAtFailure bool         `json:"stopAtFailure"`
 	MayShare      bool         `json:"mayShare"`
 	Active        backend.Slot `json:"active"`
@@ -39,7 +40,7 @@ func (o orders) load() load { return load{o.name, o.WholeProgram} }
 // commonOrders hold what is the same for each file of a job.
 func commonOrders(job backend.Job, temp string) orders {
 	return orders{
-		StopAtFailure: job.Linger > 0, Active: job.Active, Record: job.Record, Temp: temp,
+		Count: max(job.Count, 1), StopAtFailure: job.Linger > 0, Active: job.Active, Record: job.Record, Temp: temp,
 		HitLimit: job.Limits.Hits, TurnLimit: job.Limits.Turns, Grace: int64(job.Limits.Grace / time.Millisecond),
 	}
 }

@@ -15,7 +15,7 @@ func (t *task) askWithLeastTypes(ctx context.Context, o orders) (*fileRun, error
 	file, left := o.name, t.left
 	o.WholeProgram = t.needsTypes.Load()
 	run, err := t.ask(ctx, o)
-	if err != nil || !run.WithoutTypes || o.Active != 0 {
+	if err != nil || !run.WithoutTypes || o.Active != 0 || o.Count > 1 {
 		return run, err
 	}
 	if run.End != backend.Failed {

@@ -54,7 +54,14 @@ type task struct {
 }
 
 func (w *worker) Run(ctx context.Context, job backend.Job) (backend.Outcome, error) {
+	if len(job.GoOn) > 0 {
+		job.Binary = w.goingOn(job)
+		if err := w.copy.Reset(ctx, job.Edits); err != nil {
+			return backend.Outcome{}, err
+		}
+	}
 	t := &task{worker: w, job: job, left: job.Timeout, isWarm: job.Framework == runner.Switched, outcome: backend.Outcome{Trace: backend.Trace{Finished: true, Isolated: true}}}
+	t.outcome.WentOn = len(job.GoOn) > 0
 	if t.session = w.takeSession(job); t.session != nil {
 		t.isWarm = true
 		home, _ := os.Stat(filepath.Join(w.copy.Dir, w.Dir))
@@ -93,17 +100,13 @@ func (t *task) run(ctx context.Context) error {
 		t.outcome.End, t.outcome.Output, t.outcome.Finished = start.End, start.Output, false
 		return nil
 	}
-	all := commonOrders(t.job, t.copy.Temp()).forEachFile(t.job, t.session.files)
-	for round := range max(t.job.Count, 1) {
-		for _, o := range all {
-			o.MayShare = round > 0
-			run, err := t.runFile(ctx, o)
-			if err != nil {
-				return err
-			}
-			if t.add(run); run.End != backend.Passed && (t.job.Linger > 0 || !run.Finished) {
-				return nil
-			}
+	for _, o := range commonOrders(t.job, t.copy.Temp()).forEachFile(t.job, t.session.files) {
+		run, err := t.runFile(ctx, o)
+		if err != nil {
+			return err
+		}
+		if t.add(run); run.End != backend.Passed && (t.job.Linger > 0 || !run.Finished) {
+			return nil
 		}
 	}
 	return nil
@@ -124,13 +127,12 @@ func (t *task) needSession(ctx context.Context) (err error) {
 // A failure is believed there if the same tests then pass without the mutant, and a pass only if the job may share.
 func (t *task) runFile(ctx context.Context, o orders) (*fileRun, error) {
 	file := o.name
-	o.MayShare = (o.MayShare || o.Active != 0 && o.StopAtFailure) && !t.unshareable[file]
+	o.MayShare = (o.Count > 1 && t.job.MayShare || o.Active != 0 && o.StopAtFailure) && !t.unshareable[file]
 	left := t.left
 	run, err := t.askWithLeastTypes(ctx, o)
 	if err != nil || !run.Reused || run.End == backend.Passed && (o.Active == 0 || t.job.MayShare) {
 		return run, err
 	}
-	t.unshareable[file] = o.Active == 0
 	if run.End != backend.Passed && o.Active != 0 {
 		control := o
 		control.Active, control.HitLimit, control.TurnLimit = 0, 0, 0
@@ -188,6 +190,7 @@ func (t *task) add(run *fileRun) {
 	o.Marks, o.Turns.Code = append(o.Marks, run.Marks...), o.Turns.Code+run.Turns.Code
 	o.Elapsed, o.Testing = o.Elapsed+run.Elapsed, o.Testing+run.Testing
 	o.Finished, o.PortTaken = o.Finished && run.Finished, o.PortTaken || run.PortTaken
+	o.WentOn = o.WentOn && !run.failedFatally
 	o.Shared = run.Reused || o.Shared && run.End == backend.Passed
 	if o.End == backend.Passed && (run.End != backend.Passed || o.Output == "") {
 		o.End, o.Output = run.End, run.Output

@@ -83,15 +83,37 @@ func keepsPlainApart(f fixture) {
 
 func chooses(f fixture) {
 	job := mutant(0, inPlain("name"), runner.FileTest("test/mocked.test.js"), inCode("sums > adds#2"), inCode("limit"), inCode("no such test"))
-	job.Skip, job.Count = []string{inCode("limit"), runner.FileTest("test/mocked.test.js")}, 2
+	job.Skip = []string{inCode("limit"), runner.FileTest("test/mocked.test.js")}
 	var ran []string
 	for _, test := range f.expect(job, backend.Passed).Tests {
 		ran = append(ran, test.Name)
 	}
-	once := []string{runner.FileTest("test/plain.test.js"), inPlain("name"), runner.FileTest("test/code.test.js"), inCode("sums > adds#2")}
-	if diff := cmp.Diff(slices.Repeat(once, 2), ran); diff != "" {
+	want := []string{runner.FileTest("test/plain.test.js"), inPlain("name"), runner.FileTest("test/code.test.js"), inCode("sums > adds#2")}
+	if diff := cmp.Diff(want, ran); diff != "" {
 		f.Error(diff)
 	}
+}
+
+func TestRepeatsATestOnOneLoad(t *testing.T) {
+	const project = `
+-- a.test.js --
+let runs = 0;
+test("steady", () => expect(1).toMatchSnapshot());
+test("fails the third time", () => expect(++runs).not.toBe(3));
+-- __snapshots__/a.test.js.snap --
+// Jest Snapshot v1, https://goo.gl/fbAQLP
+
+exports["steady 1"] = "1";
+`
+	withEach(t, nil, func(t *testing.T, in install) {
+		f := in.open(t, []byte(project))
+		steady, unsteady := runner.Test("a.test.js", "steady"), runner.Test("a.test.js", "fails the third time")
+		job := mutant(0, steady, unsteady)
+		job.Count = 2
+		f.expect(job, backend.Passed)
+		job.Count = 5
+		f.expect(job, backend.Failed, unsteady)
+	})
 }
 
 func kills(f fixture) {

@@ -116,6 +116,8 @@ const (
 	endEvent   eventKind = "end"
 	skipEvent  eventKind = "skip"
 	failEvent  eventKind = "fail"
+	// A check fails likewise, and its test carries on.
+	caughtEvent eventKind = "caught"
 	// What follows is for all tests in the fixture scope in Name.
 	scopeEvent eventKind = "scope"
 	// A File or folder failed to load with a Text, or skipped itself.

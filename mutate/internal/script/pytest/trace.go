@@ -33,6 +33,8 @@ type tracer struct {
 	// failure is what the first failing test said.
 	failure string
 	ranAway bool
+	// failedFatally is set if a failure has ended a test.
+	failedFatally bool
 
 	tests map[string]*backend.Test
 	// running is the test that has started and not ended. owner is the one that activity counts for, since a time.
@@ -67,11 +69,13 @@ func (t *tracer) read(e *event) {
 		if t.running != nil {
 			t.running.Skipped = true
 		}
-	case failEvent:
+	case failEvent, caughtEvent:
+		t.failedFatally = t.failedFatally || e.Kind == failEvent
 		if t.running != nil {
 			t.fail(t.running, strings.TrimPrefix(e.Name, t.copyDir), e.Text)
 		}
 	case unloadableEvent:
+		t.failedFatally = t.failedFatally || len(t.chosenIn(e.File)) > 0
 		for _, name := range t.chosenIn(e.File) {
 			t.fail(t.test(name, nil), "", e.Text)
 		}

@@ -223,7 +223,7 @@ func (w *worker) run(ctx context.Context, job backend.Job, from *server, load ex
 	case !t.Finished:
 		outcome.End = backend.Failed
 	}
-	outcome.Trace = t.Trace
+	outcome.Trace, outcome.WentOn = t.Trace, len(job.GoOn) > 0 && !t.failedFatally
 	outcome.Testing -= min(warmUp, outcome.Testing/2)
 	if outcome.End != backend.Passed {
 		said := cmp.Or(t.failure, w.printed())

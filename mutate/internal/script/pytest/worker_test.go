@@ -124,14 +124,14 @@ def test_endless():
 	job := recording()
 	job.Only, job.GoOn = names(plain, method), names(plain, method)
 	outcome := p.expect(job, backend.Failed, plain, plain, method, method)
-	if all := activities(outcome); !outcome.Finished || len(all[plain].Reach) != 1 || len(all[method].Reach) != 1 {
+	if all := activities(outcome); !outcome.Finished || !outcome.WentOn || len(all[plain].Reach) != 1 || len(all[method].Reach) != 1 {
 		t.Errorf("finished: %t; want each test to get to its end: %v", outcome.Finished, all)
 	}
 	job.GoOn = nil
 	p.expect(job, backend.Failed, plain, method)
 	job.Only, job.GoOn = names(endless), names(endless)
-	if outcome := p.run(job); outcome.End != backend.Failed || !outcome.Finished {
-		t.Errorf("a loop that only a failure ends ended as %d", outcome.End)
+	if outcome := p.run(job); outcome.End != backend.Failed || !outcome.Finished || outcome.WentOn {
+		t.Errorf("a loop that only a failure ends ended as %d, and went on: %t", outcome.End, outcome.WentOn)
 	}
 }
 

@@ -42,6 +42,8 @@ class FileRun {
   failed = false;
   /** The chosen tests. @type {Map<Test, string>} */
   #titles = new Map();
+  /** @type {Set<Test>} */
+  #repeats = new Set();
   /** @type {Map<string, number>} */
   #namesakes = new Map();
   #only = this.orders.only && new Set(this.orders.only);
@@ -63,6 +65,18 @@ class FileRun {
     const wanted = (this.#only?.has(title) ?? true) && !this.#skip.has(title);
     if (wanted) this.#titles.set(test, title);
     return wanted;
+  }
+
+  /** Gives a chosen test's title to a copy of it. @param {Test} test @param {Test} copy */
+  repeat(test, copy) {
+    this.#titles.set(copy, this.#titles.get(test) ?? "");
+    this.#repeats.add(copy);
+    return copy;
+  }
+
+  /** @param {Test} test */
+  isRepeat(test) {
+    return this.#repeats.has(test);
   }
 
   get stopped() {

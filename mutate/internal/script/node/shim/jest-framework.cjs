@@ -9,10 +9,14 @@ let current;
 
 /** @param {FileRun} run @param {import("@jest/types").Circus.DescribeBlock} group @param {string[]} titles */
 function choose(run, group, titles) {
+  /** @type {Test[]} */
+  const copies = [];
   for (const child of group.children) {
     if (child.type === "describeBlock") choose(run, child, [...titles, child.name]);
     else if (!run.choose(child, [...titles, child.name])) child.mode = "skip";
+    else for (let round = 1; round < run.orders.count; round++) copies.push(run.repeat(child, { ...child, errors: [] }));
   }
+  for (const copy of copies) group.children.push(copy);
 }
 
 /** @param {FileRun} run @param {Test} test @param {ErrorConstructor} SandboxError */
@@ -33,6 +37,8 @@ function follow(run, event, sandbox) {
   const retries = Number(Reflect.get(sandbox, Symbol.for("RETRY_TIMES")) ?? 0);
   switch (event.name) {
     case "test_start":
+      // Snapshots are numbered, and a repeat must start at the first again.
+      if (run.isRepeat(event.test)) Reflect.get(sandbox, "expect")?.getState?.().snapshotState?.clear();
       if (run.stopped) event.test.mode = "skip";
       else run.note("start", event.test);
       break;

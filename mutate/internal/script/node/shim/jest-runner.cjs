@@ -6,6 +6,7 @@ const { readSync } = require("node:fs");
 const { FileRun, answer, useTempOfTests } = require("./file-run.cjs");
 const inputs = require("./inputs.cjs");
 const framework = require("./jest-framework.cjs");
+const Runtime = require("./jest-runtime.cjs");
 const Sequencer = require("./jest-sequencer.cjs");
 const leftovers = require("./leftovers.cjs");
 const { calls, flush, host, ranCode } = require("./switch.cjs");
@@ -65,6 +66,7 @@ function withShim(config) {
     transformIgnorePatterns: [...new Set([...config.transformIgnorePatterns, ...inCheckout])],
     globals: { ...config.globals, __guardian: { ...calls, enter: inputs.watchVariables } },
     setupFiles: [require.resolve("./jest-setup.cjs"), ...config.setupFiles],
+    [Runtime.settingIn(config)]: require.resolve("./jest-runtime.cjs"),
     testRunner: require.resolve("./jest-framework.cjs"),
   };
 }
@@ -97,6 +99,7 @@ module.exports = class Runner {
       const run = new FileRun();
       const test = tests[run.orders.file];
       framework.prepare(run, test.context.config.testRunner);
+      Runtime.prepare(test.context.config);
       const { whole, isolated } = configs.get(test.context) ?? variantsOf(test.context.config);
       const config = run.orders.wholeProgram ? whole : isolated;
       await this.runFile(run, { ...test, context: { ...test.context, config } }, watcher);

@@ -12,6 +12,8 @@ const logFile = openSync(`${folder}/log`, "a");
 
 /** A loop that swallows this many errors is not going to end. */
 const mostThrows = 10_000;
+/** A loop may rely on a failed check to end it. */
+const mostCaught = 1000;
 
 /** @type {Orders} */
 let orders;
@@ -23,6 +25,7 @@ let activeHits = 0;
 let turns = 0;
 let loggedTurns = 0;
 let throws = 0;
+let caught = 0;
 let begun = 0;
 // A process that a test started may be killed at any time, so it logs at once what it reaches.
 let logsAtOnce = true;
@@ -40,7 +43,7 @@ function begin() {
   orders = parse(readFileSync(`${folder}/orders`, "utf8"));
   hits = {};
   marks.clear();
-  activeHits = turns = loggedTurns = throws = 0;
+  activeHits = turns = loggedTurns = throws = caught = 0;
   begun = now();
   return orders;
 }
@@ -78,6 +81,10 @@ const calls = {
   mark(mark) {
     if (logsAtOnce && !marks.has(mark)) log({ kind: "activity", marks: [mark] });
     marks.add(mark);
+  },
+  failed(error) {
+    if (++caught > mostCaught) throw error;
+    log({ kind: "caught", message: String(Object(error).stack ?? error) });
   },
 };
 

@@ -9,6 +9,8 @@ interface Orders {
   /** Titles of tests. With no `only`, all run. */
   only: string[] | null;
   skip: string[] | null;
+  /** How often each test runs, on one load of its file. */
+  count: number;
   stopAtFailure: boolean;
   /** The file may run where libraries remember earlier runs. */
   mayShare: boolean;
@@ -23,7 +25,7 @@ interface Orders {
 
 /** A line of the log, as events.go reads it. */
 interface LogEvent {
-  kind: "activity" | "start" | "pass" | "skip" | "fail" | "runaway" | "answer";
+  kind: "activity" | "start" | "pass" | "skip" | "fail" | "caught" | "runaway" | "answer";
   /** A test's title. A failure with none is the file's. */
   test?: string;
   message?: string;
@@ -59,6 +61,8 @@ interface Switch {
   on(slot: number): boolean;
   turn(): void;
   mark(mark: number): void;
+  /** A check has failed, and its test is to carry on. */
+  failed(error: unknown): void;
   /** Jest's sandbox passes its own process object. */
   enter?(sandbox: NodeJS.Process): void;
 }

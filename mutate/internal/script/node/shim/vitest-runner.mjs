@@ -51,6 +51,7 @@ function choose(run, task, titles) {
   if (task.type !== "suite") {
     if (!run.choose(task, titles)) task.mode = "skip";
     else if (task.mode === "skip" || task.mode === "todo") run.note("skip", task);
+    else if (run.orders.count > 1) task.repeats = run.orders.count - 1;
   } else if (task.tasks.length > 0 && !task.tasks.map((child) => choose(run, child, [...titles, child.name])).includes(true)) {
     task.mode = "skip";
   }

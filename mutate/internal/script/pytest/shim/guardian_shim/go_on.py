@@ -54,7 +54,7 @@ def codes_in(code: CodeType) -> Iterator[CodeType]:
 def failed(error: AssertionError, line: int) -> None:
     if next(failures) >= MOST_FAILURES:
         raise error
-    log.write("fail", name=str(line), text=str(error))
+    log.write("caught", name=str(line), text=str(error))
 
 
 def allow(test: object) -> None:
