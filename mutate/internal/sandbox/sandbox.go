@@ -3,6 +3,7 @@ package sandbox
 
 import (
 	"context"
+	"math/bits"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,6 +14,9 @@ import (
 	"github.com/guardian/guardian/mutate/internal/backend"
 )
 
+// slowStart is the time outside a job's run from which its runner counts as slow to start.
+const slowStart = 100 * time.Millisecond
+
 // Pool is a bounded number of workers, each of which runs one binary at a time.
 type Pool struct {
 	workspace *workspace.Workspace
@@ -20,8 +24,8 @@ type Pool struct {
 	// permits holds one token for each job that may start now.
 	permits chan struct{}
 	// machine is shared by ordinary runs, and held by one that must run alone.
-	machine sync.RWMutex
-	warming sync.Once
+	machine          sync.RWMutex
+	warming, holding sync.Once
 
 	mu   sync.Mutex
 	idle []*worker
@@ -45,6 +49,18 @@ func (p *Pool) Warm(ctx context.Context) {
 			time.AfterFunc(time.Duration(i)*took, func() { p.permits <- struct{}{} })
 		}
 	})
+}
+
+// holdBack does the same for the start of a runner, which a short run would not earn back in a further worker. Their
+// number doubles each time that as long has passed again.
+func (p *Pool) holdBack(start time.Duration) {
+	for i := 1; i < p.workers; i++ {
+		select {
+		case <-p.permits:
+			time.AfterFunc(time.Duration(1+bits.Len(uint(i)))*start, func() { p.permits <- struct{}{} })
+		default:
+		}
+	}
 }
 
 // Close releases the workers, once all runs have ended.
@@ -107,10 +123,16 @@ func (r Runner) runHolding(ctx context.Context, lock sync.Locker, job backend.Jo
 		if err := w.copy.Reset(ctx, job.Edits); err != nil {
 			return backend.Outcome{}, err
 		}
+		began := time.Now()
 		outcome, err := w.own[r.toolchain].Run(ctx, job)
 		if err != nil {
 			return backend.Outcome{}, err
 		}
+		r.holding.Do(func() {
+			if start := time.Since(began) - outcome.Elapsed; start > slowStart {
+				r.holdBack(start)
+			}
+		})
 		if again, err := w.copy.Supply(r.placeInputs(w.copy, &outcome)); !again || err != nil {
 			return outcome, err
 		}
