@@ -12,14 +12,18 @@ type Token struct {
 	IsLiteral bool
 }
 
-// Tokens spells a node without comments, layout, TypeScript's types and all else that a formatter may change. It
+// Tokens spells a node without comments, layout, types that nothing reads, and all else that a formatter may change. It
 // leaves out what lies in the nodes for which skip is true.
 func (f *File) Tokens(n *Node, skip func(*Node) bool) (tokens []Token) {
 	var spell func(*Node)
 	spell = func(n *Node) {
 		switch role := f.RoleOf(n); {
 		case n.IsComment(), role == Type && !f.IsPython, skip != nil && skip(n), !n.Named && slices.Contains([]string{",", ";", "(", ")"}, n.Kind),
-			n.Is("line_continuation"):
+			n.Is("line_continuation"), f.isUnreadAnnotation(n), !n.Named && n.Next != nil && f.isUnreadAnnotation(n.Next):
+		case f.isTypingCast(n):
+			spell(Arguments(n)[1])
+		case n.Is("typed_parameter") && f.isUnreadAnnotation(n.Find("type:")):
+			spell(n.First)
 		case role == Parentheses && len(Parts(n)) == 1, role == Cast:
 			spell(Part(n, 0))
 		case n.Is("formal_parameters"), n.Is("required_parameter"): // x => x may be written (x) => x.
@@ -28,7 +32,7 @@ func (f *File) Tokens(n *Node, skip func(*Node) bool) (tokens []Token) {
 			}
 		case role == String:
 			prefix := strings.Trim(f.Text(n.First), "\"'`")
-			tokens = append(tokens, Token{prefix + `"` + strings.ReplaceAll(f.Content(n), "\r\n", "\n"), true})
+			tokens = append(tokens, Token{prefix + `"` + f.value(n), true})
 		case n.First == nil:
 			tokens = append(tokens, Token{strings.ReplaceAll(f.Text(n), "\r\n", "\n"), role == Number || role == Boolean})
 		default:
