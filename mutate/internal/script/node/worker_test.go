@@ -108,11 +108,33 @@ exports["steady 1"] = "1";
 	withEach(t, nil, func(t *testing.T, in install) {
 		f := in.open(t, []byte(project))
 		steady, unsteady := runner.Test("a.test.js", "steady"), runner.Test("a.test.js", "fails the third time")
-		job := mutant(0, steady, unsteady)
+		job := mutant(0, unsteady)
 		job.Count = 2
 		f.expect(job, backend.Passed)
 		job.Count = 5
 		f.expect(job, backend.Failed, unsteady)
+		// Up to version 2, Vitest goes on numbering snapshots, so that such a test's kills are repeated instead.
+		if _, version := installed(in.dir, in.tool.name); majorMinor(version)[0] > 2 {
+			job.Only = []string{steady}
+			f.expect(job, backend.Passed)
+		}
+	})
+}
+
+func TestAFailureDoesNotSpoilAWorkerOfVitest(t *testing.T) {
+	const project = `
+-- a.test.js --
+test("throws", () => expect(() => { throw new Error(globalThis.__guardian.on(1) ? "other" : "this") }).toThrow("this"));
+test("equals", () => expect(globalThis.__guardian.on(2)).to.equal(false));
+`
+	withEach(t, []string{vitest.name}, func(t *testing.T, in install) {
+		f := in.open(t, []byte(project))
+		f.expect(mutant(1), backend.Failed, runner.Test("a.test.js", "throws"))
+		f.expect(mutant(2), backend.Failed, runner.Test("a.test.js", "equals"))
+		next := mutant(99)
+		if next.MayShare = true; f.expect(next, backend.Passed).Shared {
+			t.Error("the worker counts as one that has loaded a library")
+		}
 	})
 }
 

@@ -30,12 +30,16 @@ const mutable = [globalThis, process, console, Math, JSON, Intl, performance, fs
 
 const required = createRequire(import.meta.url).cache;
 const ofVitest = /[\\/]node_modules[\\/](@vitest|vitest|vite|vite-node|expect-type|guardian-shim)[\\/]/;
+/** Up to version 3, a module gets an entry for being in a failure's stack. These of Vitest's own often are. */
+const inStacks = /[\\/]node_modules[\\/](chai|tinyspy|tinypool)[\\/]/;
 
 /** Reports whether the tests have had Node load a module. Unlike those that Vitest evaluates, it stays loaded. @param {number} requiredBefore */
 function hasLibraries(requiredBefore) {
-  /** @type {[string, { code?: string, meta?: { externalize?: string } }][]} */
+  /** @type {[string, { code?: string, exports?: unknown, meta?: { externalize?: string } }][]} */
   const modules = [...(worker.evaluatedModules?.idToModuleMap ?? worker.moduleCache)];
-  const external = modules.filter(([, { code, meta }]) => (worker.evaluatedModules ? meta?.externalize : !code)).map(([id, { meta }]) => meta?.externalize ?? id);
+  const external = modules
+    .filter(([id, { code, exports, meta }]) => (worker.evaluatedModules ? meta?.externalize : !code && (exports || !inStacks.test(id))))
+    .map(([id, { meta }]) => meta?.externalize ?? id);
   return [...external, ...Object.keys(required).slice(requiredBefore)].some((id) => (path.isAbsolute(id) || id.startsWith("file:")) && !ofVitest.test(id));
 }
 
@@ -82,6 +86,7 @@ export default class Runner extends Base {
   /** @type {FileRun<Task>} */
   #run = new FileRun();
   #looping = false;
+  #hasLibraries = false;
   #restore = async () => false;
   #requiredBefore = Object.keys(required).length;
 
@@ -162,7 +167,8 @@ export default class Runner extends Base {
     await worker.rpc.getCountOfFailedTests();
     const resetsModules = ["forks", "threads"].includes(worker.ctx.pool) && worker.config.experimental?.viteModuleRunner !== false;
     if (!resetsModules || !(await this.#restore())) return "spent";
-    return extended || worker.environment.name !== "node" || hasLibraries(this.#requiredBefore) ? "shared" : "clean";
+    this.#hasLibraries ||= hasLibraries(this.#requiredBefore);
+    return extended || worker.environment.name !== "node" || this.#hasLibraries ? "shared" : "clean";
   }
 
   /** @param {string} hook @param {unknown} argument */
