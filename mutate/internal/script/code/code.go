@@ -39,6 +39,7 @@ func Parse(file backend.File) *File {
 	plain := withoutMisreadAssertions(root, f.Source)
 	if broken {
 		plain = typeReexport().ReplaceAllString(plain, "${1}    $2")
+		plain = genericSignature().ReplaceAllString(plain, "$1;$2")
 	}
 	if plain != f.Source {
 		root, broken, err = concrete.Parse(f.Path, plain)
@@ -56,6 +57,12 @@ func Parse(file backend.File) *File {
 
 // typeReexport matches `export type * from`, which is newer than TypeScript's grammar.
 var typeReexport = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^(\s*export\s+)type(\s*\*)`) })
+
+// genericSignature matches a call signature such as <T>(a: T) after one with no semicolon, which the grammar reads
+// as type arguments of that one's result.
+var genericSignature = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`([\w>\])}]\r?\n[ \t]*)[ \t](<\w.*>\()`)
+})
 
 // withoutMisreadAssertions blanks the mark in a + b!, which TypeScript's grammar takes for (a + b)!.
 func withoutMisreadAssertions(root *Node, source string) string {

@@ -19,7 +19,7 @@ var escape = sync.OnceValue(func() *regexp.Regexp {
 func (f *File) value(n *Node) string {
 	text := strings.ReplaceAll(f.Content(n), "\r\n", "\n")
 	// A raw string keeps its backslashes, and one with a tag or with code in it may.
-	if opening := f.Text(n.First); !strings.Contains(text, `\`) || strings.Trim(opening, `"'`) != "" {
+	if opening := f.Text(n.First); !strings.Contains(text, `\`) || strings.Trim(opening, `u"'`) != "" {
 		return text
 	}
 	return escape().ReplaceAllStringFunc(text, func(written string) string {
@@ -42,6 +42,11 @@ func (f *File) value(n *Node) string {
 		}
 		return strings.ReplaceAll(string(units), `\`, `\\`)
 	})
+}
+
+// isDefaultBase is true of the brackets in Python's `class A(object)` and `class A()`.
+func (f *File) isDefaultBase(n *Node) bool {
+	return f.IsPython && n.Field == "superclasses" && (f.Text(n) == "(object)" || f.Text(n) == "()")
 }
 
 // isTypingCast is true of Python's cast(T, value), which other libraries have a namesake of.

@@ -19,7 +19,7 @@ func (f *File) Tokens(n *Node, skip func(*Node) bool) (tokens []Token) {
 	spell = func(n *Node) {
 		switch role := f.RoleOf(n); {
 		case n.IsComment(), role == Type && !f.IsPython, skip != nil && skip(n), !n.Named && slices.Contains([]string{",", ";", "(", ")"}, n.Kind),
-			n.Is("line_continuation"), f.isUnreadAnnotation(n), !n.Named && n.Next != nil && f.isUnreadAnnotation(n.Next):
+			n.Is("line_continuation"), f.isDefaultBase(n), f.isUnreadAnnotation(n), !n.Named && n.Next != nil && f.isUnreadAnnotation(n.Next):
 		case f.isTypingCast(n):
 			spell(Arguments(n)[1])
 		case n.Is("typed_parameter") && f.isUnreadAnnotation(n.Find("type:")):
@@ -31,7 +31,7 @@ func (f *File) Tokens(n *Node, skip func(*Node) bool) (tokens []Token) {
 				spell(child)
 			}
 		case role == String:
-			prefix := strings.Trim(f.Text(n.First), "\"'`")
+			prefix := strings.Trim(f.Text(n.First), "u\"'`")
 			tokens = append(tokens, Token{prefix + `"` + f.value(n), true})
 		case n.First == nil:
 			tokens = append(tokens, Token{strings.ReplaceAll(f.Text(n), "\r\n", "\n"), role == Number || role == Boolean})
