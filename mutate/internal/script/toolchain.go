@@ -115,9 +115,11 @@ func (b *scriptBackend) MissesInterface(output string) bool {
 	return missingInterface().MatchString(complaint) && !strings.Contains(complaint, "'NoneType'")
 }
 
-// missingPackage leaves out what a project's own modules look like: a part of a package, a path and an alias.
+// missingPackage leaves out what a project's own modules look like: a part of a package, a path and an alias. The
+// globals of a runner are missing once a project has moved to another.
 var missingPackage = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`No module named '\w+'|(Cannot find (module|package)|Failed to (resolve import|load url)) ['"]?(@?[a-z][\w.-]*)`)
+	return regexp.MustCompile(`No module named '\w+'|(Cannot find (module|package)|Failed to (resolve import|load url)) ['"]?(@?[a-z][\w.-]*)|` +
+		`^ReferenceError: (describe|it|test|expect|jest|(before|after)(Each|All)) is not defined`)
 })
 
 func (b *scriptBackend) LacksPackage(output string) bool {
