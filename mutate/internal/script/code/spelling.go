@@ -2,14 +2,14 @@ package code
 
 import (
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"unicode/utf16"
 )
 
-// This file tells which differences of spelling mean nothing at run time.
+// This file tells which differences of spelling mean nothing at run time. It must pass over none that the
+// static check doubts, since only a test that counts as changed is compared, and so settled.
 
 var escape = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?s)\\(u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|u\{\w+\}|u\w{4}|x\w\w|.)`)
@@ -47,17 +47,6 @@ func (f *File) value(n *Node) string {
 // isDefaultBase is true of the brackets in Python's `class A(object)` and `class A()`.
 func (f *File) isDefaultBase(n *Node) bool {
 	return f.IsPython && n.Field == "superclasses" && (f.Text(n) == "(object)" || f.Text(n) == "()")
-}
-
-// isTypingCast is true of Python's cast(T, value), which other libraries have a namesake of.
-func (f *File) isTypingCast(n *Node) bool {
-	if !f.IsPython || !f.Is(n, Call) || len(Arguments(n)) != 2 || Arguments(n)[1].Is("keyword_argument") {
-		return false
-	}
-	name := f.Text(n.Find("function:"))
-	return name == "typing.cast" || name == "cast" && slices.ContainsFunc(f.Root.FindAll("import_from_statement"), func(from *Node) bool {
-		return f.Text(from.Find("module_name:")) == "typing" && slices.ContainsFunc(from.FindAll("name:"), func(n *Node) bool { return f.Text(n) == name })
-	})
 }
 
 // isUnreadAnnotation is true of a type in Python that no library looks at: that of a local variable, and those in

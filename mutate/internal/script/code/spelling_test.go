@@ -8,7 +8,6 @@ import (
 )
 
 func TestOnlySpellingLeavesTheTokensAlike(t *testing.T) {
-	const imports = "from typing import Any, cast\n"
 	for _, c := range []struct {
 		file, one, other string
 		alike            bool
@@ -24,10 +23,7 @@ func TestOnlySpellingLeavesTheTokensAlike(t *testing.T) {
 		{"a.py", `f(b"c")`, `f("c")`, false},
 		{"a.py", `f(r"\x41")`, `f(r"A")`, false},
 		{"a.py", `f("\ud834\udf06")`, `f("𝌆")`, false},
-		{"a.py", `f(typing.cast("A", b))`, `f(b)`, true},
-		{"a.py", imports + `cast(A, b)`, imports + `cast("A", b)`, true},
-		{"a.py", imports + `cast(A, b)`, imports + `cast(A, c)`, false},
-		{"a.py", `cast(a, Text)`, `cast(b, Text)`, false},
+		{"a.py", `typing.cast(A, b)`, `typing.cast("A", b)`, false},
 		{"a.py", "def test_a(b):\n c = b", "def test_a(b: int) -> None:\n c: int = b", true},
 		{"a.py", "@pytest.fixture\ndef a(b): pass", "@pytest.fixture\ndef a(b: B) -> A: pass", true},
 		{"a.py", "@given(...)\ndef test_a(b: int): pass", "@given(...)\ndef test_a(b: str): pass", false},

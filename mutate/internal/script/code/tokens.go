@@ -20,8 +20,6 @@ func (f *File) Tokens(n *Node, skip func(*Node) bool) (tokens []Token) {
 		switch role := f.RoleOf(n); {
 		case n.IsComment(), role == Type && !f.IsPython, skip != nil && skip(n), !n.Named && slices.Contains([]string{",", ";", "(", ")"}, n.Kind),
 			n.Is("line_continuation"), f.isDefaultBase(n), f.isUnreadAnnotation(n), !n.Named && n.Next != nil && f.isUnreadAnnotation(n.Next):
-		case f.isTypingCast(n):
-			spell(Arguments(n)[1])
 		case n.Is("typed_parameter") && f.isUnreadAnnotation(n.Find("type:")):
 			spell(n.First)
 		case role == Parentheses && len(Parts(n)) == 1, role == Cast:
