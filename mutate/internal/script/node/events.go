@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/guardian/guardian/internal/words"
@@ -46,6 +47,8 @@ type fileRun struct {
 	// clock is the time of the last start or end of a test.
 	clock   float64
 	ranAway bool
+	// failedFatally is set if a failure has ended a test.
+	failedFatally bool
 }
 
 func readLog(log []byte, file string, elapsed time.Duration) *fileRun {
@@ -72,7 +75,10 @@ func (r *fileRun) read(e event) {
 	case "skip":
 		r.end(e).Skipped = true
 	case "fail":
+		r.failedFatally = true
 		r.fail(r.end(e).Name, e.Message)
+	case "caught":
+		r.fail(r.underWay()[0], e.Message)
 	case "runaway":
 		if !r.ranAway && len(r.Failed) == 0 {
 			r.ranAway, r.Interrupted = true, r.underWay()
@@ -135,7 +141,7 @@ func (r *fileRun) fail(test, message string) {
 	_, frame, _ := strings.Cut(message[max(strings.Index(message, "\n    at "), 0):], path.Base(r.file)+":")
 	frame, _, _ = strings.Cut(frame, "\n")
 	r.Failed = append(r.Failed, backend.Check{Test: test, Site: frame})
-	r.Output = cmp.Or(r.Output, colours.ReplaceAllString(message, ""))
+	r.Output = cmp.Or(r.Output, colours().ReplaceAllString(message, ""))
 	r.PortTaken = r.PortTaken || strings.Contains(message, "EADDRINUSE")
 }
 
@@ -151,13 +157,13 @@ func (r *fileRun) underWay() (names []string) {
 }
 
 var (
-	colours = regexp.MustCompile(`\x1b\[[0-9;]*m`)
+	colours = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;]*m`) })
 	// frames is where a stack trace, or Jest's quote of the source, begins.
-	frames = regexp.MustCompile(`(?m)^\s+(at |>? ?\d+ \|)`)
+	frames = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\s+(at |>? ?\d+ \|)`) })
 )
 
 // Complaint is an error's message on one line. Jest gives the values after the first.
 func (Finder) Complaint(output string) string {
-	message := strings.TrimPrefix(frames.Split(output, 2)[0], "Error: ")
+	message := strings.TrimPrefix(frames().Split(output, 2)[0], "Error: ")
 	return words.Clip(strings.Join(strings.Fields(message), " "), 300)
 }

@@ -83,15 +83,59 @@ func keepsPlainApart(f fixture) {
 
 func chooses(f fixture) {
 	job := mutant(0, inPlain("name"), runner.FileTest("test/mocked.test.js"), inCode("sums > adds#2"), inCode("limit"), inCode("no such test"))
-	job.Skip, job.Count = []string{inCode("limit"), runner.FileTest("test/mocked.test.js")}, 2
+	job.Skip = []string{inCode("limit"), runner.FileTest("test/mocked.test.js")}
 	var ran []string
 	for _, test := range f.expect(job, backend.Passed).Tests {
 		ran = append(ran, test.Name)
 	}
-	once := []string{runner.FileTest("test/plain.test.js"), inPlain("name"), runner.FileTest("test/code.test.js"), inCode("sums > adds#2")}
-	if diff := cmp.Diff(slices.Repeat(once, 2), ran); diff != "" {
+	want := []string{runner.FileTest("test/plain.test.js"), inPlain("name"), runner.FileTest("test/code.test.js"), inCode("sums > adds#2")}
+	if diff := cmp.Diff(want, ran); diff != "" {
 		f.Error(diff)
 	}
+}
+
+func TestRepeatsATestOnOneLoad(t *testing.T) {
+	const project = `
+-- a.test.js --
+let runs = 0;
+test("steady", () => expect(1).toMatchSnapshot());
+test("fails the third time", () => expect(++runs).not.toBe(3));
+-- __snapshots__/a.test.js.snap --
+// Jest Snapshot v1, https://goo.gl/fbAQLP
+
+exports["steady 1"] = "1";
+`
+	withEach(t, nil, func(t *testing.T, in install) {
+		f := in.open(t, []byte(project))
+		steady, unsteady := runner.Test("a.test.js", "steady"), runner.Test("a.test.js", "fails the third time")
+		job := mutant(0, unsteady)
+		job.Count = 2
+		f.expect(job, backend.Passed)
+		job.Count = 5
+		f.expect(job, backend.Failed, unsteady)
+		// Up to version 2, Vitest goes on numbering snapshots, so that such a test's kills are repeated instead.
+		if _, version := installed(in.dir, in.tool.name); majorMinor(version)[0] > 2 {
+			job.Only = []string{steady}
+			f.expect(job, backend.Passed)
+		}
+	})
+}
+
+func TestAFailureDoesNotSpoilAWorkerOfVitest(t *testing.T) {
+	const project = `
+-- a.test.js --
+test("throws", () => expect(() => { throw new Error(globalThis.__guardian.on(1) ? "other" : "this") }).toThrow("this"));
+test("equals", () => expect(globalThis.__guardian.on(2)).to.equal(false));
+`
+	withEach(t, []string{vitest.name}, func(t *testing.T, in install) {
+		f := in.open(t, []byte(project))
+		f.expect(mutant(1), backend.Failed, runner.Test("a.test.js", "throws"))
+		f.expect(mutant(2), backend.Failed, runner.Test("a.test.js", "equals"))
+		next := mutant(99)
+		if next.MayShare = true; f.expect(next, backend.Passed).Shared {
+			t.Error("the worker counts as one that has loaded a library")
+		}
+	})
 }
 
 func kills(f fixture) {
