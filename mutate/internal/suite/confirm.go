@@ -39,6 +39,9 @@ func (s *Suite) confirm(ctx context.Context, a *attempt, batch []*unit, outcome 
 	if err != nil {
 		return Verdict{}, false, err
 	}
+	// Vetting takes one process, so it does not see a test that fails by what a start draws at random. In a shared
+	// process the test has since passed without the mutant.
+	steady = steady && (outcome.Shared || s.concerns(a.Mutant, killer.group))
 	if outcome.Shared {
 		if steady {
 			return s.kill(a, batch, outcome), true, nil
@@ -69,6 +72,13 @@ func (s *Suite) confirm(ctx context.Context, a *attempt, batch []*unit, outcome 
 		return Verdict{Status: report.NotRun}, batch != nil, err
 	}
 	return s.repeat(ctx, a, batch, killer, false)
+}
+
+// concerns reports whether a mutant may differ in a test, or on the way to it.
+func (s *Suite) concerns(m Mutant, test *unit) bool {
+	return m.Slot == 0 || slices.ContainsFunc(s.visits[m.Slot], func(v visit) bool {
+		return v.differs && (v.unit == nil || v.isWithin(test) || test.isWithin(v.unit))
+	})
 }
 
 // killer is the test behind a failed run. Of several that were running at a crash, it is one that the mutant concerns.
@@ -152,10 +162,11 @@ func (s *Suite) isSteady(ctx context.Context, killer *unit, failure backend.Outc
 }
 
 // isSteadyInItsFile spares a quick test of an isolated suite its repeats, each of which would load its file anew.
-// It is vetted by itself, on one load.
+// It is vetted by itself, on one load, once it has passed on several.
 func (s *Suite) isSteadyInItsFile(ctx context.Context, batch []*unit, killer *unit, failure backend.Outcome) (bool, error) {
 	_, spent := s.history.record(killer, failure)
-	if !s.isolated || len(batch) != 1 || killer.group == killer || s.history.isDoubted(killer) || vettingRuns*killer.took > 2*failure.Elapsed+spent {
+	if !s.isolated || len(batch) != 1 || killer.group == killer || s.history.isDoubted(killer) || killer.passes.Load() < provenPasses ||
+		vettingRuns*killer.took > 2*failure.Elapsed+spent {
 		return false, nil
 	}
 	if sound, err := s.passesAlone(ctx, batch[0]); !sound || Within(killer.name, s.Flaky()...) {

@@ -65,6 +65,8 @@ func scenarios() map[string]scenario {
 		"flaky in the baseline": {[]test{{"A", 0, failsOnRun(catches, 1)}, {"B", 0, runs}}, switched, "lived B differs", "all", "A"},
 		"flaky alone":           {[]test{{"A", 0, failsOnRun(runs, 3)}, slow}, switched, "lived differs", "A", "A"},
 		"flaky when vetted":     {[]test{{"A", 0, failsOnRun(runs, 2, 8, 13)}, {"B", 0, catches}, slow}, switched, "killed B", "A B", "A"},
+		// Its runs from 3 to 32 are those of the vetting, which take one process.
+		"flaky by its start":    {[]test{{"A", 0, runs}, {"B", 0, failsOnRun(idle, 2, 40)}}, switched, "lived A differs", "all B all", "B"},
 		"slow and flaky":        {[]test{{"A", second, failsOnRun(runs, 2, 9)}, slow}, switched, "lived differs", "A all", "A"},
 		"slow, fails alone":     {[]test{{"A", second, failsOnRun(catches, 3)}, slow}, switched, "lived differs", "A all", "A"},
 		"slow, fails just once": {[]test{{"A", second, failsOnRun(runs, 2)}, slow}, switched, "lived A differs", "A", ""},
@@ -107,18 +109,21 @@ func TestIsolatedTestsThatDoNotGetToAMutantNeverMeetIt(t *testing.T) {
 
 func TestAQuickIsolatedTestIsVettedInPlaceOfRepeats(t *testing.T) {
 	for name, c := range map[string]struct {
-		body func(*process)
-		runs int
+		body  func(*process)
+		loads int32
+		runs  int
 	}{
-		"steady": {catches, 3},
+		"steady":            {catches, provenPasses, 3},
+		"seen on few loads": {catches, provenPasses - 1, 6},
 		// Its fourth run is the first of the vetting.
-		"unsteady": {failsOnRun(catches, 4), 6},
+		"unsteady": {failsOnRun(catches, 4), provenPasses, 6},
 	} {
 		m := &machine{tests: []test{{"F", time.Second, idle}, {"F/a", time.Millisecond, c.body}}, isolated: true}
 		s, err := m.start(t.Context())
 		if err != nil {
 			t.Fatal(err)
 		}
+		s.units["F/a"].passes.Store(c.loads)
 		for range 3 {
 			if verdict, err := s.Judge(t.Context(), switched); err != nil || spell(verdict) != "killed F/a" {
 				t.Errorf("%s: %q, %v", name, spell(verdict), err)
