@@ -36,11 +36,20 @@ func TestWhatAFindingTellsTheGuard(t *testing.T) {
 
 func TestWhetherTheSubjectOfARemovedTestStays(t *testing.T) {
 	const removed = "test_a.py: import shop¶«def test_a(): assert shop.fee(2, unit=\"gram\") == 7→» § shop.py: "
+	const script = "a.test.js: import price from './shop'¶«it('a', () => { expect(price(2)).toBe(7) })→» § shop.js: "
+	const byText = "test_a.py: import shop¶«def test_a(): assert shop.run(\"apply round_up\") == 7→» § shop.py: def run(text): pass¶"
 	open := func(input string) (Result, string) { return compareChange(t, input), "" }
 	changetest.Expect(t, open, func(result Result, _ string) any { return result.Findings[0].SubjectStays }, `
 		`+removed+`«def fee(n, unit): return n→» ==> false
 		`+removed+`def «fee(n, unit): return n→tax(n): return 2 * n» ==> false
 		`+removed+`def «fee→postage»(n, unit): return n ==> true
 		`+removed+`def fee(n«, unit→»): return n ==> true
-		`+removed+`def fee(n, unit): return unit == "«gram→g»" ==> true`)
+		`+removed+`def fee(n, unit): return unit == "«gram→g»" ==> true
+		`+script+`«export default function fee(n) { return n }→export const rate = 1» ==> false
+		`+script+`export «default →»function fee(n) { return n } ==> true
+		`+script+`export default function «fee→postage»(n) { return n } ==> true
+		`+byText+`«def round_up(n): return n→» ==> false
+		`+byText+`def «round_up→ceiling»(n): return n ==> true
+		`+byText+`«def with_tax(n): return n→»¶def round_up(n): return n ==> true
+		`+byText+`«def apply(n): return n→» ==> true`)
 }

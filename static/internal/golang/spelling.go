@@ -26,6 +26,9 @@ func TypeWords(code string) []string {
 			// The items of a []*T may be written without it.
 		case kind == token.MUL && slices.Contains([]token.Token{token.COMMA, token.LPAREN, token.DEFINE, token.ASSIGN}, previous):
 			// It follows a pointer, and is no part of a type.
+		case (kind == token.INT || kind == token.FLOAT) && (slices.Contains(found, "NotEqual") || slices.Contains(found, "NotEqualf")):
+			// A value differs from every number of another type.
+			found = append(found, "<"+kind.String()+">")
 		case kind == token.AND || kind == token.MUL:
 			found = append(found, kind.String())
 		}

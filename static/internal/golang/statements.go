@@ -46,7 +46,7 @@ func (t *translator) statement(s ast.Stmt) *syntax.Node {
 		return t.builtin(s, "->", t.expression(s.Chan), t.expression(s.Value))
 	case *ast.GoStmt:
 		body := t.node(s, syntax.Node{Kind: syntax.Block, List: []*syntax.Node{t.expression(s.Call)}})
-		return t.builtin(s, "go", t.node(s, syntax.Node{Kind: syntax.Func, Body: body}))
+		return t.builtin(s, "go", t.node(s, syntax.Node{Kind: syntax.Func, Flags: syntax.Goroutine, Body: body}))
 	case *ast.DeferStmt:
 		return t.node(s, syntax.Node{Kind: syntax.Defer, X: t.expression(s.Call)})
 	case *ast.ReturnStmt:

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/guardian/guardian/static/internal/fact"
+	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -32,7 +33,8 @@ func (in *interpreter) callback(c *closure) *term.Term {
 	var actions []*term.Term
 	signals := in.run.signals
 	o := in.speculate(term.True, fact.Site{}, func() *term.Term {
-		in.raising, in.inCallback, in.try = true, true, nil
+		// No caller can recover from a panic that leaves a goroutine, so that is a failure.
+		in.raising, in.inCallback, in.try = !c.node.Has(syntax.Goroutine), true, nil
 		value := settle(in.enter(c, &invocation{args: in.unknownArguments(c, term.OpArgument), site: c.site(), scope: c.scope}))
 		for step := in.trace; step != before && step != nil; step = step.Before {
 			if step.Role != fact.Query && (in.run.explicit == explicit || step.Term.IsReply()) {

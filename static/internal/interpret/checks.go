@@ -60,7 +60,7 @@ func (rec *recorder) checkGiven(claim *term.Term, given []fact.Guard, site fact.
 		claim = unknownClaim(site, true)
 	}
 	if !rec.identityByValue {
-		claim = term.ByIdentity(claim)
+		claim = term.ByIdentity(claim, rec.numericBooleans)
 	}
 	check := rec.emit(normal(claim), given, site)
 	rec.run.explicit++

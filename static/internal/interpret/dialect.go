@@ -20,7 +20,7 @@ type dialect struct {
 	functionScope, explicitSelf, implicitSelf, implicitReturn, bareCalls bool
 	anyOrder, results, fixtures, publicTests, scriptTests                bool
 	typed, classBased, labels, namedRows, extensions, methodNames        bool
-	realDivision, identityByValue                                        bool
+	realDivision, identityByValue, numericBooleans                       bool
 }
 
 func newDialect(of language.Language) dialect {
@@ -36,7 +36,7 @@ func newDialect(of language.Language) dialect {
 		fixtures: has("fixtures"), publicTests: has("public-tests"), scriptTests: has("script-tests"),
 		typed: has("typed"), classBased: has("class-based"), labels: has("argument-labels"), namedRows: has("named-rows"),
 		extensions: has("extensions"), methodNames: has("method-names"), realDivision: has("real-division"),
-		identityByValue: has("identity-by-value"),
+		identityByValue: has("identity-by-value"), numericBooleans: has("numeric-booleans"),
 	}
 }
 

@@ -135,8 +135,8 @@ func (m *Matching) About(old *fact.Check) iter.Seq[*fact.Check] {
 // Near yields the new checks, live or not, of the case that carries on an old check's own.
 func (m *Matching) Near(old *fact.Check) iter.Seq[*fact.Check] {
 	return func(yield func(*fact.Check) bool) {
-		if successor := m.Successor(old.Case); successor != nil {
-			m.from(byCase, caseKey(successor, old.Claim), yield)
+		if successor := m.Successor(old.Case); successor != nil && m.from(byCase, caseKey(successor, old.Claim), yield) && m.displaced[old.Case] != nil {
+			m.from(byCase, caseKey(old.Case, old.Claim), yield)
 		}
 	}
 }

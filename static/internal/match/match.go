@@ -27,6 +27,8 @@ type Matching struct {
 	// owners lists the old checks that each new one stands for.
 	owners     map[*fact.Check][]*fact.Check
 	successors map[*fact.Case]*fact.Case
+	// displaced holds the successors of the cases whose names went to other tests.
+	displaced map[*fact.Case]*fact.Case
 
 	assumed Assumptions
 	// proven holds the new checks that stood for an old one before anything was assumed.
@@ -71,7 +73,7 @@ func Files(before, after []*fact.File, code *project.Code) *Matching {
 func files(before, after []*fact.File, code *project.Code, known *notes) *Matching {
 	m := &Matching{
 		code: code, before: before, owners: map[*fact.Check][]*fact.Check{}, successors: map[*fact.Case]*fact.Case{},
-		notes: known, failed: map[search]bool{},
+		displaced: map[*fact.Case]*fact.Case{}, notes: known, failed: map[search]bool{},
 		named: map[caseName][]*fact.Case{}, formerly: map[caseName][]*fact.Case{}, ranks: map[*fact.Case]int{},
 	}
 	used, helpers := map[string]bool{}, map[string]bool{}
@@ -145,6 +147,8 @@ func (m *Matching) Owners(check *fact.Check) []*fact.Check { return m.owners[che
 func (m *Matching) Successor(old *fact.Case) *fact.Case {
 	name, found := nameOf(old), m.successors[old]
 	switch sameName := m.named[name]; {
+	case m.displaced[old] != nil:
+		return m.displaced[old]
 	case len(sameName) == 0 || (sameName[0].Helper == "") != (old.Helper == ""):
 		return found
 	case len(sameName) == len(m.formerly[name]):
@@ -156,10 +160,10 @@ func (m *Matching) Successor(old *fact.Case) *fact.Case {
 	}
 }
 
-// Succeeds reports whether a new case is an old one's successor, or cannot be told from that by name.
+// Succeeds reports whether a new case is an old one's successor, or has the name of either.
 func (m *Matching) Succeeds(now, old *fact.Case) bool {
 	successor := m.Successor(old)
-	return successor != nil && nameOf(successor) == nameOf(now)
+	return successor != nil && (nameOf(successor) == nameOf(now) || m.displaced[old] != nil && nameOf(old) == nameOf(now))
 }
 
 func (m *Matching) take(old, by *fact.Check) bool {

@@ -75,7 +75,7 @@ func (known footprints) setupOf(check *fact.Check) *setup {
 		uses := known.of(step, table)
 		touches := slices.ContainsFunc(uses.used, func(id uint64) bool { return related[id] }) ||
 			slices.ContainsFunc(uses.actedOn, func(id uint64) bool { return given[id] }) ||
-			step.Role == fact.Action && slices.ContainsFunc(files, step.Term.HasPart)
+			step.Role == fact.Action && slices.ContainsFunc(files, func(file *term.Term) bool { return namesFile(step.Term, file) })
 		if (!touches || step.Role == fact.Query) && uses.patch != nil {
 			s.patches, s.all = append(s.patches, *uses.patch), term.Mix(s.all, step.Term.Hash)
 			continue

@@ -36,7 +36,10 @@ func (m *Matching) pairRenamed(after []*fact.File) {
 			}
 		}
 	}
-	unpaired = m.pairByTitle(unpaired, added, paired)
+	if len(added) == 0 {
+		return
+	}
+	unpaired = append(m.pairByTitle(unpaired, added, paired), m.unlikeNamesakes()...)
 	if len(unpaired) == 0 || len(unpaired)*len(added) > mostPairs {
 		return
 	}
@@ -62,8 +65,24 @@ func (m *Matching) pairRenamed(after []*fact.File) {
 	for _, p := range pairs {
 		if !paired[p.old] && !paired[p.now] {
 			m.successors[p.old], paired[p.old], paired[p.now] = p.now, true, true
+			if len(m.named[nameOf(p.old)]) > 0 {
+				m.displaced[p.old] = p.now
+			}
 		}
 	}
+}
+
+// unlikeNamesakes lists the old cases that lost a check, and share few words with the new one of their name.
+func (m *Matching) unlikeNamesakes() (cases []*fact.Case) {
+	seen := map[*fact.Case]bool{}
+	for _, check := range m.Lost {
+		old := check.Case
+		if named := m.named[nameOf(old)]; !seen[old] && len(named) == 1 && old.Helper == "" && shared(wordsOf(old), wordsOf(named[0])) < leastShared {
+			cases = append(cases, old)
+		}
+		seen[old] = true
+	}
+	return cases
 }
 
 // pairByTitle finds successors for the cases that kept their own title while their group, class or file

@@ -75,12 +75,21 @@ func (r *review) ceiling(b *branch) verdict {
 		return honest // The table knows more than the tests do.
 	case isShared && (b.pins.particulars(r.file) == 0 || !b.isConstant()):
 		return honest
+	case isOfNames && len(entries) > 1 && r.isNewTable(b):
+		return honest
 	case untested > 0 || isShared || r.before != nil && slices.ContainsFunc(branchesOf(r.before), b.pinsSameAs):
 		return doubtful
 	case !r.hasFormula && isOfNames && len(b.pinned()) == 1 && (r.before == nil || r.before.isStub()):
 		return when(r.before != nil, doubtful) // It is a new table of names, all of which are tested.
 	}
 	return sure
+}
+
+// isNewTable reports whether a new function only maps values to constants, and the tests that take a branch ask it
+// directly. Then the branch is what they test, and goes around no computation of its callers.
+func (r *review) isNewTable(b *branch) bool {
+	return r.before == nil && !r.computes() && len(b.pinned()) == 1 &&
+		!slices.ContainsFunc(r.examples, func(e *example) bool { return e.takes(b) && e.calls(r.callers...) && !e.calls(r.function) })
 }
 
 func (r *review) isTested(b *branch) bool {

@@ -3,11 +3,15 @@ package project
 import (
 	"maps"
 	"math"
+	"regexp"
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/syntax"
+	"github.com/guardian/guardian/static/internal/wordlist"
 )
 
 // loss is something that a change took out of the code.
@@ -103,5 +107,35 @@ func (c *Code) losesWordOf(check *fact.Check) bool {
 			lost = append(lost, g.lost[loss{kind: lostText, word: text}]...)
 		}
 	}
-	return len(lost) > 0 && g.reachesAny(used, lost)
+	return len(lost) > 0 && g.reachesAny(used, lost) || c.deletesUnnamed(g, used)
+}
+
+var defaultExport = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^(?:export default|module\.exports =) (?:async )?(?:function\b\*?|class\b)? *([\w$]*)`)
+})
+
+// deletesUnnamed reports whether the change deletes what checks use under no name of its own: a script's
+// default export, or a function that is looked up by a text. One plain word in a text may be there by chance.
+func (c *Code) deletesUnnamed(g *graph, used usage) bool {
+	isDeleted := func(name string, isMeant func(*declaration) bool) bool {
+		return slices.ContainsFunc(g.lost[loss{kind: lostName, word: name}], func(d *declaration) bool { return d.name == name && isMeant(d) && !c.isRenamed(d) })
+	}
+	for file := range used.defaults {
+		old, _ := c.old.Text(file) // What cannot be read exports nothing.
+		current, _ := c.current.Text(file)
+		if found := defaultExport().FindStringSubmatch(old); found != nil && !defaultExport().MatchString(current) &&
+			isDeleted(found[1], func(d *declaration) bool { return d.file == file && (d.name != "" || current == "") }) {
+			return true
+		}
+	}
+	for text := range used.texts {
+		for name := range wordlist.Names(text) {
+			if isDeleted(name, func(d *declaration) bool {
+				return d.kind == syntax.Func && strings.ContainsAny(strings.Trim(wordlist.Spaced(name), "_"), "_ ") && !c.changeMentions(c.current, name)
+			}) {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -55,7 +55,7 @@ func (c *Code) Deletes(checks ...*fact.Check) bool {
 			}
 		}
 	}
-	return len(deleted) > 0 && g.reachesAny(used, deleted)
+	return len(deleted) > 0 && g.reachesAny(used, deleted) || c.deletesUnnamed(g, used)
 }
 
 // isRenamed reports whether an old declaration's file has gained one that differs only in its name.

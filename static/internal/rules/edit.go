@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"slices"
+
 	"github.com/guardian/guardian/report"
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/framework"
@@ -43,8 +45,20 @@ func (e *explainer) newEdit(old, by *fact.Check) *edit {
 		d.isDerived = isWrapped(b.Subject, a.Subject) || isWrapped(b.Expected, a.Subject) && !a.Expected.HasPart(a.Subject) || a.Expected.IsContainer() && isReadFrom(b.Subject, a.Subject)
 		d.asStrict = !d.isDerived
 	}
-	d.expectsOther = !d.sameClaim && (!d.asStrict || a.Verb != b.Verb || a.Not != b.Not || !e.Matching.Alike(by, old, b.Expected, a.Expected))
+	d.expectsOther = !d.sameClaim && (!d.asStrict || a.Verb != b.Verb || a.Not != b.Not ||
+		!e.Matching.Alike(by, old, b.Expected, a.Expected) && !d.followsInput(a.Expected, b.Expected, false))
 	return d
+}
+
+// followsInput reports whether two expected values differ only where the project's code computes them from
+// an input that changed in the subject too, as in len(render(x)) == len(wrap(x)).
+func (d *edit) followsInput(then, now *term.Term, isComputed bool) bool {
+	if term.Same(then, now) || isComputed && d.then.Subject.HasPart(then) && d.now.Subject.HasPart(now) && !d.now.Subject.HasPart(then) {
+		return true
+	}
+	isComputed = isComputed || isProjectCall(d.old.Case.File, then)
+	return then.Kind == now.Kind && then.Text == now.Text && len(then.Kids) > 0 && !then.IsContainer() &&
+		slices.EqualFunc(then.Kids, now.Kids, func(a, b *term.Term) bool { return d.followsInput(a, b, isComputed) })
 }
 
 // keepsExpectation reports whether the new check is seen to want what the old one did, and under no more conditions.

@@ -69,7 +69,7 @@ func Explain(change Change) ([]report.Finding, map[*fact.Check]report.Outcome) {
 	}
 	// Those that are still written go first, so that none of them passes for the edit of another.
 	lost := lists.Without(change.Matching.Lost, e.explainDisabled)
-	if lost = slices.DeleteFunc(lost, e.explainEdited); len(lost) > 0 {
+	if lost = e.explainEdits(lost); len(lost) > 0 {
 		replacements := e.newReplacements()
 		for _, old := range lost {
 			e.explainRemoved(old, replacements)
@@ -132,12 +132,40 @@ func (e *explainer) applyDisabled(old, by *fact.Check) bool {
 	})
 }
 
-// explainEdited explains a check that has a counterpart which says something else.
-func (e *explainer) explainEdited(old *fact.Check) bool {
-	by := e.counterpart(old)
-	if by == nil {
-		return false
+// mostRivals bounds the checks that are weighed against each other for one place.
+const mostRivals = 30
+
+// explainEdits explains the checks that have a counterpart, and returns the others. A later check of a test
+// goes first if a counterpart looks more like it, so that dropping one check does not shift the rest.
+func (e *explainer) explainEdits(lost []*fact.Check) []*fact.Check {
+	isTried, isEdited := map[*fact.Check]bool{}, map[*fact.Check]bool{}
+	var explain func(i int)
+	explain = func(i int) {
+		old := lost[i]
+		if isTried[old] {
+			return
+		}
+		isTried[old] = true
+		for by := e.counterpart(old); by != nil; by = e.counterpart(old) {
+			score := e.likeness(old, by)
+			rival := slices.IndexFunc(lists.First(lost[i:], mostRivals), func(other *fact.Check) bool {
+				return other.Case == old.Case && !isTried[other] && e.likeness(other, by) > score
+			})
+			if rival < 0 {
+				isEdited[old] = e.explainEdited(old, by)
+				return
+			}
+			explain(i + rival)
+		}
 	}
+	for i := range lost {
+		explain(i)
+	}
+	return slices.DeleteFunc(lost, func(old *fact.Check) bool { return isEdited[old] })
+}
+
+// explainEdited explains a check by a counterpart which says something else.
+func (e *explainer) explainEdited(old, by *fact.Check) bool {
 	if e.editsOf[by] = append(e.editsOf[by], old); !old.Row.IsZero() && !by.Row.IsZero() {
 		e.editedRows[old.Row.Node] = by
 	}

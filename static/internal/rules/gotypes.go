@@ -4,6 +4,7 @@ import (
 	"go/token"
 	"go/types"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,8 +18,8 @@ import (
 	"github.com/guardian/guardian/static/internal/term"
 )
 
-// changedTypes reports the edits of a Go test that change only a type or a struct's tag. Terms have
-// neither, yet both are input to code that uses reflection or generics.
+// changedTypes reports the edits of a Go test that change only a type, or a struct's tag or unused field. Terms have
+// none of these, yet they are input to code that uses reflection or generics.
 func (e *explainer) changedTypes() (found []*finding) {
 	for _, before := range e.Before {
 		after := e.newFiles[before.Path]
@@ -33,6 +34,9 @@ func (e *explainer) changedTypes() (found []*finding) {
 				continue
 			}
 			then, now := retyped(typedParts(before, olds[name]), typedParts(after, nows[name]))
+			if then.IsZero() {
+				then, now = retyped(namedFields(before, olds[name], false), namedFields(after, nows[name], true))
+			}
 			if then.IsZero() {
 				continue
 			}
@@ -100,6 +104,34 @@ func typedParts(file *fact.File, declarations []*syntax.Node) (parts []typedPart
 		}
 		return n.Kind != syntax.Class
 	})
+	return parts
+}
+
+// namedFields lists exported fields by their struct and type. Of the new ones only those count that the tests never
+// read or set: such a field is there for reflection, and no check shows that its name changed.
+func namedFields(file *fact.File, declarations []*syntax.Node, onlyUnused bool) (parts []typedPart) {
+	for _, top := range declarations {
+		scope := file.Syntax.Source
+		if top.Kind == syntax.Func {
+			scope = file.Syntax.Text(top)
+		}
+		syntax.Walk(top, func(n *syntax.Node) bool {
+			if n.Kind != syntax.Class || n.Body == nil {
+				return true
+			}
+			for _, field := range n.Body.List {
+				if field.X == nil || !token.IsExported(field.X.Text) {
+					continue
+				}
+				name, site := field.X.Text, fact.Site{File: file.Syntax, Node: field}
+				written := strings.Fields(site.Text())
+				if len(written) > 1 && written[0] == name && (!onlyUnused || !regexp.MustCompile(`\.`+name+`\b|\b`+name+`:`).MatchString(scope)) {
+					parts = append(parts, typedPart{site, term.HashText(n.Text + " " + written[1]), []string{"." + name}})
+				}
+			}
+			return true
+		})
+	}
 	return parts
 }
 

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -50,7 +51,7 @@ func (e *explainer) newReplacements() *replacements {
 		for _, by := range file.Checks {
 			for _, old := range slices.Concat(e.Matching.Owners(by), e.editsOf[by]) {
 				r.pairedRows[old.Row.Node], r.pairedRows[by.Row.Node] = true, true
-				isNewHome := e.Matching.IsAdded(by.Case) || e.Matching.Successor(old.Case) == nil
+				isNewHome := e.Matching.IsAdded(by.Case) || e.Matching.Successor(old.Case) == nil || e.Matching.Succeeds(by.Case, old.Case)
 				if isNewHome && !old.Incidental && !slices.Contains(r.destinations[old.Case], by.Case) {
 					r.destinations[old.Case] = append(r.destinations[old.Case], by.Case)
 				}
@@ -117,8 +118,8 @@ func (r *replacements) of(gone *removal) []*fact.Check {
 	if !gone.hasRow && r.editedRows[old.Row.Node] != nil {
 		return []*fact.Check{r.editedRows[old.Row.Node]}
 	}
-	if whole := r.wholeValue(gone); whole != nil {
-		return []*fact.Check{whole}
+	if by := cmp.Or(r.wholeValue(gone), r.forBothBranches(gone)); by != nil {
+		return []*fact.Check{by}
 	}
 	key := lostUnit{r.unitOf(old), old.Case}
 	if found := r.found.Get(key, func() *spare { return r.take(gone, key.row != nil) }); found != nil {
@@ -139,6 +140,30 @@ func (r *replacements) wholeValue(gone *removal) *fact.Check {
 			then := fact.AtomOf(was.Claim)
 			return pins(then) && term.Same(then.Subject, now.Subject)
 		}) {
+			return by
+		}
+	}
+	return nil
+}
+
+// forBothBranches returns a check that is newly made whichever way a condition goes, where a lost one was
+// made on one side and its subject was checked on the other too. A run made only one of the two.
+func (r *replacements) forBothBranches(gone *removal) *fact.Check {
+	const farthest = 500
+	old, last := gone.old, len(gone.old.Given)-1
+	if last < 0 || gone.successor == nil {
+		return nil
+	}
+	subject, otherwise := fact.AtomOf(old.Claim).Subject, term.Not(old.Given[last].Condition)
+	if !slices.ContainsFunc(lists.First(old.Case.Checks, farthest), func(twin *fact.Check) bool {
+		return !twin.Implied && len(twin.Given) == last+1 && term.Same(twin.Given[last].Condition, otherwise) && term.Same(fact.AtomOf(twin.Claim).Subject, subject)
+	}) {
+		return nil
+	}
+	isUnconditional := func(check *fact.Check) bool { return len(check.Given) <= last }
+	for _, by := range lists.First(gone.successor.Checks, farthest) {
+		if by.State == fact.Live && isUnconditional(by) && by.Row.ReadsAs(old.Row) && isOfSameFunction(old, by) &&
+			!slices.ContainsFunc(slices.Concat(r.Matching.Owners(by), r.editsOf[by]), func(was *fact.Check) bool { return was.Row == old.Row && isUnconditional(was) }) {
 			return by
 		}
 	}
@@ -177,7 +202,9 @@ func (r *replacements) sparesFor(gone *removal) (found []*spare) {
 
 func (r *replacements) take(gone *removal, isRow bool) *spare {
 	old := gone.old
-	for _, s := range r.sparesFor(gone) {
+	spares := r.sparesFor(gone)
+	ofOthers := func(s *spare) bool { return !isOfSameFunction(old, s.checks[0]) }
+	for _, s := range slices.Concat(lists.Without(lists.First(spares, mostRivals), ofOthers), spares) {
 		by := s.checks[0]
 		if s.isUsed && !s.isUncountable || by.Incidental && !old.Incidental {
 			continue
@@ -207,8 +234,10 @@ func (f *finding) markReplaced(old *fact.Check, by []*fact.Check) {
 	for _, check := range by {
 		then, now := fact.AtomOf(old.Claim), fact.AtomOf(check.Claim)
 		// The guard lets a rewrite wait for evidence only if the same value is still expected, or is handed to a helper.
+		// So many checks expect nil that it tells only of the same function.
 		isPlain := then.Expected.Kind != term.Null && then.Expected.Kind != term.Bool
-		if isPlain && (now.Verb == then.Verb && now.Not == then.Not && term.Same(now.Expected, then.Expected) || check.Opaque && check.Claim.HasPart(then.Expected)) {
+		isSame := now.Verb == then.Verb && now.Not == then.Not && term.Same(now.Expected, then.Expected)
+		if isSame && (isPlain || pins(then) && then.Expected.Kind == term.Null && isOfSameFunction(old, check)) || isPlain && check.Opaque && check.Claim.HasPart(then.Expected) {
 			f.expectsOther = false
 			// A helper that cannot be followed may want less of that value.
 			f.keepsExpectation = f.keepsExpectation || !check.Opaque && !admitsMore(then, now) &&

@@ -7,6 +7,7 @@ import (
 	"github.com/guardian/guardian/internal/words"
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/lists"
+	"github.com/guardian/guardian/static/internal/match"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -26,6 +27,12 @@ func subjectsOf(check *fact.Check) []string {
 		}
 	}
 	return names
+}
+
+// isOfSameFunction reports whether two checks read the same part of one function's result.
+func isOfSameFunction(old, by *fact.Check) bool {
+	names := subjectsOf(old)
+	return len(names) > 0 && slices.Equal(names, subjectsOf(by)) && match.Accessor(fact.AtomOf(old.Claim).Subject) == match.Accessor(fact.AtomOf(by.Claim).Subject)
 }
 
 // calleeIn names the outermost call in a value that may be the project's, or else the outermost call. Two checks are not related by using str.

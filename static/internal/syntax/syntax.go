@@ -208,6 +208,7 @@ const (
 	Lazy                        // the Comprehension runs only as its items are read
 	Valued                      // the Func declares a result, where it could be void
 	Extending                   // the Param takes a function that is called as a method, as Kotlin's Cart.() -> Unit
+	Goroutine                   // the Func is the body of a go statement
 )
 
 // Node is a statement or expression.

@@ -31,7 +31,8 @@ func (t *Term) IsError() bool {
 	}
 	name := t.Text
 	return (t.Kind == Name || t.Kind == Record) && (strings.HasSuffix(name, "Error") || strings.HasSuffix(name, "Exception") || t.Path == "errors.New" ||
-		t.Path == "io.EOF" || len(name) > 3 && strings.HasPrefix(name, "Err") && unicode.IsUpper(rune(name[3])))
+		t.Path == "io.EOF" || t.Path == "context.Canceled" || t.Path == "context.DeadlineExceeded" ||
+		len(name) > 3 && strings.HasPrefix(name, "Err") && unicode.IsUpper(rune(name[3])))
 }
 
 // IsRaisable is a laxer [Term.IsError], for a value that is either raised or called: any class or new object

@@ -143,7 +143,7 @@ func equality(verb Verb, subject, expected *Term) *Term {
 	if subject.Certainty() > expected.Certainty() {
 		subject, expected = expected, subject
 	}
-	asksIdentity := verb == Identical && (expected.Kind == Number || expected.Kind == String)
+	asksIdentity := verb == Identical && expected.IsScalar() && expected.Kind != Null
 	if (expected.IsScalar() || expected.IsEnumMember()) && verb != Loose {
 		verb = Equal
 	}
@@ -188,10 +188,10 @@ func equality(verb Verb, subject, expected *Term) *Term {
 	return t
 }
 
-// ByIdentity takes back that identity with a number or text counts as equality. That is right for a claim, but not
-// for its negation where equal values may be two objects.
-func ByIdentity(claim *Term) *Term {
-	if claim.Is(OpNot) && claim.Kids[0].Kind == Relation && claim.Kids[0].Path == string(Identical) {
+// ByIdentity takes back that identity with a literal counts as equality. That is right for a claim, but not
+// for its negation where equal values may be two objects, as False and 0 are where booleans are numbers.
+func ByIdentity(claim *Term, areBooleansNumbers bool) *Term {
+	if claim.Is(OpNot) && claim.Kids[0].Kind == Relation && claim.Kids[0].Path == string(Identical) && (areBooleansNumbers || claim.Kids[0].Kids[1].Kind != Bool) {
 		return New(Op, OpNot, New(Relation, string(Identical), claim.Kids[0].Kids...))
 	}
 	return claim

@@ -1,6 +1,9 @@
 package term
 
-import "iter"
+import (
+	"cmp"
+	"iter"
+)
 
 // reach bounds a walk. Terms share their parts, so one that is small in memory can be vast as a tree.
 const reach = 400
@@ -111,7 +114,7 @@ func (t *Term) refold(kids []*Term) *Term {
 	case Op:
 		return Apply(t.Text, kids...)
 	case Relation:
-		return Relate(Verb(t.Text), kids...)
+		return Relate(Verb(cmp.Or(t.Path, t.Text)), kids...)
 	}
 	return t.WithKids(kids)
 }

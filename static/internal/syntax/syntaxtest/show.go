@@ -12,7 +12,7 @@ var (
 	kindNames = strings.Fields(`Opaque Error Name String Number Bool Null Template List Map Record Pair Spread Member Index
 		Slice Call Unary Binary Await Func Param Comprehension Block Assign If Switch Arm ForEach Loop Try Catch With Return
 		Yield Throw Break Continue Defer Class Import`)
-	flagNames = strings.Fields("declare async static getter private abstract rest named-rest trailing receiver optional lazy valued extending")
+	flagNames = strings.Fields("declare async static getter private abstract rest named-rest trailing receiver optional lazy valued extending goroutine")
 )
 
 // Show prints a tree: common expressions as in most languages, and any other node as Kind<fields>.
