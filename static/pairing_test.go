@@ -25,6 +25,7 @@ func TestWhichCheckTookWhosePlace(t *testing.T) {
 		return strings.Join(said, "; ")
 	}, `
 		`+python+`c = Cart(«1→2»)¶  «assert c.a == 1¶  →»assert c.b == 2 ==> removed assert c.a == 1; rewritten c = Cart(1)
+		`+python+`«assert fee(2) == "ab"¶  →»assert "«a→c»" in fee(2) ==> rewritten! assert "a" in fee(2); rewritten! assert fee(2) == "ab"
 		`+branches+`want = 0 if slow() else 7¶  assert fee(2, 1) == want» ==> rewritten! assert fee(2) == 0; rewritten! assert fee(2) == 7
 		`+branches+`if slow():¶    assert fee(2) == 0» ==> removed assert fee(2) == 7
 		`+python+`«→assert fee(9) > 0¶def test_b():¶  »`+rows+`«fee→must_fee»(kg) == want § shop.py: def fee(kg): pass¶def must_fee(kg): pass ==> rewritten assert fee(kg) == want

@@ -151,7 +151,8 @@ func (e *explainer) explainEdits(lost []*fact.Check) []*fact.Check {
 			rival := slices.IndexFunc(lists.First(lost[i:], mostRivals), func(other *fact.Check) bool {
 				return other.Case == old.Case && !isTried[other] && e.likeness(other, by) > score
 			})
-			if rival < 0 {
+			// A counterpart that is not as strict may serve both.
+			if rival < 0 || !e.newEdit(old, by).asStrict {
 				isEdited[old] = e.explainEdited(old, by)
 				return
 			}
