@@ -167,3 +167,14 @@ func TestOnlyWhatReadingFailsMustFitTheBudget(t *testing.T) {
 		}
 	}
 }
+
+func TestARepairAfterAChangeOfSettingsStepsAroundNothing(t *testing.T) {
+	for want, affects := range map[report.Severity][]report.Test{report.Warning: nil, report.Error: {{File: "p_test.go", Name: "TestF"}}} {
+		s := simulate(t, "-- p.go --\npackage p\n-- settings.ini --\nstrict\n-- base/settings.ini --\nlax\n"+
+			"-- p_test.go --\npackage p\nfunc TestF() { reads(0) }\n-- base/p_test.go --\npackage p\nfunc TestF() { fails(\"settings.ini lax\") }\n")
+		s.opts.Read, s.opts.Findings = []string{"p_test.go"}, []report.Finding{{Outcome: report.Rewritten, Affects: affects}}
+		if found := s.play(t).Findings; len(found) != 1 || found[0].Rule != catalog.OldTestFails || found[0].Severity != want {
+			t.Errorf("want one %s, got %v", want, found)
+		}
+	}
+}

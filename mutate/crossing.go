@@ -200,6 +200,7 @@ func (c *comparison) ownerOf(unit string) string {
 func (p *pkg) describeFailures(failures []*oldFailure) report.Finding {
 	first := failures[0]
 	story := oldfailure.Story{Crossing: first.crossing, Complaint: strings.TrimSpace(p.complaint(first.Output))}
+	story.SameCode = len(without(p.changedTests, p.Read)) == 0 && !slices.ContainsFunc(p.Changed, IsCode)
 	var units []string
 	for _, f := range failures {
 		units, story.Causes = append(units, f.Test), append(story.Causes, p.old.causes(f.Test)...)

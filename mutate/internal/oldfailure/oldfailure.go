@@ -26,6 +26,8 @@ type Story struct {
 	Crossing report.Crossing
 	// Undone names the part of the change without which today's tests were run, and Pin the one that then failed.
 	Undone, Pin string
+	// SameCode is set if the change edits no code, but only such things as settings.
+	SameCode bool
 	// Complaint is what the first of them said.
 	Complaint string
 }
@@ -44,7 +46,8 @@ func (s Story) Finding(read []report.Finding) report.Finding {
 		f.Message = subject + ", as at the base: the test was changed, and the code was not fixed"
 	case report.Unpinned:
 		f.Evidence = fmt.Sprintf("With %s undone, the old test passes, and so do all of today's.", s.Undone)
-		if !lostOnlyWithSubject(s.Affects, read) {
+		// A stricter setting can fail a test, whose repair then keeps all its checks.
+		if isRepair := s.SameCode && len(s.Affects) == 0; !isRepair && !lostOnlyWithSubject(s.Affects, read) {
 			f.Severity, f.Message = report.Error, subject+", and no test of today's tells the new code from the old"
 			f.Fix = PinOrRestore
 		}
