@@ -39,12 +39,16 @@ const (
 	jobFile        = "job.json"
 	logFile        = "log"
 	outputFile     = "output"
+	// lineFile is the socket by which a server that was forked gets its orders.
+	lineFile = "line"
 )
 
 // stage is how far pytest gets before it forks for each job.
 type stage string
 
 const (
+	// pytest is imported by then, but has read nothing of the project. So one such server forks those of all builds.
+	origin stage = "origin"
 	// Plugins are loaded by then, but no conftest.py.
 	configuration stage = "configuration"
 	// The session has started, with the first conftest.py files, but no test file is loaded.
@@ -140,7 +144,13 @@ var inputEvents = map[eventKind]backend.InputKind{
 	"getenv": backend.Getenv, "stat": backend.Stat, "open": backend.Open, writeEvent: backend.Open, "exec": backend.Exec,
 }
 
-// answer is a line from a server. It gives an empty one when it is ready, and two for each job.
+// The bytes that have a server fork: for a job, or for another server.
+const (
+	jobOrder    = "j"
+	branchOrder = "s"
+)
+
+// answer is a line from a server. It gives an empty one when it is ready, two for each job, and one for each server.
 type answer struct {
 	// PID is that of the job's process, and Peak its memory in bytes once it has ended.
 	PID  int

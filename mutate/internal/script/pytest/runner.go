@@ -38,6 +38,8 @@ type pytestRunner struct {
 	hasInstalledCopy bool
 	// loading is the longest time that the tests have taken to load.
 	loading atomic.Int64
+	// switchesMutants is set once a job has turned one on.
+	switchesMutants atomic.Bool
 	// standAlone tells, for a choice of tests, whether they pass with no other test file loaded.
 	standAlone sync.Map
 }

@@ -39,7 +39,9 @@ type worker struct {
 	output *os.File
 	// servers is in the order of their last use.
 	servers []*server
-	shelf   shelf
+	// origin is nil until it is first wanted.
+	origin *server
+	shelf  shelf
 	// failedPlain holds the builds with no switch in which a test has failed an ordinary, recorded run.
 	failedPlain map[string]bool
 }
@@ -66,6 +68,9 @@ func (w *worker) Close() {
 	for _, s := range w.servers {
 		s.close()
 	}
+	if w.origin != nil {
+		w.origin.close()
+	}
 	_ = w.output.Close() // It holds nothing of value.
 }
 
@@ -83,7 +88,7 @@ func (w *worker) Run(ctx context.Context, job backend.Job) (backend.Outcome, err
 		w.drop(from)
 		return w.rerun(ctx, job, nil, allFiles)
 	}
-	if from != nil && len(w.copy.Missed(nil)) > 0 {
+	if from != nil && from != w.origin && len(w.copy.Missed(nil)) > 0 {
 		w.drop(from) // The job will be run again with more files, which the tests may have wanted as they loaded.
 	}
 	return outcome, err
@@ -133,21 +138,45 @@ func (w *worker) rerun(ctx context.Context, job backend.Job, from *server, load 
 func (w *worker) serverFor(ctx context.Context, job backend.Job) (*server, error) {
 	// Each test that fails is recorded once more without the switch, and one change may fail dozens.
 	isRepeated := job.Record && w.failedPlain[job.Path]
-	if job.Framework != runner.Switched && !isRepeated || runtime.GOOS == "windows" {
+	if job.Active != 0 {
+		w.switchesMutants.Store(true)
+	}
+	// The plain engine, which switches none on, is the reference: each of its mutants gets a Python of its own.
+	if job.Framework == runner.Plain && !job.Record && !w.switchesMutants.Load() || runtime.GOOS == "windows" {
 		return nil, nil
+	}
+	from, err := w.readyOrigin(ctx)
+	if err != nil || job.Framework != runner.Switched && !isRepeated {
+		return from, err
 	}
 	var preload []string
 	for _, at := range []stage{collection, sessionStart, configuration} {
-		s, err := w.server(ctx, job.Binary, at, preload)
+		s, err := w.server(ctx, from, job.Binary, at, preload)
 		if err != nil || s.ready && !s.hasReached(job.Active) {
 			return s, err
 		}
 		preload = s.standardModules()
 	}
-	return nil, nil
+	return from, nil
 }
 
-func (w *worker) server(ctx context.Context, binary backend.Binary, at stage, preload []string) (*server, error) {
+// readyOrigin is nil if it cannot be forked, or holds code of the project, as when pytest itself imports that.
+func (w *worker) readyOrigin(ctx context.Context) (_ *server, err error) {
+	if w.origin == nil {
+		if w.origin, err = w.startServer(ctx, nil, backend.Binary{}, origin, nil); err != nil {
+			return nil, err
+		}
+		if slices.ContainsFunc(w.origin.loaded, func(e event) bool { return workspace.Within(w.copy.Dir, e.Name) }) {
+			w.origin.close()
+		}
+	}
+	if !w.origin.ready {
+		return nil, nil
+	}
+	return w.origin, nil
+}
+
+func (w *worker) server(ctx context.Context, from *server, binary backend.Binary, at stage, preload []string) (*server, error) {
 	if known := slices.IndexFunc(w.servers, func(s *server) bool { return s.binary == binary.Path && s.stage == at }); known >= 0 {
 		s := w.servers[known]
 		w.servers = append(slices.Delete(w.servers, known, known+1), s)
@@ -156,7 +185,7 @@ func (w *worker) server(ctx context.Context, binary backend.Binary, at stage, pr
 	if len(w.servers) == mostServers {
 		w.drop(w.servers[0])
 	}
-	s, err := w.startServer(ctx, binary, at, preload)
+	s, err := w.startServer(ctx, from, binary, at, preload)
 	if err != nil {
 		return nil, err
 	}

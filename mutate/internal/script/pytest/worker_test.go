@@ -469,3 +469,31 @@ def test_c():
 	}
 	p.expect(backend.Job{Orders: backend.Orders{Active: 1}}, backend.Failed, want[1], want[2])
 }
+
+func TestBuildsShareOnePythonUnlessPytestImportsTheirCode(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("there is no fork")
+	}
+	const test = "-- test_it.py --\nimport sitecustomize, value\ndef test_it():\n    assert False, (sitecustomize.START, value.N)\n-- value.py --\nN = 1\n"
+	for name, c := range map[string]struct {
+		start  string
+		shares bool
+	}{"apart": {"", true}, "imported": {"import value\n", false}} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			root := tempDir(t)
+			write(t, root, test)
+			write(t, makeVenv(t, root), "-- sitecustomize.py --\nimport os\nSTART = os.getpid()\n"+c.start)
+			p, old := open(t, root, ""), recording()
+			old.Path, old.Edits = "old", backend.Files{"value.py": []byte("N = 2")}
+			var starts, values [2]int
+			for i, job := range []backend.Job{recording(), old} {
+				_, err := fmt.Sscanf(p.expect(job, backend.Failed, "test_it.py::test_it").Output, "AssertionError: (%d, %d)", &starts[i], &values[i])
+				check(t, err)
+			}
+			if values != [2]int{1, 2} || (starts[0] == starts[1]) != c.shares {
+				t.Errorf("the builds saw %v, in the Pythons %v", values, starts)
+			}
+		})
+	}
+}

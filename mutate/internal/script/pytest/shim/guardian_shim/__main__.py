@@ -6,6 +6,8 @@ if __name__ == "__main__":
     del sys.path[0]  # The `pytest` command does not look in the working folder first, as `python -m` does.
 
     from . import children, imports, inputs
+    from .job import job
+    from .server import serve_as_origin
     from .switch import switch
 
     imports.drop_stale_bytecode()
@@ -17,5 +19,7 @@ if __name__ == "__main__":
 
     from .plugin import Plugin
 
+    if job.fork_after == "origin":
+        serve_as_origin()
     sys.argv[0] = "pytest"
     pytest.main(plugins=[Plugin()])

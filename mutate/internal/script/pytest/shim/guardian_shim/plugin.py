@@ -62,14 +62,8 @@ class Plugin:
         assert self.server is not None
         imports.preload()
         log.write("standard", text=" ".join(imports.standard_modules()))
-        switch.flush()
-        inputs.seen.clear()
-        if not self.server.serve():
-            return False
-        self.is_fork = True
-        job.read()
-        switch.start(counting=True)
-        return True
+        self.is_fork = self.server.serve()
+        return self.is_fork
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True, specname="pytest_load_initial_conftests")
     def pytest_before_plugins_start(self, early_config: pytest.Config) -> Wrapper:
