@@ -44,6 +44,8 @@ type unit struct {
 	passes atomic.Int32
 	// ranQuickly is set once it has taken less than a process does to start, whatever it took in the baseline.
 	ranQuickly atomic.Bool
+	// isDue is set on a file whose tests have become worth vetting together.
+	isDue atomic.Bool
 }
 
 // Behaviour is what a test was seen to do by itself, apart from its subtests.

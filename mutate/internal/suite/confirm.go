@@ -161,25 +161,6 @@ func (s *Suite) isSteady(ctx context.Context, killer *unit, failure backend.Outc
 	return s.vetted.Get(group, func() (bool, error) { return s.vet(ctx, group) })
 }
 
-// isSteadyInItsFile spares a quick test of an isolated suite its repeats, each of which would load its file anew.
-// It is vetted by itself, on one load, once it has passed on several.
-func (s *Suite) isSteadyInItsFile(ctx context.Context, batch []*unit, killer *unit, failure backend.Outcome) (bool, error) {
-	_, spent := s.history.record(killer, failure)
-	if !s.isolated || len(batch) != 1 || killer.group == killer || s.history.isDoubted(killer) || killer.passes.Load() < provenPasses ||
-		vettingRuns*killer.took > 2*failure.Elapsed+spent {
-		return false, nil
-	}
-	if sound, err := s.passesAlone(ctx, batch[0]); !sound || Within(killer.name, s.Flaky()...) {
-		return false, err
-	}
-	return s.vetted.Get(killer, func() (bool, error) {
-		job := s.vetting(killer)
-		job.MayShare = true
-		outcome, err := s.Runner.Run(ctx, job)
-		return err == nil && outcome.End == backend.Passed && ranAll(outcome, job.Only), err
-	})
-}
-
 func (s *Suite) vetting(test *unit) backend.Job {
 	job := s.unmutated([]*unit{test})
 	job.Count, job.Timeout = vettingRuns, clockLimit(vettingRuns*s.cost(test))

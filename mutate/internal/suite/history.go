@@ -72,6 +72,18 @@ func (h *history) repeated(killer *unit, failure backend.Outcome) {
 	h.spent[killer.group] += failure.Elapsed
 }
 
+// spentIn is the time of the repeats of a test and all that it holds.
+func (h *history) spentIn(test *unit) (total time.Duration) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for group, spent := range h.spent {
+		if group.isWithin(test) {
+			total += spent
+		}
+	}
+	return total
+}
+
 func (h *history) doubt(killer *unit) {
 	h.mu.Lock()
 	defer h.mu.Unlock()

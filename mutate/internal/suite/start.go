@@ -95,6 +95,10 @@ func (s *Suite) canKeep(outcome backend.Outcome) bool {
 
 // diagnoseAll reports whether it found a test to leave out.
 func (s *Suite) diagnoseAll(ctx context.Context, failed []string, seen backend.Outcome) (explained bool, err error) {
+	persistent, err := s.failTogether(ctx, without(failed, s.leftOut(true)), seen)
+	if err != nil {
+		return false, err
+	}
 	for _, test := range failed {
 		switch {
 		case Within(test, s.leftOut(true)...):
@@ -105,7 +109,11 @@ func (s *Suite) diagnoseAll(ctx context.Context, failed []string, seen backend.O
 		default:
 			// Of parallel tests that were running at a crash, only one is to blame.
 			suspect := len(seen.Interrupted) > 1 && !slices.ContainsFunc(seen.Failed, func(check backend.Check) bool { return check.Test == test })
-			if err := s.diagnose(ctx, test, suspect); err != nil {
+			tries := retries
+			if slices.Contains(persistent, test) {
+				tries = 1
+			}
+			if err := s.diagnose(ctx, test, tries, suspect); err != nil {
 				return false, err
 			}
 			if !Within(test, s.leftOut(true)...) {
@@ -117,17 +125,33 @@ func (s *Suite) diagnoseAll(ctx context.Context, failed []string, seen backend.O
 	return explained, nil
 }
 
+// failTogether gives many failed tests all their retries but the last in common, and names those that never pass.
+func (s *Suite) failTogether(ctx context.Context, failed []string, seen backend.Outcome) ([]string, error) {
+	if len(failed) < retries || !seen.Finished {
+		return nil, nil
+	}
+	job := s.recording(failed)
+	for range retries - 1 {
+		outcome, err := s.Runner.Run(ctx, job)
+		if err != nil {
+			return nil, err
+		}
+		failed = slices.DeleteFunc(slices.Clone(failed), func(test string) bool { return !blames(outcome, test) })
+	}
+	return failed, nil
+}
+
 // diagnose files a test that has just failed as flaky, sensitive or failing.
-func (s *Suite) diagnose(ctx context.Context, test string, onlySuspect bool) error {
+func (s *Suite) diagnose(ctx context.Context, test string, tries int, onlySuspect bool) error {
 	job := s.recording([]string{test})
-	outcome, err := s.retry(ctx, job, test)
+	outcome, err := s.retry(ctx, job, test, tries)
 	if top, _, isSubtest := strings.Cut(test, "/"); err == nil && isSubtest && !ranAll(outcome, []string{test}) {
-		return s.diagnose(ctx, top, onlySuspect)
+		return s.diagnose(ctx, top, retries, onlySuspect)
 	}
 	if err == nil && !blames(outcome, test) && !onlySuspect {
 		// It may yet fail every time that other tests run before it.
 		job = s.recording(nil)
-		outcome, err = s.retry(ctx, job, test)
+		outcome, err = s.retry(ctx, job, test, retries)
 	}
 	if err != nil || !blames(outcome, test) {
 		if !onlySuspect {
@@ -152,8 +176,8 @@ func (s *Suite) diagnose(ctx context.Context, test string, onlySuspect bool) err
 }
 
 // retry runs a job until a test passes in it, a few times at most.
-func (s *Suite) retry(ctx context.Context, job backend.Job, test string) (outcome backend.Outcome, err error) {
-	for range retries {
+func (s *Suite) retry(ctx context.Context, job backend.Job, test string, tries int) (outcome backend.Outcome, err error) {
+	for range tries {
 		if outcome, err = s.Runner.Run(ctx, job); err != nil || !blames(outcome, test) {
 			break
 		}

@@ -76,6 +76,8 @@ type Suite struct {
 	subsets   parallel.Memo[string, bool]
 	alone     parallel.Memo[*unit, bool]
 	vetted    parallel.Memo[*unit, bool]
+	// vettedFiles is for an isolated suite.
+	vettedFiles parallel.Memo[*unit, map[*unit]bool]
 
 	mu    sync.Mutex
 	flaky map[string]bool

@@ -135,6 +135,51 @@ func TestAQuickIsolatedTestIsVettedInPlaceOfRepeats(t *testing.T) {
 	}
 }
 
+func TestTheQuickTestsOfAFileAreVettedTogether(t *testing.T) {
+	const kills, tests = 12, 12
+	for name, c := range map[string]struct {
+		unlucky []int
+		runs    int
+	}{
+		"steady": {nil, kills + 4},
+		// Four repeats pay for the vetting. The last test has run twice before that.
+		"fails in the vetting": {[]int{30}, kills + 4 + 1},
+	} {
+		killer := 0
+		m := &machine{tests: []test{{"F", time.Second, idle}}, isolated: true}
+		for i := range tests {
+			body := func(p *process) { p.failed = p.touch(true) && killer == i }
+			if i == tests-1 {
+				body = failsOnRun(body, c.unlucky...)
+			}
+			m.tests = append(m.tests, test{fmt.Sprint("F/", i), time.Microsecond, body})
+		}
+		s, err := m.start(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		for killer = range kills {
+			if verdict, err := s.Judge(t.Context(), switched); err != nil || spell(verdict) != fmt.Sprint("killed F/", killer) {
+				t.Errorf("%s: %q, %v", name, spell(verdict), err)
+			}
+		}
+		if _, jobs := m.mutated(); len(jobs) != c.runs {
+			t.Errorf("%s: %d kills took %d runs, want %d", name, kills, len(jobs), c.runs)
+		}
+	}
+}
+
+func TestManyFailingTestsAreRetriedTogether(t *testing.T) {
+	s, m := start(t, test{"A", 0, fails}, test{"B", 0, fails}, test{"C", 0, fails}, test{"D", 0, failsOnRun(idle, 1)}, test{"E", 0, idle})
+	if got := fmt.Sprint(s.Failing, s.Flaky()); got != "[{A output of A} {B output of B} {C output of C}] [D]" {
+		t.Errorf("failing and flaky: %s", got)
+	}
+	alone := slices.DeleteFunc(m.jobs, func(job backend.Job) bool { return job.Path != "switched" || !slices.Equal(job.Only, []string{"A"}) })
+	if len(alone) != 1 {
+		t.Errorf("A ran by itself %d times, want once", len(alone))
+	}
+}
+
 // TestNoFaultIsSwallowed fails each run of each scenario in turn.
 func TestNoFaultIsSwallowed(t *testing.T) {
 	all := func() map[string]scenario {
