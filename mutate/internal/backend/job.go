@@ -38,6 +38,8 @@ type Binary struct {
 	Env, Args []string
 	// Reusable is set if its workers can put a process back as it was before a job.
 	Reusable bool
+	// SlowToStart is set if each worker must first start a runner, which a short run would not earn back.
+	SlowToStart bool
 	Extent
 	// Listeners names the tests that can fail because another process has their port, without saying so.
 	Listeners []string

@@ -3,7 +3,6 @@ package sandbox
 
 import (
 	"context"
-	"math/bits"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,9 +13,6 @@ import (
 	"github.com/guardian/guardian/mutate/internal/backend"
 )
 
-// slowStart is the time outside a job's run from which its runner counts as slow to start.
-const slowStart = 100 * time.Millisecond
-
 // Pool is a bounded number of workers, each of which runs one binary at a time.
 type Pool struct {
 	workspace *workspace.Workspace
@@ -24,8 +20,8 @@ type Pool struct {
 	// permits holds one token for each job that may start now.
 	permits chan struct{}
 	// machine is shared by ordinary runs, and held by one that must run alone.
-	machine          sync.RWMutex
-	warming, holding sync.Once
+	machine sync.RWMutex
+	warming sync.Once
 
 	mu   sync.Mutex
 	idle []*worker
@@ -51,18 +47,6 @@ func (p *Pool) Warm(ctx context.Context) {
 	})
 }
 
-// holdBack does the same for the start of a runner, which a short run would not earn back in a further worker. Their
-// number doubles each time that as long has passed again.
-func (p *Pool) holdBack(start time.Duration) {
-	for i := 1; i < p.workers; i++ {
-		select {
-		case <-p.permits:
-			time.AfterFunc(time.Duration(1+bits.Len(uint(i)))*start, func() { p.permits <- struct{}{} })
-		default:
-		}
-	}
-}
-
 // Close releases the workers, once all runs have ended.
 func (p *Pool) Close() {
 	p.warming.Do(func() {})
@@ -78,14 +62,23 @@ func (p *Pool) Close() {
 type Runner struct {
 	*Pool
 	toolchain backend.Toolchain
+	ramp      *ramp
 }
 
 // For lets a back end share the pool.
-func (p *Pool) For(toolchain backend.Toolchain) Runner { return Runner{p, toolchain} }
+func (p *Pool) For(toolchain backend.Toolchain) Runner {
+	return Runner{p, toolchain, newRamp(p.workers)}
+}
 
 // Run runs a job on the next free worker. Failing tests are an Outcome, not an error.
 func (r Runner) Run(ctx context.Context, job backend.Job) (backend.Outcome, error) {
 	r.Warm(ctx)
+	if job.SlowToStart {
+		if err := r.ramp.enter(ctx); err != nil {
+			return backend.Outcome{}, err
+		}
+		defer r.ramp.leave()
+	}
 	select {
 	case <-r.permits:
 		defer func() { r.permits <- struct{}{} }()
@@ -128,11 +121,7 @@ func (r Runner) runHolding(ctx context.Context, lock sync.Locker, job backend.Jo
 		if err != nil {
 			return backend.Outcome{}, err
 		}
-		r.holding.Do(func() {
-			if start := time.Since(began) - outcome.Elapsed; start > slowStart {
-				r.holdBack(start)
-			}
-		})
+		r.ramp.noteStart(time.Since(began) - outcome.Elapsed)
 		if again, err := w.copy.Supply(r.placeInputs(w.copy, &outcome)); !again || err != nil {
 			return outcome, err
 		}

@@ -65,7 +65,7 @@ func (b *scriptBackend) Instrument(file backend.Switched) ([]byte, error) {
 }
 
 func (b *scriptBackend) Build(_ context.Context, build backend.Build) (backend.Binary, error) {
-	binary := backend.Binary{Dir: build.Dir, Edits: backend.Merged(build.Edits, build.Code), Framework: runner.Plain}
+	binary := backend.Binary{Dir: build.Dir, Edits: backend.Merged(build.Edits, build.Code), Framework: runner.Plain, SlowToStart: true}
 	if build.Switched {
 		binary.Framework = runner.Switched
 	}
