@@ -95,7 +95,10 @@ func TestRunsTheChosenTestsOnAMutant(t *testing.T) {
 
 	job := mutant(2)
 	job.Linger, job.Skip = 0, names(file+"::test_cost[a/b]")
-	p.expect(job, backend.Failed, file+"::test_cost[c]", file+"::TestOld::test_price")
+	failed := p.expect(job, backend.Failed, file+"::test_cost[c]", file+"::TestOld::test_price").Failed
+	if len(failed) == 2 && (filepath.ToSlash(failed[0].Site) != file+":9" || filepath.ToSlash(failed[1].Site) != file+":13") {
+		t.Errorf("the checks that failed are %v", failed)
+	}
 }
 
 func TestATestGoesOnPastItsFailingChecks(t *testing.T) {

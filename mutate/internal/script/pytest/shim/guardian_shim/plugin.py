@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import collections
 import os
+import traceback
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generator, Tuple
 
@@ -40,6 +41,21 @@ def relative(path: Path) -> str:
 def holders_chosen_in(path: str) -> set[str]:
     """An empty name stands for the whole file."""
     return {title.partition("::")[0].partition("[")[0].partition("#")[0] for file, title in job.only or [] if file == path}
+
+
+class Brief(str):
+    """The message of a mutant's failure, and its last place in the project."""
+
+    site: str
+
+
+def in_brief(failure: pytest.ExceptionInfo[BaseException], style: object = None) -> Brief:
+    """Stands in for pytest's account of a failure, which takes half as long as the rest of a job."""
+    places = [f"{frame.f_code.co_filename}:{line}" for frame, line in traceback.walk_tb(failure.tb)]
+    own = [place for place in places if place.startswith(job.copy) and not place.startswith(tuple(job.installed))]
+    brief = Brief(failure.exconly(tryshort=True))
+    brief.site = (own or places)[-1]
+    return brief
 
 
 class Plugin:
@@ -172,6 +188,8 @@ class Plugin:
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Wrapper:
         file, title = self.running[item]
+        if job.active:
+            vars(item).update(repr_failure=in_brief)
         turn_to("start", file=file, title=title)
         if (yield).excinfo is None:
             turn_to("end")
@@ -195,6 +213,8 @@ class Plugin:
             return
         crash = getattr(report.longrepr, "reprcrash", None)
         site, text = (f"{crash.path}:{crash.lineno}", crash.message) if crash else ("", report.longreprtext)
+        if isinstance(report.longrepr, Brief):
+            site = report.longrepr.site
         log.write("fail", name=site, text=text[:LONGEST_TEXT])
         self.failed = True
         if job.stop_at_failure:
