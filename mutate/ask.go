@@ -60,6 +60,16 @@ func (t *tests) buildTrial(ctx context.Context, tr *trial) (*backend.Binary, err
 	return binary, nil
 }
 
+// buildAhead builds today's tests of a trial's own package on its code. If they do not build, that is found again in its turn.
+func (t *trial) buildAhead(ctx context.Context) error {
+	today := t.pkg.today
+	if err := today.readIndex(); err != nil || len(today.files) == 0 {
+		return err
+	}
+	_, err := today.buildTrial(ctx, t)
+	return backend.UnlessBuildError(err)
+}
+
 func (t *tests) describe(tr *trial) suite.Mutant {
 	m := suite.Mutant{Function: tr.Function, SteersLoop: tr.SteersLoop, InHaste: tr.inHaste}
 	if t.wiring.has[tr.slot] {

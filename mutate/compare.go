@@ -21,6 +21,8 @@ type comparison struct {
 	crossings map[string]report.Crossing
 	// failures holds those of them that fail on today's code.
 	failures []*oldFailure
+	// oldCode holds the forms of the old code that today's tests meet for their sake.
+	oldCode []*trial
 	// successors names today's that took their place, and so are the likeliest to keep their kills.
 	successors []string
 	reviews    []*review

@@ -97,11 +97,10 @@ func (p *pkg) crossFailures(ctx context.Context) error {
 	if c.crossed = !p.Shard.holds(0); c.crossed {
 		return nil
 	}
-	undone := map[string]*trial{}
 	// A test that runs few edits goes first, since what pins one of them speaks for all tests that run it.
 	for _, f := range slices.SortedStableFunc(slices.Values(c.failures), func(a, b *oldFailure) int { return len(a.reached) - len(b.reached) }) {
 		if f.crossing == "" && !p.wentWithItsSubject(f.Test) {
-			if err := p.cross(ctx, f, undone); err != nil {
+			if err := p.cross(ctx, f); err != nil {
 				return err
 			}
 		}
@@ -113,7 +112,7 @@ func (p *pkg) crossFailures(ctx context.Context) error {
 
 // cross tries the old code in two forms. The first has just the edits undone that the test runs, so that no
 // other part of the change can pass for a pin, and tests of new functions still build. The second is the base's.
-func (p *pkg) cross(ctx context.Context, f *oldFailure, undone map[string]*trial) error {
+func (p *pkg) cross(ctx context.Context, f *oldFailure) error {
 	if at := slices.IndexFunc(p.comparison.failures, func(other *oldFailure) bool {
 		return other.crossing == report.Pinned && other.undoing.isWithin(f.reached)
 	}); at >= 0 {
@@ -135,13 +134,12 @@ func (p *pkg) cross(ctx context.Context, f *oldFailure, undone map[string]*trial
 		if len(t.code) == 0 {
 			continue
 		}
-		if undone[t.ID] == nil {
-			undone[t.ID], t.oldTests = t, []*tests{p.old}
+		if t = p.keepOldCode(t); t.today.Status == "" {
 			if err := t.askToday(ctx); err != nil {
 				return err
 			}
 		}
-		switch t = undone[t.ID]; {
+		switch {
 		case t.today.Status.Caught():
 			f.crossing, f.undoing = report.Pinned, t
 			return nil
@@ -153,6 +151,35 @@ func (p *pkg) cross(ctx context.Context, f *oldFailure, undone map[string]*trial
 			}
 			f.crossing = report.NotCrossed
 		}
+	}
+	return nil
+}
+
+// keepOldCode returns the first trial that was made of the same code.
+func (p *pkg) keepOldCode(t *trial) *trial {
+	c := &p.comparison
+	if at := slices.IndexFunc(c.oldCode, func(kept *trial) bool { return kept.ID == t.ID }); at >= 0 {
+		return c.oldCode[at]
+	}
+	c.oldCode, t.oldTests = append(c.oldCode, t), []*tests{p.old}
+	return t
+}
+
+// buildOldCodeAhead builds what the first failure is likely to be crossed on, while the base is asked whether there is need.
+func (p *pkg) buildOldCodeAhead(ctx context.Context) error {
+	if p.Workers == 1 || !p.Shard.holds(0) || !p.old.canJudge() || len(p.old.suite.Failing) == 0 {
+		return nil
+	}
+	change, err := p.ownChange()
+	if err != nil {
+		return err
+	}
+	var reached [][]decls.Edit
+	for _, f := range p.old.suite.Failing {
+		reached = append(reached, p.old.editsReached(change.Edits, []string{f.Test}))
+	}
+	if t := p.undoing(change, slices.MinFunc(reached, func(a, b []decls.Edit) int { return len(a) - len(b) })); len(t.code) > 0 {
+		return p.keepOldCode(t).buildAhead(ctx)
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/guardian/guardian/internal/run/parallel"
 	"github.com/guardian/guardian/mutate/internal/backend"
 )
 
@@ -26,16 +27,10 @@ const (
 // load lists the mutants of changed lines, and those that changed tests call for.
 func (r *run) load(ctx context.Context) error {
 	changed := r.sorted(anyPackage)
-	if err := r.list(ctx, changed); err != nil {
-		return err
-	}
-	if err := each(ctx, r, changed, (*pkg).compareTests); err != nil {
-		return err
-	}
-	for _, p := range changed {
-		r.noteNotBuilt(without(slices.Concat(p.changedCode, p.changedTests), slices.Concat(p.listed.Code, p.listed.Tests)))
-	}
-	if err := r.followChangedTests(ctx, changed); err != nil {
+	err := parallel.All(ctx,
+		func(ctx context.Context) error { return r.prepareBackend(ctx, changed) },
+		func(ctx context.Context) error { return r.readChange(ctx, changed) })
+	if err != nil {
 		return err
 	}
 	targets := r.sorted(func(p *pkg) bool {
@@ -51,6 +46,31 @@ func (r *run) load(ctx context.Context) error {
 	}
 	r.board = newSwitchboard(r)
 	return r.checkPicks()
+}
+
+func (r *run) prepareBackend(ctx context.Context, changed []*pkg) error {
+	var dirs, tests []string
+	for _, p := range changed {
+		dirs, tests = append(dirs, p.dir), append(tests, p.changedTests...)
+	}
+	old, err := r.atBase(slices.DeleteFunc(tests, func(file string) bool { return !r.lang.IsTest(file) }))
+	if err != nil {
+		return err
+	}
+	return r.lang.Prepare(ctx, dirs, old)
+}
+
+func (r *run) readChange(ctx context.Context, changed []*pkg) error {
+	if err := r.list(ctx, changed); err != nil {
+		return err
+	}
+	if err := each(ctx, r, changed, (*pkg).compareTests); err != nil {
+		return err
+	}
+	for _, p := range changed {
+		r.noteNotBuilt(without(slices.Concat(p.changedCode, p.changedTests), slices.Concat(p.listed.Code, p.listed.Tests)))
+	}
+	return r.followChangedTests(ctx, changed)
 }
 
 // followChangedTests marks the code that changed tests can reach. It goes past their own package only

@@ -171,7 +171,10 @@ func (p *pkg) runOld(ctx context.Context, only []string) error {
 		return nil
 	}
 	if !p.onlyTestsChanged() {
-		if err := p.startBase(ctx, slices.Compact(slices.Sorted(slices.Values(across)))); err != nil {
+		startBase := func(ctx context.Context) error {
+			return p.startBase(ctx, slices.Compact(slices.Sorted(slices.Values(across))))
+		}
+		if err := parallel.All(ctx, startBase, p.buildOldCodeAhead); err != nil {
 			return err
 		}
 		if base.canJudge() && len(base.suite.Failing) == 0 {

@@ -41,7 +41,10 @@ func (r *run) judge(ctx context.Context) ([]*trial, error) {
 	if err := r.load(ctx); err != nil {
 		return nil, err
 	}
-	err := r.prepare(ctx)
+	undoings, err := r.ownUndoings()
+	if err == nil {
+		err = r.prepare(ctx, undoings)
+	}
 	queue := r.queue()
 	if err != nil {
 		return queue, err
@@ -70,7 +73,7 @@ func (r *run) judge(ctx context.Context) ([]*trial, error) {
 	if err != nil {
 		return queue, err
 	}
-	undone, err := r.tryOwnChange(ctx)
+	undone, err := r.tryOwnChange(ctx, undoings)
 	if queue = append(queue, undone...); err != nil {
 		return queue, err
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // prepare starts the tests of changed packages, old and new, and finds what there is to compare.
-func (r *run) prepare(ctx context.Context) error {
+func (r *run) prepare(ctx context.Context, undoings []*trial) error {
 	compared := r.sorted((*pkg).needsOldTests)
 	var steps []func(context.Context) error
 	for _, p := range compared {
@@ -27,6 +27,10 @@ func (r *run) prepare(ctx context.Context) error {
 			}
 			return p.start(ctx)
 		})
+	}
+	// A worker that would be idle gets ahead with a build that is needed later.
+	for _, t := range undoings[:min(len(undoings), max(r.Workers-len(steps), 0))] {
+		steps = append(steps, t.buildAhead)
 	}
 	if err := parallel.Each(ctx, r.Workers, len(steps), func(ctx context.Context, i int) error { return steps[i](ctx) }); err != nil {
 		return err

@@ -193,8 +193,16 @@ func (s *simulation) List(_ context.Context, overlay gotool.Overlay, patterns ..
 	return listed, s.useTool()
 }
 
-func (s *simulation) Check(_ context.Context, pkg gotool.Package, _ string, _ map[string]string) (checked gotool.Checked, err error) {
-	checked = gotool.Checked{Fset: token.NewFileSet(), Info: &types.Info{
+func (s *simulation) Check(_ context.Context, packages []gotool.Package, _ string, _ map[string]string) (map[string]gotool.Checked, error) {
+	all := map[string]gotool.Checked{}
+	for _, pkg := range packages {
+		all[pkg.ImportPath] = s.check(pkg)
+	}
+	return all, s.useTool()
+}
+
+func (s *simulation) check(pkg gotool.Package) gotool.Checked {
+	checked := gotool.Checked{Fset: token.NewFileSet(), Info: &types.Info{
 		Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
 	}}
 	var files []*ast.File
@@ -209,7 +217,7 @@ func (s *simulation) Check(_ context.Context, pkg gotool.Package, _ string, _ ma
 			checked.Problem = err
 		}
 	}}).Check(pkg.ImportPath, checked.Fset, files, checked.Info)
-	return checked, s.useTool()
+	return checked
 }
 
 func (s *simulation) BuildTests(_ context.Context, build gotool.Build) (string, error) {

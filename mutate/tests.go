@@ -3,6 +3,7 @@ package mutate
 import (
 	"context"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -16,9 +17,10 @@ type tests struct {
 	pkg    *pkg
 	listed backend.Package
 	// edits turns the checkout into this version.
-	edits backend.Files
-	files []backend.File
-	index backend.TestIndex
+	edits    backend.Files
+	files    []backend.File
+	index    backend.TestIndex
+	indexing sync.Mutex
 	// changes lists the tests that the other version does not hold whole.
 	changes []backend.Change
 
@@ -57,6 +59,8 @@ func (t *tests) isAtBase() bool { return t == t.pkg.base }
 
 // readIndex reads the test files, unless that has been done.
 func (t *tests) readIndex() error {
+	t.indexing.Lock()
+	defer t.indexing.Unlock()
 	if t.index != nil {
 		return nil
 	}

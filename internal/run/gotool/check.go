@@ -10,6 +10,7 @@ import (
 	"go/token"
 	"go/types"
 	"go/version"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -17,6 +18,8 @@ import (
 
 	"golang.org/x/tools/go/gcexportdata"
 	"golang.org/x/tools/go/packages"
+
+	"github.com/guardian/guardian/internal/run/parallel"
 )
 
 // Checked is a package with its syntax and types.
@@ -37,10 +40,47 @@ type SourceFile struct {
 	Syntax *ast.File
 }
 
-// Check type-checks a package's own files against the exports of its imports. Unlike go/packages it
-// does not compile the package, whose unmutated build nothing would use.
-func (t *Tool) Check(ctx context.Context, pkg Package, goVersion string, exports map[string]string) (Checked, error) {
-	checked := Checked{Fset: token.NewFileSet(), Info: &types.Info{
+// Check type-checks some packages, by import path. Unlike go/packages it does not compile them, since nothing would use
+// their unmutated build. The types of an import come from the file that exports names or, if it has no entry there,
+// from one of the packages that goes before its importer.
+func (t *Tool) Check(ctx context.Context, packages []Package, goVersion string, exports map[string]string) (map[string]Checked, error) {
+	fset, compiled := token.NewFileSet(), slices.Sorted(maps.Keys(exports))
+	imported, err := readExports(fset, compiled, exports)
+	if err != nil {
+		if imported, err = t.readSources(ctx, compiled); err != nil {
+			return nil, err
+		}
+	}
+	results := make([]parallel.Once[Checked], len(packages))
+	var check func(i int) (Checked, error)
+	check = func(i int) (Checked, error) {
+		return results[i].Get(func() (Checked, error) {
+			own := maps.Clone(imported)
+			for at, earlier := range packages[:i] {
+				if _, isCompiled := exports[earlier.ImportPath]; !isCompiled && slices.Contains(packages[i].Imports, earlier.ImportPath) {
+					checked, _ := check(at) // Its error is returned in its own turn.
+					own[earlier.ImportPath] = checked.Types
+				}
+			}
+			return t.checkOne(fset, packages[i], goVersion, own)
+		})
+	}
+	err = parallel.Each(ctx, runtime.GOMAXPROCS(0), len(packages), func(_ context.Context, i int) error {
+		_, err := check(i)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	all := map[string]Checked{}
+	for i, pkg := range packages {
+		all[pkg.ImportPath], _ = check(i)
+	}
+	return all, nil
+}
+
+func (t *Tool) checkOne(fset *token.FileSet, pkg Package, goVersion string, imported imports) (Checked, error) {
+	checked := Checked{Fset: fset, Info: &types.Info{
 		Types:     map[ast.Expr]types.TypeAndValue{},
 		Defs:      map[*ast.Ident]types.Object{},
 		Uses:      map[*ast.Ident]types.Object{},
@@ -60,12 +100,6 @@ func (t *Tool) Check(ctx context.Context, pkg Package, goVersion string, exports
 		checked.Problem = cmp.Or(checked.Problem, err)
 		syntax = append(syntax, file)
 		checked.Files = append(checked.Files, SourceFile{name, source, file})
-	}
-	imported, err := readExports(checked.Fset, pkg.Imports, exports)
-	if err != nil {
-		if imported, err = t.readSources(ctx, pkg.Imports); err != nil {
-			return Checked{}, err
-		}
 	}
 	config := types.Config{
 		GoVersion:   goVersion,

@@ -147,8 +147,8 @@ func TestTypesComeFromSourceWhereExportDataIsUnreadable(t *testing.T) {
 		if _, err := readExports(token.NewFileSet(), []string{"far"}, exports); (err == nil) != (name == "readable") {
 			t.Errorf("%s: reading it gives %v", name, err)
 		}
-		checked, err := tool.Check(t.Context(), listed[0], "go1.21", exports)
-		if err != nil || checked.Problem != nil || checked.Types.Scope().Lookup("V").Type().String() != "map[string]int8" {
+		all, err := tool.Check(t.Context(), listed, "go1.21", exports)
+		if checked := all[listed[0].ImportPath]; err != nil || checked.Problem != nil || checked.Types.Scope().Lookup("V").Type().String() != "map[string]int8" {
 			t.Errorf("%s: got %v, %v", name, checked.Problem, err)
 		}
 	}

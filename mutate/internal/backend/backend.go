@@ -100,6 +100,9 @@ type Analysis interface {
 	Reach(dir string, names map[string]bool) (reached, used map[string]bool)
 	// ServesTests is true of a listed package that is a library for tests.
 	ServesTests(dir string) bool
+	// Prepare may get ahead with what Mutants will need, while changed packages are listed and their tests compared.
+	// oldTests holds the base's version of the changed tests.
+	Prepare(ctx context.Context, dirs []string, oldTests Files) error
 	// Mutants lists those of listed packages, in the order asked. Code that does not compile is an error.
 	Mutants(ctx context.Context, wanted []Wanted) ([]Mutated, error)
 	// Testers lists the other packages whose tests might run a declaration, nearest first.

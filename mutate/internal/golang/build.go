@@ -7,7 +7,6 @@ import (
 	"go/version"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -127,35 +126,4 @@ func (b *goBackend) LacksPackage(string) bool { return false }
 
 func (b *goBackend) Discard(binary backend.Binary) {
 	_ = os.Remove(binary.Path) // At the latest it goes with the scratch folder.
-}
-
-func (b *goBackend) Linked(ctx context.Context, dir string, edits backend.Files) (found backend.Linked, err error) {
-	p := b.pkg(dir)
-	tool, err := b.tool(ctx, p.module)
-	if err != nil {
-		return found, err
-	}
-	linked, err := tool.Linked(ctx, b.overlay(edits), p.pattern())
-	if work := tool.Folders().GOWORK; work != "" {
-		found.Files = append(found.Files, work)
-	}
-	for _, l := range linked {
-		for _, name := range l.Files() {
-			// The only file with an absolute path is the main function that the go command writes.
-			if !scope.IsTest(name) && !filepath.IsAbs(name) {
-				found.Files = append(found.Files, filepath.Join(l.Dir, name))
-			}
-		}
-		for _, name := range l.EmbedFiles {
-			found.Folders = append(found.Folders, filepath.Dir(filepath.Join(l.Dir, name)))
-		}
-		// New Go files of the checkout are seen without that.
-		if !filepath.IsLocal(b.relative(l.Dir)) {
-			found.Folders = append(found.Folders, l.Dir)
-		}
-		if l.Module.GoMod != "" {
-			found.Files = append(found.Files, l.Module.GoMod, strings.TrimSuffix(l.Module.GoMod, ".mod")+".sum")
-		}
-	}
-	return found, b.asBuildError(err)
 }

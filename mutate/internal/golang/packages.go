@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/guardian/guardian/internal/reach"
 	"github.com/guardian/guardian/internal/run/gotool"
@@ -21,6 +22,11 @@ type pkg struct {
 	module   scope.Module
 	listed   gotool.Package
 	isListed bool
+	guessed  parallel.Once[[]string]
+	linked   struct {
+		sync.Mutex
+		backend.Linked
+	}
 	// leads is read only when it is needed.
 	leads struct{ code, tests *reach.Package }
 }
@@ -31,6 +37,13 @@ func (b *goBackend) pkg(dir string) *pkg {
 		return &pkg{goBackend: b, dir: dir, module: module}, nil
 	})
 	return p
+}
+
+func (b *goBackend) pkgs(dirs []string) (packages []*pkg) {
+	for _, dir := range dirs {
+		packages = append(packages, b.pkg(dir))
+	}
+	return packages
 }
 
 func (p *pkg) pattern() string { return p.module.Pattern(p.dir) }
@@ -55,14 +68,14 @@ func dirsOf(packages []*pkg) (dirs []string) {
 func (b *goBackend) List(ctx context.Context, dirs []string) (described []backend.Package, err error) {
 	b.discovery.Lock()
 	defer b.discovery.Unlock()
-	var packages []*pkg
-	for _, dir := range dirs {
-		packages = append(packages, b.pkg(dir))
+	packages, likely := b.pkgs(dirs), b.pkgs(dirs)
+	// What edited tests lead to is asked about next, and one more package costs the go command far less than one more call.
+	for _, p := range packages {
+		if !p.isListed && p.hasChanged(scope.IsTest) {
+			likely = appendNew(likely, p.withTested()...)
+		}
 	}
-	unlisted := slices.DeleteFunc(slices.Clone(packages), func(p *pkg) bool { return p.isListed })
-	err = parallel.All(ctx,
-		func(ctx context.Context) error { return b.list(ctx, packages) },
-		func(ctx context.Context) error { return b.compileImports(ctx, unlisted) })
+	err = b.list(ctx, likely)
 	for _, p := range packages {
 		described = append(described, p.describe(p.listed))
 	}

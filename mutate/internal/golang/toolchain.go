@@ -24,7 +24,7 @@ type Tool interface {
 	List(ctx context.Context, overlay gotool.Overlay, patterns ...string) ([]gotool.Package, error)
 	Linked(ctx context.Context, overlay gotool.Overlay, pattern string) ([]gotool.Linked, error)
 	Exports(ctx context.Context, importPaths []string) (map[string]string, error)
-	Check(ctx context.Context, pkg gotool.Package, goVersion string, exports map[string]string) (gotool.Checked, error)
+	Check(ctx context.Context, packages []gotool.Package, goVersion string, exports map[string]string) (map[string]gotool.Checked, error)
 	BuildTests(ctx context.Context, build gotool.Build) (string, error)
 }
 

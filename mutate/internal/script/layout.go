@@ -136,6 +136,8 @@ func (b *scriptBackend) LeftOut(file backend.File) (why, remedy string) {
 	return "", ""
 }
 
+func (*scriptBackend) Prepare(context.Context, []string, backend.Files) error { return nil }
+
 func (b *scriptBackend) List(ctx context.Context, dirs []string) (listed []backend.Package, err error) {
 	for _, dir := range dirs {
 		p, err := b.ListWith(ctx, dir, nil)
