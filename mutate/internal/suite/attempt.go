@@ -47,6 +47,8 @@ type attempt struct {
 	counted bool
 	// isLastWord asks for a new process.
 	isLastWord bool
+	// isSearch is set where only a kill is wanted, and mayMiss while a pass decides nothing: there, or since the tests will run again.
+	isSearch, mayMiss bool
 	// pool holds the tests that may be run, or nil for all.
 	pool []*unit
 	// setAside holds tests whose failure on this mutant did not repeat.

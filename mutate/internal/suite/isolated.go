@@ -64,6 +64,7 @@ func (s *Suite) vetFileIfDue(ctx context.Context, file *unit, load time.Duration
 func (s *Suite) vetTogether(ctx context.Context, file *unit, tests []*unit) (map[*unit]bool, error) {
 	job := s.unmutated(tests)
 	job.Count, job.Linger, job.Timeout = vettingRounds, 0, clockLimit(vettingRounds*s.cost(tests...))
+	job.MayShare = true
 	steady := map[*unit]bool{}
 	for _, u := range tests {
 		steady[u] = true

@@ -82,7 +82,7 @@ func (s *Suite) Judge(ctx context.Context, m Mutant) (Verdict, error) {
 		return s.Survivor(m), nil
 	}
 	candidates := s.candidates(m, nil)
-	if s.isolated && s.Only == nil {
+	if s.isolated {
 		return s.judgeIsolated(ctx, a, candidates)
 	}
 	verdict, err := s.tryEach(ctx, a, s.batches(m, candidates, nil))
@@ -108,7 +108,7 @@ func (s *Suite) Judge(ctx context.Context, m Mutant) (Verdict, error) {
 	return s.concludeWithAll(ctx, a)
 }
 
-// judgeIsolated tries the likeliest killer, and then the whole of each top-level test that gets to the mutant.
+// judgeIsolated tries the likeliest killer, and then all that the suite has of each top-level test that gets to the mutant.
 // No other can be upset by it.
 func (s *Suite) judgeIsolated(ctx context.Context, a *attempt, candidates []*unit) (Verdict, error) {
 	var batches [][]*unit
@@ -122,9 +122,15 @@ func (s *Suite) judgeIsolated(ctx context.Context, a *attempt, candidates []*uni
 		} else if ranked[0].parent != nil {
 			batches = append(batches, ranked[:1])
 		}
-		batches = slices.AppendSeq(batches, slices.Chunk(outermost(tops), 1))
+		for _, top := range outermost(tops) {
+			if s.Only == nil || slices.Contains(s.Only, top.name) || len(top.children) == 0 {
+				batches = append(batches, []*unit{top})
+			} else {
+				batches = append(batches, top.children)
+			}
+		}
 	}
-	verdict, err := s.tryEach(ctx, a, batches)
+	verdict, err := s.tryEach(ctx, a, slices.CompactFunc(batches, slices.Equal))
 	switch {
 	case err != nil || verdict.Status.Caught():
 		return verdict, err
@@ -174,7 +180,7 @@ func (s *Suite) FindKill(ctx context.Context, m Mutant, likely []string) (Verdic
 	if m.Binary != nil {
 		return s.JudgeBy(ctx, m, likely)
 	}
-	a, candidates := &attempt{Mutant: m, counted: true, pool: s.candidates(Mutant{}, likely)}, s.candidates(m, likely)
+	a, candidates := &attempt{Mutant: m, counted: true, isSearch: true, pool: s.candidates(Mutant{}, likely)}, s.candidates(m, likely)
 	batches := s.batches(m, candidates, a.pool)
 	if s.cost(candidates...)-s.startup > firstBatch {
 		batches = batches[:1]
@@ -203,8 +209,12 @@ func (s *Suite) concludeWithAll(ctx context.Context, a *attempt) (Verdict, error
 // tryEach stops at the first batch that catches the mutant. The status is NotRun if any gave no verdict.
 func (s *Suite) tryEach(ctx context.Context, a *attempt, batches [][]*unit) (Verdict, error) {
 	status := report.Lived
-	for _, batch := range batches {
+	for i, batch := range batches {
+		a.mayMiss = a.isSearch || len(batch) == 1 && slices.ContainsFunc(batches[i+1:], func(later []*unit) bool {
+			return later == nil || slices.ContainsFunc(later, batch[0].isWithin)
+		})
 		verdict, err := s.try(ctx, a, batch)
+		a.mayMiss = false
 		if err != nil || verdict.Status.Caught() {
 			return verdict, err
 		}

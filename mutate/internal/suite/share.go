@@ -27,6 +27,9 @@ type rehearsal struct {
 
 // mayShare reports whether a mutant's run may follow others in one process.
 func (s *Suite) mayShare(ctx context.Context, a *attempt, batch []*unit) (bool, error) {
+	if s.isolated {
+		return a.mayMiss, nil // Only libraries remember there, which may hide a mutant.
+	}
 	isReachedAtStart := slices.ContainsFunc(s.visits[a.Slot], func(v visit) bool { return v.unit == nil })
 	if !s.Binary.Reusable || a.Binary != nil || !a.counted || a.isLastWord || isReachedAtStart || !s.isQuick(batch) {
 		return false, nil

@@ -107,6 +107,25 @@ func TestIsolatedTestsThatDoNotGetToAMutantNeverMeetIt(t *testing.T) {
 	}
 }
 
+func TestOnlyAPassThatDecidesNothingMayShareAnIsolatedWorker(t *testing.T) {
+	m := &machine{isolated: true, setup: Setup{Only: []string{"F/a", "F/b"}, IsOld: true}}
+	m.tests = []test{{"F", 0, idle}, {"F/a", time.Second, runs}, {"F/b", time.Second, runs}, {"F/c", 0, catches}}
+	s, err := m.start(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, searchErr := s.FindKill(t.Context(), switched, []string{"F/b"})
+	verdict, err := s.Judge(t.Context(), switched)
+	_, jobs := m.mutated()
+	var got []string
+	for _, job := range jobs {
+		got = append(got, fmt.Sprint(job.Only, job.MayShare))
+	}
+	if want := []string{"[F/b] true", "[F/a] true", "[F/a F/b] false"}; errors.Join(searchErr, err) != nil || verdict.Status != report.Lived || !slices.Equal(got, want) {
+		t.Errorf("%q by the runs %q, %v; want a survivor by %q", spell(verdict), got, errors.Join(searchErr, err), want)
+	}
+}
+
 func TestAQuickIsolatedTestIsVettedInPlaceOfRepeats(t *testing.T) {
 	for name, c := range map[string]struct {
 		body  func(*process)
