@@ -105,6 +105,11 @@ function each(name, rows) {
 each('rows', ['yz'])
 `, []string{"first > ab", "last > cd", "rest > is there", "counts", "rows > yz"}}
 
+var computed = suite{"-- a.test.js --\n" +
+	"describe(`${Box.name} sums`, () => { it('adds', () => {}); it(`takes ${n} away`, () => {}) })\n" +
+	"describe(Box.name, () => { it('is short', () => {}) })\n",
+	[]string{"Box sums > adds", "Box sums > takes 1 away", "Box > is short"}}
+
 var declaredElsewhere = suite{`-- test/a.test.ts --
 import behaves from './behaves'
 describe('box', () => { behaves(Box) })
@@ -226,6 +231,7 @@ func TestTheStaticChecksNamesLeadToWhatRan(t *testing.T) {
 	}{
 		"test_rows": {python, []int{0, 1}}, "TestBox.test_size": {python, []int{3}}, "test_gone": {python, nil},
 		"fee of %d": {javascript, []int{0, 1}}, "fee is a/b": {javascript, []int{2}}, "box has top": {javascript, []int{4, 5}},
+		"sums adds": {computed, []int{0}}, "sums takes away": {computed, []int{1}}, "name is short": {computed, []int{2}},
 	} {
 		x, file, ran := tc.suite.index("", "")
 		var got []int

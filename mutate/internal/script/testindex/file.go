@@ -27,6 +27,8 @@ type scope struct {
 	// title is what the titles of its tests start with, and label its own name as it is written.
 	title pattern
 	label string
+	// sketch is what is known of a describe's own title.
+	sketch pattern
 	// pieces holds its statements by the names that they bind.
 	pieces map[string][]*piece
 }
@@ -39,9 +41,10 @@ type test struct {
 	*piece
 	scope *scope
 	title pattern
-	// label is what the static check calls it.
-	label string
-	line  int
+	// label is what the static check calls it, if its titles are spelt out. sketch is what is known of that otherwise.
+	label  string
+	sketch pattern
+	line   int
 	// isOptional is set where the runner may have no test for it.
 	isOptional bool
 	// isRest is set on the stand-in for all tests that a scope gets in other ways, as by inheritance.

@@ -50,14 +50,14 @@ func (f *file) readJavaScript(s *scope, statement *node) {
 	names, _ := f.Declared(statement)
 	switch {
 	case f.startsWith(call, groupWords) && body != nil:
-		inner := &scope{parent: s, title: s.title.then(f.titleOf(call)).then(pattern{" > "}), label: f.labelOf(arguments[0])}
+		inner := &scope{parent: s, title: s.title.then(f.titleOf(call)).then(pattern{" > "}), label: f.labelOf(arguments[0]), sketch: f.titleOf(call)}
 		if f.readScope(inner, body); !slices.Equal(chain, []string{"describe"}) || len(arguments) > 2 {
 			inner.add(f.newPiece(call, []*node{arguments[0], body}), ambient)
 		}
 	case f.startsWith(call, testWords) && len(arguments) > 0:
 		f.tests = append(f.tests, &test{
 			piece: f.newPiece(call, arguments[:1], code.Parts(body)...), scope: s, title: s.title.then(f.titleOf(call)),
-			label: strings.TrimSpace(s.label + " " + f.labelOf(arguments[0])), line: f.Line(statement.Start),
+			label: strings.TrimSpace(s.label + " " + f.labelOf(arguments[0])), sketch: s.sketch.then(f.titleOf(call)), line: f.Line(statement.Start),
 		})
 	case len(names) == 0 && f.makerOf(statement, chain) != nil:
 		title := s.title.then(f.groupMadeBy(f.makerOf(statement, chain), arguments)).then(anything)

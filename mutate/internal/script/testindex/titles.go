@@ -16,6 +16,9 @@ type pattern []string
 var anything = pattern{"", ""}
 
 func (p pattern) then(more pattern) pattern {
+	if p == nil {
+		return more
+	}
 	return slices.Concat(p[:len(p)-1], pattern{p[len(p)-1] + more[0]}, more[1:])
 }
 
@@ -30,6 +33,16 @@ func (p pattern) matches(title string) bool {
 		}
 	}
 	return ok && strings.HasSuffix(rest, p[len(p)-1])
+}
+
+// matchesWords is matches without regard to white space, which the static check tidies.
+func (p pattern) matchesWords(title string) bool {
+	squeeze := func(text string) string { return strings.Join(strings.Fields(text), "") }
+	var squeezed pattern
+	for _, part := range p {
+		squeezed = append(squeezed, squeeze(part))
+	}
+	return p != nil && squeezed.matches(squeeze(title))
 }
 
 var repetition = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(` ?#\d+$`) })
@@ -108,7 +121,8 @@ func (x *Index) PartsOf(doubted report.Test, ran []string) []string {
 		parts := strings.Split(written(name, title), separator)
 		return strings.Join(parts[max(len(parts)-2, 0):], joint) != doubted.Name && !slices.ContainsFunc(x.owners(unit), func(t *test) bool {
 			// Nothing tells apart the tests that one loop makes.
-			return t.label == doubted.Name || t.label == "" && !t.isRest && !x.spellsOut(name, doubted.Name)
+			mayBeIt := t.label == "" && !t.isRest || t.sketch.matchesWords(doubted.Name)
+			return t.label == doubted.Name || mayBeIt && !x.spellsOut(name, doubted.Name)
 		})
 	})
 }
