@@ -38,12 +38,26 @@ type unit struct {
 	Behaviour
 	// took includes its subtests, and own does not.
 	took, own time.Duration
-	// group is the unit that is chosen in order to run this one.
-	group *unit
+	// goesWithParent is set if it is not chosen by itself. needsSubtests is set once it has failed for want of those that were not.
+	goesWithParent bool
+	needsSubtests  atomic.Bool
 	// passes counts the runs, with or without a mutant, that it passed in.
 	passes atomic.Int32
 	// ranQuickly is set once it has taken less than a process does to start, whatever it took in the baseline.
 	ranQuickly atomic.Bool
+}
+
+// group is the unit that is chosen in order to run this one.
+func (u *unit) group() *unit {
+	for above := u.parent; above != nil; above = above.parent {
+		if above.needsSubtests.Load() {
+			return above.group()
+		}
+	}
+	if u.goesWithParent {
+		return u.parent.group()
+	}
+	return u
 }
 
 // Behaviour is what a test was seen to do by itself, apart from its subtests.
@@ -82,9 +96,7 @@ func readBaseline(outcome backend.Outcome, dropped ...*backend.Test) *baseline {
 	b.startup = max(outcome.Elapsed-outcome.Testing, min(outcome.Elapsed, time.Millisecond))
 	for _, u := range b.order {
 		// A quick table costs less than more processes would. A number in a name may mean another row next time.
-		if u.group = u; u.parent != nil && !u.isSpec && (b.isQuick(u.parent) || strings.Contains(u.name, "#")) {
-			u.group = u.parent.group
-		}
+		u.goesWithParent = u.parent != nil && !u.isSpec && (b.isQuick(u.parent) || strings.Contains(u.name, "#"))
 	}
 	return b
 }

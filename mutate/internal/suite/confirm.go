@@ -34,14 +34,14 @@ func (s *Suite) confirm(ctx context.Context, a *attempt, batch []*unit, outcome 
 	if sound, err := s.isSteadyInItsFile(ctx, batch, killer, outcome); sound || err != nil {
 		return s.kill(a, batch, outcome), true, err
 	}
-	alone := []*unit{killer.group}
+	alone := []*unit{killer.group()}
 	steady, err := s.isSteady(ctx, killer, outcome)
 	if err != nil {
 		return Verdict{}, false, err
 	}
 	// Vetting takes one process, so it does not see a test that fails by what a start draws at random. In a shared
 	// process the test has since passed without the mutant.
-	steady = steady && (outcome.Shared || s.concerns(a.Mutant, killer.group))
+	steady = steady && (outcome.Shared || s.concerns(a.Mutant, killer.group()))
 	if outcome.Shared {
 		if steady {
 			return s.kill(a, batch, outcome), true, nil
@@ -55,7 +55,7 @@ func (s *Suite) confirm(ctx context.Context, a *attempt, batch []*unit, outcome 
 			return s.kill(a, batch, outcome), true, err
 		}
 	}
-	passesAlone, err := s.passesAlone(ctx, killer.group)
+	passesAlone, err := s.passesAlone(ctx, killer.group())
 	switch {
 	case err != nil || Within(killer.name, s.Flaky()...):
 		return Verdict{}, false, err
@@ -115,7 +115,7 @@ func (s *Suite) repeat(ctx context.Context, a *attempt, batch []*unit, killer *u
 	job.MayShare = mayShare
 	again, err := s.Runner.Run(ctx, job)
 	// Of parallel subtests, another may be the first to fail.
-	if second := s.killer(a.Mutant, again); err != nil || second != nil && second.group == killer.group {
+	if second := s.killer(a.Mutant, again); err != nil || second != nil && second.group() == killer.group() {
 		s.history.repeated(killer, again)
 		return s.kill(a, batch, again), true, err
 	}
@@ -152,7 +152,7 @@ func (s *Suite) inquire(ctx context.Context, batch []*unit, suspect *unit, limit
 // isSteady reports whether a failure of a test can be believed without a repeat. It vets the test once
 // that is no dearer than its repeats have been.
 func (s *Suite) isSteady(ctx context.Context, killer *unit, failure backend.Outcome) (bool, error) {
-	group := killer.group
+	group := killer.group()
 	proven, spent := s.history.record(killer, failure)
 	canRepeat := !slices.ContainsFunc(append(slices.Clip(group.children), group), func(u *unit) bool { return u.isSpec })
 	if proven || !canRepeat || vettingRuns*(group.took+group.setUp()) > 2*s.startup+spent {
@@ -165,7 +165,7 @@ func (s *Suite) isSteady(ctx context.Context, killer *unit, failure backend.Outc
 // It is vetted by itself, on one load, once it has passed on several.
 func (s *Suite) isSteadyInItsFile(ctx context.Context, batch []*unit, killer *unit, failure backend.Outcome) (bool, error) {
 	_, spent := s.history.record(killer, failure)
-	if !s.isolated || len(batch) != 1 || killer.group == killer || s.history.isDoubted(killer) || killer.passes.Load() < provenPasses ||
+	if !s.isolated || len(batch) != 1 || killer.group() == killer || s.history.isDoubted(killer) || killer.passes.Load() < provenPasses ||
 		vettingRuns*killer.took > 2*failure.Elapsed+spent {
 		return false, nil
 	}
@@ -229,6 +229,12 @@ func (s *Suite) passesAlone(ctx context.Context, test *unit) (bool, error) {
 				return true, nil
 			}
 			failure = outcome
+		}
+		// A table may count its rows, and then no other row will pass alone either.
+		for _, check := range failure.Failed {
+			if above := s.units[check.Test]; above != nil && above != test && test.isWithin(above) {
+				above.needsSubtests.Store(true)
+			}
 		}
 		return false, nil
 	})

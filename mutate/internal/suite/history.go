@@ -58,7 +58,7 @@ func (h *history) lastKiller(function string) *unit {
 }
 
 func checkOf(killer *unit, failure backend.Outcome) backend.Check {
-	check := backend.Check{Test: killer.group.name}
+	check := backend.Check{Test: killer.group().name}
 	if len(failure.Failed) > 0 {
 		check.Site = failure.Failed[0].Site
 	}
@@ -69,7 +69,7 @@ func (h *history) repeated(killer *unit, failure backend.Outcome) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.repeats[checkOf(killer, failure)]++
-	h.spent[killer.group] += failure.Elapsed
+	h.spent[killer.group()] += failure.Elapsed
 }
 
 func (h *history) doubt(killer *unit) {
@@ -88,5 +88,5 @@ func (h *history) isDoubted(killer *unit) bool {
 func (h *history) record(killer *unit, failure backend.Outcome) (proven bool, spent time.Duration) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return !h.doubted[killer] && h.repeats[checkOf(killer, failure)] >= provenRepeats && killer.group.passes.Load() >= provenPasses, h.spent[killer.group]
+	return !h.doubted[killer] && h.repeats[checkOf(killer, failure)] >= provenRepeats && killer.group().passes.Load() >= provenPasses, h.spent[killer.group()]
 }

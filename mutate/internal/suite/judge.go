@@ -117,8 +117,8 @@ func (s *Suite) judgeIsolated(ctx context.Context, a *attempt, candidates []*uni
 		for _, u := range ranked {
 			tops = append(tops, u.top())
 		}
-		if first := s.history.lastKiller(a.Function); first != nil && first.group.parent != nil && slices.ContainsFunc(ranked, first.group.isWithin) {
-			batches = append(batches, []*unit{first.group})
+		if first := s.history.lastKiller(a.Function); first != nil && first.group().parent != nil && slices.ContainsFunc(ranked, first.group().isWithin) {
+			batches = append(batches, []*unit{first.group()})
 		} else if ranked[0].parent != nil {
 			batches = append(batches, ranked[:1])
 		}
@@ -185,7 +185,7 @@ func (s *Suite) FindKill(ctx context.Context, m Mutant, likely []string) (Verdic
 // Confirm tries a mutant once more on the test that killed it, with no count to stop it.
 func (s *Suite) Confirm(ctx context.Context, m Mutant, killer string) (Verdict, error) {
 	if u := s.known(killer); u != nil {
-		if verdict, err := s.try(ctx, &attempt{Mutant: m}, []*unit{u.group}); err != nil || verdict.Status.Caught() {
+		if verdict, err := s.try(ctx, &attempt{Mutant: m}, []*unit{u.group()}); err != nil || verdict.Status.Caught() {
 			return verdict, err
 		}
 	}

@@ -29,7 +29,7 @@ func (s *Suite) candidates(m Mutant, among []string) []*unit {
 		case among == nil && v.unit == nil:
 			found = append(found, s.tops()...)
 		case among == nil:
-			found = append(found, v.group)
+			found = append(found, v.group())
 		case inside[v.unit]:
 			found = append(found, v.unit)
 		default:
@@ -38,8 +38,8 @@ func (s *Suite) candidates(m Mutant, among []string) []*unit {
 		}
 	}
 	for i, u := range found {
-		if among != nil && inside[u.group] {
-			found[i] = u.group
+		if among != nil && inside[u.group()] {
+			found[i] = u.group()
 		}
 	}
 	leftOut := s.leftOut(m.Binary == nil)
@@ -60,8 +60,8 @@ func (s *Suite) batches(m Mutant, candidates, pool []*unit) [][]*unit {
 	ranked := s.ranked(m, candidates)
 	first, rest := ranked[0], ranked[1:]
 	// A part of a long test may do, if it has killed the like before.
-	if u := cmp.Or(s.units[m.LastKiller], s.history.lastKiller(m.Function)); u != nil && u.group != first && u.group.isWithin(first) {
-		first, rest = u.group, ranked
+	if u := cmp.Or(s.units[m.LastKiller], s.history.lastKiller(m.Function)); u != nil && u.group() != first && u.group().isWithin(first) {
+		first, rest = u.group(), ranked
 	}
 	isMost := poolCost-s.startup < firstBatch && 2*s.cost(rest...) > poolCost
 	if len(rest) > 0 && (isMost || len(s.specTexts(names(rest))) > mostSpecs) {

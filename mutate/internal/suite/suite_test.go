@@ -19,6 +19,26 @@ type scenario struct {
 	verdict, runs, flaky string
 }
 
+func TestRowsAreNotChosenFromATableThatCountsThem(t *testing.T) {
+	rows := []string{"T/a", "T/b", "T/c"}
+	tests := []test{{"T", 0, idle}}
+	for _, row := range rows {
+		tests = append(tests, test{row, time.Second, func(p *process) {
+			if catches(p); !p.failed && slices.ContainsFunc(rows, func(row string) bool { return !p.chooses(row) }) {
+				p.outcome.End, p.outcome.Failed = backend.Failed, append(p.outcome.Failed, backend.Check{Test: "T"})
+			}
+		}})
+	}
+	s, m := start(t, append(tests, test{"Slow", time.Minute, idle})...)
+	for _, first := range rows {
+		m.jobs = nil
+		verdict, err := s.Judge(t.Context(), Mutant{Slot: site, LastKiller: first})
+		if runs, _ := m.mutated(); err != nil || spell(verdict) != "killed T/a" || first != rows[0] && runs != "T" {
+			t.Errorf("after %s: %q by the runs %q, %v", first, spell(verdict), runs, err)
+		}
+	}
+}
+
 func scenarios() map[string]scenario {
 	const ms, second = time.Millisecond, time.Second
 	slow := test{"Slow", second, idle}

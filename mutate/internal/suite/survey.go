@@ -34,8 +34,8 @@ func (s *Suite) surveyIfDue(ctx context.Context) (*survey, error) {
 	var groups []*unit
 	var cost time.Duration
 	for _, u := range s.order {
-		if len(u.children) == 0 && !slices.Contains(groups[max(0, len(groups)-1):], u.group) {
-			groups, cost = append(groups, u.group), cost+s.startup+u.group.took+u.group.setUp()
+		if len(u.children) == 0 && !slices.Contains(groups[max(0, len(groups)-1):], u.group()) {
+			groups, cost = append(groups, u.group()), cost+s.startup+u.group().took+u.group().setUp()
 		}
 	}
 	if time.Duration(s.wholeRuns.Add(1))*s.elapsed < cost*2/3 {
