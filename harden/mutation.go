@@ -46,7 +46,10 @@ func (r *run) mutate(ctx context.Context) error {
 }
 
 // compareTests runs the engine, with what reading has found to guide its comparison.
-func (r *run) compareTests(ctx context.Context, opts mutate.Options, read []report.Finding) error {
+func (r *run) compareTests(ctx context.Context, opts mutate.Options, read []report.Finding) (err error) {
+	if opts.Helpers, err = r.followHelpers(read); err != nil {
+		return err
+	}
 	opts.Changed, opts.Findings, opts.History = r.change.Paths, read, r.history(ctx)
 	if err := r.trySpecialCases(ctx, opts); err != nil {
 		return err

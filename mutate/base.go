@@ -45,7 +45,7 @@ func (s *session) placesToday(files []string) (places []string) {
 
 // changedCodeFiles returns the two versions of the changed Go files that are no tests.
 func (s *session) changedCodeFiles() (before, today backend.Files, err error) {
-	names := slices.DeleteFunc(slices.Clone(s.Changed), func(name string) bool { return !s.lang.IsCode(name) })
+	names := slices.DeleteFunc(without(s.Changed, s.Helpers), func(name string) bool { return !s.lang.IsCode(name) })
 	if before, err = s.atBase(names); err == nil {
 		today, err = readAll(s.checkout, nil, names)
 	}

@@ -1,6 +1,7 @@
 package mutate
 
 import (
+	"context"
 	"path"
 	"slices"
 
@@ -13,19 +14,54 @@ func (p *pkg) changedData() []string {
 }
 
 // isDataCompiledIn reports whether changed data may get into the tests where no log shows who uses it.
-func (p *pkg) isDataCompiledIn() bool { return p.lang.CompilesIn(p.dir, p.changedData()) }
+func (p *pkg) isDataCompiledIn() bool {
+	return p.usesHelpers() || p.lang.CompilesIn(p.dir, p.changedData())
+}
+
+func (p *pkg) usesHelpers() bool {
+	return len(without(p.changedTests, p.Helpers)) < len(p.changedTests)
+}
 
 // reads reports whether a test's own code asked for a file, or started a program while one opened it.
-func (t *tests) reads(behaviour suite.Behaviour, file string) bool {
-	return slices.ContainsFunc(behaviour.Inputs, func(input backend.Input) bool {
-		return input.Kind != backend.Getenv && input.Name == file || input.Kind == backend.Exec && t.suite.Basis().MayHaveOpened(file)
+func (t *tests) reads(test, file string) bool {
+	return t.asksFor(test, file) || t.startsProgram(test) && t.suite.Basis().MayHaveOpened(file) && !slices.Contains(t.openNoData, test)
+}
+
+func (t *tests) asksFor(test string, files ...string) bool {
+	return slices.ContainsFunc(t.suite.Behaviour(test).Inputs, func(input backend.Input) bool {
+		return input.Kind != backend.Getenv && slices.Contains(files, input.Name)
 	})
+}
+
+func (t *tests) startsProgram(test string) bool {
+	return slices.ContainsFunc(t.suite.Behaviour(test).Inputs, func(input backend.Input) bool { return input.Kind == backend.Exec })
+}
+
+// watchPrograms runs by themselves the tests that start programs, where others open changed data. A run shows that a
+// file was opened, but not by which process.
+func (t *tests) watchPrograms(ctx context.Context) error {
+	data := t.pkg.changedData()
+	if len(data) == 0 || !t.canJudge() || t.suite.Basis().Unwatched {
+		return nil
+	}
+	askers := slices.DeleteFunc(t.suite.Tests(), func(test string) bool { return !t.asksFor(test, data...) })
+	starters := slices.DeleteFunc(t.suite.Tests(), func(test string) bool {
+		return !t.startsProgram(test) || !t.suite.Trusts(test) || len(overlap(askers, []string{test})) > 0
+	})
+	if len(askers) == 0 || len(starters) == 0 {
+		return nil
+	}
+	alone, err := t.suite.Narrow(ctx, starters)
+	if err == nil && !slices.ContainsFunc(data, alone.Basis().MayHaveOpened) {
+		t.openNoData = starters
+	}
+	return err
 }
 
 // readers names the tests and subtests that read any of some files. All do what is read before them.
 func (t *tests) readers(files []string) []string {
 	readsAny := func(test string) bool {
-		return slices.ContainsFunc(files, func(file string) bool { return t.reads(t.suite.Behaviour(test), file) })
+		return slices.ContainsFunc(files, func(file string) bool { return t.reads(test, file) })
 	}
 	if readsAny("") {
 		return t.suite.Tests()
@@ -50,15 +86,20 @@ func (p *pkg) expectsReaders() bool {
 func (t *tests) dataReadBy(name string) []string {
 	related := slices.DeleteFunc(t.suite.Tests(), func(test string) bool { return !suite.Within(test, name) && !suite.Within(name, test) })
 	return slices.DeleteFunc(t.pkg.changedData(), func(file string) bool {
-		return !slices.ContainsFunc(related, func(test string) bool { return t.reads(t.suite.Behaviour(test), file) })
+		return !slices.ContainsFunc(related, func(test string) bool { return t.reads(test, file) })
 	})
 }
 
 // testsOfChangedData names the top-level tests to run on the base's data, going by what today's read.
 // Where that cannot be told, it is all of them.
 func (p *pkg) testsOfChangedData() (tests []string) {
-	today, replaced := p.today, p.replacedData
+	today, replaced := p.today, without(p.replacedData, p.Helpers)
 	var readers []string
+	if p.usesHelpers() {
+		for _, test := range p.doubtedIn(p.dir) {
+			readers = append(readers, test.Name)
+		}
+	}
 	isUnseen := func(file string) bool {
 		// A file that is gone was found by its name, or by listing a folder that is still there.
 		for gone, _ := p.read(file); ; file = path.Dir(file) {
@@ -68,7 +109,7 @@ func (p *pkg) testsOfChangedData() (tests []string) {
 			}
 		}
 	}
-	if len(replaced) > 0 && (!today.canJudge() || p.isDataCompiledIn() || slices.ContainsFunc(replaced, isUnseen)) {
+	if len(replaced) > 0 && (!today.canJudge() || p.lang.CompilesIn(p.dir, p.changedData()) || slices.ContainsFunc(replaced, isUnseen)) {
 		readers = append(readers, p.old.index.Tests()...)
 	} else if len(replaced) > 0 {
 		readers = append(readers, today.skippedReaders(replaced)...)

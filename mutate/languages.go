@@ -3,6 +3,7 @@ package mutate
 import (
 	"io/fs"
 	"maps"
+	"path"
 	"slices"
 
 	"github.com/guardian/guardian/config"
@@ -78,6 +79,11 @@ func (o Options) dataOfTests(l backend.Names) map[string][]string {
 		for _, test := range f.Affects {
 			if l.IsTest(test.File) && !l.IsTest(f.File) && !l.IsCode(f.File) && slices.Contains(o.Changed, f.File) {
 				data[f.File] = append(data[f.File], test.File)
+			}
+			for _, helper := range o.Helpers {
+				if l.IsTest(test.File) && path.Dir(helper) == path.Dir(f.File) {
+					data[helper] = append(data[helper], test.File)
+				}
 			}
 		}
 	}

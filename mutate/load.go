@@ -68,7 +68,10 @@ func (r *run) readChange(ctx context.Context, changed []*pkg) error {
 		return err
 	}
 	for _, p := range changed {
-		r.noteNotBuilt(without(slices.Concat(p.changedCode, p.changedTests), slices.Concat(p.listed.Code, p.listed.Tests)))
+		r.noteNotBuilt(without(slices.Concat(p.changedCode, p.changedTests), slices.Concat(p.listed.Code, p.listed.Tests, r.Helpers)))
+		if p.listed.OnlyServesTests && r.Only.IsEmpty() {
+			p.changedCode = nil
+		}
 	}
 	return r.followChangedTests(ctx, changed)
 }
@@ -111,7 +114,7 @@ func (r *run) followChangedTests(ctx context.Context, changed []*pkg) error {
 		for _, p := range level {
 			var used map[string]bool
 			p.reachable, used = r.lang.Reach(p.dir, p.used)
-			p.servesTests = p.distance > 1 && r.lang.ServesTests(p.dir)
+			p.servesTests = p.listed.OnlyServesTests || p.distance > 1 && r.lang.ServesTests(p.dir)
 			offer(used, p.distance+1, r.pkgs(p.listed.Imports)...)
 		}
 	}

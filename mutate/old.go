@@ -209,8 +209,10 @@ func (p *pkg) patienceWithOld(ctx context.Context, only []string, spent time.Dur
 
 // runSome runs some old tests, or with none named all.
 func (t *tests) runSome(ctx context.Context, only []string) (err error) {
-	t.suite, err = t.runBaseline(ctx, only, t.originalIfItMatters)
-	return err
+	if t.suite, err = t.runBaseline(ctx, only, t.originalIfItMatters); err != nil {
+		return err
+	}
+	return t.watchPrograms(ctx)
 }
 
 func without(names, unwanted []string) []string {

@@ -66,6 +66,9 @@ type Options struct {
 	Edits map[string][]byte
 	// Findings holds what reading found. Each test that they affect gets an entry in Result.OldTests.
 	Findings []report.Finding
+	// Helpers lists changed files of code that only serve the tests which their findings affect. Those tests meet their
+	// old version, as they do that of data, and their packages are not mutated.
+	Helpers []string
 	// Read lists the changed test files that reading compared, so that a lack of findings speaks for them.
 	Read []string
 	// History lets the fixes that edited tests guard be undone. The zero value knows of none.

@@ -29,9 +29,12 @@ func (s *session) selectPackages(patterns ...string) (err error) {
 	return err
 }
 
-// isMutated is false of the files that Packages or Exclude leave out.
+// isMutated is false of the files that Packages, Exclude or Helpers leave out.
 func (s *session) isMutated(file string) bool {
-	return s.selected(file) && !slices.ContainsFunc(s.Exclude, func(glob string) bool {
+	isBeside := func(helper string) bool {
+		return s.lang.IsCode(helper) && s.lang.PackageOf(helper) == s.lang.PackageOf(file)
+	}
+	return s.selected(file) && !slices.ContainsFunc(s.Helpers, isBeside) && !slices.ContainsFunc(s.Exclude, func(glob string) bool {
 		glob = path.Clean(glob)
 		return doublestar.MatchUnvalidated(glob, file) || doublestar.MatchUnvalidated(glob+"/**", file)
 	})

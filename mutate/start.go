@@ -91,6 +91,9 @@ func (p *pkg) startGreen(ctx context.Context) error {
 	if err != nil || t.suite == nil {
 		return err
 	}
+	if err := t.watchPrograms(ctx); err != nil {
+		return err
+	}
 	t.likely = t.changedUnits()
 	edited := slices.Concat(t.likely, t.readers(p.changedData()))
 	broken := slices.DeleteFunc(slices.Clone(t.suite.Failing), func(f suite.Failure) bool { return wasRed[f.Test] && !suite.Within(f.Test, edited...) })

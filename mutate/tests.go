@@ -40,6 +40,8 @@ type tests struct {
 	suite *suite.Suite
 	// likely names its tests, subtests and specs that changed.
 	likely []string
+	// openNoData names those that start programs, none of which opens changed data.
+	openNoData []string
 	// suspects names those of an old version whose kills may be lost, and doubted those of them that are likely to.
 	suspects, doubted []string
 	// passed names the suspects about which reading raises no error, and vouched those of them that it finds to expect

@@ -43,6 +43,8 @@ type Decl struct {
 	usedAs []string
 	// runsAtStart is set on init, and on a variable whose value takes a call.
 	runsAtStart bool
+	// statesOutput is set on a function with the comment that makes an example run.
+	statesOutput bool
 
 	in   *file
 	node ast.Node
@@ -198,6 +200,7 @@ func (r *declReader) function(function *ast.FuncDecl) {
 	for ; len(r.comments) > 0 && r.line(r.comments[0].Pos()) <= d.EndLine; r.comments = r.comments[1:] {
 		if group := r.comments[0]; group == function.Doc || group.Pos() > function.Pos() {
 			r.directives(d, group)
+			d.statesOutput = strings.HasPrefix(strings.TrimPrefix(strings.ToLower(group.Text()), "unordered "), "output:")
 		}
 	}
 }

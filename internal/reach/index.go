@@ -59,13 +59,17 @@ type EntryKind uint8
 const (
 	FuzzTarget EntryKind = 1 << iota
 	Benchmark
+	test
 )
 
 func (k EntryKind) prefixAndParameter() (prefix, parameter string) {
-	if k == FuzzTarget {
+	switch k {
+	case FuzzTarget:
 		return "Fuzz", "F"
+	case Benchmark:
+		return "Benchmark", "B"
 	}
-	return "Benchmark", "B"
+	return "Test", "T"
 }
 
 // Entries lists the fuzz targets or benchmarks of a folder.

@@ -84,6 +84,8 @@ type Package struct {
 	Code, Tests []string
 	// Imports and TestImports list the other packages of the repository that those use.
 	Imports, TestImports []string
+	// OnlyServesTests is set on one that is surely no part of the product, so that no test is meant to catch its bugs.
+	OnlyServesTests bool
 }
 
 // Site is a declaration of a package, by the name that Mutant.Function gives it.

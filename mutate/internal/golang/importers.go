@@ -171,21 +171,6 @@ func (b *goBackend) Testers(ctx context.Context, of backend.Site) ([]string, err
 	return dirsOf(b.graph.testers[at]), nil
 }
 
-var internalHelper = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|/)internal/.*(test|mock|fake|fixture)`) })
-
-// ServesTests is true of a package that uses package testing, and of an internal one that is named as a helper and
-// that only tests import.
-func (b *goBackend) ServesTests(dir string) bool {
-	b.discovery.Lock()
-	defer b.discovery.Unlock()
-	p := b.pkg(dir)
-	if usesTesting := slices.Contains(p.listed.Imports, "testing"); usesTesting || !internalHelper().MatchString(dir) {
-		return usesTesting
-	}
-	b.readGraph()
-	return len(b.graph.users[p].code) == 0
-}
-
 // MayRun goes by the names that a test uses. Ginkgo's specs are not in the test that runs them.
 func (b *goBackend) MayRun(dir, test string, to backend.Site) bool {
 	b.discovery.Lock()

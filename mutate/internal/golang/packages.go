@@ -77,7 +77,9 @@ func (b *goBackend) List(ctx context.Context, dirs []string) (described []backen
 	}
 	err = b.list(ctx, likely)
 	for _, p := range packages {
-		described = append(described, p.describe(p.listed))
+		own := p.describe(p.listed)
+		own.OnlyServesTests = p.onlyServesTests()
+		described = append(described, own)
 	}
 	return described, err
 }
