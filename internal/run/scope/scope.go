@@ -49,16 +49,21 @@ func Read(tree fs.FS, files []string) *Layout {
 // readModule leaves it to the go command to explain a go.mod that cannot be read.
 func (l *Layout) readModule(file string) {
 	data, _ := fs.ReadFile(l.tree, file)
-	module := Module{Dir: path.Dir(file), Path: modfile.ModulePath(data), GoVersion: "go1.16"}
+	module := Module{Dir: path.Dir(file), Path: modfile.ModulePath(data), GoVersion: GoVersionOf(data)}
 	if parsed, err := modfile.ParseLax(file, data, nil); err == nil {
-		if parsed.Go != nil {
-			module.GoVersion = "go" + parsed.Go.Version
-		}
 		for _, ignore := range parsed.Ignore {
 			l.ignores[module.Dir] = append(l.ignores[module.Dir], ignore.Path)
 		}
 	}
 	l.modules[module.Dir] = module
+}
+
+// GoVersionOf gives the language version that a go.mod asks for.
+func GoVersionOf(goMod []byte) string {
+	if parsed, err := modfile.ParseLax("go.mod", goMod, nil); err == nil && parsed.Go != nil {
+		return "go" + parsed.Go.Version
+	}
+	return "go1.16"
 }
 
 // isIgnored follows go.mod's ignore directive: a path that starts with ./ is from the module's root, and any other at any depth.

@@ -23,7 +23,7 @@ func runtimePath(module scope.Module) string {
 
 func (b *goBackend) Instrument(file backend.Switched) ([]byte, error) {
 	module := b.pkg(path.Dir(file.Path)).module
-	plan := instrument.Plan{Marks: map[int]backend.Mark{}, Runtime: runtimePath(module), OldLanguage: version.Compare(module.GoVersion, "go1.18") < 0}
+	plan := instrument.Plan{Marks: map[int]backend.Mark{}, Runtime: runtimePath(module)}
 	if typed, known := b.typed.Load(file.Path); known && bytes.Equal(typed.(typedFile).source, file.Source) {
 		plan.Loops = typed.(typedFile).loops
 	}
@@ -49,7 +49,7 @@ func (b *goBackend) Build(ctx context.Context, build backend.Build) (backend.Bin
 	binary := backend.Binary{Dir: p.dir, Edits: build.Edits, Env: tool.TestEnv(), Args: tool.Flags().Binary}
 	code, hooks, startsPrograms := build.Code, backend.Files{}, false
 	if build.Switched {
-		code = p.withRuntimes(code)
+		code = p.withRuntimes(code, build.Edits)
 	}
 	for _, file := range build.Tests {
 		header := readHeader(file.Source)
@@ -76,11 +76,19 @@ func (b *goBackend) Build(ctx context.Context, build backend.Build) (backend.Bin
 	return binary, b.asBuildError(err)
 }
 
-// withRuntimes adds what switched code imports, to the package's module and to those of the code.
-func (p *pkg) withRuntimes(code backend.Files) backend.Files {
+// withRuntimes adds what switched code imports, to the package's module and to those of the code. It also lets that
+// code use generics, whatever go.mod says in the version that is built.
+func (p *pkg) withRuntimes(code, edits backend.Files) backend.Files {
 	modules, all := map[scope.Module]bool{p.module: true}, backend.Merged(code)
-	for name := range code {
-		modules[p.pkg(path.Dir(name)).module] = true
+	for name, source := range code {
+		module := p.pkg(path.Dir(name)).module
+		modules[module] = true
+		if goMod := edits[path.Join(module.Dir, "go.mod")]; goMod != nil {
+			module.GoVersion = scope.GoVersionOf(goMod)
+		}
+		if version.Compare(module.GoVersion, "go1.18") < 0 {
+			all[name] = instrument.WithGenerics(source)
+		}
 	}
 	for module := range modules {
 		for name, content := range instrument.Runtime() {

@@ -1,7 +1,6 @@
 package golang
 
 import (
-	"bytes"
 	"io/fs"
 	"maps"
 	"path"
@@ -41,7 +40,7 @@ func FollowMoves(checkout backend.Checkout, before fs.FS) (backend.Moves, error)
 		if path.Ext(name) == ".go" {
 			content = followMoves(backend.File{Path: name, Source: content}, moved, modules)
 		} else if module, isRenamed := modules[name]; isRenamed {
-			content = bytes.Replace(content, []byte(" "+module.from), []byte(" "+module.to), 1)
+			content = renameModule(content, module.to)
 		}
 		if place := placeAfter(moved, name, checkout.Files); place != name {
 			moves.To[name], moves.Base[name], name = place, nil, place
@@ -69,6 +68,19 @@ func renamedModules(checkout backend.Checkout, before fs.FS) moduleRenames {
 		}
 	}
 	return renames
+}
+
+// renameModule drops what the module has retracted, since the go command takes no versions of another major one.
+func renameModule(goMod []byte, to string) []byte {
+	file, err := modfile.Parse("go.mod", goMod, nil)
+	if err != nil || file.AddModuleStmt(to) != nil {
+		return goMod // The go command will say what is wrong with it.
+	}
+	for _, retracted := range slices.Clone(file.Retract) {
+		_ = file.DropRetract(retracted.VersionInterval) // It returns no error.
+	}
+	file.Cleanup()
+	return modfile.Format(file.Syntax)
 }
 
 // apply gives an import path of the base its module's new path. Of nested modules, the innermost counts.

@@ -139,8 +139,8 @@ func TestMarksAndOldLanguages(t *testing.T) {
 		"/* A. */\n//go:build a || b\r\n\n": "(a || b) && go1.21",
 	} {
 		source := start + "package p\nfunc f() {}\n"
-		got, err := Rewrite([]byte(source), Plan{Marks: map[int]backend.Mark{len(source) - 2: 7}, Runtime: "m/" + RuntimePackage, OldLanguage: true})
-		if err != nil || strings.Count(string(got), "//go:build") != 1 || !strings.Contains(string(got), "//go:build "+want) || !strings.Contains(string(got), "{ _guardian.Mark(7); }") {
+		got, err := Rewrite([]byte(source), Plan{Marks: map[int]backend.Mark{len(source) - 2: 7}, Runtime: "m/" + RuntimePackage})
+		if got = WithGenerics(got); err != nil || strings.Count(string(got), "//go:build") != 1 || !strings.Contains(string(got), "//go:build "+want) || !strings.Contains(string(got), "{ _guardian.Mark(7); }") {
 			t.Fatalf("%q became %q, %v", source, got, err)
 		}
 		if file := check(t, got); file.Fset.Position(file.Package.Scope().Lookup("f").Pos()).Line != strings.Count(source, "\n") {

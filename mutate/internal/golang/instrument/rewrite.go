@@ -31,8 +31,6 @@ type Plan struct {
 	Marks map[int]backend.Mark
 	// Runtime is the import path of RuntimePackage.
 	Runtime string
-	// OldLanguage is set where go.mod asks for a Go without generics.
-	OldLanguage bool
 }
 
 // Rewrite returns source with every site behind the switch, and the turns of loops counted. It keeps types, the
@@ -63,9 +61,6 @@ func Rewrite(source []byte, plan Plan) ([]byte, error) {
 			edits = append(edits, edit{at: w.OpAt, phase: replacing, drop: len(w.Op), text: w.operator})
 		}
 	}
-	if plan.OldLanguage {
-		return withGenerics(apply(source, edits)), nil
-	}
 	return apply(source, edits), nil
 }
 
@@ -73,8 +68,8 @@ var buildLine = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?m)\A((?:[ \t\r]*(?://.*|/\*(?s:.*?)\*/[ \t\r]*)?\n)*?)//go:build ([^\r\n]*)`)
 })
 
-// withGenerics raises the language version of one file, which a build constraint can do.
-func withGenerics(source []byte) []byte {
+// WithGenerics raises the language version of one file, which a build constraint can do.
+func WithGenerics(source []byte) []byte {
 	source = bytes.TrimPrefix(source, []byte("\ufeff"))
 	if buildLine().Match(source) {
 		return buildLine().ReplaceAll(source, []byte("${1}//go:build (${2}) && go1.21"))

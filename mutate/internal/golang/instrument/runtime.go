@@ -19,7 +19,7 @@ var sources embed.FS
 func Runtime() map[string][]byte {
 	files := embeddedPackage("_runtime", RuntimePackage)
 	for name, source := range files {
-		files[name] = withGenerics(source)
+		files[name] = WithGenerics(source)
 	}
 	return files
 }
