@@ -55,7 +55,7 @@ const firstSample = 32
 // changed lines fits the budget is spread over all of them.
 func (r *run) queue() []*trial {
 	all := slices.DeleteFunc(slices.Clone(r.trials), func(t *trial) bool { return !t.Changed && len(t.oldTests) == 0 || t.isWaived() })
-	slices.SortFunc(all, func(a, b *trial) int { return cmp.Compare(a.ID, b.ID) })
+	slices.SortFunc(all, byID)
 	type function struct{ file, name string }
 	taken, turn := map[function]int{}, map[*trial]int{}
 	var changed, compared []*trial
@@ -90,11 +90,14 @@ func (r *run) queue() []*trial {
 	return slices.Concat(first, compared, sample, waiting)
 }
 
-// sortByPromise puts first the mutants whose kills are likeliest to be lost.
-func sortByPromise(compared []*trial) {
+func byID(a, b *trial) int { return cmp.Compare(a.ID, b.ID) }
+
+// sortByPromise puts first the mutants whose kills are likeliest to be lost. It counts the tests of the packages that
+// they are compared in, and of some more.
+func sortByPromise(compared []*trial, more ...*pkg) {
 	rivals := map[*trial]int{}
 	for _, t := range compared {
-		rivals[t] = t.rivalsAmong(t.comparedPackages()...)
+		rivals[t] = t.rivalsAmong(appendNew(t.comparedPackages(), more...)...)
 	}
 	slices.SortStableFunc(compared, func(a, b *trial) int {
 		// A real bug says most, and its builds take longest.

@@ -1,7 +1,6 @@
 package mutate
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -87,18 +86,14 @@ func (t *tests) triage(trials []*trial) (needed, optional []*trial) {
 	}
 	isNeeded, isOptional := t.killableOutside(passed), t.killableOutside(t.vouched)
 	var spare []*trial
-	rivals := map[*trial]int{}
-	for _, tr := range trials {
-		if _, isListed := rivals[tr]; isListed {
-			continue
-		}
-		if rivals[tr] = tr.rivalsAmong(t.pkg); tr.Changed || isNeeded[tr] || t.neglected[tr.slot] {
+	for _, tr := range slices.Compact(slices.SortedFunc(slices.Values(trials), byID)) {
+		if tr.Changed || isNeeded[tr] || t.neglected[tr.slot] {
 			needed = append(needed, tr)
 		} else {
 			spare = append(spare, tr)
 		}
 	}
-	slices.SortFunc(spare, func(a, b *trial) int { return cmp.Or(rivals[a]-rivals[b], cmp.Compare(a.ID, b.ID)) })
+	sortByPromise(spare, t.pkg)
 	likeliest := min(spotCheck, len(spare))
 	t.passed, t.spare = passed, spare[likeliest:]
 	for _, tr := range t.spare {
