@@ -11,10 +11,10 @@ import (
 	"github.com/guardian/guardian/guard/internal/decision"
 	"github.com/guardian/guardian/guard/internal/edits"
 	"github.com/guardian/guardian/guard/internal/finding"
-	"github.com/guardian/guardian/guard/internal/lists"
 	"github.com/guardian/guardian/guard/internal/shell"
 	"github.com/guardian/guardian/guard/internal/testfirst"
 	"github.com/guardian/guardian/guard/internal/workspace"
+	"github.com/guardian/guardian/internal/lists"
 	"github.com/guardian/guardian/report"
 )
 

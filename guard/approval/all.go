@@ -8,8 +8,8 @@ import (
 
 	"github.com/guardian/guardian/guard/internal/decision"
 	"github.com/guardian/guardian/guard/internal/finding"
-	"github.com/guardian/guardian/guard/internal/lists"
 	"github.com/guardian/guardian/guard/state"
+	"github.com/guardian/guardian/internal/lists"
 )
 
 // allowAll is allow for each refusal that waits. It covers no call that the agent has not tried yet.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/guardian/guardian/guard/internal/lists"
 	"github.com/guardian/guardian/guard/state"
+	"github.com/guardian/guardian/internal/lists"
 )
 
 // Dismiss drops the latest refusal with those that wait, or failing that the allowances that were not

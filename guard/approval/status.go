@@ -12,8 +12,8 @@ import (
 	"github.com/guardian/guardian/config"
 	"github.com/guardian/guardian/guard/internal/decision"
 	"github.com/guardian/guardian/guard/internal/finding"
-	"github.com/guardian/guardian/guard/internal/lists"
 	"github.com/guardian/guardian/guard/state"
+	"github.com/guardian/guardian/internal/lists"
 	"github.com/guardian/guardian/report"
 )
 

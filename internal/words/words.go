@@ -3,6 +3,7 @@ package words
 
 import (
 	"fmt"
+	"iter"
 	"strconv"
 	"strings"
 	"unicode"
@@ -69,6 +70,11 @@ func Has(text, word string) bool {
 		}
 	}
 	return false
+}
+
+// Runs yields the runs of letters and digits in a text.
+func Runs(text string) iter.Seq[string] {
+	return strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
 
 // List joins a few names as a sentence does, and counts the rest.

@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"github.com/guardian/guardian/guard/internal/edits"
-	"github.com/guardian/guardian/guard/internal/lists"
 	"github.com/guardian/guardian/guard/internal/workspace"
 	"github.com/guardian/guardian/guard/internal/worktree"
 	"github.com/guardian/guardian/guard/state"
+	"github.com/guardian/guardian/internal/lists"
 )
 
 // commandChanges returns the changes since a checkpoint that may be a command's doing: not those

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/guardian/guardian/guard/internal/lists"
 	"github.com/guardian/guardian/guard/internal/workspace"
 	"github.com/guardian/guardian/guard/internal/worktree"
 	"github.com/guardian/guardian/guard/state"
+	"github.com/guardian/guardian/internal/lists"
 )
 
 // lateGitTimeout is git's timeout at the end of a turn, when only one wait is left.

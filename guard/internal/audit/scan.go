@@ -10,11 +10,11 @@ import (
 
 	"github.com/guardian/guardian/config"
 	"github.com/guardian/guardian/guard/hook"
-	"github.com/guardian/guardian/guard/internal/lists"
 	"github.com/guardian/guardian/guard/internal/selfprotect"
 	"github.com/guardian/guardian/guard/internal/workspace"
 	"github.com/guardian/guardian/guard/internal/worktree"
 	"github.com/guardian/guardian/guard/state"
+	"github.com/guardian/guardian/internal/lists"
 )
 
 const (

@@ -9,12 +9,12 @@ import (
 	"github.com/guardian/guardian/guard/hook"
 	"github.com/guardian/guardian/guard/internal/decision"
 	"github.com/guardian/guardian/guard/internal/finding"
-	"github.com/guardian/guardian/guard/internal/lists"
 	"github.com/guardian/guardian/guard/internal/selfprotect"
 	"github.com/guardian/guardian/guard/internal/workspace"
 	"github.com/guardian/guardian/guard/internal/worktree"
 	"github.com/guardian/guardian/guard/state"
 	"github.com/guardian/guardian/internal/git/trailer"
+	"github.com/guardian/guardian/internal/lists"
 	"github.com/guardian/guardian/report"
 )
 

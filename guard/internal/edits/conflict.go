@@ -5,8 +5,8 @@ import (
 	"context"
 
 	"github.com/guardian/guardian/guard/internal/finding"
-	"github.com/guardian/guardian/guard/internal/lists"
 	"github.com/guardian/guardian/guard/internal/workspace"
+	"github.com/guardian/guardian/internal/lists"
 	"github.com/guardian/guardian/report"
 )
 

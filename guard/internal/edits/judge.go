@@ -8,9 +8,9 @@ import (
 
 	"github.com/guardian/guardian/config"
 	"github.com/guardian/guardian/guard/internal/finding"
-	"github.com/guardian/guardian/guard/internal/lists"
 	"github.com/guardian/guardian/guard/internal/selfprotect"
 	"github.com/guardian/guardian/guard/internal/workspace"
+	"github.com/guardian/guardian/internal/lists"
 	"github.com/guardian/guardian/report"
 )
 

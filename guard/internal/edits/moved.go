@@ -10,10 +10,11 @@ import (
 	"slices"
 
 	"github.com/guardian/guardian/guard/internal/finding"
-	"github.com/guardian/guardian/guard/internal/lists"
 	"github.com/guardian/guardian/guard/internal/workspace"
 	"github.com/guardian/guardian/guard/internal/worktree"
 	"github.com/guardian/guardian/internal/language"
+	"github.com/guardian/guardian/internal/lists"
+	"github.com/guardian/guardian/internal/words"
 	"github.com/guardian/guardian/report"
 )
 
@@ -93,7 +94,7 @@ func neighbours(f workspace.File) (files []string) {
 // wordsOf lists the names and values of the checks that the findings say were lost.
 func wordsOf(findings []report.Finding) (all []string) {
 	for _, f := range findings[:min(len(findings), finding.MaxQuoted)] {
-		all = append(all, lists.Words(f.Before)...)
+		all = slices.AppendSeq(all, words.Runs(f.Before))
 	}
 	return lists.Union(all)
 }

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/guardian/guardian/config"
-	"github.com/guardian/guardian/guard/internal/lists"
 	"github.com/guardian/guardian/guard/internal/workspace"
 	"github.com/guardian/guardian/internal/git/change"
+	"github.com/guardian/guardian/internal/lists"
 	"github.com/guardian/guardian/report"
 	"github.com/guardian/guardian/static"
 )

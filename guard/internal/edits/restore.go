@@ -7,11 +7,11 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/guardian/guardian/guard/internal/lists"
 	"github.com/guardian/guardian/guard/internal/owner"
 	"github.com/guardian/guardian/guard/internal/workspace"
 	"github.com/guardian/guardian/guard/internal/worktree"
 	"github.com/guardian/guardian/guard/state"
+	"github.com/guardian/guardian/internal/lists"
 )
 
 // undoesDamage reports whether the change puts back what a command weakened, or what was changed provisionally.

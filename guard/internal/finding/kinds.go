@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/guardian/guardian/config"
-	"github.com/guardian/guardian/guard/internal/lists"
 	"github.com/guardian/guardian/internal/catalog"
+	"github.com/guardian/guardian/internal/lists"
 	"github.com/guardian/guardian/report"
 )
 

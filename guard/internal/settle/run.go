@@ -11,12 +11,12 @@ import (
 	"github.com/guardian/guardian/config"
 	"github.com/guardian/guardian/guard/internal/edits"
 	"github.com/guardian/guardian/guard/internal/finding"
-	"github.com/guardian/guardian/guard/internal/lists"
 	"github.com/guardian/guardian/guard/internal/workspace"
 	"github.com/guardian/guardian/guard/state"
 	"github.com/guardian/guardian/harden"
 	"github.com/guardian/guardian/internal/catalog"
 	"github.com/guardian/guardian/internal/git/change"
+	"github.com/guardian/guardian/internal/lists"
 	"github.com/guardian/guardian/report"
 )
 

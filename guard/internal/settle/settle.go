@@ -11,9 +11,9 @@ import (
 	"github.com/guardian/guardian/guard/internal/decision"
 	"github.com/guardian/guardian/guard/internal/edits"
 	"github.com/guardian/guardian/guard/internal/finding"
-	"github.com/guardian/guardian/guard/internal/lists"
 	"github.com/guardian/guardian/guard/internal/workspace"
 	"github.com/guardian/guardian/guard/state"
+	"github.com/guardian/guardian/internal/lists"
 	"github.com/guardian/guardian/report"
 )
 

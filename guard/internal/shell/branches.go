@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/guardian/guardian/guard/internal/lists"
 	"github.com/guardian/guardian/guard/internal/shell/script"
 	"github.com/guardian/guardian/guard/internal/workspace"
 	"github.com/guardian/guardian/guard/internal/worktree"
+	"github.com/guardian/guardian/internal/lists"
 )
 
 func (j *judge) pushLoss(push script.ForcePush) {

@@ -7,10 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/guardian/guardian/guard/internal/lists"
 	"github.com/guardian/guardian/guard/internal/shell/script"
 	"github.com/guardian/guardian/guard/internal/workspace"
 	"github.com/guardian/guardian/guard/internal/worktree"
+	"github.com/guardian/guardian/internal/lists"
+	"github.com/guardian/guardian/internal/words"
 )
 
 // overwriteLoss lets an edit of the person's work pass, and refuses to put something else in its place.
@@ -49,9 +50,9 @@ func (j *judge) replaces(ctx context.Context, t workspace.File, write script.Wri
 		return err != nil
 	}
 	committed := j.committed(ctx, t)
-	kept := setOf(lists.Words(string(content)))
+	kept := setOf(slices.Collect(words.Runs(string(content))))
 	keepsMost := func(text string) bool {
-		all := lists.Words(text)
+		all := slices.Collect(words.Runs(text))
 		count := len(all)
 		return count > 0 && 2*len(slices.DeleteFunc(all, func(word string) bool { return kept[word] })) <= count
 	}

@@ -5,10 +5,10 @@ import (
 	"context"
 	"slices"
 
-	"github.com/guardian/guardian/guard/internal/lists"
 	"github.com/guardian/guardian/guard/internal/shell/script"
 	"github.com/guardian/guardian/guard/internal/workspace"
 	"github.com/guardian/guardian/guard/internal/worktree"
+	"github.com/guardian/guardian/internal/lists"
 )
 
 // stashEntry is one that was there before the command, and has a commit, or one that the command makes.

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/guardian/guardian/guard/internal/lists"
 	"github.com/guardian/guardian/guard/internal/shell/script"
 	"github.com/guardian/guardian/guard/internal/workspace"
 	"github.com/guardian/guardian/guard/internal/worktree"
+	"github.com/guardian/guardian/internal/lists"
 )
 
 // statusOf is empty outside git, where it would list the whole folder, and where git fails.

@@ -7,10 +7,10 @@ import (
 	"os"
 	"slices"
 
-	"github.com/guardian/guardian/guard/internal/lists"
 	"github.com/guardian/guardian/guard/internal/workspace"
 	"github.com/guardian/guardian/guard/internal/worktree"
 	"github.com/guardian/guardian/guard/state"
+	"github.com/guardian/guardian/internal/lists"
 	"github.com/guardian/guardian/internal/run/testrun"
 )
 

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/guardian/guardian/guard/internal/finding"
-	"github.com/guardian/guardian/guard/internal/lists"
 	"github.com/guardian/guardian/guard/internal/workspace"
 	"github.com/guardian/guardian/guard/state"
+	"github.com/guardian/guardian/internal/lists"
 	"github.com/guardian/guardian/internal/run/testrun"
 	"github.com/guardian/guardian/internal/words"
 )

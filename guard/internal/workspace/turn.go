@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/guardian/guardian/guard/internal/lists"
 	"github.com/guardian/guardian/guard/internal/worktree"
 	"github.com/guardian/guardian/guard/state"
 	"github.com/guardian/guardian/internal/language"
+	"github.com/guardian/guardian/internal/lists"
 )
 
 // maxTurnStart bounds the bytes of uncommitted source that are copied at a prompt.

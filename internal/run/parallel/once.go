@@ -36,3 +36,12 @@ func (m *Memo[K, V]) Get(key K, compute func() (V, error)) (V, error) {
 	}
 	return once.(*Once[V]).Get(compute)
 }
+
+// Value is Get for work that cannot fail. If it panics, so does each caller.
+func (m *Memo[K, V]) Value(key K, compute func() V) V {
+	value, err := m.Get(key, func() (V, error) { return compute(), nil })
+	if err != nil {
+		panic(err)
+	}
+	return value
+}

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/guardian/guardian/internal/lists"
 	"github.com/guardian/guardian/internal/textfile"
 	"github.com/guardian/guardian/static/internal/fact"
-	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/source"
 	"github.com/guardian/guardian/static/internal/term"
 )

@@ -1,7 +1,7 @@
 package excuse
 
 import (
-	"github.com/guardian/guardian/static/internal/lists"
+	"github.com/guardian/guardian/internal/lists"
 	"github.com/guardian/guardian/static/internal/term"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/guardian/guardian/static/internal/lists"
+	"github.com/guardian/guardian/internal/lists"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/guardian/guardian/internal/language"
+	"github.com/guardian/guardian/internal/lists"
 	"github.com/guardian/guardian/static/internal/fact"
-	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/source"
 	"github.com/guardian/guardian/static/internal/term"
 )

@@ -3,9 +3,9 @@ package match
 import (
 	"slices"
 
+	"github.com/guardian/guardian/internal/lists"
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/framework"
-	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/term"
 )
 

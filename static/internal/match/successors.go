@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/guardian/guardian/internal/words"
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/syntax"
-	"github.com/guardian/guardian/static/internal/wordlist"
 )
 
 // leastShared is the part of their words that two cases must share to be taken for one.
@@ -119,11 +119,11 @@ func ownTitle(c *fact.Case) string {
 
 func wordsOf(c *fact.Case) map[string]bool {
 	const longest = 4000
-	text, words := c.Site.Text(), map[string]bool{}
-	for word := range wordlist.Runs(text[:min(len(text), longest)]) {
-		words[word] = true
+	text, all := c.Site.Text(), map[string]bool{}
+	for word := range words.Runs(text[:min(len(text), longest)]) {
+		all[word] = true
 	}
-	return words
+	return all
 }
 
 // shared is the part of all the words that both sets have.

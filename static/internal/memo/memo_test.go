@@ -1,10 +1,6 @@
 package memo
 
-import (
-	"sync"
-	"sync/atomic"
-	"testing"
-)
+import "testing"
 
 func TestAZeroValueIsKeptToo(t *testing.T) {
 	var m Map[string, bool]
@@ -31,18 +27,4 @@ func TestOneValueMayBeComputedFromAnother(t *testing.T) {
 	if got := factorial(5); got != 120 || len(m) != 6 {
 		t.Errorf("got %d, and kept %v", got, m)
 	}
-}
-
-func TestGoroutinesShareOneComputation(t *testing.T) {
-	var s Shared[string, int32]
-	var calls atomic.Int32
-	var all sync.WaitGroup
-	for range 8 {
-		all.Go(func() {
-			if got := s.Get("a", func() int32 { return calls.Add(1) }); got != 1 {
-				t.Errorf("got the result of call %d", got)
-			}
-		})
-	}
-	all.Wait()
 }

@@ -12,8 +12,9 @@ import (
 	"strings"
 
 	"github.com/guardian/guardian/internal/language"
+	"github.com/guardian/guardian/internal/lists"
+	"github.com/guardian/guardian/internal/run/parallel"
 	"github.com/guardian/guardian/static/internal/fact"
-	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/memo"
 	"github.com/guardian/guardian/static/internal/source"
 )
@@ -51,7 +52,7 @@ type Change struct {
 	// parsed holds the files of each side that have been asked for. One that cannot be read is nil.
 	parsed map[version]*file
 	// lines and names cache [Change.linesOf] and [Change.namesOf].
-	lines memo.Shared[version, []string]
+	lines parallel.Memo[version, []string]
 	names memo.Map[version, map[string][]string]
 }
 
@@ -149,7 +150,7 @@ func (c *Change) companions(name string) []string {
 
 // linesOf gives none for a file that cannot be read.
 func (c *Change) linesOf(tree *source.Tree, name string) []string {
-	return c.lines.Get(version{tree, name}, func() []string {
+	return c.lines.Value(version{tree, name}, func() []string {
 		text, _ := tree.Text(name)
 		return codeLines(text, language.Of(name))
 	})

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/guardian/guardian/internal/language"
+	"github.com/guardian/guardian/internal/lists"
 	"github.com/guardian/guardian/internal/words"
-	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )

@@ -3,7 +3,7 @@ package overfit
 import (
 	"slices"
 
-	"github.com/guardian/guardian/static/internal/lists"
+	"github.com/guardian/guardian/internal/lists"
 	"github.com/guardian/guardian/static/internal/match"
 	"github.com/guardian/guardian/static/internal/term"
 )

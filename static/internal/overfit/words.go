@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/guardian/guardian/internal/words"
 	"github.com/guardian/guardian/static/internal/wordlist"
 )
 
@@ -26,7 +27,7 @@ func wordsOf(identifier string) []string { return tokensOf(wordlist.Spaced(ident
 
 // tokensOf gives the runs of letters and digits in a text, in lower case.
 func tokensOf(text string) []string {
-	return slices.Collect(wordlist.Runs(strings.ToLower(text)))
+	return slices.Collect(words.Runs(strings.ToLower(text)))
 }
 
 // plainName drops how languages spell a name: start_with? is startwith, and StartsWith is startswith.

@@ -9,9 +9,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/guardian/guardian/internal/language"
+	"github.com/guardian/guardian/internal/run/parallel"
 	"github.com/guardian/guardian/internal/words"
 	"github.com/guardian/guardian/static/internal/fact"
-	"github.com/guardian/guardian/static/internal/memo"
 	"github.com/guardian/guardian/static/internal/term"
 )
 
@@ -26,7 +26,7 @@ type usage struct {
 	// defaults holds the scripts whose default export is used, which may go by any name there.
 	defaults map[string]bool
 	seen     map[uint64]bool
-	homes    *memo.Shared[inFile, string]
+	homes    *parallel.Memo[inFile, string]
 }
 
 // newUsage makes room for about so many terms.
@@ -63,7 +63,7 @@ func (u usage) add(t *term.Term, test *fact.File) {
 	u.seen[t.Hash] = true
 	switch t.Kind {
 	case term.Name:
-		home := u.homes.Get(inFile{test.Path, t.Path}, func() string { return test.Home(t) })
+		home := u.homes.Value(inFile{test.Path, t.Path}, func() string { return test.Home(t) })
 		if strings.HasPrefix(t.Path, "/") && t.Path == t.Text {
 			u.defaults[home] = true
 		}

@@ -11,7 +11,7 @@ import (
 
 // importsOf lists the production files and folders that a test file imports or stands beside.
 func (c *Code) importsOf(test *fact.File) []string {
-	return c.imports.Get(test.Path, func() []string { return c.listImports(test) })
+	return c.imports.Value(test.Path, func() []string { return c.listImports(test) })
 }
 
 func (c *Code) listImports(test *fact.File) (paths []string) {
@@ -57,7 +57,7 @@ func (c *Code) leadsTo(test *fact.File, name string) bool {
 
 // closureOf lists, in order, the production code that a test file imports, and what that imports in turn.
 func (c *Code) closureOf(test *fact.File) []string {
-	return c.closures.Get(test.Path, func() []string { return c.listClosure(test) })
+	return c.closures.Value(test.Path, func() []string { return c.listClosure(test) })
 }
 
 func (c *Code) listClosure(test *fact.File) []string {
@@ -101,7 +101,7 @@ func namesItsFiles(test *fact.File) bool {
 
 // importedBy lists what a file or Go package imports, before the change or after.
 func (c *Code) importedBy(place string) []string {
-	return c.imported.Get(place, func() []string {
+	return c.imported.Value(place, func() []string {
 		if slices.ContainsFunc(c.paths, func(name string) bool { return name == place || path.Dir(name) == place }) {
 			return append(c.current.ImportsOf(place), c.old.ImportsOf(place)...)
 		}

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/guardian/guardian/internal/lists"
 	"github.com/guardian/guardian/static/internal/fact"
-	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/wordlist"
 )
@@ -84,7 +84,7 @@ func (g *graph) noteLosses(old, current, others []*declaration) {
 // Removes reports whether the change removed a declaration that a check names, or a string,
 // attribute or parameter that it uses, from code that it can reach.
 func (c *Code) Removes(check *fact.Check) bool {
-	return c.changesCode() && c.removes.Get(checkInFile{check.Case.File, check.Key()}, func() bool { return c.losesWordOf(check) })
+	return c.changesCode() && c.removes.Value(checkInFile{check.Case.File, check.Key()}, func() bool { return c.losesWordOf(check) })
 }
 
 // checkInFile is the same for the copies that each test makes of a fixture's check.

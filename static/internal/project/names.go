@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/guardian/guardian/internal/language"
+	"github.com/guardian/guardian/internal/lists"
 	"github.com/guardian/guardian/internal/words"
 	"github.com/guardian/guardian/static/internal/fact"
-	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/source"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
@@ -26,7 +26,7 @@ const (
 
 // Ownership reports what a name was to the code in a test's language, before the change.
 func (c *Code) Ownership(test *fact.File, name string) Ownership {
-	return c.ownerships.Get(inFile{path.Ext(test.Path), name}, func() Ownership { return c.ownershipOf(test.Path, name) })
+	return c.ownerships.Value(inFile{path.Ext(test.Path), name}, func() Ownership { return c.ownershipOf(test.Path, name) })
 }
 
 func (c *Code) ownershipOf(test, name string) Ownership {
@@ -50,7 +50,7 @@ func (c *Code) ownershipOf(test, name string) Ownership {
 
 // namesIn holds all that a file may give a meaning, at any depth.
 func (c *Code) namesIn(file *syntax.File) map[string]bool {
-	return c.names.Get(file, func() map[string]bool {
+	return c.names.Value(file, func() map[string]bool {
 		names := map[string]bool{}
 		syntax.Walk(file.Root, func(n *syntax.Node) bool {
 			names[declaredBy(n)] = true
@@ -120,7 +120,7 @@ func (c *Code) AreDistinct(test *fact.File, then, now *term.Term) bool {
 
 // declarersOf lists the production files of a tree that declare a name.
 func (c *Code) declarersOf(tree *source.Tree, name string) []string {
-	return c.declarers.Get(treeName{tree, name}, func() (files []string) {
+	return c.declarers.Value(treeName{tree, name}, func() (files []string) {
 		for _, file := range slices.Concat(c.productionFiles(), c.changedCode()) {
 			if text, _ := tree.Text(file); !words.Has(text, name) {
 				continue

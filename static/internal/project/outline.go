@@ -41,7 +41,7 @@ func (c *Code) outline(tree *source.Tree, name string) []*declaration {
 	if file == nil {
 		return nil
 	}
-	return c.outlines.Get(file, func() []*declaration {
+	return c.outlines.Value(file, func() []*declaration {
 		o := outliner{file: file, dir: path.Dir(file.Path)}
 		o.addAll(file.Root.List, nil)
 		if framework.Has(file.Language, "type-aliases") {

@@ -9,10 +9,10 @@ import (
 	"sync"
 
 	"github.com/guardian/guardian/internal/language"
+	"github.com/guardian/guardian/internal/lists"
+	"github.com/guardian/guardian/internal/run/parallel"
 	"github.com/guardian/guardian/internal/words"
 	"github.com/guardian/guardian/static/internal/fact"
-	"github.com/guardian/guardian/static/internal/lists"
-	"github.com/guardian/guardian/static/internal/memo"
 	"github.com/guardian/guardian/static/internal/source"
 	"github.com/guardian/guardian/static/internal/syntax"
 )
@@ -31,19 +31,19 @@ type Code struct {
 	// The rest holds the answers so far.
 	changedCode, productionFiles func() []string
 	changedDeclaring             func() map[string][]string
-	outlines                     memo.Shared[*syntax.File, []*declaration]
-	names                        memo.Shared[*syntax.File, map[string]bool]
-	supports                     memo.Shared[string, bool]
-	mentioned                    memo.Shared[*source.Tree, map[string]bool]
-	ownerships                   memo.Shared[inFile, Ownership]
-	declarers                    memo.Shared[treeName, []string]
+	outlines                     parallel.Memo[*syntax.File, []*declaration]
+	names                        parallel.Memo[*syntax.File, map[string]bool]
+	supports                     parallel.Memo[string, bool]
+	mentioned                    parallel.Memo[*source.Tree, map[string]bool]
+	ownerships                   parallel.Memo[inFile, Ownership]
+	declarers                    parallel.Memo[treeName, []string]
 	// graphs, imports and closures are keyed by a test file, imported by a file of code, and graphsOf by all the files of a graph.
-	graphs, graphsOf            memo.Shared[string, *graph]
-	imports, closures, imported memo.Shared[string, []string]
-	homes                       memo.Shared[inFile, string]
-	declared                    memo.Shared[inFile, [2]bool]
-	signatures                  memo.Shared[inFile, [][]Signature]
-	removes                     memo.Shared[checkInFile, bool]
+	graphs, graphsOf            parallel.Memo[string, *graph]
+	imports, closures, imported parallel.Memo[string, []string]
+	homes                       parallel.Memo[inFile, string]
+	declared                    parallel.Memo[inFile, [2]bool]
+	signatures                  parallel.Memo[inFile, [][]Signature]
+	removes                     parallel.Memo[checkInFile, bool]
 }
 
 // inFile is a name as a test file uses it.
@@ -67,7 +67,7 @@ func (c *Code) isProduction(name string) bool {
 
 // isSupport is cached, since it matches globs and is asked of every file for each file of tests.
 func (c *Code) isSupport(name string) bool {
-	return c.supports.Get(name, func() bool { return c.current.IsSupport(name) })
+	return c.supports.Value(name, func() bool { return c.current.IsSupport(name) })
 }
 
 // listChanged lists the production files in which more than comments and layout changed.
@@ -94,7 +94,7 @@ func (c *Code) Declares(test *fact.File, name string) (before, after bool) {
 		}
 		return slices.ContainsFunc(files, func(file string) bool { return c.mentions(tree, file, name) })
 	}
-	answers := c.declared.Get(inFile{test.Path, name}, func() [2]bool { return [2]bool{has(c.old), has(c.current)} })
+	answers := c.declared.Value(inFile{test.Path, name}, func() [2]bool { return [2]bool{has(c.old), has(c.current)} })
 	return answers[0], answers[1]
 }
 
@@ -109,7 +109,7 @@ func (c *Code) mentions(tree *source.Tree, file, name string) bool {
 
 // changeMentions reports whether any of the changed production files has a name.
 func (c *Code) changeMentions(tree *source.Tree, name string) bool {
-	return c.mentioned.Get(tree, func() map[string]bool {
+	return c.mentioned.Value(tree, func() map[string]bool {
 		all := map[string]bool{}
 		for _, file := range c.changedCode() {
 			for _, d := range c.outline(tree, file) {

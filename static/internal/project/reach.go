@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/guardian/guardian/internal/language"
+	"github.com/guardian/guardian/internal/run/parallel"
 	"github.com/guardian/guardian/static/internal/fact"
-	"github.com/guardian/guardian/static/internal/memo"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
 )
@@ -23,7 +23,7 @@ type graph struct {
 	changed map[*declaration]bool
 	// lost gives the old declarations that had something which the code no longer has.
 	lost    map[loss][]*declaration
-	answers memo.Shared[uint64, bool]
+	answers parallel.Memo[uint64, bool]
 }
 
 // mostParsed bounds the files of one graph. Past it, a check is taken to reach all that its file does.
@@ -31,9 +31,9 @@ const mostParsed = 1000
 
 // graphOf returns the graph for a test file. Files that see the same code share one.
 func (c *Code) graphOf(test *fact.File) *graph {
-	return c.graphs.Get(test.Path, func() *graph {
+	return c.graphs.Value(test.Path, func() *graph {
 		files := c.visibleFrom(test)
-		return c.graphsOf.Get(strings.Join(files, "\x00"), func() *graph { return c.newGraph(test, files) })
+		return c.graphsOf.Value(strings.Join(files, "\x00"), func() *graph { return c.newGraph(test, files) })
 	})
 }
 
@@ -124,7 +124,7 @@ func (g *graph) reaches(used usage, key uint64, wanted func(*declaration) bool) 
 	for file := range used.defaults {
 		key += term.HashText(file)
 	}
-	return g.answers.Get(key, func() bool { return g.search(used, wanted) })
+	return g.answers.Value(key, func() bool { return g.search(used, wanted) })
 }
 
 // search follows the names. A check that names nothing of the code calls it in a way that cannot

@@ -12,7 +12,7 @@ import (
 // Signatures lists, class by class, how the functions of a name that a test can reach take their
 // arguments. It is empty if the change alters that.
 func (c *Code) Signatures(test *fact.File, name string) [][]Signature {
-	return c.signatures.Get(inFile{test.Path, name}, func() [][]Signature {
+	return c.signatures.Value(inFile{test.Path, name}, func() [][]Signature {
 		sameLength := func(a, b Signature) bool { return len(a) == len(b) }
 		current := c.signaturesIn(c.current, test, name)
 		if !slices.EqualFunc(c.signaturesIn(c.old, test, name), current, func(a, b []Signature) bool { return slices.EqualFunc(a, b, sameLength) }) {

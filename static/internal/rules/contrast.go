@@ -9,7 +9,6 @@ import (
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
-	"github.com/guardian/guardian/static/internal/wordlist"
 )
 
 // A check may read as it did and yet say something else, through a constant, a helper or its
@@ -18,7 +17,7 @@ import (
 type wordSet map[string]bool
 
 func (s wordSet) add(text string) wordSet {
-	for word := range wordlist.Runs(text) {
+	for word := range words.Runs(text) {
 		s[word] = true
 	}
 	return s

@@ -5,10 +5,10 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/guardian/guardian/internal/lists"
 	"github.com/guardian/guardian/report"
 	"github.com/guardian/guardian/static/internal/excuse"
 	"github.com/guardian/guardian/static/internal/fact"
-	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/match"
 	"github.com/guardian/guardian/static/internal/memo"
 	"github.com/guardian/guardian/static/internal/project"

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/guardian/guardian/internal/lists"
 	"github.com/guardian/guardian/report"
 	"github.com/guardian/guardian/static/internal/fact"
-	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/memo"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"

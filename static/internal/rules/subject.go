@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/guardian/guardian/internal/language"
+	"github.com/guardian/guardian/internal/lists"
 	"github.com/guardian/guardian/internal/words"
 	"github.com/guardian/guardian/static/internal/fact"
-	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/match"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"

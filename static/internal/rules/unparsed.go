@@ -6,9 +6,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/guardian/guardian/internal/lists"
 	"github.com/guardian/guardian/report"
 	"github.com/guardian/guardian/static/internal/fact"
-	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/syntax"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/guardian/guardian/static/internal/lists"
+	"github.com/guardian/guardian/internal/lists"
 	"github.com/guardian/guardian/static/internal/wordlist"
 )
 

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/guardian/guardian/internal/language"
+	"github.com/guardian/guardian/internal/lists"
 	"github.com/guardian/guardian/internal/words"
 	"github.com/guardian/guardian/report"
-	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/rules"
 	"github.com/guardian/guardian/static/internal/wordlist"
 )

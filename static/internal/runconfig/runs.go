@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/guardian/guardian/internal/lists"
 	"github.com/guardian/guardian/report"
-	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/rules"
 	"github.com/guardian/guardian/static/internal/wordlist"
 )

@@ -7,7 +7,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/guardian/guardian/static/internal/lists"
+	"github.com/guardian/guardian/internal/lists"
 	"github.com/guardian/guardian/static/internal/wordlist"
 )
 

@@ -55,7 +55,7 @@ func (t *Tree) visibleClass(from *syntax.File, name string, imports []string) *s
 }
 
 func (t *Tree) declarationIn(dir, name string, from *syntax.File) *syntax.File {
-	index := t.declared.Get(dir+"/*"+path.Ext(from.Path), func() map[string]string { return t.looseDeclarations(dir, from) })
+	index := t.declared.Value(dir+"/*"+path.Ext(from.Path), func() map[string]string { return t.looseDeclarations(dir, from) })
 	if other := index[name]; other != "" && other != from.Path {
 		return t.helper(other)
 	}

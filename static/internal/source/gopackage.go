@@ -25,7 +25,7 @@ func (t *Tree) goPackage(from, module string) []string {
 // Assigning lists the other test files of a Go package that seem to assign to a variable.
 func (t *Tree) Assigning(from *syntax.File, variable string) (files []*syntax.File) {
 	dir := path.Dir(from.Path)
-	for _, name := range t.assigners.Get(dir, func() map[string][]string { return t.goAssignments(dir) })[variable] {
+	for _, name := range t.assigners.Value(dir, func() map[string][]string { return t.goAssignments(dir) })[variable] {
 		if name == from.Path {
 			continue
 		}

@@ -17,7 +17,7 @@ func (t *Tree) Import(from *syntax.File, module string) *syntax.File {
 	if from.Language == language.Go {
 		return nil
 	}
-	return t.imports.Get(importIn{path.Dir(from.Path), module, from.Language}, func() *syntax.File {
+	return t.imports.Value(importIn{path.Dir(from.Path), module, from.Language}, func() *syntax.File {
 		for _, name := range candidates(from, module) {
 			if fs.ValidPath(name) && t.IsSupport(name) {
 				if file := t.helper(name); file != nil {
@@ -31,7 +31,7 @@ func (t *Tree) Import(from *syntax.File, module string) *syntax.File {
 
 // Resolve returns the file that an import names, or for Go its folder. It is empty if that is not in the tree.
 func (t *Tree) Resolve(from *syntax.File, module string) string {
-	return t.resolved.Get(importIn{path.Dir(from.Path), module, from.Language}, func() string {
+	return t.resolved.Value(importIn{path.Dir(from.Path), module, from.Language}, func() string {
 		names := candidates(from, module)
 		if from.Language == language.Go {
 			names = t.goPackage(from.Path, module)
@@ -142,7 +142,7 @@ func (t *Tree) Neighbour(from *syntax.File, name string, imports []string) *synt
 	switch {
 	case from.Language == language.Go:
 		dir := path.Dir(from.Path)
-		if other := t.declared.Get(dir, func() map[string]string { return t.goDeclarations(dir) })[packageOf(from.Source)+" "+name]; other != "" && other != from.Path {
+		if other := t.declared.Value(dir, func() map[string]string { return t.goDeclarations(dir) })[packageOf(from.Source)+" "+name]; other != "" && other != from.Path {
 			return t.helper(other)
 		}
 	case hasClassFiles(from):

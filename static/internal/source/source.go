@@ -11,9 +11,9 @@ import (
 	"sync"
 
 	"github.com/guardian/guardian/internal/language"
+	"github.com/guardian/guardian/internal/run/parallel"
 	"github.com/guardian/guardian/internal/textfile"
 	"github.com/guardian/guardian/static/internal/golang"
-	"github.com/guardian/guardian/static/internal/memo"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/treesitter"
 )
@@ -31,16 +31,16 @@ type SyntaxError struct{ error }
 type Tree struct {
 	fsys     fs.FS
 	isTest   func(string) bool
-	texts    memo.Shared[string, result[string]]
-	files    memo.Shared[string, result[*syntax.File]]
-	entries  memo.Shared[string, []fs.DirEntry]
-	existing memo.Shared[string, bool]
-	imports  memo.Shared[importIn, *syntax.File]
-	resolved memo.Shared[importIn, string]
+	texts    parallel.Memo[string, result[string]]
+	files    parallel.Memo[string, result[*syntax.File]]
+	entries  parallel.Memo[string, []fs.DirEntry]
+	existing parallel.Memo[string, bool]
+	imports  parallel.Memo[importIn, *syntax.File]
+	resolved parallel.Memo[importIn, string]
 	// declared indexes the test files of a folder by the names that they declare.
-	declared memo.Shared[string, map[string]string]
+	declared parallel.Memo[string, map[string]string]
 	// assigners does so by the variables that they set.
-	assigners memo.Shared[string, map[string][]string]
+	assigners parallel.Memo[string, map[string][]string]
 	*shared
 }
 
@@ -49,7 +49,7 @@ type shared struct {
 	// access is held while either file system is in use, for the two may be views of one.
 	access sync.Mutex
 	// parsed lets a file that did not change be translated once.
-	parsed memo.Shared[version, result[*syntax.File]]
+	parsed parallel.Memo[version, result[*syntax.File]]
 	sides  [2]fs.FS
 	// helpers says which files hold checks for the tests beside them. access guards it.
 	helpers map[string]bool
@@ -77,7 +77,7 @@ func Readable(name string) bool {
 
 // Text returns a file as clean text. A file that is not there is empty.
 func (t *Tree) Text(name string) (string, error) {
-	r := t.texts.Get(name, func() result[string] {
+	r := t.texts.Value(name, func() result[string] {
 		text, err := t.load(name)
 		return result[string]{text, err}
 	})
@@ -120,12 +120,12 @@ func (t *Tree) Bytes(name string) ([]byte, error) {
 
 // Read translates a file. It returns nil for one that is empty or not there.
 func (t *Tree) Read(name string) (*syntax.File, error) {
-	r := t.files.Get(name, func() result[*syntax.File] {
+	r := t.files.Value(name, func() result[*syntax.File] {
 		text, err := t.Text(name)
 		if text == "" || !Readable(name) {
 			return result[*syntax.File]{err: err}
 		}
-		return t.parsed.Get(version{name, text}, func() result[*syntax.File] {
+		return t.parsed.Value(version{name, text}, func() result[*syntax.File] {
 			translated, err := parse(name, []byte(text))
 			if err != nil {
 				return result[*syntax.File]{err: SyntaxError{err}}
@@ -179,7 +179,7 @@ func (t *Tree) FilesUnder(root string, mostFolders int) (names []string, isAll b
 
 // Entries lists a folder. One that cannot be listed is empty.
 func (t *Tree) Entries(dir string) []fs.DirEntry {
-	return t.entries.Get(dir, func() []fs.DirEntry {
+	return t.entries.Value(dir, func() []fs.DirEntry {
 		t.access.Lock()
 		defer t.access.Unlock()
 		entries, _ := fs.ReadDir(t.fsys, dir)
@@ -189,7 +189,7 @@ func (t *Tree) Entries(dir string) []fs.DirEntry {
 
 // Exists reports whether there is a file or folder.
 func (t *Tree) Exists(name string) bool {
-	return t.existing.Get(name, func() bool {
+	return t.existing.Value(name, func() bool {
 		t.access.Lock()
 		defer t.access.Unlock()
 		_, err := fs.Stat(t.fsys, name)

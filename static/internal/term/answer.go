@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/guardian/guardian/static/internal/lists"
+	"github.com/guardian/guardian/internal/lists"
 )
 
 // A fake is an input too. What it does is hard to compare, but for the values that it writes out.

@@ -3,7 +3,7 @@ package term
 import (
 	"slices"
 
-	"github.com/guardian/guardian/static/internal/lists"
+	"github.com/guardian/guardian/internal/lists"
 )
 
 const (

@@ -44,11 +44,6 @@ func Spaced(name string) string {
 	return spaced.String()
 }
 
-// Runs yields the runs of letters and digits in a text.
-func Runs(text string) iter.Seq[string] {
-	return strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-}
-
 // Names yields the runs of the characters that names are made of.
 func Names(text string) iter.Seq[string] {
 	return strings.FieldsFuncSeq(text, func(r rune) bool { return !IsInName(r) })

@@ -3,6 +3,8 @@ package wordlist
 import (
 	"slices"
 	"testing"
+
+	"github.com/guardian/guardian/internal/words"
 )
 
 func TestOnlyWholeWordsAreFound(t *testing.T) {
@@ -21,7 +23,7 @@ func TestOnlyWholeWordsAreFound(t *testing.T) {
 
 func TestAnUnderscorePartsRunsButNotNames(t *testing.T) {
 	const text = "fee_2(été)"
-	if runs, names := slices.Collect(Runs(text)), slices.Collect(Names(text)); !slices.Equal(runs, []string{"fee", "2", "été"}) || !slices.Equal(names, []string{"fee_2", "été"}) {
+	if runs, names := slices.Collect(words.Runs(text)), slices.Collect(Names(text)); !slices.Equal(runs, []string{"fee", "2", "été"}) || !slices.Equal(names, []string{"fee_2", "été"}) {
 		t.Errorf("got the runs %q, and the names %q", runs, names)
 	}
 }

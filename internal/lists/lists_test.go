@@ -30,3 +30,12 @@ func TestFirstStopsAtTheEnd(t *testing.T) {
 		t.Errorf("got %v and %v", few, all)
 	}
 }
+
+func TestFilterAndUnion(t *testing.T) {
+	if got := Filter([]int{1, 2, 3}, isOdd); !slices.Equal(got, []int{1, 3}) {
+		t.Errorf("filtered to %v", got)
+	}
+	if got := Union([]string{"b", "a"}, []string{"b"}); !slices.Equal(got, []string{"a", "b"}) {
+		t.Errorf("the union is %v", got)
+	}
+}

@@ -1,4 +1,4 @@
-// Package lists has what reading misses in the standard package slices.
+// Package lists has what the standard package slices lacks.
 package lists
 
 import (
@@ -19,6 +19,16 @@ func Any[T any](items iter.Seq[T], holds func(T) bool) bool {
 		}
 	}
 	return false
+}
+
+// Filter returns a new list of the items that keep accepts.
+func Filter[T any](items []T, keep func(T) bool) []T {
+	return Without(items, func(item T) bool { return !keep(item) })
+}
+
+// Union gives the items of all the lists, sorted and once each.
+func Union(all ...[]string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(all...))))
 }
 
 // Without returns a new list that lacks the unwanted items.
