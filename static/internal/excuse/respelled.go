@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/guardian/guardian/internal/lists"
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/match"
 	"github.com/guardian/guardian/static/internal/term"
@@ -29,9 +30,12 @@ var respelled = excuse{name: "respelled", terms: func(c comparison, now, then *t
 	return c.spells(now, then) || c.spells(then, now)
 }}
 
-// plainer restates x.get(k), a sum of lists and the length of data that is written out. It returns any other term.
+// plainer restates x.get(k), a sum of lists, the length of data that is written out, and a file that is
+// opened as UTF-8. It returns any other term.
 func (c comparison) plainer(t *term.Term) *term.Term {
 	switch {
+	case t.Kind == term.Call && slices.ContainsFunc(t.Kids, asksForUTF8) && c.Table().Has("text-files", t.Callee()):
+		return term.New(term.Call, t.Text, lists.Without(t.Kids, asksForUTF8)...)
 	case t.Callee() == "get" && len(t.Kids) == 2 && t.Owner() != nil:
 		return term.IndexOf(t.Owner(), t.Kids[1])
 	case t.Is(term.OpLen) && t.Kids[0].Sized() && len(t.Kids[0].Kids) > 0:
@@ -42,6 +46,11 @@ func (c comparison) plainer(t *term.Term) *term.Term {
 		}
 	}
 	return t
+}
+
+func asksForUTF8(argument *term.Term) bool {
+	return argument.Kind == term.Pair && argument.Kids[0].Text == "encoding" && argument.Kids[1].Kind == term.String &&
+		strings.EqualFold(strings.ReplaceAll(argument.Kids[1].Text, "-", ""), "utf8")
 }
 
 // isGuardedRead recognises a && a.b, the long way to write a?.b.

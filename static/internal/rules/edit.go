@@ -92,14 +92,14 @@ func (d *edit) isOpposite(e *explainer) bool {
 
 func (d *edit) takesAnySequence() bool { return term.Same(d.now.Subject.Listed(), d.then.Subject) }
 
-// readsFurther reports whether the same is expected of one of the old subject's results, or after a call that has just come to be.
+// readsFurther reports whether the same is expected of a part of the old subject, or after a call that has just come to be.
 func (e *explainer) readsFurther(d *edit) bool {
 	subject := d.now.Subject
 	if !term.Same(d.then.Expected, d.now.Expected) || !term.Same(subject.Owner(), d.then.Subject) {
 		return false
 	}
 	existed, exists := e.Code.Declares(d.by.Case.File, subject.Callee())
-	return subject.Kind == term.Index || exists && !existed
+	return subject.Kind == term.Index || subject.Kind == term.Member || exists && !existed
 }
 
 // findingOn starts the finding for an edit. It is rewritten, unless it is proven looser.
@@ -224,7 +224,7 @@ func admitsMore(old, now fact.Atom) bool {
 	case term.Throws:
 		return now.Expected.Is("or derived") && !old.Expected.Is("or derived") || now.Expected.Kind == term.Null && old.Expected.Kind != term.Null
 	case term.Contains, term.Prefix, term.Suffix:
-		holds, known := term.Relate(term.Contains, old.Expected, now.Expected).Truth()
+		holds, known := term.Relate(old.Verb, old.Expected, now.Expected).Truth()
 		return known && holds && !old.Not && now.Expected.IsScalar() && !term.Same(old.Expected, now.Expected)
 	}
 	return false
