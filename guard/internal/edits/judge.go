@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/guardian/guardian/config"
 	"github.com/guardian/guardian/guard/internal/finding"
@@ -91,10 +92,36 @@ func (c comparer) withDamage(tests []*workspace.Change, lost []report.Finding) [
 	return lost
 }
 
-// excuse drops the errors if all that is lost is the agent's own, or has moved.
+// excuse drops the errors if all that is lost is the agent's own, or has moved. It also sees the changes
+// along with the turn's earlier ones: a rewrite may add the new check before it drops the old, and a
+// helper may come after its first call.
 func (c comparer) excuse(ctx context.Context, tests []*workspace.Change, findings []report.Finding) []report.Finding {
-	if lost := lists.Filter(findings, finding.IsWeakening); len(lost) > 0 && (c.onlyRevisesOwn(tests) || c.movedElsewhere(ctx, tests, lost)) {
-		return slices.DeleteFunc(findings, finding.IsWeakening)
+	lost := lists.Filter(findings, finding.IsWeakening)
+	if len(lost) == 0 {
+		return findings
+	}
+	rest := lists.Without(findings, finding.IsWeakening)
+	earlier, revises := earlierVersions(c.Workspace, tests)
+	inTurn := sync.OnceValue(func() []report.Finding { return c.addedInTurn(tests, earlier) })
+	isOfThese := func(test report.Test) bool { return slices.Contains(workspace.Paths(tests), test.File) }
+	affectsEarlierEdit := func(f report.Finding) bool {
+		return slices.ContainsFunc(f.Affects, func(test report.Test) bool { return !isOfThese(test) && c.ReadSession().WrittenTo(test.File) != nil })
+	}
+	isJudgedLater := func(f report.Finding) bool {
+		// Restoring another file would not bring back what a test of these files lost.
+		return IsAbout(f, tests) || c.ReadSession().ProvisionalFor(f.File) != nil && !slices.ContainsFunc(f.Affects, isOfThese)
+	}
+	switch {
+	case revises && len(inTurn()) == 0:
+		for _, test := range tests {
+			test.Revises = c.ReadSession().DamageTo(test.Path) == nil
+		}
+		return rest
+	case c.movedElsewhere(ctx, tests, lost):
+		return rest
+	case !revises && (earlier == nil || !slices.ContainsFunc(lost, affectsEarlierEdit)):
+	case len(inTurn()) == 0, canWait(c.Workspace, tests, inTurn()) && lists.All(inTurn(), isJudgedLater):
+		return append(rest, inTurn()...)
 	}
 	return findings
 }

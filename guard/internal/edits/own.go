@@ -5,6 +5,7 @@ import (
 	"github.com/guardian/guardian/guard/internal/finding"
 	"github.com/guardian/guardian/guard/internal/workspace"
 	"github.com/guardian/guardian/guard/state"
+	"github.com/guardian/guardian/report"
 )
 
 // continues reports whether the change starts from what the agent last wrote. A formatter may have
@@ -30,30 +31,22 @@ func IsOwn(c *workspace.Change) bool {
 	return c.Workspace.Config.Guard.OwnTests == config.Revisable && c.Err == nil && written != nil && written.Base == "" && continues(c, written)
 }
 
-// onlyRevisesOwn reports whether the changes lose nothing that was there before this turn, or
-// before a command's damage.
-func (c comparer) onlyRevisesOwn(changes []*workspace.Change) bool {
+// addedInTurn returns the errors that the changes add to the whole change since the earlier versions.
+func (c comparer) addedInTurn(changes []*workspace.Change, earlier contents) []report.Finding {
 	before, after := versions(changes)
-	earlier := earlierVersions(c.Workspace, changes)
-	if earlier == nil {
-		return false
+	lost := finding.Errors(c.compare(earlier, after))
+	if len(lost) == 0 {
+		return nil
 	}
-	if lost := c.compare(earlier, after); finding.HasError(lost) && finding.HasError(without(lost, c.compare(earlier, before))) {
-		return false
-	}
-	for _, change := range changes {
-		change.Revises = c.ReadSession().DamageTo(change.Path) == nil
-	}
-	return true
+	return finding.Errors(without(lost, c.compare(earlier, before)))
 }
 
-// earlierVersions returns the files as they were before the agent's own checks, and before any
-// damage, or nil if that makes no difference to the changes. It covers every file of the turn, so
-// that old checks do not become the agent's own by moving to a new file.
-func earlierVersions(w *workspace.Workspace, changes []*workspace.Change) contents {
+// earlierVersions returns the files as they were before the agent's own checks, and before any damage,
+// and whether one of the changed files was different then. It covers every file of the turn, so that
+// old checks do not become the agent's own by moving to a new file. It is nil if one is not known.
+func earlierVersions(w *workspace.Workspace, changes []*workspace.Change) (earlier contents, differs bool) {
 	session := w.ReadSession()
-	earlier, _ := versions(changes)
-	differs := false
+	earlier, _ = versions(changes)
 	for _, c := range changes {
 		written, damage := session.WrittenTo(c.Path), session.DamageTo(c.Path)
 		var err error
@@ -66,12 +59,9 @@ func earlierVersions(w *workspace.Workspace, changes []*workspace.Change) conten
 			continue
 		}
 		if err != nil {
-			return nil
+			return nil, false
 		}
 		differs = differs || !workspace.Same(earlier[c.Path], c.Before)
-	}
-	if !differs {
-		return nil
 	}
 	for _, written := range session.Written {
 		if _, changed := earlier[written.Path]; changed || w.File(written.Path).Role() == workspace.Snapshot {
@@ -81,5 +71,5 @@ func earlierVersions(w *workspace.Workspace, changes []*workspace.Change) conten
 			earlier[written.Path] = base
 		}
 	}
-	return earlier
+	return earlier, differs
 }

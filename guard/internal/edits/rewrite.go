@@ -12,27 +12,36 @@ import (
 	"github.com/guardian/guardian/guard/internal/finding"
 	"github.com/guardian/guardian/guard/internal/workspace"
 	"github.com/guardian/guardian/harden"
+	"github.com/guardian/guardian/internal/lists"
 	"github.com/guardian/guardian/internal/run/gotool"
 	"github.com/guardian/guardian/internal/run/scope"
 	"github.com/guardian/guardian/report"
 )
 
-// leaveToRunning marks the changes for the end of the turn, if all their errors are rewrites that keep
-// what is expected and that running can settle then. It starts no process.
+// leaveToRunning marks the changes for the end of the turn, if their errors can wait.
 func leaveToRunning(w *workspace.Workspace, tests []*workspace.Change, findings []report.Finding) bool {
-	errors, session := finding.Errors(findings), w.ReadSession()
-	cannotWait := func(f report.Finding) bool {
-		return !harden.CanSettle(f) || f.ExpectsOther || !finding.TaskCovers(w.Config, f) || w.Config.Rules[f.Rule] != ""
-	}
-	if len(errors) == 0 || slices.ContainsFunc(errors, cannotWait) || session.InTask() ||
-		!w.Config.Stop.Enabled || w.Config.Guard.OnFinding == config.Warn || !w.Request.SawSessionStart() || !w.InGit() && session.TurnStart == "" ||
-		slices.ContainsFunc(tests, func(c *workspace.Change) bool { return len(finding.In(c.Path, errors)) > 0 && !canRun(c) }) {
+	errors := finding.Errors(findings)
+	if !canWait(w, tests, errors) {
 		return false
 	}
 	for _, c := range tests {
 		c.Provisional, c.Unsettled = true, finding.In(c.Path, errors)
 	}
 	return true
+}
+
+// canWait reports errors that are all rewrites which keep what is expected, and which running can settle
+// at the end of the turn. It starts no process.
+func canWait(w *workspace.Workspace, tests []*workspace.Change, errors []report.Finding) bool {
+	isFinal := func(f report.Finding) bool {
+		return !harden.CanSettle(f) || f.ExpectsOther || !finding.TaskCovers(w.Config, f) || w.Config.Rules[f.Rule] != ""
+	}
+	if len(errors) == 0 || slices.ContainsFunc(errors, isFinal) || !w.Config.Stop.Enabled || w.Config.Guard.OnFinding == config.Warn {
+		return false
+	}
+	session := w.ReadSession()
+	return !session.InTask() && w.Request.SawSessionStart() && (w.InGit() || session.TurnStart != "") &&
+		lists.All(tests, func(c *workspace.Change) bool { return len(finding.In(c.Path, errors)) == 0 || canRun(c) })
 }
 
 func canRun(c *workspace.Change) bool {
