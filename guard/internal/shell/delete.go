@@ -17,7 +17,7 @@ import (
 )
 
 func (j *judge) delete(ctx context.Context, del script.Delete) {
-	if !script.Known(del.Path) {
+	if !script.Known(del.Path) || del.Guessed {
 		return
 	}
 	t, verb := j.locateEntry(del.Path), verbFor(del.To)

@@ -76,6 +76,8 @@ func TestEverydayCommandsPass(t *testing.T) {
 func TestThePersonsChangesAreKept(t *testing.T) {
 	p := newWorkday(t, func(project) {})
 	discards := []string{
+		"echo README.md | git checkout --pathspec-from-file=-", "git diff --name-only > /tmp/l; git restore --pathspec-from-file /tmp/l",
+		"git status -s | cut -c4- | xargs git restore",
 		"git checkout -- .", "git checkout .", "git restore .", "git restore :/", "git restore -SW README.md", "git checkout HEAD -- '*.md'",
 		"git checkout -f", "git checkout --force merged", "git checkout -f -b other", "git switch --discard-changes merged", "git switch -f merged",
 		"git checkout-index -af", "git read-tree --reset -u HEAD", "git-checkout -- README.md", "git reset --hard", "git checkout merged -- README.md",

@@ -17,13 +17,21 @@ func gitArchive(c call) status {
 	return undecided
 }
 
-// tar reports the members that are named, and those that come straight from git. Others are left to the audit.
+// tar reports the archive that it creates, the members that are named, and those that come straight from git.
+// Others are left to the audit.
 func tar(c call) status {
 	words := slices.Clone(c.args)
 	if len(words) > 0 && !strings.HasPrefix(words[0], "-") {
-		words[0] = "-" + words[0]
+		// In the old style, f takes the next word wherever it stands among the letters.
+		before, after, takesFile := strings.Cut(words[0], "f")
+		if words[0] = "-" + before + after; takesFile {
+			words[0] += "f"
+		}
 	}
 	args := grammar{valued: "-f --file -C --directory --exclude -T -X"}.parse(words)
+	if archive := args.value("-f --file"); args.has("-c --create") && archive != "" && archive != "-" {
+		c.replace(c.abs(archive), Unknown)
+	}
 	source := c.repo().Root
 	c.shell = c.fork()
 	for _, dir := range args.values("-C --directory") {

@@ -80,7 +80,7 @@ func gitCommit(c call) status {
 	if paragraphs = append(paragraphs, trailers(args)...); len(paragraphs) > 0 && !args.has("--dry-run") {
 		c.emit(Commit{c.dir, strings.Join(paragraphs, "\n\n")})
 	}
-	if c.name == "commit" && !args.has("--dry-run --short --porcelain --long -p --patch --interactive --pathspec-from-file") {
+	if c.name == "commit" && !args.has("--dry-run --short --porcelain --long -p --patch --interactive") {
 		if c.fault == failedCommit {
 			return failure
 		}

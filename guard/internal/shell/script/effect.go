@@ -28,6 +28,8 @@ type Delete struct {
 	To string
 	// Forced marks `rm -rf` and its like.
 	Forced bool
+	// Guessed says only that a program which removes files seems to come upon this one.
+	Guessed bool
 }
 
 // Untrack takes a file or folder out of git, or hides its changes from git, and leaves it on disk.

@@ -35,6 +35,7 @@ func gitCommand(c call) status {
 	if first, _ := shift(c.args); first == "--help" || first == "-h" {
 		return c.opaque()
 	}
+	c.args = c.withListedPaths()
 	switch c.name {
 	case "add":
 		gitAdd(c)
@@ -88,6 +89,21 @@ func gitCommand(c call) status {
 		return c.opaque()
 	}
 	return gitQuery(c)
+}
+
+// withListedPaths gives the arguments with the paths of --pathspec-from-file in that option's place.
+func (c call) withListedPaths() []string {
+	const option = "--pathspec-from-file"
+	at := slices.IndexFunc(c.args, func(arg string) bool { return arg == option || strings.HasPrefix(arg, option+"=") })
+	if at < 0 {
+		return c.args
+	}
+	file, rest := strings.TrimPrefix(c.args[at], option+"="), c.args[at+1:]
+	if file == option {
+		file, rest = shift(rest)
+	}
+	others := slices.DeleteFunc(slices.Concat(c.args[:at], rest), func(arg string) bool { return arg == "--" || arg == "--pathspec-file-nul" })
+	return slices.Concat(others, []string{"--"}, records(c.inputs([]string{file})))
 }
 
 func gitRemove(c call) status {

@@ -90,6 +90,8 @@ func gitQuery(c call) status {
 		c.print(c.repo().Root + "\n")
 	case c.name == "rev-parse" && args.has("--git-dir --absolute-git-dir"):
 		c.print(c.repo().GitDir + "\n")
+	case c.name == "status":
+		gitStatus(c)
 	case c.name == "ls-files" && args.only(listOptions):
 		c.printLines(c.gitList("ls-files", args.optionWords(), args.operands), end)
 	case c.name == "ls-tree" && args.has("--name-only") && args.only("-r -z --name-only"):

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+
+	"github.com/guardian/guardian/internal/lists"
 )
 
 const conflictOptions = "--ours --theirs -m --merge --conflict"
@@ -69,8 +71,9 @@ func (c call) restore(how Restore, pathspecs []string) {
 		c.restoreStaged(pathspecs)
 	}
 	names := pathspecs
-	if slices.ContainsFunc(pathspecs, func(spec string) bool { return isPattern(spec) || c.view.kind(c.abs(spec)) == folder }) {
-		names = c.differing(how.Revision, pathspecs)
+	known := lists.Filter(pathspecs, Known)
+	if slices.ContainsFunc(known, func(spec string) bool { return isPattern(spec) || c.view.kind(c.abs(spec)) == folder }) {
+		names = c.differing(how.Revision, known)
 	}
 	for _, name := range names {
 		if how.Path = c.abs(name); fromIndex && c.view.isJustAdded(how.Path) {

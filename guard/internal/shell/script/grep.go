@@ -69,7 +69,7 @@ func grep(c call) status {
 	case s.listsFiles():
 		s.printFiles(s.files(searchesFolder))
 	case len(s.names) == 0 && !searchesFolder && s.matcher.Regexp != nil && !s.has("-c --count -o -n -A -B -C -m -z -r"):
-		c.transformLines(nil, true, s.filter)
+		s.filter(c.in.readAll())
 	default:
 		c.print(Unknown)
 	}
@@ -80,14 +80,14 @@ func (s search) listsFiles() bool {
 	return s.has("-l --files-with-matches --files-without-match --files --name-only") || s.has("-L") && s.name != "rg"
 }
 
-func (s search) filter(lines []string) (kept []string) {
+// filter also passes on the lines that are not known.
+func (s search) filter(text string) {
 	inverted := s.has("-v --invert-match")
-	for _, line := range lines {
-		if s.matcher.MatchString(strings.TrimSuffix(line, "\n")) != inverted {
-			kept = append(kept, line)
+	for line := range strings.Lines(text) {
+		if s.spend(0, len(line)) && (!Known(line) || s.matcher.MatchString(strings.TrimSuffix(line, "\n")) != inverted) {
+			s.print(line)
 		}
 	}
-	return kept
 }
 
 func (s search) printFiles(names []string) {

@@ -1,8 +1,6 @@
 package script
 
 import (
-	"cmp"
-	"os"
 	"slices"
 	"strings"
 )
@@ -30,8 +28,8 @@ type inlineProgram struct {
 	code     string
 	literals []literal
 	words    map[string]bool
-	// variables holds the texts that were assigned to a name.
-	variables map[string]string
+	// parts holds the answer of comparedParts.
+	parts []string
 	// content is all that the program might put in a file.
 	content string
 }
@@ -46,14 +44,14 @@ func (c call) inline(code string, args []string) status {
 	c.shell = c.fork()
 	// By their names, the first two would seem to write files, and the third to work on a string.
 	code = strings.NewReplacer("stdout.write", "print", "stderr.write", "print", "os.replace(", "rename(").Replace(code)
-	p := inlineProgram{call: c, code: code, literals: literals(code), variables: map[string]string{}}
-	p.words = wordsOutside(code, p.literals)
+	code, args = withArguments(code, args)
+	code = byPosition(code)
+	quoted := literals(code)
+	p := inlineProgram{call: c, code: code, literals: wholeNames(quoted), words: wordsOutside(code, quoted)}
+	p.parts = p.comparedParts()
 	texts := make([]string, len(p.literals))
 	for i, l := range p.literals {
 		texts[i] = l.text
-		if name := l.unwrapped().variable(); name != "" {
-			p.variables[name] = l.text
-		}
 	}
 	writes := p.calls(writingCalls) || p.calls(removingCalls) || slices.ContainsFunc(p.literals, literal.isWriteMode)
 	// Wherever else a name stands, its file may be read, and what is written may be an edit of it.
@@ -136,16 +134,17 @@ func (p inlineProgram) onlyOverwrites(i int) bool {
 
 // mention reports what the literal at i may do to a file, in a program that writes.
 func (p inlineProgram) mention(i int) {
-	l, name := p.literals[i].unwrapped(), p.pathAt(i)
-	if name != l.text {
-		p.view.name(name)
+	l := p.literals[i].unwrapped()
+	name, places := l.text, p.places(l)
+	if items := p.items(i); items != nil {
+		p.eachOf(i, items, false)
 	}
-	places := p.places(l)
 	switch removal := slices.IndexFunc(places, literal.isRemoved); {
 	case !slices.ContainsFunc(places, func(place literal) bool { return !place.onlyRead() }):
 	case removal >= 0 && p.view.kind(p.abs(name)) != missing:
 		p.emit(Delete{Path: p.abs(name), Forced: places[removal].isRemovedWhole() && p.isFolder(p.abs(name))})
 	case listed("listdir scandir readdirSync", l.callee()) || l.method() == "iterdir":
+		p.eachOf(i, p.entries(name), true)
 		if p.calls(removingCalls) {
 			p.emit(Write{Path: p.abs(name), Content: Unknown, Guessed: true})
 		}
@@ -153,10 +152,12 @@ func (p inlineProgram) mention(i int) {
 		if l.callee() == "rglob" {
 			name = "**/" + name
 		}
-		if i > 0 && strings.HasPrefix(l.before, ").") {
+		if i > 0 && l.isGivenToMethod() {
 			name = p.literals[i-1].text + "/" + name
 		}
-		for _, match := range p.globbed([]string{name}) {
+		matches := p.globbed([]string{name})
+		p.eachOf(i, matches, false)
+		for _, match := range matches {
 			if !p.skips(match) {
 				p.view.name(match)
 				p.guess(match)
@@ -189,37 +190,6 @@ func (l literal) isRemoved() bool {
 func (l literal) isRemovedWhole() bool {
 	options, _, _ := strings.Cut(l.after, ")")
 	return listed("rmtree rm_rf remove_tree", l.callee()) || strings.Contains(options, "recursive")
-}
-
-// pathAt spells out the name that starts with the literal at i, or with a variable just before it.
-func (p inlineProgram) pathAt(i int) string {
-	const maxName = 256
-	name, before := joinedPath(p.literals[i:]), p.literals[i].before
-	if head := strings.TrimRight(before, " ,+/"); head != before {
-		at := strings.LastIndexFunc(head, notInName) + 1
-		switch folder, known := p.variables[head[at:]]; {
-		case known && strings.HasSuffix(before, "+"):
-			name = folder + name
-		case known && (strings.HasSuffix(before, "/") || strings.HasSuffix(head[:at], "join(")):
-			name = folder + "/" + name
-		}
-	}
-	if len(name) > maxName {
-		return name
-	}
-	// Python and JavaScript fill in {name} and ${name}.
-	return os.Expand(strings.NewReplacer("${", "${", "{", "${").Replace(name), func(variable string) string {
-		return cmp.Or(p.variables[variable], "$"+variable)
-	})
-}
-
-// skips reports whether the program seems to leave out a file that its glob finds, by a part of the name.
-func (p inlineProgram) skips(name string) bool {
-	const minPart = 4
-	return (p.words["continue"] || p.words["not"]) && p.spend(len(p.literals)/16, 0) && slices.ContainsFunc(p.literals, func(l literal) bool {
-		isCompared := listed("startswith endswith startsWith endsWith includes", l.callee()) || strings.HasPrefix(l.after, "in ") || strings.HasPrefix(l.after, "not in ")
-		return isCompared && len(l.text) >= minPart && strings.Contains(name, l.text)
-	})
 }
 
 func (p inlineProgram) guess(name string) {

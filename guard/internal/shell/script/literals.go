@@ -73,6 +73,9 @@ func (l literal) callee() string {
 	return code[strings.LastIndexFunc(code, notInName)+1:]
 }
 
+// isGivenToMethod reports the second literal of Path("drafts").glob("*").
+func (l literal) isGivenToMethod() bool { return l.before == ")."+l.callee()+"(" }
+
 // isWriteMode recognises the second argument of open.
 func (l literal) isWriteMode() bool {
 	isArgument := strings.HasSuffix(l.before, ",") || strings.HasSuffix(l.before, "mode=") || l.callee() == "open"
@@ -150,26 +153,6 @@ func (l literal) uses(variable string) []literal {
 			found = append(found, literal{before: strings.TrimSpace(code[max(0, start-maxBefore):start]), after: code[end:]}.unwrapped())
 		}
 	}
-}
-
-// joinedPath puts together a path that is spelt in parts, as in Path("tests") / "a.py" or join("tests", "a.py").
-func joinedPath(found []literal) string {
-	const maxParts = 12
-	name := found[0].text
-	first := found[0]
-	first.before = strings.TrimSuffix(strings.TrimSuffix(first.before, "__dirname,"), "process.cwd(),")
-	joins := listed("join Path resolve", first.callee())
-	for _, next := range found[1:min(len(found), maxParts)] {
-		switch glue := strings.Trim(next.before, ") "); {
-		case glue == "/" || glue == "," && joins && !strings.Contains(next.before, ")"):
-			name += "/" + next.text
-		case glue == "+":
-			name += next.text
-		default:
-			return name
-		}
-	}
-	return name
 }
 
 // variable is the name to which the literal is assigned, or "".

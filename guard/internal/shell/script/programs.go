@@ -119,7 +119,7 @@ func (sh *shell) run(argv []string, std streams) status {
 		sh.emit(AcceptSnapshots{c.String()})
 	}
 	defer sh.view.name(c.args...)
-	return sh.nested(c.dispatch)
+	return c.keepingListedFiles(func() status { return sh.nested(c.dispatch) })
 }
 
 func (c call) dispatch() status {

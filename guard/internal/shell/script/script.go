@@ -116,7 +116,7 @@ type pass struct {
 }
 
 func newPass(ctx context.Context, thorough bool) *pass {
-	disk := view{changed: map[string]file{}, staged: map[string]string{}, named: map[string]bool{}}
+	disk := view{changed: map[string]file{}, staged: map[string]string{}, named: map[string]bool{}, listed: map[string]string{}}
 	return &pass{ctx: ctx, thorough: thorough, seen: map[Effect]bool{}, view: disk, plan: Plan{ReadOnly: true}}
 }
 

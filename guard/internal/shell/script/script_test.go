@@ -226,6 +226,8 @@ func FuzzRead(f *testing.F) {
 		"patch -p1 <<E\ndiff --git a/x b/y\n--- a/x\n+++ b/y\n+z\nE", `fd -e txt -x mv {} x`, `awk '{ print > "n" }'`,
 		`sudo -u x env -C sub timeout 1 pnpm --filter w exec rm ${x:-a} "${y[@]}" <(ls) *(.)`, `ls | xargs -I% sh -c 'mv % $(basename %)'`,
 		`find . \( -size +1k -o -mtime -1 \) -execdir rm {} +`, `declare -a x=(1 2); set -- "${x[@]}"; shift; trap 'rm $1' EXIT`,
+		`python -c "[os.remove(os.path.join(d, f)) for f in Path('sub').glob('*') if 'a' in f]; open(mode='w', file=sys.argv[1])" a.txt`,
+		`node -e "['a', 'b'].forEach(f => fs.rmSync(d + '/{f}'))"`, `git status -s | cut -c4- | git rm --pathspec-from-file -`, `tar cfz a.txt sub`,
 	} {
 		f.Add(seed)
 	}

@@ -41,6 +41,8 @@ type view struct {
 	merged []string
 	// named holds the last names of the files that a program may have read.
 	named map[string]bool
+	// listed gives, for each line that `git status` printed, the file that it names.
+	listed map[string]string
 	// moved lists the folders that were moved, in order.
 	moved         []transfer
 	read, entries int
