@@ -42,8 +42,9 @@ func (c call) inline(code string, args []string) status {
 		return c.opaque()
 	}
 	c.shell = c.fork()
-	// By their names, the first two would seem to write files, and the third to work on a string.
-	code = strings.NewReplacer("stdout.write", "print", "stderr.write", "print", "os.replace(", "rename(").Replace(code)
+	// By their names, the first two would seem to write files, and the third to work on a string. The last two hide a call of join.
+	code = strings.NewReplacer("stdout.write", "print", "stderr.write", "print", "os.replace(", "rename(",
+		"require('path').", "path.", `require("path").`, "path.").Replace(code)
 	code, args = withArguments(code, args)
 	code = byPosition(code)
 	quoted := literals(code)
@@ -182,9 +183,7 @@ func (p inlineProgram) places(l literal) []literal {
 
 // isRemoved holds for the whole of an argument only, not for its first part.
 func (l literal) isRemoved() bool {
-	next := strings.TrimSpace(l.after)
-	return listed(removingCalls, l.callee()) && l.method() == "" && !strings.HasPrefix(next, "+") && !strings.HasPrefix(next, "/") ||
-		listed("unlink rename", l.method())
+	return listed(removingCalls, l.callee()) && l.method() == "" && !l.startsName() || listed("unlink rename", l.method())
 }
 
 func (l literal) isRemovedWhole() bool {

@@ -116,12 +116,20 @@ func (l literal) onlyRead() bool {
 		(strings.HasPrefix(callee, "copy") || listed("cp cpSync", callee)) && isFirst
 }
 
+// startsName reports a place that is only the first part of a name.
+func (l literal) startsName() bool {
+	next := strings.TrimSpace(l.after)
+	return strings.HasPrefix(next, "+") || strings.HasPrefix(next, "/")
+}
+
 // isOverwritten reports whether the place where a name stands drops all that its file holds.
 func (l literal) isOverwritten() bool {
 	arguments := l.laterArguments()
 	switch callee, method := l.callee(), l.method(); {
 	case l.isWriteMode() && strings.HasPrefix(l.text, ">"): // Perl puts the mode before the name.
 		return !strings.HasPrefix(l.text, ">>")
+	case l.startsName():
+		return false
 	case callee == "open" || method == "open":
 		return slices.ContainsFunc(literals(arguments), func(mode literal) bool { return listed("w wb wt w+ wb+", mode.text) })
 	case method != "":
@@ -142,6 +150,7 @@ func (l literal) laterArguments() string {
 // uses returns the places where a variable stands in the code after it was given the literal.
 func (l literal) uses(variable string) []literal {
 	const maxBefore = 64
+	isPrefix := func(rest string) bool { return rest[0] == '\'' || rest[0] == '"' } // As in f"...".
 	var found []literal
 	for code, at := l.after, 0; ; {
 		next := strings.Index(code[at:], variable)
@@ -149,7 +158,7 @@ func (l literal) uses(variable string) []literal {
 			return found
 		}
 		start, end := at+next, at+next+len(variable)
-		if at = end; (start == 0 || notInName(rune(code[start-1]))) && (end == len(code) || notInName(rune(code[end]))) {
+		if at = end; (start == 0 || notInName(rune(code[start-1]))) && (end == len(code) || notInName(rune(code[end])) && !isPrefix(code[end:])) {
 			found = append(found, literal{before: strings.TrimSpace(code[max(0, start-maxBefore):start]), after: code[end:]}.unwrapped())
 		}
 	}

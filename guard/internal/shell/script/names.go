@@ -14,7 +14,7 @@ import (
 // first, so that the rest sees only whole names.
 
 var argumentUse = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:(?:sys|process)\.argv|[$@]?\bARGV\b|\$argv|Deno\.args)(?:\[(\d+)\]|(\[1:\]|\.slice\([12]\)))?`)
+	return regexp.MustCompile(`(?:(?:sys|process)\.argv|[$@]?\bARGV\b|\$argv|Deno\.args)(?:\[(-?\d+)\]|(\[1:\]|\.slice\([12]\)))?`)
 })
 
 // withArguments puts the arguments where the code asks for them. It returns those that may be used in another way too.
@@ -32,7 +32,9 @@ func withArguments(code string, args []string) (spelt string, others []string) {
 	spelt = argumentUse().ReplaceAllStringFunc(code, func(use string) string {
 		parts, countsProgram := argumentUse().FindStringSubmatch(use), strings.Contains(use, "argv")
 		at, err := strconv.Atoi(parts[1])
-		if countsProgram {
+		if at < 0 {
+			at += len(args)
+		} else if countsProgram {
 			at--
 		}
 		switch {
