@@ -124,6 +124,9 @@ func (e *explainer) bestLine(check, counterpart *fact.Check, wanted, like wordSe
 		if path == check.Case.File.Path {
 			other = counterpart.Case.File.Syntax
 		}
+		if other == nil && !slices.Contains(e.Edited, path) {
+			continue // Only one side goes through this helper, but none of its lines was edited.
+		}
 		file, own := files[path], check.Case.Site
 		d := e.diffOf(file, other)
 		for i, counts := range d.count([2]wordSet{wanted, like}) {
