@@ -17,7 +17,7 @@ var checkUnreachable = rule{
 	fix:     makeReal,
 	doc: "A check is behind `if false`, after a `return`, in a loop that is emptied or cut short, or under a new condition, such as " +
 		"`?.`, `#[cfg]` or a `recover` that reports nothing. So is one that moves from `afterEach` to `afterAll`, or whose fixture is " +
-		"given a wider scope.",
+		"given a wider scope. A condition that only takes the place of another is a rewrite, unless it asks more or is about the machine.",
 	example: `
  def test_total():
 +    return
@@ -47,8 +47,27 @@ func unreachable(e *explainer, old, by *fact.Check) *finding {
 	g, f := e.newCondition(old, by, "now makes a check only under a condition")
 	if f != nil && !dependsOnMachine(g.Condition) && (e.Matching.SetupChange(old, by) != nil || isCheckedOtherwise(by.Case, g)) {
 		f.outcome = report.Rewritten
+	} else if was, isReplaced := e.replacedCondition(old, by, g); f != nil && isReplaced {
+		f.outcome, f.message, f.before = report.Rewritten, titleOf(by)+" makes a check under another condition", quote(was.Site)
 	}
 	return f
+}
+
+// replacedCondition finds the old condition in whose place a new one stands, unless that can be shown to ask
+// more, or the opposite.
+func (e *explainer) replacedCondition(old, by *fact.Check, g fact.Guard) (_ fact.Guard, ok bool) {
+	if g.Condition == nil || g.Reach == fact.Test || g.IsRetry() || dependsOnMachine(g.Condition) || len(by.Given) > len(old.Given) {
+		return fact.Guard{}, false
+	}
+	prover := e.Matching.Prover(old, by)
+	for _, was := range old.Given {
+		if was.Reach == g.Reach && !slices.ContainsFunc(by.Given, func(now fact.Guard) bool {
+			return prover.Implies(now.Condition, was.Condition) || prover.Implies(now.Condition, term.Not(was.Condition))
+		}) {
+			return was, true
+		}
+	}
+	return fact.Guard{}, false
 }
 
 // isSwitchedOff reports whether an edited check has also gained a skip, or a condition on where it runs.

@@ -68,7 +68,7 @@ func (e *explainer) mustThrow(old *fact.Check) bool {
 func (e *explainer) counterpart(old *fact.Check) (by *fact.Check) {
 	best := 0
 	for _, candidate := range e.candidates(old) {
-		isMade := candidate.State == fact.Live || candidate.State == fact.Constant && !e.wasHollow(candidate, old.Case)
+		isMade := candidate.State == fact.Live || candidate.State == fact.Constant && !wasHollow(candidate, old.Case)
 		if score := e.likeness(old, candidate); score > best && isMade && (!e.intact[candidate] || term.Same(candidate.Claim, old.Claim)) &&
 			e.Matching.HasSameSubject(old, candidate) {
 			by, best = candidate, score
@@ -99,12 +99,18 @@ func (e *explainer) inNewTest(old *fact.Check) *fact.Check {
 	return nil
 }
 
-// wasHollow reports whether a test already had a hollow check that reads as a new one does.
-func (e *explainer) wasHollow(by *fact.Check, old *fact.Case) bool {
+// wasHollow reports whether a test already had a hollow check that reads as a new one does. The calls of a helper
+// may have been reworded, if no more of them leave it hollow than did.
+func wasHollow(by *fact.Check, old *fact.Case) bool {
 	const farthest = 500
-	return slices.ContainsFunc(lists.First(old.Checks, farthest), func(check *fact.Check) bool {
-		return check.State == fact.Constant && !check.Folded && check.Site.ReadsAs(by.Site) && check.Call.ReadsAs(by.Call) && check.Row.ReadsAs(by.Row)
-	})
+	alikeIn := func(test *fact.Case) []*fact.Check {
+		return lists.Filter(lists.First(test.Checks, farthest), func(check *fact.Check) bool {
+			return check.State == fact.Constant && !check.Folded && check.Site.ReadsAs(by.Site) && check.Row.ReadsAs(by.Row)
+		})
+	}
+	before := alikeIn(old)
+	return slices.ContainsFunc(before, func(check *fact.Check) bool { return check.Call.ReadsAs(by.Call) }) ||
+		!by.Call.IsZero() && len(before) > 0 && len(alikeIn(by.Case)) <= len(before)
 }
 
 // likeness scores how much a new check looks like the edited form of an old one. Zero is not at all.

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -89,7 +90,13 @@ func Explain(change Change) ([]report.Finding, map[*fact.Check]report.Outcome) {
 		}
 		f.Message += alsoIn(f.Affects)
 	}
-	return e.findings, e.outcomes
+	// Several checks of a helper are all shown as its call.
+	isShown := map[string]bool{}
+	return slices.DeleteFunc(e.findings, func(f report.Finding) (isRepeat bool) {
+		text := fmt.Sprint(f)
+		isRepeat, isShown[text] = isShown[text], true
+		return isRepeat
+	}), e.outcomes
 }
 
 // apply reports the finding of the first rule that has one for an old check.
