@@ -18,7 +18,7 @@ func (s *Suite) isSteadyInItsFile(ctx context.Context, batch []*unit, killer *un
 	}
 	steady, err := s.vetFileIfDue(ctx, killer.top(), failure.Elapsed)
 	_, spent := s.history.record(killer, failure)
-	mayVetAlone := len(batch) == 1 && killer.group != killer && killer.passes.Load() >= provenPasses && vettingRuns*killer.took <= 2*failure.Elapsed+spent
+	mayVetAlone := len(batch) == 1 && killer.group() != killer && killer.passes.Load() >= provenPasses && vettingRuns*killer.took <= 2*failure.Elapsed+spent
 	if err != nil || !steady[killer] && !mayVetAlone {
 		return false, err
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/guardian/guardian/static/internal/fact"
 	"github.com/guardian/guardian/static/internal/syntax"
 	"github.com/guardian/guardian/static/internal/term"
-	"github.com/guardian/guardian/static/internal/wordlist"
 )
 
 // A check may read as it did and yet say something else, through a constant, a helper or its
@@ -18,7 +17,7 @@ import (
 type wordSet map[string]bool
 
 func (s wordSet) add(text string) wordSet {
-	for word := range wordlist.Runs(text) {
+	for word := range words.Runs(text) {
 		s[word] = true
 	}
 	return s
@@ -124,6 +123,9 @@ func (e *explainer) bestLine(check, counterpart *fact.Check, wanted, like wordSe
 		other := others[path]
 		if path == check.Case.File.Path {
 			other = counterpart.Case.File.Syntax
+		}
+		if other == nil && !slices.Contains(e.Edited, path) {
+			continue // Only one side goes through this helper, but none of its lines was edited.
 		}
 		file, own := files[path], check.Case.Site
 		d := e.diffOf(file, other)

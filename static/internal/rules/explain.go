@@ -1,14 +1,15 @@
 package rules
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/guardian/guardian/internal/lists"
 	"github.com/guardian/guardian/report"
 	"github.com/guardian/guardian/static/internal/excuse"
 	"github.com/guardian/guardian/static/internal/fact"
-	"github.com/guardian/guardian/static/internal/lists"
 	"github.com/guardian/guardian/static/internal/match"
 	"github.com/guardian/guardian/static/internal/memo"
 	"github.com/guardian/guardian/static/internal/project"
@@ -89,7 +90,13 @@ func Explain(change Change) ([]report.Finding, map[*fact.Check]report.Outcome) {
 		}
 		f.Message += alsoIn(f.Affects)
 	}
-	return e.findings, e.outcomes
+	// Several checks of a helper are all shown as its call.
+	isShown := map[string]bool{}
+	return slices.DeleteFunc(e.findings, func(f report.Finding) (isRepeat bool) {
+		text := fmt.Sprint(f)
+		isRepeat, isShown[text] = isShown[text], true
+		return isRepeat
+	}), e.outcomes
 }
 
 // apply reports the finding of the first rule that has one for an old check.
