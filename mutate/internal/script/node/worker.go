@@ -69,6 +69,8 @@ func (w *worker) Run(ctx context.Context, job backend.Job) (backend.Outcome, err
 	}
 	err := t.run(ctx)
 	if t.session != nil {
+		// Each test that fails is recorded once more without the switch, and one change may fail dozens.
+		t.isWarm = t.isWarm || job.Record && !t.session.start.HasGlobalSetup
 		t.release(err)
 	}
 	return t.outcome, err

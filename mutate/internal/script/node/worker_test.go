@@ -138,6 +138,19 @@ test("equals", () => expect(globalThis.__guardian.on(2)).to.equal(false));
 	})
 }
 
+func TestRecordingsWithoutTheSwitchShareARunner(t *testing.T) {
+	withEach(t, nil, func(t *testing.T, in install) {
+		f := in.open(t, []byte("-- a.test.js --\ntest('passes', () => {});\n"))
+		job := backend.Job{Binary: backend.Binary{Path: "plain", Dir: ".", Framework: runner.Plain}}
+		for kept, records := range []bool{false, true} {
+			job.Record = records
+			if f.expect(job, backend.Passed); len(f.worker.(*worker).idle) != kept {
+				t.Errorf("with recording %t, %d runners are kept, want %d", records, len(f.worker.(*worker).idle), kept)
+			}
+		}
+	})
+}
+
 func kills(f fixture) {
 	for slot, killer := range map[backend.Slot]string{1: inCode("limit"), 2: inCode("sums > adds"), 11: inPlain("name"), 12: inPlain("spawns"), 13: inCode("workspace")} {
 		f.expect(mutant(slot), backend.Failed, killer)
