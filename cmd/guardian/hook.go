@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"runtime/debug"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/guardian/guardian/agent/host"
 	"github.com/guardian/guardian/agent/hostsettings"
 	"github.com/guardian/guardian/guard"
+	"github.com/guardian/guardian/guard/hook"
 )
 
 func newHookCommand() *cobra.Command {
@@ -29,11 +31,22 @@ The host runs this command; ` + "`guardian init`" + ` sets that up.`,
 			}
 			// A usual call then ends before the first collection.
 			debug.SetGCPercent(400)
-			ctx, stop := interruptible(cmd.Context())
-			defer stop()
-			return host.Serve(ctx, adapter, guard.Guard{Hosts: hostsettings.Files{}}, cmd.InOrStdin(), cmd.OutOrStdout())
+			return host.Serve(cmd.Context(), adapter, interruptibleGuard{guard.Guard{Hosts: hostsettings.Files{}}}, cmd.InOrStdin(), cmd.OutOrStdout())
 		},
 	}
 	cmd.Flags().StringVar(&name, "host", "claude", "the agent that sends the event: "+strings.Join(host.Names(), ", "))
 	return cmd
+}
+
+// interruptibleGuard ends its child processes on a signal.
+type interruptibleGuard struct{ guard.Guard }
+
+// Decide spares an edit the two threads that catching signals takes. It starts no more than a query of git.
+func (g interruptibleGuard) Decide(ctx context.Context, event hook.Event) hook.Verdict {
+	if event.Kind != hook.BeforeTool || event.Call.Command != nil {
+		var stop context.CancelFunc
+		ctx, stop = interruptible(ctx)
+		defer stop()
+	}
+	return g.Guard.Decide(ctx, event)
 }
