@@ -106,7 +106,7 @@ func turn(kind, test, value uint32, text string) {
 	for at := 0; at < len(records); at += recordWords {
 		if record := records[at : at+recordWords]; record[hitsWord]|record[differsWord] != 0 {
 			count := 2*atomic.SwapUint32(&record[hitsWord], 0) + atomic.SwapUint32(&record[differsWord], 0)
-			if record[pendingWord] != 0 {
+			if atomic.SwapUint32(&record[pendingWord], 0) != 0 {
 				count |= 1
 			}
 			reached = append(reached, uint32(at/recordWords), count)

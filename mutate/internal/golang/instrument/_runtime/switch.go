@@ -155,13 +155,16 @@ func hit(slot uint32, same bool) bool {
 	return false
 }
 
+// settle ends what Try began. A site that is left pending has panicked, as its mutant would not have. That count is
+// most of the cost of recording, so it stops once the site is known to differ.
+//
 //go:norace
 func settle(slot uint32, same bool) {
 	record := records[slot*recordWords:]
-	if !same && record[differsWord] == 0 {
+	// Below zero, the record was cleared in between, and nothing is known.
+	if record[differsWord] == 0 && (!same || int32(atomic.AddUint32(&record[pendingWord], ^uint32(0))) < 0) {
 		atomic.StoreUint32(&record[differsWord], 1)
 	}
-	atomic.AddUint32(&record[pendingWord], ^uint32(0))
 }
 
 // Watches reports whether any of the slots from first to first+more is watched.
@@ -182,7 +185,7 @@ func Is(slot uint32) bool { return slot == active }
 //go:noinline
 //go:norace
 func Try(slot uint32) bool {
-	if active == 0 {
+	if active == 0 && records[slot*recordWords+differsWord] == 0 {
 		atomic.AddUint32(&records[slot*recordWords+pendingWord], 1)
 	}
 	return slot&mask == active && hit(slot, true)
