@@ -99,6 +99,19 @@ func TestAComparisonThatDoesNotFitIsUnfinished(t *testing.T) {
 	}
 }
 
+func TestSlowSurvivorsLeaveTimeForTheComparison(t *testing.T) {
+	for today, wantLost := range map[string]int{"catches(G)": 0, "runs(G)": 1} {
+		s := simulate(t, "-- p.go --\npackage p\nfunc F(n int) int { return n"+strings.Repeat(" + n", 40)+" } // changed\nfunc G(n int) int { return n } // changed\n"+
+			"-- p_test.go --\npackage p\nfunc TestF() { "+today+"; runs(F) }\n-- base/p_test.go --\npackage p\nfunc TestF() { runs(F); catches(G); takes(0) }\n"+
+			"-- slow_test.go --\npackage p\nfunc TestSlow() { takes(10); runs(F) }\n")
+		s.budget, s.opts.Findings = 2*time.Minute, []report.Finding{{Severity: report.Error, Affects: []report.Test{{File: "p_test.go", Name: "TestF"}}}}
+		result := s.play(t)
+		if old := result.OldTests[0]; result.Unfinished != "" || !result.Sampled || judgedByFunction(result)["F"] == 0 || !old.Finished || old.Kills != 1 || old.Lost != wantLost {
+			t.Errorf("with %s: %+v, and judged %v. %s", today, old, judgedByFunction(result), result.Unfinished)
+		}
+	}
+}
+
 func TestSomeChangedLinesGoFirstAndThenTheComparison(t *testing.T) {
 	s := simulate(t, `-- near/near.go --
 package near

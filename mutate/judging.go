@@ -9,11 +9,41 @@ import (
 	"github.com/guardian/guardian/internal/run/parallel"
 )
 
-// judgeAll judges the queue, and then again each kill by a test that has since been found flaky.
+// compareAhead ends the comparison before the score. A run can pass on a sample of the changed lines, but not on
+// part of a comparison.
+func (r *run) compareAhead(ctx context.Context, queue []*trial) error {
+	compared := slices.DeleteFunc(slices.Clone(queue), func(t *trial) bool { return len(t.oldTests) == 0 })
+	changed := slices.DeleteFunc(slices.Clone(compared), func(t *trial) bool { return !t.Changed || t.Ignored != "" })
+	if err := each(ctx, r, changed, (*trial).ruleOutLoss); err != nil {
+		return err
+	}
+	if err := r.judgeAll(ctx, slices.DeleteFunc(compared, (*trial).isCompared)); err != nil {
+		return err
+	}
+	return r.reviewAll(ctx, queue)
+}
+
+// surelyFits reports whether there is time for each mutant of a changed line to meet the tests of all changed packages.
+func (r *run) surelyFits(ctx context.Context, queue []*trial, changed []*pkg) bool {
+	deadline, limited := ctx.Deadline()
+	var suites time.Duration
+	for _, p := range changed {
+		if !p.today.started.Load() {
+			return !limited
+		}
+		if p.today.canJudge() {
+			suites += p.today.suite.Elapsed()
+		}
+	}
+	mutants := len(slices.DeleteFunc(slices.Clone(queue), func(t *trial) bool { return !t.Changed }))
+	return !limited || suites*time.Duration(mutants)/time.Duration(r.Workers) < time.Until(deadline)
+}
+
+// judgeAll judges what is left of the queue, and then again each kill by a test that has since been found flaky.
 func (r *run) judgeAll(ctx context.Context, queue []*trial) (err error) {
 	all := slices.DeleteFunc(slices.Clone(queue), func(t *trial) bool { return t.Ignored != "" })
-	r.total += len(all)
-	for queue = all; err == nil && len(queue) > 0; {
+	queue = slices.DeleteFunc(slices.Clone(all), func(t *trial) bool { return t.judged })
+	for r.total += len(queue); err == nil && len(queue) > 0; {
 		r.advance(0)
 		for err == nil && len(queue) > 0 {
 			queue, err = r.judgeSome(ctx, queue)

@@ -12,7 +12,8 @@ import (
 
 // isCompared is true once it is known whether the mutant is a lost kill.
 func (t *trial) isCompared() bool {
-	return t.judged && !t.isSkipped && len(t.oldTests) > 0 && t.today.Status != report.Invalid && (t.untried == 0 || !t.today.open() || !t.old.Status.Caught())
+	isKnown := t.isNoLoss || t.judged && (t.untried == 0 || !t.today.open() || !t.old.Status.Caught())
+	return isKnown && !t.isSkipped && len(t.oldTests) > 0 && t.today.Status != report.Invalid
 }
 
 // awaitsComparison is true of a mutant that may yet be a lost kill, and would then change the verdict.
@@ -44,9 +45,9 @@ func (t *trial) report(stopped error) report.Mutant {
 	case t.Ignored != "" || t.newOptOut != "" && t.Changed:
 		m.Status, m.KilledBy, m.Reason = report.Ignored, "", cmp.Or(t.Ignored, t.newOptOut)
 	case !t.judged && stopped != nil:
-		m.Status, m.Reason = report.NotRun, "the run stopped early"
+		m.Status, m.KilledBy, m.Reason = report.NotRun, "", "the run stopped early"
 	case !t.judged, t.isPastSample && stopped == nil, t.untried > 0 && t.today.open() && (!t.pkg.today.canJudge() || !t.Changed):
-		m.Status, m.Reason = report.NotRun, report.OverBudget
+		m.Status, m.KilledBy, m.Reason = report.NotRun, "", report.OverBudget
 	case t.excused != "":
 		m.Status, m.Reason = report.NotRun, t.excused
 	case m.Status.Survived():

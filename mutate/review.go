@@ -108,14 +108,22 @@ const (
 
 // reviewAll finds out what each doubted test kills, and what of that is lost, among the mutants of the queue.
 func (r *run) reviewAll(ctx context.Context, queue []*trial) error {
-	queued, cost := map[*trial]bool{}, 0
+	reviews, cost := r.assignTrials(queue)
+	return each(ctx, r, reviews, func(v *review, ctx context.Context) error { return v.count(ctx, cost <= mostCountingRuns) })
+}
+
+// assignTrials gives each review the mutants that its test can kill, and returns the runs that a full count would take.
+func (r *run) assignTrials(queue []*trial) (reviews []*review, cost int) {
+	r.discovery.Lock()
+	defer r.discovery.Unlock()
+	queued := map[*trial]bool{}
 	for _, t := range queue {
 		queued[t] = true
 	}
-	var reviews []*review
 	for _, p := range r.sorted((*pkg).needsOldTests) {
 		undoings := slices.DeleteFunc(slices.Clone(r.trials), func(t *trial) bool { return t.code == nil })
 		for _, v := range p.comparison.reviews {
+			clear(v.trials)
 			for version, units := range v.units {
 				if len(units) == 0 {
 					continue
@@ -134,12 +142,12 @@ func (r *run) reviewAll(ctx context.Context, queue []*trial) error {
 			reviews = append(reviews, v)
 		}
 	}
-	return each(ctx, r, reviews, func(v *review, ctx context.Context) error { return v.count(ctx, cost <= mostCountingRuns) })
+	return reviews, cost
 }
 
 // count looks, unless it is to count in full, only for one kill and one loss.
 func (v *review) count(ctx context.Context, inFull bool) error {
-	finished := true
+	finished, kills, lost := true, 0, 0
 	for version, trials := range v.trials {
 		units := v.units[version]
 		inFull = inFull && !version.maySpare(units)
@@ -150,12 +158,12 @@ func (v *review) count(ctx context.Context, inFull bool) error {
 		}
 		for _, t := range slices.SortedStableFunc(slices.Values(trials), func(a, b *trial) int { return rank(a) - rank(b) }) {
 			finished = finished && !t.awaitsComparison() && !t.isSkipped
-			wanted := v.Kills == 0 || t.lost && (inFull || v.Lost == 0) || inFull && t.code == nil
+			wanted := kills == 0 || t.lost && (inFull || lost == 0) || inFull && t.code == nil
 			if !wanted || !t.isCompared() || !t.lost && !t.today.Status.Caught() {
 				continue
 			}
-			kills := isKnown(t) && t.old.Status.Caught()
-			if !kills {
+			isKill := isKnown(t) && t.old.Status.Caught()
+			if !isKill {
 				verdict, err := version.judgeAside(ctx, t, units)
 				if err == nil && verdict.Status == report.NotRun {
 					verdict, err = version.judgeInCompany(ctx, t, units)
@@ -164,18 +172,18 @@ func (v *review) count(ctx context.Context, inFull bool) error {
 					return err
 				}
 				// A test that gets no turn is not cleared of a loss.
-				kills = verdict.Status.Caught() || t.lost && verdict.Status == report.NotRun
+				isKill = verdict.Status.Caught() || t.lost && verdict.Status == report.NotRun
 			}
-			if kills {
-				v.Kills++
+			if isKill {
+				kills++
 			}
-			if kills && t.lost {
-				v.Lost++
+			if isKill && t.lost {
+				lost++
 			}
 		}
 	}
-	if v.Counted, v.Finished = inFull, finished; !inFull {
-		v.Kills = min(v.Kills, 1)
+	if v.Kills, v.Lost, v.Counted, v.Finished = kills, lost, inFull, finished; !inFull {
+		v.Kills = min(kills, 1)
 	}
 	return nil
 }

@@ -50,12 +50,20 @@ func (r *run) judge(ctx context.Context) ([]*trial, error) {
 		return queue, err
 	}
 	changed := r.sorted((*pkg).isChanged)
+	fits := r.surelyFits(ctx, queue, changed)
 	waiting := slices.DeleteFunc(slices.Clone(changed), func(p *pkg) bool { return p.today.started.Load() })
 	started := slices.DeleteFunc(changed, func(p *pkg) bool { return slices.Contains(waiting, p) })
 	compared := r.sorted((*pkg).needsOldTests)
 	err = parallel.All(ctx,
 		func(ctx context.Context) error { return each(ctx, r, compared, (*pkg).crossFailures) },
-		func(ctx context.Context) error { return r.judgeAll(ctx, queue) },
+		func(ctx context.Context) error {
+			if !fits {
+				if err := r.compareAhead(ctx, queue); err != nil {
+					return err
+				}
+			}
+			return r.judgeAll(ctx, queue)
+		},
 		func(ctx context.Context) error { return each(ctx, r, started, (*pkg).confirmRed) })
 	if err == nil {
 		// The tests of a changed package must pass, whether or not a mutant needed them.

@@ -45,6 +45,8 @@ type progress struct {
 	today, old tally
 	// judged is set once nothing more is to be asked.
 	judged bool
+	// isNoLoss is set if, before its turn, it has been shown to be no lost kill.
+	isNoLoss bool
 	// isSkipped is set on one that was not tried, since its old tests had lost a kill already.
 	isSkipped bool
 	// isPastSample is set on a mutant that was judged ahead of its turn, which never came.
@@ -126,6 +128,13 @@ func (t *trial) judge(ctx context.Context) error {
 	return nil
 }
 
+// ruleOutLoss asks only the edited tests, new and old, which is enough unless the old alone catch the mutant.
+func (t *trial) ruleOutLoss(ctx context.Context) error {
+	err := t.take(ctx, t.askSuccessors, t.askOld)
+	t.isNoLoss = err == nil && (t.today.Status.Caught() || !t.old.Status.Caught())
+	return err
+}
+
 // askToday tries the mutant on all of today's tests that can reach it.
 func (t *trial) askToday(ctx context.Context) error {
 	if err := t.take(ctx, t.askSuccessors, t.askNearest, t.askOthers); err != nil {
@@ -136,13 +145,13 @@ func (t *trial) askToday(ctx context.Context) error {
 
 type step = func(context.Context) error
 
-// take stops after a step that leaves tests awaited. With an error, nothing is known.
+// take stops after a step that leaves tests awaited. With an error, nothing more is known.
 func (t *trial) take(ctx context.Context, steps ...step) error {
 	defer t.removeBinaries()
 	t.awaited = nil
 	for _, step := range steps {
 		if err := step(ctx); err != nil {
-			t.progress = progress{}
+			t.progress = progress{isNoLoss: t.isNoLoss}
 			return err
 		}
 		if len(t.awaited) > 0 {
