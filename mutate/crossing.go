@@ -35,9 +35,13 @@ func (p *pkg) sortFailures(ctx context.Context, edited []string) error {
 			continue
 		}
 		f := &oldFailure{Failure: failure}
-		failedBefore := p.onlyTestsChanged() || base.canJudge() && slices.ContainsFunc(base.suite.Failing, func(f suite.Failure) bool { return suite.Within(f.Test, failure.Test) })
+		var before []suite.Failure
+		if base.canJudge() {
+			before = slices.DeleteFunc(slices.Clone(base.suite.Failing), func(f suite.Failure) bool { return !suite.Within(f.Test, failure.Test) })
+		}
+		failedBefore := p.onlyTestsChanged() || len(before) > 0
 		switch {
-		case failedBefore && p.lang.LacksPackage(failure.Output):
+		case failedBefore && slices.ContainsFunc(append(before, failure), func(f suite.Failure) bool { return p.lang.LacksPackage(f.Output) }):
 			c.crossings[failure.Test] = report.NotCrossed
 			p.noteNotCompared("the old " + old.index.Title(failure.Test) + " needs a package that is not installed")
 			continue
