@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -34,6 +33,8 @@ type explainer struct {
 	outcomes map[*fact.Check]report.Outcome
 	// reported maps what a finding is about to its place in findings.
 	reported map[topic]int
+	// worded does the same by what the reader sees, since several checks of a helper are all shown as its call.
+	worded map[wording]int
 	// startedAsRemoval holds the places of those whose message speaks of a removal, though something took its place.
 	startedAsRemoval map[int]bool
 	// intact holds the new checks that are a lost one word for word, and so the edit of no other.
@@ -60,7 +61,7 @@ type explainer struct {
 func Explain(change Change) ([]report.Finding, map[*fact.Check]report.Outcome) {
 	e := &explainer{
 		Change: change, rules: all(), newFiles: map[string]*fact.File{},
-		outcomes: map[*fact.Check]report.Outcome{}, reported: map[topic]int{}, startedAsRemoval: map[int]bool{},
+		outcomes: map[*fact.Check]report.Outcome{}, reported: map[topic]int{}, worded: map[wording]int{}, startedAsRemoval: map[int]bool{},
 		intact: map[*fact.Check]bool{}, spent: map[*fact.Check]bool{},
 		editsOf: map[*fact.Check][]*fact.Check{}, editedRows: map[*syntax.Node]*fact.Check{}, edited: map[uint64]*fact.Check{},
 	}
@@ -90,13 +91,7 @@ func Explain(change Change) ([]report.Finding, map[*fact.Check]report.Outcome) {
 		}
 		f.Message += alsoIn(f.Affects)
 	}
-	// Several checks of a helper are all shown as its call.
-	isShown := map[string]bool{}
-	return slices.DeleteFunc(e.findings, func(f report.Finding) (isRepeat bool) {
-		text := fmt.Sprint(f)
-		isRepeat, isShown[text] = isShown[text], true
-		return isRepeat
-	}), e.outcomes
+	return e.findings, e.outcomes
 }
 
 // apply reports the finding of the first rule that has one for an old check.

@@ -46,6 +46,12 @@ type topic struct {
 	about, via span
 }
 
+type wording struct {
+	rule                         *rule
+	file, message, before, after string
+	line                         int
+}
+
 type span struct {
 	file       *syntax.File
 	start, end int
@@ -71,9 +77,13 @@ func (e *explainer) report(r *rule, f *finding, old *fact.Check) {
 	}
 	i, ok := e.reported[key]
 	if !ok {
-		i = len(e.findings)
-		e.startedAsRemoval[i] = f.isReplacement
-		e.reported[key], e.findings = i, append(e.findings, e.publish(r, f))
+		published := e.publish(r, f)
+		text := wording{r, published.File, published.Message, published.Before, published.After, published.Line}
+		if i, ok = e.worded[text]; !ok {
+			i = len(e.findings)
+			e.worded[text], e.startedAsRemoval[i], e.findings = i, f.isReplacement, append(e.findings, published)
+		}
+		e.reported[key] = i
 	}
 	out := &e.findings[i]
 	out.KeepsExpectation = f.keepsExpectation && (out.KeepsExpectation || !ok)
