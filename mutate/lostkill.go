@@ -2,6 +2,7 @@ package mutate
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 
@@ -21,9 +22,10 @@ func (t *trial) lostKill() report.Finding {
 		Message: fmt.Sprintf("the old %s caught this bug in %s, and today's tests miss it: %s", killer, t.Function, t.Description),
 		Fix:     "Restore the checks that caught these bugs, or add ones that do.",
 	}
-	if t.isLostToNewCode() {
+	if t.isMoot || t.isLostToNewCode() {
 		finding.Severity, finding.Fix = report.Warning, "Where new code does the work of old code, delete the old or add a test that needs it."
-		finding.Evidence = "The test expects the same as before and " + t.Function + " itself changed, so new code may have taken over this line's work."
+		finding.Evidence = map[bool]string{false: "The test expects the same as before", true: "On today's code the old test does not notice it either,"}[t.isMoot] +
+			" and " + t.Function + " itself changed, so new code may have taken over this line's work."
 	}
 	if t.baseCode != nil {
 		finding.Message = fmt.Sprintf("behaviour changed: the old %s tells `%s` from `%s`, and no test of today's does", killer, words.Clip(t.Original, 80), words.Clip(t.Replacement, 80))
@@ -46,6 +48,32 @@ func (t *trial) isLostToNewCode() bool {
 	if t.baseCode != nil || !suite.Within(killer, c.unbuilt...) || isDoubted && (!suite.Within(killer, old.vouched...) || t.slot == 0 || old.neglected[t.slot]) {
 		return false
 	}
+	return t.isInEditedFunction()
+}
+
+// goesUnnoticedToday is true of a mutant in an edited function that makes no difference to how the old tests that meet
+// it fail on today's code, while today's do as much at the site. The edit may have made it harmless.
+func (t *trial) goesUnnoticedToday(ctx context.Context) (bool, error) {
+	base := t.old.killer
+	old := base.pkg.old
+	if !base.isAtBase() || t.code != nil || !old.canJudge() || !suite.Within(t.old.KilledBy, base.suspects...) || !old.wiring.has[t.slot] || base.neglected[t.slot] || !t.isInEditedFunction() {
+		return false, nil
+	}
+	for _, test := range base.suspects {
+		if !base.suite.ReachOf([]string{test})[t.slot].Differs && !suite.Within(t.old.KilledBy, test) {
+			continue
+		}
+		if suite.Within(test, base.pkg.comparison.unbuilt...) {
+			return false, nil
+		}
+		if isAlike, err := old.suite.FailsAlike(ctx, test, t.slot); !isAlike {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+func (t *trial) isInEditedFunction() bool {
 	change, _ := t.pkg.ownChange() // Its files have been read once already.
 	return slices.ContainsFunc(change.Edits, func(edit decls.Edit) bool { return edit.File == t.File && edit.Name == t.Function })
 }

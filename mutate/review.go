@@ -89,7 +89,7 @@ func (v *review) result(c *comparison) report.OldTest {
 		}
 		for _, t := range version.spare {
 			result.SpotChecked = result.SpotChecked || t.isWaived() && t.pkg.Shard.holdsID(t.ID)
-			if t.lost && t.old.killer == version && suite.Within(t.old.KilledBy, units...) {
+			if t.lost && !t.isMoot && t.old.killer == version && suite.Within(t.old.KilledBy, units...) {
 				result.Kills, result.Lost = 1, 1
 			}
 		}
@@ -159,7 +159,7 @@ func (v *review) count(ctx context.Context, inFull bool) error {
 		for _, t := range slices.SortedStableFunc(slices.Values(trials), func(a, b *trial) int { return rank(a) - rank(b) }) {
 			finished = finished && !t.awaitsComparison() && !t.isSkipped
 			wanted := kills == 0 || t.lost && (inFull || lost == 0) || inFull && t.code == nil
-			if !wanted || !t.isCompared() || !t.lost && !t.today.Status.Caught() {
+			if !wanted || t.isMoot || !t.isCompared() || !t.lost && !t.today.Status.Caught() {
 				continue
 			}
 			isKill := isKnown(t) && t.old.Status.Caught()

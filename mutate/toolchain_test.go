@@ -21,7 +21,7 @@ func TestFixtures(t *testing.T) {
 	for _, name := range []string{
 		"changed_lines", "types", "old_module", "process", "shared_state", "leaked_state", "crossing", "destructive", "runaway", "other_packages",
 		"lost_kill", "old_test_fails", "old_tests_stale", "base_testdata", "rows", "subtests", "failing_checks", "caller_testdata",
-		"unread_testdata", "repinned", "required", "new_opt_outs", "start_up_data", "added_cases", "workspace", "replaced", "child_program", "long_tests", "busy_wait", "bypass", "rerouted", "older_base", "data_and_programs",
+		"unread_testdata", "repinned", "required", "new_opt_outs", "start_up_data", "added_cases", "workspace", "replaced", "child_program", "long_tests", "busy_wait", "bypass", "rerouted", "older_base", "made_harmless", "data_and_programs",
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -57,6 +57,8 @@ type progress struct {
 	awaited []*pkg
 	// lost is set once it is confirmed that only the old tests catch the mutant.
 	lost bool
+	// isMoot is set on a lost one that the old test caught on the base's code, and no longer notices on today's.
+	isMoot bool
 	// excused says why a mutant that no test ran does not count.
 	excused string
 	// reused is set if a verdict came from an earlier run.
@@ -311,6 +313,9 @@ func (t *trial) confirmLoss(ctx context.Context) error {
 	}
 	verdict, err := t.old.killer.confirmKill(ctx, t, t.old.KilledBy)
 	t.old.Status, t.old.KilledBy, t.lost = verdict.Status, verdict.KilledBy, verdict.Status.Caught()
+	if t.lost && err == nil {
+		t.isMoot, err = t.goesUnnoticedToday(ctx)
+	}
 	if t.lost {
 		t.old.killer.noteLoss(t)
 		for _, by := range t.today.asked {

@@ -5,6 +5,7 @@ package suite
 import (
 	"context"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -236,6 +237,24 @@ func (s *Suite) DoesNoMoreThan(ctx context.Context, failing []string, other *Sui
 	// The subtests of a failing test may pass, and be weaker.
 	run := readBaseline(outcome)
 	return len(run.below(failing)) == len(failing) && len(other.order) <= len(run.order) && run.isWithin(other, asOften), len(outcome.Failed), nil
+}
+
+var duration = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\(\d+\.\d+s\)`) })
+
+// FailsAlike reports whether a failing test, run to its end, fails on the same checks and in the same words with a mutant as without.
+func (s *Suite) FailsAlike(ctx context.Context, test string, slot backend.Slot) (bool, error) {
+	var outcomes [2]backend.Outcome
+	for i, active := range []backend.Slot{0, slot} {
+		job := s.job([]string{test}, without(s.leftOut(true), []string{test}))
+		job.Active, job.GoOn, job.Timeout, job.MemoryCap = active, job.Only, goOnLimit, s.memoryCap()
+		outcome, err := s.Runner.Run(ctx, job)
+		if err != nil || outcome.End != backend.Failed || !outcome.Finished || !outcome.WentOn || !ranAll(outcome, job.Only) {
+			return false, err
+		}
+		outcome.Output = duration().ReplaceAllString(outcome.Output, "")
+		outcomes[i] = outcome
+	}
+	return slices.Equal(outcomes[0].Failed, outcomes[1].Failed) && outcomes[0].Output == outcomes[1].Output, nil
 }
 
 // WholeReachOf returns what some failing tests reach from start to end. It is nil if they cannot be run that far.
