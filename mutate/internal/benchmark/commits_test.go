@@ -96,15 +96,17 @@ func (r repo) replay(guardian string, isFirst bool) (map[string]time.Duration, h
 	for _, file := range files {
 		packages = append(packages, "./"+path.Dir(file))
 	}
-	// A comment at the end of each changed file makes it new to every cache.
-	renew := func() {
+	// A comment at the end of each changed file has it compiled anew, and adds no mutant. But `go test` runs no test
+	// whose binary is as it was, so for that the edit must be code.
+	const comment, code = "\n// %d\n", "\nfunc init() { if recover() != nil { panic(\"%d\") } }\n"
+	renew := func(edit string) {
 		r.must("git", "checkout", "-q", ".")
 		for _, file := range files {
-			r.write(file, r.read(file)+fmt.Sprintln("\n//", time.Now().UnixNano()))
+			r.write(file, r.read(file)+fmt.Sprintf(edit, time.Now().UnixNano()))
 		}
 	}
 	timed := func(limit time.Duration, name string, args ...string) time.Duration {
-		renew()
+		renew(map[bool]string{true: code, false: comment}[name == "go"])
 		ctx, cancel := context.WithTimeout(r.Context(), limit)
 		defer cancel()
 		cmd := proc.Command(ctx, name, args...)
@@ -124,14 +126,14 @@ func (r repo) replay(guardian string, isFirst bool) (map[string]time.Duration, h
 		"gotest":      timed(time.Hour, "go", "test", "-short", "./..."),
 		"changedtest": timed(time.Hour, "go", append([]string{"test", "-short"}, packages...)...),
 	}
-	renew()
+	renew(comment)
 	run := harden("--no-fuzz")
 	r.write("README.md", fmt.Sprintln(time.Now()))
 	r.Setenv("GITHUB_RUN_ID", fmt.Sprint(time.Now().UnixNano()))
 	times["harden"], times["rerun"] = run.took, harden("--no-fuzz").took
 	r.check(os.Unsetenv("GITHUB_RUN_ID"))
 	if *fuzzing {
-		renew()
+		renew(comment)
 		times["fuzzing"] = harden("--no-cache").took
 	}
 	if noPeer == nil {
