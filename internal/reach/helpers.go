@@ -10,7 +10,8 @@ import (
 func (x *Index) DeclsNotIn(file string, other []byte) []*Decl {
 	lines := bytes.Split(x.read(file), []byte("\n"))
 	return slices.DeleteFunc(slices.Clone(x.Decls(file)), func(d *Decl) bool {
-		return bytes.Contains(other, append(bytes.Join(lines[d.Line-1:d.EndLine], []byte("\n")), '\n'))
+		isWhole := 0 < d.Line && d.Line <= d.EndLine && d.EndLine <= len(lines)
+		return isWhole && bytes.Contains(other, append(bytes.Join(lines[d.Line-1:d.EndLine], []byte("\n")), '\n'))
 	})
 }
 

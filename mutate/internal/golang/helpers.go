@@ -26,10 +26,10 @@ func (b *goBackend) ServesTests(dir string) bool {
 var helperFolder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|/)test(s|ing|_?(util|helper|support)s?)?(/|$)`) })
 
 // onlyServesTests is true of a package that looks like a library for tests, has no tests of its own, and is imported
-// by some tests and by no other kind of code.
+// by some tests and by no other kind of code. A module's root is its product, whatever it looks like.
 func (p *pkg) onlyServesTests() bool {
 	looksLikeHelper := func(p *pkg) bool {
-		return !slices.ContainsFunc(p.layout.GoFiles(p.dir), scope.IsTest) &&
+		return p.dir != p.module.Dir && !slices.ContainsFunc(p.layout.GoFiles(p.dir), scope.IsTest) &&
 			(slices.Contains(p.likelyImports(), "testing") || internalHelper().MatchString(p.dir) || helperFolder().MatchString(p.dir))
 	}
 	if !looksLikeHelper(p) {

@@ -156,7 +156,7 @@ func hit(slot uint32, same bool) bool {
 }
 
 // settle ends what Try began. A site that is left pending has panicked, as its mutant would not have. That count is
-// most of the cost of recording, so it stops once the site is known to differ.
+// dear in a hot loop, so it stops once the site is known to differ.
 //
 //go:norace
 func settle(slot uint32, same bool) {
