@@ -46,7 +46,8 @@ var (
 	// testTurns counts up while recording, and else down.
 	testTurns = make([]uint32, loopIDs)
 
-	started int64
+	started   int64
+	wereAlone bool
 )
 
 func init() {
@@ -65,7 +66,7 @@ func init() {
 
 // Reload takes the mutant and its limits from the control file.
 func Reload() {
-	started, lastProgress = nanotime(), [loopIDs]float64{}
+	started, lastProgress, wereAlone = nanotime(), [loopIDs]float64{}, false
 	hitsLeft, turnsLeft = limit(hitLimitWord, 1), limit(turnLimitWord, blindTurnCost)
 	slowHitsLeft, slowTurnsLeft = limit(slowHitLimitWord, 1), limit(slowTurnLimitWord, blindTurnCost)
 	if header[stackLimitWord] > 0 {
@@ -119,8 +120,14 @@ func overrunSlowly() {
 //go:norace
 func hasTaken(word int) bool { return nanotime()-started > int64(header[word])*1e6 }
 
+// onlyTestsRun must find that twice in a row. The goroutine that a loop waits for may end between the loop's last look and this one.
+//
 //go:norace
-func onlyTestsRun() bool { return runtime.NumGoroutine() <= 1+int(header[testsAliveWord]) }
+func onlyTestsRun() bool {
+	before := wereAlone
+	wereAlone = runtime.NumGoroutine() <= 1+int(header[testsAliveWord])
+	return before && wereAlone
+}
 
 // Mark notes that a function was called.
 //
