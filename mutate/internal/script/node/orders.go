@@ -50,9 +50,6 @@ func (o orders) forEachFile(job backend.Job, files []string) (all []orders) {
 	wanted, only := byFile(job.Only)
 	_, skip := byFile(job.Skip)
 	for _, file := range files {
-		if content, isEdited := job.Edits[file]; isEdited && content == nil {
-			continue
-		}
 		o.name, o.Only, o.Skip = file, only[file], skip[file]
 		if slices.Contains(o.Only, "") {
 			o.Only = nil

@@ -102,7 +102,9 @@ func (t *task) run(ctx context.Context) error {
 		t.outcome.End, t.outcome.Output, t.outcome.Finished = start.End, start.Output, false
 		return nil
 	}
-	for _, o := range commonOrders(t.job, t.copy.Temp()).forEachFile(t.job, t.session.files) {
+	// The runner listed its files in the build that it started with.
+	files := slices.DeleteFunc(slices.Clone(t.session.files), func(name string) bool { return !t.has(t.job.Binary, name) })
+	for _, o := range commonOrders(t.job, t.copy.Temp()).forEachFile(t.job, files) {
 		run, err := t.runFile(ctx, o)
 		if err != nil {
 			return err

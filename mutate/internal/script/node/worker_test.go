@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -147,6 +148,16 @@ func TestRecordingsWithoutTheSwitchShareARunner(t *testing.T) {
 			if f.expect(job, backend.Passed); len(f.worker.(*worker).idle) != kept {
 				t.Errorf("with recording %t, %d runners are kept, want %d", records, len(f.worker.(*worker).idle), kept)
 			}
+		}
+	})
+}
+
+func TestATestFileOfAnEarlierBuildIsNotRun(t *testing.T) {
+	withEach(t, nil, func(t *testing.T, in install) {
+		const test = "test('passes', () => {});\n"
+		f := in.open(t, []byte("-- a.test.js --\n"+test))
+		for i, edits := range []backend.Files{{"gone.test.js": []byte(test)}, nil} {
+			f.expect(backend.Job{Binary: backend.Binary{Path: strconv.Itoa(i), Dir: ".", Framework: runner.Switched, Edits: edits}}, backend.Passed)
 		}
 	})
 }

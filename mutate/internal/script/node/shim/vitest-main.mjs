@@ -1,7 +1,7 @@
 // Starts Vitest once, and has it run a file for each order. A worker that has run one waits in vitest-runner.mjs,
 // and is given the next if that is as good as a new worker.
 import { once } from "node:events";
-import { readFileSync, writeSync } from "node:fs";
+import { existsSync, readFileSync, writeSync } from "node:fs";
 import { createServer } from "node:net";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
@@ -63,7 +63,8 @@ function runsInNode(specification) {
 function hasOwnSettings(specification) {
   const { config } = projectOf(specification);
   const byName = ["environmentMatchGlobs", "poolMatchGlobs"].some((key) => Reflect.get(config, key)?.length);
-  return byName || /@(vitest|jest)-environment|@module-tag/.test(readFileSync(fileOf(specification), "utf8"));
+  // A file of an earlier build may be gone, and then nothing is known of it.
+  return byName || !existsSync(fileOf(specification)) || /@(vitest|jest)-environment|@module-tag/.test(readFileSync(fileOf(specification), "utf8"));
 }
 
 /** @param {Waiting} worker @param {Specification} next @param {Orders} orders */
